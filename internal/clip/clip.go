@@ -1,0 +1,63 @@
+// Package clip shortens text. A cut never splits a character and always says
+// that it was made.
+package clip
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Middle keeps the start and the end of text, limit bytes in all: a command
+// says what it is doing first and how it went last.
+func Middle(text string, limit int) string {
+	buffer := NewBuffer(limit)
+	_, _ = buffer.Write([]byte(text))
+	return buffer.String()
+}
+
+// Line returns text on one line of at most limit characters.
+func Line(text string, limit int) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:max(limit-1, 0)]) + "…"
+}
+
+// Buffer is a writer that keeps the start and the end of what it is given, in
+// bounded memory.
+type Buffer struct {
+	headLimit, tailLimit int
+	head, tail           []byte
+	total                int
+}
+
+// NewBuffer returns a Buffer that keeps limit bytes.
+func NewBuffer(limit int) *Buffer {
+	return &Buffer{headLimit: limit / 2, tailLimit: limit - limit/2}
+}
+
+// Write never fails.
+func (b *Buffer) Write(p []byte) (int, error) {
+	b.total += len(p)
+	room := min(b.headLimit-len(b.head), len(p))
+	b.head = append(b.head, p[:room]...)
+	b.tail = append(b.tail, last(p[room:], b.tailLimit)...)
+	if len(b.tail) > 2*b.tailLimit {
+		b.tail = append(b.tail[:0], last(b.tail, b.tailLimit)...)
+	}
+	return len(p), nil
+}
+
+// String returns what was kept, as valid UTF-8.
+func (b *Buffer) String() string {
+	head, tail := string(b.head), string(last(b.tail, b.tailLimit))
+	dropped := b.total - len(head) - len(tail)
+	if dropped == 0 {
+		return strings.ToValidUTF8(head+tail, "\uFFFD")
+	}
+	return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", strings.ToValidUTF8(head, ""), dropped, strings.ToValidUTF8(tail, ""))
+}
+
+func last(p []byte, n int) []byte { return p[max(len(p)-n, 0):] }

@@ -1,0 +1,55 @@
+package job
+
+import (
+	"context"
+	"strings"
+	"time"
+)
+
+// Workspace is a copy of a repository with an open sandbox around it.
+type Workspace struct {
+	// Dir is the absolute path of the repository's root.
+	Dir string
+	// Temp is a private folder outside Dir that commands can write.
+	Temp  string
+	Shell Shell
+}
+
+// Shell runs commands in a sandbox. A command that fails or times out is an
+// Output; an error means that the sandbox broke or the context ended.
+type Shell interface {
+	Run(ctx context.Context, command Command) (Output, error)
+}
+
+// Command is a shell command line and its limits.
+type Command struct {
+	Line string
+	// Dir is relative to the workspace; empty means its root.
+	Dir string
+	// Env holds NAME=value entries to add to the sandbox's own.
+	Env []string
+	// PathPrefix holds folders to put first on PATH.
+	PathPrefix []string
+	// Timeout of zero leaves only the context to end the command.
+	Timeout time.Duration
+	// OutputLimit bounds each stream in bytes, keeping its start and its end.
+	// Zero means the sandbox's default.
+	OutputLimit int
+}
+
+// Output is how a command ended.
+type Output struct {
+	Stdout   string
+	Stderr   string
+	ExitCode int
+	TimedOut bool
+	Took     time.Duration
+}
+
+// OK reports whether the command succeeded.
+func (o Output) OK() bool { return o.ExitCode == 0 && !o.TimedOut }
+
+// Text joins both streams for a reader.
+func (o Output) Text() string {
+	return strings.Trim(strings.TrimRight(o.Stdout, "\n")+"\n"+o.Stderr, "\n")
+}

@@ -1,0 +1,67 @@
+package job
+
+import "time"
+
+// Error is a Sentry issue: every occurrence of one failure. All of its text
+// may have been written by a stranger.
+type Error struct {
+	Key       Key    `json:"key"`
+	ID        string `json:"id"`
+	ShortID   string `json:"short_id"`
+	Title     string `json:"title"`
+	Culprit   string `json:"culprit"`
+	Level     Level  `json:"level"`
+	Permalink string `json:"permalink"`
+	// Events and Users count the window when the error was listed, and its
+	// whole life when it was asked for by id.
+	Events int `json:"events"`
+	Users  int `json:"users"`
+	// FirstSeen is over the error's whole life.
+	FirstSeen time.Time `json:"first_seen"`
+	LastSeen  time.Time `json:"last_seen"`
+	// New means first seen inside the window.
+	New bool `json:"new"`
+	// Rising means that its rate has jumped lately, or that Sentry calls it
+	// escalating or regressed.
+	Rising bool `json:"rising"`
+	// Latest is nil until it is fetched, and when Sentry has no event left.
+	Latest *Occurrence `json:"-"`
+}
+
+// Key names an error for good, as "host/organisation/numeric id". A short id
+// would not do: it changes when its project is renamed.
+type Key string
+
+// Marker is the hidden line by which autofixd finds its own work on a forge.
+func (k Key) Marker() string { return "<!-- autofixd:" + string(k) + " -->" }
+
+// Level is Sentry's word for how bad an error is.
+type Level string
+
+// The levels that rank. Sentry has others, which all rank lowest.
+const (
+	LevelFatal   Level = "fatal"
+	LevelError   Level = "error"
+	LevelWarning Level = "warning"
+	LevelInfo    Level = "info"
+)
+
+// Severity orders levels: higher is worse.
+func (l Level) Severity() int {
+	switch l {
+	case LevelFatal:
+		return 4
+	case LevelError:
+		return 3
+	case LevelWarning:
+		return 2
+	case LevelInfo:
+		return 1
+	}
+	return 0
+}
+
+// Window is the span of time whose errors a run looks at.
+type Window struct {
+	Start, End time.Time
+}

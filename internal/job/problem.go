@@ -1,0 +1,46 @@
+package job
+
+import "errors"
+
+// Problem is a failure that a person can act on: it names the cause and the remedy.
+type Problem struct {
+	Kind ProblemKind
+	// Cause has no full stop; Remedy is one or more whole sentences.
+	Cause  string
+	Remedy string
+	// Err is for errors.Is and errors.As. Cause already says what matters in it.
+	Err error
+}
+
+// ProblemKind decides the exit code, and how much of a run a problem ends.
+type ProblemKind int
+
+// The kinds of problem.
+const (
+	// Lasting fails the work in hand and would do so again.
+	Lasting ProblemKind = iota
+	// Passing fails the work in hand but may be gone tomorrow: an outage, a rate limit.
+	Passing
+	// Refused means that a service will serve no further call with these
+	// settings: a wrong token, no credit, an unknown model or project.
+	Refused
+	// Misconfigured is bad usage, a bad config or a missing secret.
+	Misconfigured
+)
+
+func (p *Problem) Error() string {
+	if p.Remedy == "" {
+		return p.Cause
+	}
+	return p.Cause + ". " + p.Remedy
+}
+
+func (p *Problem) Unwrap() error { return p.Err }
+
+// KindOf returns the kind of the problem in err's chain; any other error is Lasting.
+func KindOf(err error) ProblemKind {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem.Kind
+	}
+	return Lasting
+}

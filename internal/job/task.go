@@ -1,0 +1,42 @@
+// Package job holds the plain values that the steps of a run pass to each
+// other. It imports nothing else of autofixd, so no step needs another.
+package job
+
+// Task is one thing to fix, and the commit to fix it on.
+type Task struct {
+	// Name labels the task in branches, files and logs: a Sentry short id.
+	Name string
+	// Error is the Sentry error to fix.
+	Error Error
+	// Base is what the change is compared with and checked against.
+	Base Base
+	// Parent is the commit that the change is committed on. It is the base's
+	// commit unless the task revises an earlier fix.
+	Parent string
+	// Branch is where the change will be pushed.
+	Branch string
+}
+
+// Base is the branch that merge requests target, and its tip when it was read.
+type Base struct {
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
+}
+
+// Commands are a project's own shell commands. Any may be empty.
+type Commands struct {
+	Setup string
+	Build string
+	Lint  string
+	Test  string
+}
+
+// Ending is how a fixer's reply to one prompt ended.
+type Ending struct {
+	// Account is the fixer's last message: its own story, never evidence.
+	Account string
+	// Limit is set when something stopped the fixer before it had finished.
+	Limit *Reason
+	// Turns counts the model's turns in the whole conversation so far.
+	Turns int
+}

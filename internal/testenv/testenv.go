@@ -1,0 +1,44 @@
+// Package testenv lets a test ask for what a plain checkout lacks. Where it is
+// missing the test skips, except in CI, where it fails.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name+" is not on PATH")
+	}
+	return path
+}
+
+// Payloads returns a path inside the folder of recorded payloads, which is not
+// part of the repository: AUTOFIXD_TEST_PAYLOADS names it.
+func Payloads(t testing.TB, elem ...string) string {
+	t.Helper()
+	root := os.Getenv("AUTOFIXD_TEST_PAYLOADS")
+	if root == "" {
+		Missing(t, "AUTOFIXD_TEST_PAYLOADS does not name a folder of recorded payloads")
+	}
+	path := filepath.Join(append([]string{root}, elem...)...)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, err.Error())
+	}
+	return path
+}
+
+// Missing ends a test that cannot run here.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("AUTOFIXD_TEST_ALL") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}

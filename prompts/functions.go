@@ -1,0 +1,23 @@
+package prompts
+
+import (
+	"strings"
+	"text/template"
+
+	"autofixd/internal/clip"
+)
+
+func functions() template.FuncMap {
+	return template.FuncMap{
+		"join": strings.Join,
+		"clip": func(limit int, text string) string { return clip.Middle(text, limit) },
+		"line": func(limit int, text string) string { return clip.Line(text, limit) },
+		"data": data,
+	}
+}
+
+// data wraps a stranger's text in a tag that the text cannot close.
+func data(tag, text string) string {
+	text = strings.ReplaceAll(text, "</"+tag, `<\/`+tag)
+	return "<" + tag + ">\n" + strings.Trim(text, "\n") + "\n</" + tag + ">"
+}
