@@ -18,6 +18,9 @@ type Occurrence struct {
 	Breadcrumbs []Breadcrumb
 	Request     *Request
 	Tags        []Pair
+	// User is who met the error. It is kept only so that redaction can find
+	// these values elsewhere in the event.
+	User []Pair
 }
 
 // Exception is one link in a chain of exceptions.

@@ -8,6 +8,8 @@ type Task struct {
 	Name string
 	// Error is the Sentry error to fix.
 	Error Error
+	// Sites are the error's frames in the repository, the failing one first.
+	Sites []Site
 	// Base is what the change is compared with and checked against.
 	Base Base
 	// Parent is the commit that the change is committed on. It is the base's
@@ -25,10 +27,19 @@ type Base struct {
 
 // Commands are a project's own shell commands. Any may be empty.
 type Commands struct {
+	// Dir is where they run, relative to the repository's root.
+	Dir   string
 	Setup string
 	Build string
 	Lint  string
 	Test  string
+}
+
+// Service is a server that the tests need, run on the sandbox's loopback.
+type Service struct {
+	Name string
+	// Run stays in the foreground. Ready exits 0 once the service answers.
+	Run, Ready string
 }
 
 // Ending is how a fixer's reply to one prompt ended.

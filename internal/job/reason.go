@@ -1,0 +1,74 @@
+package job
+
+// Reason is one cause of an outcome: a code for scripts and a sentence for people.
+type Reason struct {
+	Code ReasonCode `json:"code"`
+	// Text is plain text of a sentence or two.
+	Text string `json:"text"`
+	// Detail is the exact output behind Text, if there is any.
+	Detail string `json:"detail,omitempty"`
+	// Repairable means that the fixer could remove the reason by changing its diff.
+	Repairable bool `json:"-"`
+}
+
+// ReasonCode is public: scripts read it from `run --json`.
+type ReasonCode string
+
+// Why a fixer stopped early. Its diff, if it has one, is a Draft.
+const (
+	TurnLimit       ReasonCode = "turn_limit"
+	TimeLimit       ReasonCode = "time_limit"
+	CostLimit       ReasonCode = "cost_limit"
+	ContextLimit    ReasonCode = "context_limit"
+	ModelIncomplete ReasonCode = "model_incomplete"
+	Repeating       ReasonCode = "repeating"
+)
+
+// Why the checks make a change a Draft.
+const (
+	BuildFailed       ReasonCode = "build_failed"
+	LintFailed        ReasonCode = "lint_failed"
+	LintFailedOnBase  ReasonCode = "lint_failed_on_base"
+	TestsFailed       ReasonCode = "tests_failed"
+	TestRegressed     ReasonCode = "test_regressed"
+	TestRemoved       ReasonCode = "test_removed"
+	TestSkipped       ReasonCode = "test_skipped"
+	TestEdited        ReasonCode = "test_edited"
+	TestFlaky         ReasonCode = "test_flaky"
+	NoTestsRan        ReasonCode = "no_tests_ran"
+	NoFailingTest     ReasonCode = "no_failing_test"
+	TestNeedsFix      ReasonCode = "test_needs_fix"
+	TestsInseparable  ReasonCode = "tests_inseparable"
+	HidesSymptom      ReasonCode = "hides_symptom"
+	ReviewUnavailable ReasonCode = "review_unavailable"
+	BaseMoved         ReasonCode = "base_moved"
+)
+
+// Why there is an issue and nothing is pushed.
+const (
+	NotFixable    ReasonCode = "not_fixable"
+	EmptyDiff     ReasonCode = "empty_diff"
+	ProtectedPath ReasonCode = "protected_path"
+	LinkLeaves    ReasonCode = "link_leaves_repository"
+	HoldsSecret   ReasonCode = "holds_secret"
+	TooLarge      ReasonCode = "too_large"
+	Unrelated     ReasonCode = "unrelated"
+)
+
+// Why an error was skipped, or its attempt failed.
+const (
+	AlreadyHandled ReasonCode = "already_handled"
+	Declined       ReasonCode = "declined"
+	SameCause      ReasonCode = "same_cause"
+	ReviewBacklog  ReasonCode = "open_merge_requests"
+	ProjectBroken  ReasonCode = "project_broken"
+	Broke          ReasonCode = "error"
+)
+
+func (c ReasonCode) withholds() bool {
+	switch c {
+	case NotFixable, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, TooLarge, Unrelated:
+		return true
+	}
+	return false
+}

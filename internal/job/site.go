@@ -1,0 +1,22 @@
+package job
+
+// Site is a frame of an error's stack that maps to a tracked file.
+type Site struct {
+	// Path is relative to the repository's root.
+	Path string
+	// Line is where the frame's line is now, or zero if the frame has none.
+	Line     int
+	Function string
+	Drift    Drift
+}
+
+// Drift says whether a frame's line has changed since the event was sent.
+type Drift string
+
+// The kinds of drift, in words that a prompt can use.
+const (
+	DriftUnknown Drift = "unknown"   // the event carries no source to compare
+	DriftNone    Drift = "unchanged" // the same text on the same line
+	DriftMoved   Drift = "moved"     // the same text on another line
+	DriftChanged Drift = "changed"   // the text is gone
+)
