@@ -1,0 +1,118 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+)
+
+const (
+	askTries       = 2
+	complaintLimit = 1000
+)
+
+// Question is a call with no tools whose answer follows a JSON schema.
+type Question struct {
+	// Name names the schema, such as "triage".
+	Name, Instructions, Input string
+	Schema                    json.RawMessage
+}
+
+// Ask decodes the model's answer into answer, a pointer. An answer that breaks
+// the schema, or that answer's own `Validate() error` method refuses, is asked
+// for once more; a second such answer is a Passing problem.
+func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
+	schema, err := compile(question.Schema)
+	if err != nil {
+		return &job.Problem{Kind: job.Misconfigured, Err: err,
+			Cause:  fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", question.Name, clip.Line(err.Error(), complaintLimit)),
+			Remedy: "Correct your copy in prompts_dir, or delete it to use the built-in one."}
+	}
+	body := c.newBody([]Item{System(question.Instructions), User(question.Input)})
+	body.Text.Format = schemaFormat{Type: "json_schema", Name: question.Name, Strict: true, Schema: question.Schema}
+	job.Recordf(ctx, job.EventPrompt, "%s\n\n%s", question.Instructions, question.Input)
+
+	for try := 1; ; try++ {
+		reply, err := c.call(ctx, responsesPath, body)
+		if err != nil {
+			return err
+		}
+		reply.Record(ctx)
+		wrong := accept(reply, schema, answer)
+		if wrong == nil {
+			return nil
+		}
+		complaint := clip.Line(wrong.Error(), complaintLimit)
+		if try == askTries {
+			return &job.Problem{Kind: job.Passing, Err: wrong,
+				Cause:  fmt.Sprintf("%s twice gave no valid %s answer (%s)", c.model.Name, question.Name, c.quote(complaint)),
+				Remedy: "If this lasts, use a model that supports structured output."}
+		}
+		again := "Your answer cannot be used: " + complaint + "\nAnswer again, with only the JSON that the schema describes."
+		job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: again})
+		// A call would need an output, and none was offered.
+		if len(reply.Calls) == 0 {
+			body.Input = append(body.Input, reply.Items...)
+		}
+		body.Input = append(body.Input, User(again))
+	}
+}
+
+// Record puts what the model thought and said into the transcript.
+func (r Reply) Record(ctx context.Context) {
+	if r.Reasoning != "" {
+		job.Record(ctx, job.Event{Kind: job.EventReasoning, Text: r.Reasoning})
+	}
+	if r.Text != "" {
+		job.Record(ctx, job.Event{Kind: job.EventMessage, Text: r.Text})
+	}
+}
+
+func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
+	const address = "urn:answer"
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	if err := compiler.AddResource(address, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(address)
+}
+
+// accept fills in answer, or leaves it as it was and says what is wrong.
+func accept(reply Reply, schema *jsonschema.Schema, answer any) error {
+	if reply.Incomplete != "" {
+		return fmt.Errorf("it was cut short (%s)", reply.Incomplete)
+	}
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(reply.Text))
+	if err != nil {
+		return fmt.Errorf("it is not JSON (%w)", err)
+	}
+	if err := schema.Validate(document); err != nil {
+		return err
+	}
+	// A copy, not a zero value: Validate may need fields that the caller set.
+	target := reflect.ValueOf(answer).Elem()
+	draft := reflect.New(target.Type())
+	draft.Elem().Set(target)
+	if err := json.Unmarshal([]byte(reply.Text), draft.Interface()); err != nil {
+		return err
+	}
+	if validator, ok := draft.Interface().(interface{ Validate() error }); ok {
+		if err := validator.Validate(); err != nil {
+			return err
+		}
+	}
+	target.Set(draft.Elem())
+	return nil
+}

@@ -1,0 +1,164 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+)
+
+const (
+	// BytesPerToken is a rough measure, for text that no server has counted.
+	BytesPerToken = 4
+
+	priceListTimeout = 20 * time.Second
+)
+
+// Prices are in US dollars for a million tokens. A CachedInput of zero means
+// that cached tokens cost as much as others.
+type Prices struct {
+	Input, CachedInput, Output float64
+}
+
+func (p Prices) cost(usage job.Usage) job.Money {
+	return job.Dollars((float64(usage.InputTokens-usage.CachedTokens)*p.Input +
+		float64(usage.CachedTokens)*cmp.Or(p.CachedInput, p.Input) +
+		float64(usage.OutputTokens)*p.Output) / 1e6)
+}
+
+// reportedUsage has unsigned counts so that no reply can pay money back.
+type reportedUsage struct {
+	InputTokens  uint32 `json:"input_tokens"`
+	OutputTokens uint32 `json:"output_tokens"`
+	InputDetails struct {
+		CachedTokens uint32 `json:"cached_tokens"`
+	} `json:"input_tokens_details"`
+	Cost *job.Money `json:"cost_in_usd_ticks"`
+}
+
+// account prices a reply, charges it and records it. The money is spent, so it
+// does that even when ctx has ended.
+func (c *Client) account(ctx context.Context, answer *response, requestBytes int) (job.Usage, error) {
+	ctx = context.WithoutCancel(ctx)
+	reported := answer.Usage
+	if reported == nil {
+		reported = &reportedUsage{
+			InputTokens:  uint32(requestBytes / BytesPerToken),
+			OutputTokens: uint32(len(encode(answer.Output)) / BytesPerToken),
+		}
+	}
+	usage := job.Usage{
+		Model:        cmp.Or(answer.Model, c.model.Name),
+		InputTokens:  int(reported.InputTokens),
+		CachedTokens: int(min(reported.InputDetails.CachedTokens, reported.InputTokens)),
+		OutputTokens: int(reported.OutputTokens),
+	}
+	var unpriced error
+	usage.Cost, unpriced = c.price(ctx, usage, reported.Cost)
+
+	cost := usage.Cost.String()
+	if unpriced != nil {
+		cost = "cost unknown"
+	}
+	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf("%s: %d tokens in (%d cached), %d out, %s",
+		usage.Model, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, cost)})
+	if err := charge(ctx, usage); err != nil {
+		return usage, err
+	}
+	if capped := slices.IndexFunc(budgets(ctx), Budget.capped); unpriced != nil && capped >= 0 {
+		return usage, c.unknownPrices(budgets(ctx)[capped], unpriced)
+	}
+	return usage, nil
+}
+
+func (c *Client) price(ctx context.Context, usage job.Usage, reported *job.Money) (job.Money, error) {
+	if reported != nil && *reported >= 0 {
+		return *reported, nil
+	}
+	if c.model.Prices != nil {
+		return c.model.Prices.cost(usage), nil
+	}
+	models, err := c.listedModels(ctx)
+	if err != nil {
+		return 0, err
+	}
+	// A retired name is answered, and billed, by its successor.
+	for _, name := range []string{usage.Model, c.model.Name} {
+		for _, model := range models {
+			if (model.ID == name || slices.Contains(model.Aliases, name)) && model.Input > 0 {
+				return model.prices(usage.InputTokens).cost(usage), nil
+			}
+		}
+	}
+	return 0, errors.New("the model is not listed")
+}
+
+func (c *Client) unknownPrices(budget Budget, why error) error {
+	problem := &job.Problem{Kind: job.Misconfigured,
+		Cause: fmt.Sprintf("%s cannot be kept: the reply of %s states no cost, and the server lists no price for it",
+			budget.Setting, c.model.Name),
+		Remedy: "Give that model `prices: {input: 2, cached_input: 0.5, output: 6}` in the config, with its own prices in US dollars for a million tokens."}
+	if outage, ok := errors.AsType[*job.Problem](why); ok && outage.Kind == job.Passing {
+		problem.Kind = job.Passing
+		problem.Cause += " just now: " + outage.Cause
+	}
+	return problem
+}
+
+// priceList remembers the server's list, or that it has none.
+type priceList struct {
+	sync.Mutex
+	fetched bool
+	models  []listedModel
+}
+
+// listedModel has prices in ticks for one token.
+type listedModel struct {
+	ID         string
+	Aliases    []string
+	Input      job.Money `json:"prompt_text_token_price"`
+	Cached     job.Money `json:"cached_prompt_text_token_price"`
+	Output     job.Money `json:"completion_text_token_price"`
+	LongFrom   int       `json:"long_context_threshold"`
+	LongInput  job.Money `json:"prompt_text_token_price_long_context"`
+	LongCached job.Money `json:"cached_prompt_text_token_price_long_context"`
+	LongOutput job.Money `json:"completion_text_token_price_long_context"`
+}
+
+func (m listedModel) prices(inputTokens int) Prices {
+	perMillion := func(ordinary, long job.Money) float64 {
+		if m.LongFrom > 0 && inputTokens >= m.LongFrom && long > 0 {
+			return (long * 1e6).USD()
+		}
+		return (ordinary * 1e6).USD()
+	}
+	return Prices{perMillion(m.Input, m.LongInput), perMillion(m.Cached, m.LongCached), perMillion(m.Output, m.LongOutput)}
+}
+
+// listedModels fails only for a passing reason, which is not remembered.
+func (c *Client) listedModels(ctx context.Context) ([]listedModel, error) {
+	c.list.Lock()
+	defer c.list.Unlock()
+	if c.list.fetched {
+		return c.list.models, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, priceListTimeout, c.tooSlow("has not had its prices listed within", priceListTimeout))
+	defer cancel()
+	models, err := remote.Retry(ctx, c.options.Retry, func() ([]listedModel, error) {
+		var list struct{ Models []listedModel }
+		err := c.exchangeJSON(ctx, http.MethodGet, "/language-models", nil, &list)
+		return list.Models, err
+	})
+	if job.KindOf(err) == job.Passing {
+		return nil, err
+	}
+	c.list.fetched, c.list.models = true, models
+	return models, nil
+}
