@@ -25,7 +25,7 @@ type Error struct {
 	// escalating or regressed.
 	Rising bool `json:"rising"`
 	// Latest is nil until it is fetched, and when Sentry has no event left.
-	Latest *Occurrence `json:"-"`
+	Latest *Occurrence `json:"latest,omitzero"`
 }
 
 // Key names an error for good, as "host/organisation/numeric id". A short id

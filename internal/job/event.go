@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -35,6 +36,17 @@ const (
 	EventUsage     EventKind = "usage"     // a model call ended
 	EventSummary   EventKind = "summary"   // the morning summary
 )
+
+// Bulky reports whether events of this kind are shown only in a full transcript.
+func (k EventKind) Bulky() bool { return k == EventPrompt || k == EventReasoning || k == EventOutput }
+
+// Scope is a prefix that says whose event this is, or empty.
+func (e Event) Scope() string {
+	if scope := strings.TrimSpace(e.Project + " " + e.Task); scope != "" {
+		return scope + ": "
+	}
+	return ""
+}
 
 // Recorder keeps events.
 type Recorder func(Event)

@@ -41,6 +41,7 @@ const (
 	TestsInseparable  ReasonCode = "tests_inseparable"
 	HidesSymptom      ReasonCode = "hides_symptom"
 	ReviewUnavailable ReasonCode = "review_unavailable"
+	EvidenceLost      ReasonCode = "evidence_lost"
 	BaseMoved         ReasonCode = "base_moved"
 )
 

@@ -3,11 +3,11 @@ package job
 // Site is a frame of an error's stack that maps to a tracked file.
 type Site struct {
 	// Path is relative to the repository's root.
-	Path string
+	Path string `json:"path,omitzero"`
 	// Line is where the frame's line is now, or zero if the frame has none.
-	Line     int
-	Function string
-	Drift    Drift
+	Line     int    `json:"line,omitzero"`
+	Function string `json:"function,omitzero"`
+	Drift    Drift  `json:"drift,omitzero"`
 }
 
 // Drift says whether a frame's line has changed since the event was sent.

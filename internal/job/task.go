@@ -5,18 +5,18 @@ package job
 // Task is one thing to fix, and the commit to fix it on.
 type Task struct {
 	// Name labels the task in branches, files and logs: a Sentry short id.
-	Name string
+	Name string `json:"name,omitzero"`
 	// Error is the Sentry error to fix.
-	Error Error
+	Error Error `json:"error,omitzero"`
 	// Sites are the error's frames in the repository, the failing one first.
-	Sites []Site
+	Sites []Site `json:"sites,omitzero"`
 	// Base is what the change is compared with and checked against.
-	Base Base
+	Base Base `json:"base,omitzero"`
 	// Parent is the commit that the change is committed on. It is the base's
 	// commit unless the task revises an earlier fix.
-	Parent string
+	Parent string `json:"parent,omitzero"`
 	// Branch is where the change will be pushed.
-	Branch string
+	Branch string `json:"branch,omitzero"`
 }
 
 // Base is the branch that merge requests target, and its tip when it was read.
@@ -45,9 +45,9 @@ type Service struct {
 // Ending is how a fixer's reply to one prompt ended.
 type Ending struct {
 	// Account is the fixer's last message: its own story, never evidence.
-	Account string
+	Account string `json:"account,omitzero"`
 	// Limit is set when something stopped the fixer before it had finished.
-	Limit *Reason
+	Limit *Reason `json:"limit,omitzero"`
 	// Turns counts the model's turns in the whole conversation so far.
-	Turns int
+	Turns int `json:"turns,omitzero"`
 }

@@ -1,0 +1,83 @@
+package job
+
+import "time"
+
+// Case is one error on its way from triage to the forge. It is saved before
+// each step that costs money or writes to the outside, so that a later run can
+// take it up where a killed one left it.
+type Case struct {
+	// ID is random. It marks the case's issue, so that a repeated write finds the first.
+	ID      string `json:"id"`
+	Project string `json:"project"`
+	Stage   Stage  `json:"stage"`
+	Task    Task   `json:"task"`
+	// Others are errors with the same cause, which share the issue and the merge request.
+	Others   []Error  `json:"others,omitzero"`
+	Judgment Judgment `json:"judgment"`
+	Fix      Fix      `json:"fix"`
+	Verdict  Verdict  `json:"verdict"`
+	Words    Words    `json:"words"`
+	Model    string   `json:"model"`
+	// Cost includes the triage call that chose the error.
+	Cost   Money     `json:"cost_ticks"`
+	Opened time.Time `json:"opened"`
+	// Setbacks are the times at which the case failed through no fault of the settings.
+	Setbacks        []time.Time `json:"setbacks,omitzero"`
+	PatchPath       string      `json:"patch_path,omitzero"`
+	IssueURL        string      `json:"issue_url,omitzero"`
+	MergeRequestURL string      `json:"merge_request_url,omitzero"`
+}
+
+// Stage is how far a case has come.
+type Stage string
+
+// The stages, in order. A case that ends early is Abandoned.
+const (
+	StageFixing    Stage = "fixing"
+	StageStaged    Stage = "staged"    // the fix is paid for and saved
+	StageJudged    Stage = "judged"    // only publishing is left
+	StagePublished Stage = "published" // the error is handled
+	StageAbandoned Stage = "abandoned"
+)
+
+// Resumable reports whether a later run goes on with the case, and does not start again.
+func (s Stage) Resumable() bool { return s == StageStaged || s == StageJudged }
+
+// Errors lists every error that the case covers, its own first.
+func (c *Case) Errors() []Error { return append([]Error{c.Task.Error}, c.Others...) }
+
+// Token is the key that only this case's issue carries.
+func (c *Case) Token() Key { return Key("case/" + c.ID) }
+
+// Keys are what the case's issue and merge request are found by.
+func (c *Case) Keys() []Key {
+	var keys []Key
+	for _, covered := range c.Errors() {
+		keys = append(keys, covered.Key)
+	}
+	if cause := c.Task.Cause(); cause != "" {
+		keys = append(keys, cause)
+	}
+	return keys
+}
+
+// Judgment is what triage said of the error that it chose.
+type Judgment struct {
+	Fixable          bool   `json:"fixable"`
+	NotFixableReason string `json:"not_fixable_reason"`
+	IssueTitle       string `json:"issue_title"`
+	IssueBody        string `json:"issue_body"`
+}
+
+// Fix is a staged change and how its fixer ended.
+type Fix struct {
+	Change Change `json:"change"`
+	Ending Ending `json:"ending"`
+}
+
+// Words describe a change.
+type Words struct {
+	Title     string `json:"title"`
+	RootCause string `json:"root_cause"`
+	Change    string `json:"change"`
+}

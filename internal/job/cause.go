@@ -1,0 +1,22 @@
+package job
+
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
+// Cause is a key that errors of the same type at the same mapped frame share.
+// It is empty for an error with no exception or no mapped frame.
+func (t Task) Cause() Key {
+	latest := t.Error.Latest
+	if latest == nil || len(latest.Exceptions) == 0 || len(t.Sites) == 0 {
+		return ""
+	}
+	site := t.Sites[0]
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", latest.Exceptions[0].Type, site.Path, site.Function, site.Line))
+	return Key(fmt.Sprintf("cause/%x", sum[:8]))
+}
+
+// FixKey marks an issue that was opened to go with a merge request for this
+// error, so that a missing merge request can be noticed on the forge alone.
+func (k Key) FixKey() Key { return "fix/" + k }

@@ -1,0 +1,68 @@
+package job
+
+import "time"
+
+// Report is what one run did.
+type Report struct {
+	Run      int64
+	DryRun   bool
+	Started  time.Time
+	Projects []ProjectReport
+	Cost     Money
+	// Failure is set when the run as a whole went wrong, as when it could not be saved.
+	Failure error
+	Summary string
+}
+
+// ProjectReport is one project's part of a run.
+type ProjectReport struct {
+	Name string
+	// Window is zero unless the project's errors were listed.
+	Window Window
+	// Errors is all that Sentry listed, and Truncated that it has even more.
+	Errors    []Error
+	Truncated bool
+	// Handled, Paused, GivenUp and LeftOut count the errors that triage was not offered.
+	Handled, Paused, GivenUp, LeftOut int
+	// Remark is triage's last word on the errors that it did not choose.
+	Remark  string
+	Results []Result
+	// Held says which limit kept a new fix from starting.
+	Held *Reason
+	// Waiting is set when the open merge requests are at their limit.
+	Waiting []Waiting
+	// Failure is what ended the project's run early.
+	Failure error
+}
+
+// Result is what became of one error.
+type Result struct {
+	Case
+	// Failure is set when the outcome is Failed.
+	Failure error
+}
+
+// Waiting is an open merge request.
+type Waiting struct {
+	Title, URL string
+	Reviewers  []string
+	Since      time.Time
+}
+
+// Failures lists everything that went wrong.
+func (r Report) Failures() []error {
+	var failures []error
+	add := func(failure error) {
+		if failure != nil {
+			failures = append(failures, failure)
+		}
+	}
+	for _, project := range r.Projects {
+		for _, result := range project.Results {
+			add(result.Failure)
+		}
+		add(project.Failure)
+	}
+	add(r.Failure)
+	return failures
+}
