@@ -1,0 +1,114 @@
+// Package sentry reads a project's errors and their events from Sentry's web
+// API, and maps stack frames to the files of a repository.
+//
+// A token needs the scopes org:read and event:read. Nothing here writes to Sentry.
+package sentry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+)
+
+const (
+	// maxReplyBytes is far above the few megabytes that Sentry keeps of an event.
+	maxReplyBytes  = 64 << 20
+	requestTimeout = time.Minute
+)
+
+// Settings name one Sentry project. Org and Project are slugs or numeric ids.
+// Environment and Query, where set, narrow the list of errors.
+type Settings struct {
+	URL, Org, Project, Environment, Query string
+	Token                                 redact.Secret
+	Retry                                 remote.Policy
+}
+
+// Client reads one project. It is safe for concurrent use.
+type Client struct {
+	settings Settings
+	http     *http.Client
+
+	mutex   sync.Mutex
+	located *project
+}
+
+// New makes no request: wrong settings show as a problem from the first call.
+func New(settings Settings) *Client {
+	return &Client{settings: settings, http: remote.NewClient(requestTimeout)}
+}
+
+// call is one GET request.
+type call struct {
+	// address is the whole URL up to the query.
+	address string
+	query   url.Values
+	// scope is what the token needs for it.
+	scope string
+}
+
+type reply struct {
+	body []byte
+	// next is the cursor of the next page, or empty on the last.
+	next string
+}
+
+func (c *Client) get(ctx context.Context, request call) (reply, error) {
+	return remote.Retry(ctx, c.settings.Retry, func() (reply, error) { return c.getOnce(ctx, request) })
+}
+
+func (c *Client) getOnce(ctx context.Context, request call) (reply, error) {
+	get, err := http.NewRequestWithContext(ctx, http.MethodGet, request.address, nil)
+	if err != nil {
+		return reply{}, badAddress()
+	}
+	get.URL.RawQuery = request.query.Encode()
+	get.Header.Set("Authorization", "Bearer "+c.settings.Token.Reveal())
+	get.Header.Set("Accept", "application/json")
+	get.Header.Set("User-Agent", "autofixd")
+	response, err := c.http.Do(get)
+	if err != nil {
+		return reply{}, remote.Unreachable("Sentry", c.settings.URL, "sentry.url", err)
+	}
+	defer response.Body.Close()
+	body, err := remote.ReadBody("Sentry", response.Body, maxReplyBytes)
+	if err != nil {
+		return reply{}, err
+	}
+	if response.StatusCode != http.StatusOK {
+		return reply{}, c.refusal(request, response, body)
+	}
+	if !json.Valid(body) {
+		return reply{}, c.notTheAPI(body)
+	}
+	return reply{body: body, next: nextCursor(response.Header.Values("Link"))}, nil
+}
+
+// getJSON decodes one reply, and returns the cursor of the page after it.
+func getJSON[T any](ctx context.Context, c *Client, request call) (value T, next string, err error) {
+	answer, err := c.get(ctx, request)
+	if err != nil {
+		return value, "", err
+	}
+	if err := decode(answer.body, &value); err != nil {
+		return value, "", c.notTheAPI(answer.body)
+	}
+	return value, answer.next, nil
+}
+
+// decode leaves out a field of an unexpected type, since the types of rare
+// fields differ between versions and SDKs. The outermost value must fit.
+func decode(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return nil
+	}
+	return err
+}

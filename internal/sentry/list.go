@@ -1,0 +1,90 @@
+package sentry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"autofixd/internal/job"
+)
+
+// MaxErrors is the most errors that a Listing holds.
+const MaxErrors = 20_000
+
+// The tag that autofixd puts on the reports of its own failures.
+const (
+	ReporterTag  = "reporter"
+	ReporterName = "autofixd"
+)
+
+// IsOwnReport tells whether autofixd sent the occurrence. Errors leaves these
+// out, but an error that is asked for by id may be one.
+func IsOwnReport(occurrence *job.Occurrence) bool {
+	return occurrence != nil && slices.Contains(occurrence.Tags, job.Pair{Name: ReporterTag, Value: ReporterName})
+}
+
+// Listing is a window's unresolved errors, the most frequent first.
+type Listing struct {
+	Errors []job.Error
+	// Truncated means that Sentry has more, all rarer than these.
+	Truncated bool
+}
+
+// Errors lists the unresolved errors that happened in window, without their events.
+func (c *Client) Errors(ctx context.Context, window job.Window) (Listing, error) {
+	project, err := c.locate(ctx)
+	if err != nil {
+		return Listing{}, err
+	}
+	var listing Listing
+	seen := map[job.Key]bool{}
+	request := call{address: project.endpoint("issues/"), query: c.listQuery(project, window), scope: scopeEvents}
+	unread, err := eachPage(ctx, c, request, func(page []issue) bool {
+		for _, one := range page {
+			switch found, valid := one.inWindow(project, window); {
+			case !valid:
+				job.Recordf(ctx, job.EventWarning, "Sentry lists an issue without a numeric id; it is left out")
+			case !one.isError() || seen[found.Key]:
+			case len(listing.Errors) == MaxErrors:
+				listing.Truncated = true
+			default:
+				seen[found.Key] = true
+				listing.Errors = append(listing.Errors, found)
+			}
+		}
+		return len(listing.Errors) < MaxErrors
+	})
+	if errors.Is(err, ErrNotFound) && c.settings.Environment != "" {
+		return Listing{}, &job.Problem{Kind: job.Refused,
+			Cause:  fmt.Sprintf("the Sentry organisation %s has never seen the environment %q", project.org, c.settings.Environment),
+			Remedy: "Set sentry.environment to the name that your events carry, in the same case, or remove it."}
+	}
+	if err != nil {
+		return Listing{}, err
+	}
+	listing.Truncated = listing.Truncated || unread
+	return listing, nil
+}
+
+// listQuery has no issue.category term: a server from before categories would
+// take it for a tag, and list nothing without a word.
+func (c *Client) listQuery(project *project, window job.Window) url.Values {
+	query := url.Values{
+		"project": {project.id},
+		"query":   {strings.TrimSpace("is:unresolved !" + ReporterTag + ":" + ReporterName + " " + c.settings.Query)},
+		// Fixed ends keep the order still between pages.
+		"start":            {window.Start.UTC().Format(time.RFC3339)},
+		"end":              {window.End.UTC().Format(time.RFC3339)},
+		"sort":             {"freq"},
+		"limit":            {"100"},
+		"groupStatsPeriod": {statsPeriod},
+	}
+	if c.settings.Environment != "" {
+		query.Set("environment", c.settings.Environment)
+	}
+	return query
+}

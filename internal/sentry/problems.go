@@ -1,0 +1,126 @@
+package sentry
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+)
+
+var (
+	// ErrNotFound is in the chain of a problem about something that Sentry does not have.
+	ErrNotFound = errors.New("not found in Sentry")
+	// ErrOtherProject is in the chain of a problem about an error of another
+	// project, organisation or server than the client's.
+	ErrOtherProject = errors.New("belongs to another Sentry project")
+)
+
+const (
+	scopeOrg    = "org:read"
+	scopeEvents = "event:read"
+	// maxQuoted bounds what a message repeats of someone else's text, in characters.
+	maxQuoted = 300
+)
+
+func (c *Client) tokenName() string { return cmp.Or(c.settings.Token.Variable(), "SENTRY_AUTH_TOKEN") }
+
+func (c *Client) tokenRemedy() string {
+	return fmt.Sprintf("Set %s to a personal or internal integration token with the scopes %s and %s.", c.tokenName(), scopeOrg, scopeEvents)
+}
+
+// checkToken names the mistakes that Sentry would only answer with a bare refusal.
+func (c *Client) checkToken() error {
+	kind, fault := job.Refused, ""
+	switch token := c.settings.Token.Reveal(); {
+	case token == "":
+		kind, fault = job.Misconfigured, "is not set"
+	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		kind, fault = job.Misconfigured, "holds a space, a line break or another character that no token has"
+	case strings.HasPrefix(token, "sntrys_"):
+		fault = "is an organisation token (sntrys_), which cannot read issues"
+	case strings.Contains(token, "://"):
+		fault = "is a DSN, which can only send events"
+	default:
+		return nil
+	}
+	return &job.Problem{Kind: kind, Cause: c.tokenName() + " " + fault, Remedy: c.tokenRemedy()}
+}
+
+// refusal describes a reply whose status is not 200.
+func (c *Client) refusal(request call, response *http.Response, body []byte) error {
+	status := response.StatusCode
+	said := strings.TrimSuffix(fmt.Sprintf("%d: %s", status, detail(body)), ": ")
+	switch {
+	case status == http.StatusTooManyRequests:
+		return remote.After(remote.AskedPause(response.Header, time.Now(), "X-Sentry-Rate-Limit-Reset"), &job.Problem{Kind: job.Passing,
+			Cause:  fmt.Sprintf("Sentry's rate limit is reached (%s)", said),
+			Remedy: "The next run tries again. If it goes on, give autofixd a token that nothing else uses."})
+	case status >= 500 || status == http.StatusRequestTimeout:
+		return remote.After(remote.AskedPause(response.Header, time.Now()), &job.Problem{Kind: job.Passing,
+			Cause: fmt.Sprintf("Sentry is failing (%s)", said), Remedy: "The next run tries again."})
+	case status >= 300 && status < 400:
+		return remote.Redirected("Sentry", "sentry.url", response)
+	case isHTML(body):
+		return c.notTheAPI(body)
+	case status == http.StatusUnauthorized:
+		return &job.Problem{Kind: job.Refused,
+			Cause: fmt.Sprintf("Sentry does not accept the token in %s (%s)", c.tokenName(), said), Remedy: c.tokenRemedy()}
+	case status == http.StatusForbidden:
+		return &job.Problem{Kind: job.Refused,
+			Cause: fmt.Sprintf("the token in %s lacks the scope %s, or has no access to %s/%s (%s)",
+				c.tokenName(), request.scope, c.settings.Org, c.settings.Project, said),
+			Remedy: c.tokenRemedy()}
+	case status == http.StatusNotFound:
+		return &job.Problem{Kind: job.Refused, Err: ErrNotFound,
+			Cause:  fmt.Sprintf("Sentry has nothing at %s (%s)", request.address, said),
+			Remedy: "Check sentry.url, sentry.org and sentry.project in the config."}
+	case status == http.StatusBadRequest && request.query.Has("query") && c.settings.Query != "":
+		return &job.Problem{Kind: job.Refused,
+			Cause:  fmt.Sprintf("Sentry refuses the query %q (%s)", c.settings.Query, said),
+			Remedy: "Correct sentry.query in the config. Spaces join its terms; write key:[a,b] in place of OR."}
+	case status == http.StatusGone:
+		return &job.Problem{Kind: job.Refused,
+			Cause: fmt.Sprintf("Sentry has retired %s (%s)", request.address, said), Remedy: "Upgrade autofixd."}
+	}
+	return &job.Problem{
+		Cause:  fmt.Sprintf("Sentry refuses the request for %s (%s)", request.address, said),
+		Remedy: "Check that sentry.url is the address of a current Sentry server."}
+}
+
+// detail is the reason that an error's body gives, or nothing.
+func detail(body []byte) string {
+	if isHTML(body) {
+		return ""
+	}
+	var wrapped struct{ Detail text }
+	if decode(body, &wrapped) == nil && wrapped.Detail != "" {
+		body = []byte(wrapped.Detail)
+	}
+	return strings.TrimSuffix(clip.Line(string(body), maxQuoted), ".")
+}
+
+func isHTML(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) }
+
+func (c *Client) notTheAPI(body []byte) error {
+	what := "something that is not Sentry's API"
+	if isHTML(body) {
+		what = "a web page, not JSON"
+	}
+	return &job.Problem{Kind: job.Refused,
+		Cause:  fmt.Sprintf("%s answers with %s", c.settings.URL, what),
+		Remedy: "Set sentry.url to the server's root, such as https://sentry.io, and let /api/0/ through any sign-in proxy."}
+}
+
+// badAddress does not repeat the address, which may be a DSN or hold a password.
+func badAddress() error {
+	return &job.Problem{Kind: job.Misconfigured,
+		Cause:  "sentry.url is not an http or https address without a user name",
+		Remedy: "Set it to the server's root, such as https://sentry.io."}
+}
