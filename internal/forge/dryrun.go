@@ -1,0 +1,16 @@
+package forge
+
+import "context"
+
+// DryRun returns a forge that surveys real and sends every write to drafts.
+// drafts must take a comment on an issue that it does not have, as the local forge does.
+func DryRun(real, drafts Forge) Forge { return dryRun{Forge: drafts, real: real} }
+
+type dryRun struct {
+	Forge
+	real Forge
+}
+
+func (d dryRun) Survey(ctx context.Context, formerAuthors []string) (Record, error) {
+	return d.real.Survey(ctx, formerAuthors)
+}

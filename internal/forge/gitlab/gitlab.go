@@ -1,0 +1,96 @@
+// Package gitlab is the forge on gitlab.com or a self-managed GitLab.
+package gitlab
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"unicode"
+
+	api "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+)
+
+// Settings name one project and how to reach it.
+type Settings struct {
+	// Repo is the project's HTTP address, with or without ".git".
+	Repo string
+	// APIURL is the server's address, with or without "/api/v4". It is needed
+	// when that is not the root of Repo's host.
+	APIURL string
+	Token  redact.Secret
+	// Retry is the source of every pause.
+	Retry remote.Policy
+	// ReadOnly makes Survey ask only for what a dry run needs.
+	ReadOnly bool
+}
+
+// Forge is one GitLab project. It is safe for concurrent use.
+type Forge struct {
+	settings Settings
+	client   *api.Client
+	// server is the address that /api/v4 is under, and path the project's on it.
+	server, path string
+
+	// busy makes looking and writing one step, and guards the fields below.
+	busy sync.Mutex
+	// user and project are as last read; nil before that.
+	user          *api.User
+	project       *api.Project
+	formerAuthors []int64
+}
+
+// New checks the settings. It sends nothing.
+func New(settings Settings) (*Forge, error) {
+	server, path, err := locate(settings.Repo, settings.APIURL)
+	if err != nil {
+		return nil, err
+	}
+	f := &Forge{settings: settings, server: server, path: path}
+	token := settings.Token.Reveal()
+	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		return nil, &job.Problem{Kind: job.Misconfigured,
+			Cause:  f.tokenName() + " is not set, or holds a space or another character that no token has",
+			Remedy: f.tokenRemedy()}
+	}
+	if f.client, err = newClient(server, token); err != nil {
+		return nil, fmt.Errorf("setting up the GitLab client: %w", err)
+	}
+	return f, nil
+}
+
+// locate finds the server's address and the project's path. Its messages do not
+// repeat an address, which may hold a password.
+func locate(repo, apiURL string) (server, path string, err error) {
+	address, ok := webAddress(repo)
+	if ok {
+		path = strings.TrimSuffix(strings.Trim(address.Path, "/"), ".git")
+	}
+	if !strings.Contains(path, "/") || strings.Contains(path, "/-/") {
+		return "", "", &job.Problem{Kind: job.Misconfigured,
+			Cause:  "repo is not the HTTP address of a GitLab project",
+			Remedy: "Write it like https://gitlab.com/group/project.git."}
+	}
+	prefix := ""
+	if apiURL != "" {
+		if address, ok = webAddress(apiURL); !ok {
+			return "", "", &job.Problem{Kind: job.Misconfigured,
+				Cause:  "forge_url is not an HTTP address",
+				Remedy: "Write it like https://example.com/gitlab, or leave it out."}
+		}
+		prefix = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/api/v4")
+		if rest, found := strings.CutPrefix("/"+path, prefix+"/"); found && strings.Contains(rest, "/") {
+			path = rest
+		}
+	}
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix}).String(), path, nil
+}
+
+func webAddress(text string) (*url.URL, bool) {
+	address, err := url.Parse(text)
+	return address, err == nil && (address.Scheme == "https" || address.Scheme == "http") && address.Hostname() != ""
+}

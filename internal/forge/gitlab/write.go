@@ -1,0 +1,130 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	api "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+)
+
+// OpenIssue implements forge.Forge.
+func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error) {
+	body, err := forge.Marked(issue.Body, issue.Token)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	find := func() (*api.Issue, error) {
+		issues, err := f.ourIssues(ctx)
+		return first(issues, func(old *api.Issue) bool { return forge.Carries(old.Description, issue.Token) }), err
+	}
+	opened, err := once(ctx, f, "open an issue", find, func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
+		return f.client.Issues.CreateIssue(f.project.ID, &api.CreateIssueOptions{
+			Title: &issue.Title, Description: &body, Labels: &api.LabelOptions{forge.Label},
+		}, o)
+	})
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	return toIssue(opened), nil
+}
+
+// Comment implements forge.Forge.
+func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
+	body, err := forge.Marked(body, token)
+	if err != nil {
+		return err
+	}
+	find := func() (*api.Note, error) { return f.ourNote(ctx, issue, token) }
+	_, err = once(ctx, f, fmt.Sprintf("comment on issue %d", issue), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+		return f.client.Notes.CreateIssueNote(f.project.ID, int64(issue), &api.CreateIssueNoteOptions{Body: &body}, o)
+	})
+	return err
+}
+
+func (f *Forge) ourNote(ctx context.Context, issue int, token job.Key) (*api.Note, error) {
+	notes, err := list(ctx, f, fmt.Sprintf("read issue %d", issue), func(o ...api.RequestOptionFunc) ([]*api.Note, *api.Response, error) {
+		return f.client.Notes.ListIssueNotes(f.project.ID, int64(issue), &api.ListIssueNotesOptions{
+			ListOptions: api.ListOptions{PerPage: pageSize}, Sort: new("asc"),
+		}, o...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	trust := f.newTrust()
+	for _, note := range notes {
+		if note.System || !forge.Carries(note.Body, token) {
+			continue
+		}
+		if trusted, err := trust(ctx, note.Author.ID, note.Author.Username); trusted || err != nil {
+			return note, err
+		}
+	}
+	return nil, nil
+}
+
+// OpenMergeRequest implements forge.Forge.
+func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error) {
+	if request.Branch == "" {
+		// GitLab takes an empty filter for none, and any merge request would be adopted.
+		return forge.MergeRequest{}, errors.New("a merge request needs a branch")
+	}
+	find := func() (*api.BasicMergeRequest, error) {
+		requests, err := f.mergeRequests(ctx, filter{branch: &request.Branch})
+		slices.Reverse(requests)
+		if ours := first(requests, marked); ours != nil || len(requests) == 0 {
+			return ours, err
+		}
+		return requests[0], err
+	}
+	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find, func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {
+		created, response, err := f.client.MergeRequests.CreateMergeRequest(f.project.ID, &api.CreateMergeRequestOptions{
+			Title: new(request.FullTitle()), Description: &request.Body, Labels: &api.LabelOptions{forge.Label},
+			SourceBranch: &request.Branch, TargetBranch: &request.Base, RemoveSourceBranch: new(true),
+		}, o)
+		if created == nil {
+			return nil, response, err
+		}
+		return &created.BasicMergeRequest, response, err
+	})
+	if err != nil {
+		return forge.MergeRequest{}, err
+	}
+	return toMergeRequest(opened), nil
+}
+
+// once returns what find finds, or else what create makes. It looks before every
+// try, because a write that seemed to fail may have taken effect.
+func once[T any](ctx context.Context, f *Forge, action string, find func() (*T, error), create request[T]) (*T, error) {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	if f.project == nil {
+		if err := f.connect(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var findErr error
+	value, err := remote.Retry(ctx, f.settings.Retry, func() (found *T, _ error) {
+		// find has used its own tries, so its failure goes around Retry.
+		if found, findErr = find(); found != nil || findErr != nil {
+			return found, nil
+		}
+		return send(ctx, f, action, create)
+	})
+	if findErr != nil {
+		return nil, findErr
+	}
+	return value, err
+}
+
+func first[T any](items []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+// Package local is a forge made of Markdown files, for a plain git remote and
+// for dry runs:
+//
+//	issues/1.md
+//	comments/issue-1/1.md
+//	merge-requests/1.md
+//
+// A person closes or merges by editing the state in a file's front matter.
+package local
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+)
+
+const (
+	issuesFolder        = "issues"
+	mergeRequestsFolder = "merge-requests"
+)
+
+// Forge keeps its files in one folder, which it makes at the first write.
+type Forge struct {
+	dir string
+	now func() time.Time
+	// writing makes looking and writing one step. Other processes are kept out
+	// by the run's lock.
+	writing sync.Mutex
+}
+
+// New returns the forge in dir.
+func New(dir string, now func() time.Time) *Forge {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return &Forge{dir: dir, now: now}
+}
+
+// Survey implements forge.Forge. No stranger writes here, so a marker is enough.
+func (f *Forge) Survey(context.Context, []string) (forge.Record, error) {
+	issues, err := readFolder(filepath.Join(f.dir, issuesFolder))
+	if err != nil {
+		return forge.Record{}, err
+	}
+	requests, err := readFolder(filepath.Join(f.dir, mergeRequestsFolder))
+	if err != nil {
+		return forge.Record{}, err
+	}
+	record := forge.Record{Author: "local"}
+	for _, page := range issues {
+		if issue := page.issue(); len(issue.Keys) > 0 {
+			record.Issues = append(record.Issues, issue)
+		}
+	}
+	for _, page := range requests {
+		if request := page.mergeRequest(); len(request.Keys) > 0 {
+			record.MergeRequests = append(record.MergeRequests, request)
+		}
+	}
+	return record, nil
+}
+
+// OpenIssue implements forge.Forge.
+func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error) {
+	head := frontMatter{Title: issue.Title, State: forge.Opened, Labels: []string{forge.Label}}
+	page, err := f.addMarked(ctx, issuesFolder, head, issue.Body, issue.Token)
+	return page.issue(), err
+}
+
+// Comment implements forge.Forge. The issue need not be here: in a dry run it is
+// on the real forge.
+func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
+	number := strconv.Itoa(issue)
+	_, err := f.addMarked(ctx, filepath.Join("comments", "issue-"+number), frontMatter{Title: "Comment on issue " + number}, body, token)
+	return err
+}
+
+// OpenMergeRequest implements forge.Forge.
+func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error) {
+	head := frontMatter{Title: request.FullTitle(), State: forge.Opened, Branch: request.Branch, Base: request.Base, Labels: []string{forge.Label}}
+	added, err := f.add(ctx, mergeRequestsFolder, page{head: head, body: request.Body},
+		func(old page) bool { return old.head.Branch == request.Branch })
+	return added.mergeRequest(), err
+}
+
+func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token job.Key) (page, error) {
+	body, err := forge.Marked(body, token)
+	if err != nil {
+		return page{}, err
+	}
+	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return forge.Carries(old.body, token) })
+}
+
+// add writes fresh under the next number, unless the folder has the same page.
+func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(page) bool) (page, error) {
+	if ctx.Err() != nil {
+		return page{}, context.Cause(ctx)
+	}
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	dir := filepath.Join(f.dir, folder)
+	pages, err := readFolder(dir)
+	if err != nil {
+		return page{}, err
+	}
+	fresh.number = 1
+	for _, old := range pages {
+		if same(old) {
+			return old, nil
+		}
+		fresh.number = old.number + 1
+	}
+	fresh.path = filepath.Join(dir, strconv.Itoa(fresh.number)+".md")
+	fresh.head.Created = f.now().UTC().Truncate(time.Second)
+	if err := fresh.write(); err != nil {
+		return page{}, &job.Problem{Kind: job.Passing, Err: err,
+			Cause:  "cannot write " + fresh.path + " (" + err.Error() + ")",
+			Remedy: "Check that the disk has room and that autofixd's user may write there."}
+	}
+	return fresh, nil
+}
+
+func (p page) issue() forge.Issue {
+	return forge.Issue{
+		Number: p.number, URL: p.path, Title: p.head.Title, Open: p.head.State == forge.Opened,
+		Keys: forge.Keys(p.body), Created: p.head.Created,
+	}
+}
+
+func (p page) mergeRequest() forge.MergeRequest {
+	return forge.MergeRequest{
+		Number: p.number, URL: p.path, Title: p.head.Title, Branch: p.head.Branch,
+		State: p.head.State, Draft: strings.HasPrefix(p.head.Title, forge.DraftPrefix),
+		Keys: forge.Keys(p.body), Created: p.head.Created,
+	}
+}
