@@ -1,0 +1,71 @@
+package fixer
+
+import (
+	"context"
+
+	"autofixd/internal/job"
+)
+
+// recapFileLimit bounds the changed files that a recap names.
+const recapFileLimit = 200
+
+// size follows a conversation's growth since its start or its last compaction.
+type size struct {
+	// tokens is the server's last count, plus an estimate for what came after.
+	tokens int
+	// floor is the first count: about what a compaction would leave.
+	floor int
+	// latestTurn is where the model's latest turn starts in the input.
+	latestTurn int
+}
+
+func (s *size) measure(usage job.Usage, latestTurn int) {
+	if s.latestTurn == 0 {
+		s.floor = usage.InputTokens
+	}
+	s.tokens, s.latestTurn = usage.InputTokens+usage.OutputTokens, latestTurn
+}
+
+// past also asks for growth: a task that is itself near the mark would
+// otherwise be compacted, and paid for, on every turn.
+func (s *size) past(mark int) bool {
+	return mark > 0 && s.latestTurn > 0 && s.tokens > max(mark, s.floor+mark/2)
+}
+
+// compactIfLarge replaces all but the latest turn with the server's summary.
+// That loses detail, so the task and the changed files are given again.
+func (c *Conversation) compactIfLarge(ctx context.Context) error {
+	if !c.size.past(c.fixer.settings.CompactAt) {
+		return nil
+	}
+	job.Recordf(ctx, job.EventNote, "Compacting the conversation at about %d tokens", c.size.tokens)
+	recap := struct {
+		Task, Repair string
+		Changed      []string
+		Unlisted     int
+	}{Task: c.task}
+	if c.prompt != c.task {
+		recap.Repair = c.prompt
+	}
+	changed, err := c.changed(ctx)
+	if err != nil {
+		return err
+	}
+	recap.Changed = changed[:min(len(changed), recapFileLimit)]
+	recap.Unlisted = len(changed) - len(recap.Changed)
+	text, err := c.fixer.prompts.Render("fixer-recap", recap)
+	if err != nil {
+		return err
+	}
+
+	earlier, latest := c.request.Input[:c.size.latestTurn], c.request.Input[c.size.latestTurn:]
+	summary, err := c.fixer.model.Compact(ctx, earlier)
+	if err != nil {
+		return err
+	}
+	// Reading a file again is no repeat once its text has been dropped.
+	c.request.Input, c.size, c.repeats = summary, size{}, repeats{}
+	c.tell(ctx, text)
+	c.request.Input = append(c.request.Input, latest...)
+	return nil
+}

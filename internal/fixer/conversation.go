@@ -1,0 +1,174 @@
+package fixer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+)
+
+// Conversation is one fix, from the task through its repair rounds. It is not
+// safe for concurrent use.
+type Conversation struct {
+	fixer   *Fixer
+	changed func(context.Context) ([]string, error)
+	shell   shellTool
+	files   fileTools
+
+	// request's input only grows between compactions, so its start stays cached.
+	request llm.Request
+	size    size
+	repeats repeats
+
+	task, prompt string
+	account      string
+	turns        int
+	elapsed      time.Duration
+}
+
+// limitReached ends the loop without failing it.
+type limitReached job.Reason
+
+func (l *limitReached) Error() string { return l.Text }
+
+func limit(code job.ReasonCode, format string, args ...any) error {
+	return &limitReached{Code: code, Text: fmt.Sprintf(format, args...)}
+}
+
+// Prompt lets the model work on text until it answers without a call. The first
+// prompt is the task. A limit is no error: it is in the Ending, and the work so
+// far is in the workspace.
+func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, error) {
+	c.task, c.prompt, c.repeats = cmp.Or(c.task, text), text, repeats{}
+	err := c.workInTime(ctx, text)
+	ending := job.Ending{Account: c.account, Turns: c.turns}
+	if err != nil && ctx.Err() != nil {
+		return ending, context.Cause(ctx)
+	}
+	if ending.Limit = asLimit(err); ending.Limit != nil {
+		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: ending.Limit.Text})
+		return ending, nil
+	}
+	return ending, err
+}
+
+func asLimit(err error) *job.Reason {
+	if reached, ok := errors.AsType[*limitReached](err); ok {
+		return (*job.Reason)(reached)
+	}
+	if over, ok := errors.AsType[*llm.OverBudget](err); ok {
+		return &job.Reason{Code: job.CostLimit, Text: fmt.Sprintf("The fixer was stopped before it had finished: %v.", over)}
+	}
+	if errors.Is(err, llm.ErrContextFull) {
+		return &job.Reason{Code: job.ContextLimit, Text: "The conversation outgrew the model's context before the fixer had finished."}
+	}
+	return nil
+}
+
+// workInTime runs the clock only while the fixer works, not between prompts.
+func (c *Conversation) workInTime(ctx context.Context, text string) error {
+	if timeout := c.fixer.settings.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout-c.elapsed,
+			limit(job.TimeLimit, "The fixer had not finished after %s (limits.fix_timeout).", timeout))
+		defer cancel()
+	}
+	start := time.Now()
+	err := c.work(ctx, text)
+	c.elapsed += time.Since(start)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (c *Conversation) work(ctx context.Context, text string) error {
+	c.tell(ctx, text)
+	for ctx.Err() == nil {
+		if most := c.fixer.settings.Turns; most > 0 && c.turns >= most {
+			return limit(job.TurnLimit, "The fixer had not finished after %d turns (limits.turns).", most)
+		}
+		if err := c.compactIfLarge(ctx); err != nil {
+			return err
+		}
+		calls, err := c.turn(ctx)
+		if err != nil || len(calls) == 0 {
+			return err
+		}
+		if err := c.answer(ctx, calls); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// turn has the model speak once, and returns its calls.
+func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
+	reply, err := c.fixer.model.Respond(ctx, c.request)
+	if err != nil {
+		return nil, err
+	}
+	reply.Record(ctx)
+	c.turns++
+	c.account = cmp.Or(reply.Text, c.account)
+	switch reply.Incomplete {
+	case "":
+	case "max_prompt_tokens":
+		return nil, llm.ErrContextFull
+	default:
+		return nil, limit(job.ModelIncomplete, "The model's server cut a turn short (%s).", reply.Incomplete)
+	}
+	c.size.measure(reply.Usage, len(c.request.Input))
+	c.request.Input = append(c.request.Input, reply.Items...)
+	return reply.Calls, nil
+}
+
+// answer runs calls in order. Each gets an output even if the work is
+// interrupted, since the server takes no conversation with an open call.
+func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
+	ctx, interrupt := context.WithCancelCause(ctx)
+	defer interrupt(nil)
+	for _, call := range calls {
+		if call.Shell != nil {
+			outputs, err := c.shell.run(ctx, *call.Shell)
+			if err != nil {
+				interrupt(err)
+			}
+			c.add(call.ShellOutput(outputs))
+			c.repeats.sawCommands(call.Shell.Commands, outputs)
+			continue
+		}
+		result, edited := c.files.run(ctx, call)
+		c.add(call.FunctionOutput(result))
+		c.repeats.sawFunction(call, result, edited)
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	switch c.repeats.endTurn() {
+	case stuck:
+		return limit(job.Repeating, "The fixer kept repeating a call that gave the same result, even after it was told so.")
+	case repeated:
+		notice, err := c.fixer.prompts.Render("fixer-repeat", nil)
+		if err == nil {
+			c.tell(ctx, notice)
+		}
+		return err
+	default:
+		return nil
+	}
+}
+
+func (c *Conversation) tell(ctx context.Context, text string) {
+	job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: text})
+	c.add(llm.User(text))
+}
+
+func (c *Conversation) add(item llm.Item) {
+	c.request.Input = append(c.request.Input, item)
+	c.size.tokens += len(item) / llm.BytesPerToken
+}

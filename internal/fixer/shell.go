@@ -1,0 +1,94 @@
+package fixer
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+)
+
+const (
+	// A command's output is paid for again on every later turn, so the model
+	// gets usualOutput bytes unless it asks for another amount within these bounds.
+	leastOutput, usualOutput, mostOutput = 1 << 10, 16 << 10, 64 << 10
+	// captureLimit is what the sandbox keeps of each stream before that cut.
+	captureLimit = 1 << 20
+	// cutMarkRoom leaves space for the line that marks a cut.
+	cutMarkRoom = 48
+
+	notRun = "Not run: the work was interrupted."
+)
+
+type shellTool struct {
+	shell   job.Shell
+	timeout time.Duration
+}
+
+// run returns an output for every command, even with an error.
+func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Output, error) {
+	outputs := make([]job.Output, len(action.Commands))
+	err := ctx.Err()
+	for i, line := range action.Commands {
+		if err == nil {
+			outputs[i], err = s.runOne(ctx, line, action)
+		}
+		if err != nil {
+			outputs[i] = job.Output{Stderr: notRun, ExitCode: 1}
+		}
+	}
+	return outputs, err
+}
+
+func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellAction) (job.Output, error) {
+	job.Record(ctx, job.Event{Kind: job.EventCommand, Text: line})
+	// The API has no outcome for a refusal.
+	output := job.Output{Stderr: refusal(line), ExitCode: 1}
+	if output.Stderr == "" {
+		command := job.Command{Line: line, Timeout: s.timeoutFor(action), OutputLimit: captureLimit}
+		var err error
+		if output, err = s.shell.Run(ctx, command); err != nil {
+			return output, fmt.Errorf("cannot run the fixer's command: %w", err)
+		}
+		if output.TimedOut {
+			output.Stderr += fmt.Sprintf("\n[stopped after %s]", command.Timeout)
+		}
+		output = shorten(output, action.MaxOutputLength)
+	}
+	text := output.Text()
+	if !output.TimedOut {
+		text += fmt.Sprintf("\n[exit %d]", output.ExitCode)
+	}
+	job.Record(ctx, job.Event{Kind: job.EventOutput, Text: strings.TrimLeft(text, "\n")})
+	return output, nil
+}
+
+// timeoutFor lets the model shorten the configured timeout, but not lengthen it.
+func (s shellTool) timeoutFor(action llm.ShellAction) time.Duration {
+	asked := time.Duration(min(action.TimeoutMS, math.MaxInt32)) * time.Millisecond
+	if action.TimeoutMS <= 0 || (s.timeout > 0 && asked > s.timeout) {
+		return s.timeout
+	}
+	return asked
+}
+
+// shorten shares the allowance between the streams; what one does not need goes to the other.
+func shorten(output job.Output, asked int) job.Output {
+	allowance := usualOutput
+	if asked > 0 {
+		allowance = min(max(asked, leastOutput), mostOutput)
+	}
+	fit := func(text, other string) string {
+		room := max(allowance/2, allowance-len(other))
+		if len(text) > room {
+			room -= cutMarkRoom
+		}
+		return clip.Middle(text, room)
+	}
+	output.Stdout, output.Stderr = fit(output.Stdout, output.Stderr), fit(output.Stderr, output.Stdout)
+	return output
+}
