@@ -1,0 +1,155 @@
+package vcs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autofixd/internal/job"
+)
+
+// backdating keeps an edit from sharing its second with the file that it
+// replaces: git and Python take the same size and second for the same content.
+const backdating = 2 * time.Second
+
+// Fill writes the base's files into the empty folder dir, exactly as they are
+// stored, and gives it a throwaway .git.
+func (m *Mirror) Fill(ctx context.Context, dir string, base job.Base) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_, files, err := m.filesOf(base.Commit)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return DiskProblem(err)
+	}
+	defer root.Close()
+	filled := time.Now().Add(-backdating).Truncate(time.Second)
+	made := ""
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if parent := path.Dir(name); parent != made {
+			if err := makeFolders(root, parent); err != nil {
+				return DiskProblem(err)
+			}
+			made = parent
+		}
+		err := m.write(root, name, files[name])
+		if err == nil && files[name].isFile() {
+			err = root.Chtimes(name, filled, filled)
+		}
+		if err != nil {
+			return DiskProblem(err)
+		}
+	}
+	return DiskProblem(m.writeDotGit(root, base, files))
+}
+
+// Apply makes the files in dir what a change made them, whatever is in their way.
+func (m *Mirror) Apply(dir string, files []job.FileChange) error {
+	for _, file := range files {
+		if !safePath(file.Path) {
+			return unsafePath(file.Path)
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return DiskProblem(err)
+	}
+	defer root.Close()
+	// Deletions come first, as one may make room for a file or a folder.
+	for _, file := range files {
+		if file.Deleted() {
+			if err := remove(root, file.Path); err != nil {
+				return DiskProblem(err)
+			}
+		}
+	}
+	for _, file := range files {
+		if file.Deleted() {
+			continue
+		}
+		if err := makeFolders(root, path.Dir(file.Path)); err != nil {
+			return DiskProblem(err)
+		}
+		if err := root.RemoveAll(file.Path); err != nil {
+			return DiskProblem(err)
+		}
+		if err := m.write(root, file.Path, entry{filemode.FileMode(file.After.Mode), parseHash(file.After.Blob)}); err != nil {
+			return DiskProblem(err)
+		}
+	}
+	return nil
+}
+
+// write creates a path that does not exist yet.
+func (m *Mirror) write(root *os.Root, name string, file entry) error {
+	permissions := os.FileMode(0o644)
+	switch file.mode {
+	case filemode.Submodule:
+		return root.Mkdir(name, 0o755)
+	case filemode.Symlink:
+		target, err := m.objects().readBlob(name, file.hash)
+		if err != nil {
+			return err
+		}
+		return root.Symlink(string(target), name)
+	case filemode.Executable:
+		permissions = 0o755
+	case filemode.Regular:
+	default:
+		return fmt.Errorf("%s has the unknown mode %s", name, file.mode)
+	}
+	out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	if err != nil {
+		return err
+	}
+	return errors.Join(m.objects().copyBlob(out, file.hash), out.Close())
+}
+
+// makeFolders makes each part of dir a real folder, in place of any file or link.
+func makeFolders(root *os.Root, dir string) error {
+	if dir == "." {
+		return nil
+	}
+	if err := makeFolders(root, path.Dir(dir)); err != nil {
+		return err
+	}
+	if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	_ = root.Remove(dir)
+	return root.Mkdir(dir, 0o755)
+}
+
+// remove deletes a file and, as git does, the folders that this leaves empty.
+// It deletes nothing behind a link.
+func remove(root *os.Root, name string) error {
+	parts := strings.Split(name, "/")
+	for i := 1; i < len(parts); i++ {
+		if info, err := root.Lstat(path.Join(parts[:i]...)); err != nil || !info.IsDir() {
+			return nil
+		}
+	}
+	if err := root.RemoveAll(name); err != nil {
+		return err
+	}
+	for dir := path.Dir(name); dir != "." && root.Remove(dir) == nil; {
+		dir = path.Dir(dir)
+	}
+	return nil
+}

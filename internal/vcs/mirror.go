@@ -1,0 +1,171 @@
+// Package vcs is autofixd's git: a mirror of the base branch, files written
+// from it and staged back into it, commits and pushes.
+//
+// It uses go-git's plumbing and never runs git, since config and hooks that a
+// model wrote would then run outside the sandbox. go-git's Worktree is avoided
+// too: it is slow, and its reset deletes ignored files.
+package vcs
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+)
+
+// maxPacks bounds the packs that fetches leave, one each. Starting afresh past
+// it keeps lookups quick and drops what nothing refers to any more.
+const maxPacks = 250
+
+// Mirror is a bare copy of a remote's history. Goroutines may share one, but
+// only one process may use its folder at a time.
+type Mirror struct {
+	dir    string
+	origin origin
+	retry  remote.Policy
+
+	mu sync.Mutex
+	// Sandboxes can read what was fetched. What a model wrote is staged apart,
+	// so that no other attempt sees it.
+	fetched, staged *filesystem.Storage
+}
+
+// OpenMirror opens the mirror in dir without using the network. One that is
+// missing, damaged or of another remote is started afresh.
+func OpenMirror(dir string, from Remote) (*Mirror, error) {
+	origin, err := newOrigin(from)
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	m := &Mirror{dir: dir, origin: origin, retry: from.Retry}
+	if !m.configured() || !m.packsSound() {
+		if err := os.RemoveAll(dir); err != nil {
+			return nil, DiskProblem(err)
+		}
+	}
+	if err := m.load(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// ObjectsDir is what a sandbox must read for git to work in a filled folder.
+func (m *Mirror) ObjectsDir() string { return filepath.Join(m.dir, "objects") }
+
+func (m *Mirror) stagedDir() string { return filepath.Join(m.dir, "staged") }
+
+func (m *Mirror) config() []byte {
+	return fmt.Appendf(nil, "[core]\n\tbare = true\n[autofixd]\n\turl = %q\n", m.origin.address())
+}
+
+func (m *Mirror) configured() bool {
+	config, err := os.ReadFile(filepath.Join(m.dir, "config"))
+	return err == nil && bytes.Equal(config, m.config())
+}
+
+// load makes what is missing of the mirror's layout, clears away unfinished
+// writes, and forgets whatever was read before.
+func (m *Mirror) load() error {
+	for _, dir := range []string{m.dir, m.stagedDir()} {
+		packs := filepath.Join(dir, "objects", "pack")
+		if err := os.MkdirAll(packs, 0o755); err != nil {
+			return DiskProblem(err)
+		}
+		entries, _ := os.ReadDir(packs)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), "tmp_") {
+				_ = os.Remove(filepath.Join(packs, entry.Name()))
+			}
+		}
+	}
+	m.fetched, m.staged = openStore(m.dir), openStore(m.stagedDir())
+	if m.configured() {
+		return nil
+	}
+	return DiskProblem(errors.Join(
+		os.MkdirAll(filepath.Join(m.dir, "refs"), 0o755),
+		os.WriteFile(filepath.Join(m.dir, "config"), m.config(), 0o644)))
+}
+
+// forgetFetched empties the history and keeps what was staged.
+func (m *Mirror) forgetFetched() error {
+	for _, name := range []string{"HEAD", "shallow", "objects"} {
+		if err := os.RemoveAll(filepath.Join(m.dir, name)); err != nil {
+			return DiskProblem(err)
+		}
+	}
+	return m.load()
+}
+
+func openStore(dir string) *filesystem.Storage {
+	return filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(32*cache.MiByte),
+		filesystem.Options{LargeObjectThreshold: maxFileSize})
+}
+
+// packsSound reports whether each pack has its index and both match their checksums.
+func (m *Mirror) packsSound() bool {
+	dir := filepath.Join(m.ObjectsDir(), "pack")
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return false
+	}
+	packs := map[string]bool{}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "pack-") {
+			packs[filepath.Join(dir, strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())))] = true
+		}
+	}
+	if len(packs) > maxPacks {
+		return false
+	}
+	for pack := range packs {
+		if !endsWithChecksum(pack+".idx") || !endsWithChecksum(pack+".pack") {
+			return false
+		}
+	}
+	return true
+}
+
+func endsWithChecksum(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	sum := sha1.New()
+	if _, err := io.CopyN(sum, file, info.Size()-sha1.Size); err != nil {
+		return false
+	}
+	trailer, err := io.ReadAll(file)
+	return err == nil && bytes.Equal(trailer, sum.Sum(nil))
+}
+
+// DiskProblem describes a failure to read or write the work folder. It returns
+// nil for nil, and a Problem as it is.
+func DiskProblem(err error) error {
+	if _, described := errors.AsType[*job.Problem](err); described || err == nil {
+		return err
+	}
+	return &job.Problem{Kind: job.Passing, Err: err,
+		Cause:  fmt.Sprintf("cannot use the work folder (%v)", err),
+		Remedy: "Check that work_dir is writable and that its disk has room. It is safe to delete."}
+}

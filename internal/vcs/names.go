@@ -1,0 +1,62 @@
+package vcs
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"autofixd/internal/job"
+)
+
+const (
+	branchPrefix = "autofix/"
+	// maxBranchID keeps a branch's name well within a file name's limit.
+	maxBranchID = 100
+)
+
+var (
+	notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+	// dotGit matches the names that some file system takes for .git, once the
+	// characters that macOS ignores are gone.
+	dotGit         = regexp.MustCompile(`(?i)(^|\\)(\.git|git~1)[. ]*($|[\\:])`)
+	ignoredByMacOS = regexp.MustCompile(`[\x{200c}-\x{200f}\x{202a}-\x{202e}\x{206a}-\x{206f}\x{feff}]`)
+)
+
+// BranchName returns autofix/SHORT-ID, with -2, -3 and so on for later
+// attempts. It is a valid name whatever the id holds.
+func BranchName(shortID string, attempt int) string {
+	id := strings.Trim(notInBranch.ReplaceAllString(shortID, "-"), "-")
+	if len(id) > maxBranchID {
+		// The end is what tells a project's errors apart.
+		id = id[:maxBranchID/2] + id[len(id)-maxBranchID/2:]
+	}
+	if id == "" {
+		id = "error"
+	}
+	if attempt > 1 {
+		id += "-" + strconv.Itoa(attempt)
+	}
+	return branchPrefix + id
+}
+
+func validBranch(name string) bool { return plumbing.NewBranchReferenceName(name).Validate() == nil }
+
+// safeName reports whether git would check out a file or folder of this name.
+func safeName(name string) bool {
+	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\x00") &&
+		!dotGit.MatchString(ignoredByMacOS.ReplaceAllString(name, ""))
+}
+
+func safePath(path string) bool {
+	return !slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return !safeName(name) })
+}
+
+func unsafePath(path string) error {
+	return &job.Problem{
+		Cause:  fmt.Sprintf("the path %q is not safe to write, and git refuses it too", path),
+		Remedy: "Remove it from the repository."}
+}

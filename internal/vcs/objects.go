@@ -1,0 +1,145 @@
+package vcs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"autofixd/internal/job"
+)
+
+// stores reads each object from the first store that has it.
+type stores []*filesystem.Storage
+
+// objects is everything in the mirror. The caller holds the lock.
+func (m *Mirror) objects() stores { return stores{m.fetched, m.staged} }
+
+func (s stores) get(kind plumbing.ObjectType, hash plumbing.Hash) (found plumbing.EncodedObject, err error) {
+	for _, store := range s {
+		if found, err = store.EncodedObject(kind, hash); !errors.Is(err, plumbing.ErrObjectNotFound) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read git object %s: %w", hash, err)
+	}
+	return found, nil
+}
+
+func (s stores) commit(hash string) (*object.Commit, error) {
+	encoded, err := s.get(plumbing.CommitObject, parseHash(hash))
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		return nil, noSuchCommit(hash)
+	} else if err != nil {
+		return nil, err
+	}
+	return object.DecodeCommit(s[0], encoded)
+}
+
+// blobSize does not read the blob.
+func (s stores) blobSize(hash plumbing.Hash) (size int64, err error) {
+	for _, store := range s {
+		if size, err = store.EncodedObjectSize(hash); !errors.Is(err, plumbing.ErrObjectNotFound) {
+			break
+		}
+	}
+	if err != nil {
+		return 0, fmt.Errorf("read git object %s: %w", hash, err)
+	}
+	return size, nil
+}
+
+func (s stores) copyBlob(to io.Writer, hash plumbing.Hash) error {
+	blob, err := s.get(plumbing.BlobObject, hash)
+	if err != nil {
+		return err
+	}
+	return copyContent(to, blob)
+}
+
+// load returns an object that can be read without the mirror's lock.
+func (s stores) load(hash plumbing.Hash) (plumbing.EncodedObject, error) {
+	stored, err := s.get(plumbing.AnyObject, hash)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &plumbing.MemoryObject{}
+	loaded.SetType(stored.Type())
+	return loaded, copyContent(loaded, stored)
+}
+
+func copyContent(to io.Writer, from plumbing.EncodedObject) error {
+	reader, err := from.Reader()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	_, err = io.Copy(to, reader)
+	return err
+}
+
+// readBlob calls the blob name if it is too large.
+func (s stores) readBlob(name string, hash plumbing.Hash) ([]byte, error) {
+	size, err := s.blobSize(hash)
+	if err != nil {
+		return nil, err
+	}
+	if size > maxFileSize {
+		return nil, fileTooLarge(name)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	err = s.copyBlob(content, hash)
+	return content.Bytes(), err
+}
+
+// ReadBlob returns one version of a file, fetched or staged. Past the limit on
+// a file's size it fails with TooLarge.
+func (m *Mirror) ReadBlob(hash string) ([]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.objects().readBlob(hash, parseHash(hash))
+}
+
+// put stages an object. It replaces an earlier copy, which a crash may have cut short.
+func (m *Mirror) put(encoded plumbing.EncodedObject) (plumbing.Hash, error) {
+	name := encoded.Hash().String()
+	_ = os.Remove(filepath.Join(m.stagedDir(), "objects", name[:2], name[2:]))
+	hash, err := m.staged.SetEncodedObject(encoded)
+	return hash, DiskProblem(err)
+}
+
+func (m *Mirror) putBlob(content []byte) (plumbing.Hash, error) {
+	blob := &plumbing.MemoryObject{}
+	blob.SetType(plumbing.BlobObject)
+	_, _ = blob.Write(content)
+	return m.put(blob)
+}
+
+func (m *Mirror) putObject(value object.Object) (plumbing.Hash, error) {
+	encoded := &plumbing.MemoryObject{}
+	if err := value.Encode(encoded); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return m.put(encoded)
+}
+
+// parseHash turns anything but a full hash into the zero hash, which names no object.
+func parseHash(text string) plumbing.Hash {
+	if !plumbing.IsHash(text) {
+		return plumbing.ZeroHash
+	}
+	return plumbing.NewHash(text)
+}
+
+func noSuchCommit(hash string) error {
+	return &job.Problem{Err: plumbing.ErrObjectNotFound,
+		Cause:  fmt.Sprintf("commit %q is not in the base branch's history", hash),
+		Remedy: "If that history was rewritten, run the fix again with --force."}
+}

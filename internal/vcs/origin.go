@@ -1,0 +1,64 @@
+package vcs
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+)
+
+// Remote is where a repository lives.
+type Remote struct {
+	// URL is http(s), or the absolute path of a repository, bare or not.
+	URL   string
+	Token redact.Secret
+	Retry remote.Policy
+}
+
+// origin is a way to reach a remote. Its errors are Problems.
+type origin interface {
+	address() string
+	list(ctx context.Context) (listing, error)
+	// download adds tip and its history to store, which has that of haves.
+	download(ctx context.Context, store *filesystem.Storage, tip plumbing.Hash, haves []plumbing.Hash) error
+	// create makes a branch, and fails if it exists.
+	create(ctx context.Context, branch string, commit plumbing.Hash, objects []plumbing.EncodedObject) error
+}
+
+// listing is what a remote offers.
+type listing struct {
+	branches map[string]plumbing.Hash
+	// head names the default branch. A detached HEAD is listed as a branch of that name.
+	head string
+	// shallow holds the commits whose parents the remote lacks.
+	shallow []plumbing.Hash
+}
+
+const detachedHead = "HEAD"
+
+func newOrigin(from Remote) (origin, error) {
+	if filepath.IsAbs(from.URL) {
+		return folderOrigin(filepath.Clean(from.URL)), nil
+	}
+	address, err := url.Parse(from.URL)
+	// The address stays out of these messages, as it may hold a password.
+	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return nil, &job.Problem{Kind: job.Misconfigured,
+			Cause:  "repo is neither an http(s) URL nor an absolute path",
+			Remedy: "Write it like https://gitlab.com/acme/shop.git."}
+	}
+	if _, has := address.User.Password(); has || address.RawQuery != "" {
+		return nil, &job.Problem{Kind: job.Misconfigured,
+			Cause:  "repo holds a password or a query",
+			Remedy: "Take it out of the URL, and put the token in the environment."}
+	}
+	address.User, address.Fragment = nil, ""
+	return &httpOrigin{url: strings.TrimRight(address.String(), "/"), token: from.Token, patience: longestSilence}, nil
+}

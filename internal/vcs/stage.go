@@ -1,0 +1,220 @@
+package vcs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autofixd/internal/job"
+)
+
+// maxNamedFiles bounds the paths in one note.
+const maxNamedFiles = 20
+
+// Stage compares dir with the commit that it was filled from, and saves the
+// difference, less the byproducts, in the mirror. What it leaves out although
+// it may be the fixer's work, it names in a note. Past a limit it fails with
+// TooLarge, before anything is saved.
+func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Byproducts) (job.Change, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	w, err := m.newWalker(commit)
+	if err != nil {
+		return job.Change{}, err
+	}
+	s := &staging{walker: w, byproducts: byproducts, isByproduct: byproducts.matcher(), edits: map[string]*edit{}}
+	gone, err := w.walk(ctx, dir, s.found)
+	if err != nil {
+		return job.Change{}, err
+	}
+	for _, name := range gone {
+		if err := s.missing(name); err != nil {
+			return job.Change{}, err
+		}
+	}
+	s.makeRoom()
+	change, err := m.save(s)
+	if err != nil {
+		return job.Change{}, err
+	}
+	change.Base = commit
+	note(ctx, "left out of the change, since the project's own commands write there", s.leftOut)
+	note(ctx, "left out of the change, since git cannot track them in this repository", s.untrackable)
+	note(ctx, "in the change, although the project's own commands rewrite them too", s.mixed)
+	return change, nil
+}
+
+// staging gathers the edits of one walk.
+type staging struct {
+	*walker
+	byproducts  Byproducts
+	isByproduct func(name string) bool
+
+	edits                       map[string]*edit
+	size                        int
+	leftOut, untrackable, mixed []string
+}
+
+// edit is one path before and after, with its contents.
+type edit struct {
+	path          string
+	before, after entry
+	old, new      []byte
+	// oldUnread is set for a file that was over the limit before it was deleted or cut down.
+	oldUnread bool
+}
+
+func (s *staging) found(file diskFile) error {
+	_, tracked := s.tracked[file.path]
+	seenAt, seen := s.byproducts.Created[file.path]
+	switch {
+	case seen && seenAt == file.info.ModTime().UnixNano():
+		return nil
+	case s.inSubmodule(file.path) || !safePath(file.path):
+		s.untrackable = append(s.untrackable, file.path)
+		return nil
+	case !tracked && s.isByproduct(file.path):
+		s.leftOut = append(s.leftOut, file.path)
+		return nil
+	case tracked:
+		if edited, err := s.edited(file); err != nil || !edited {
+			return err
+		}
+	}
+	if file.info.Size() > maxFileSize {
+		return fileTooLarge(file.path)
+	}
+	var content bytes.Buffer
+	if err := file.copyTo(&content); err != nil {
+		return err
+	}
+	return s.add(file.path, file.mode(), content.Bytes())
+}
+
+// edited reports whether a tracked file is neither the base's nor a byproduct.
+func (s *staging) edited(file diskFile) (bool, error) {
+	before, states := s.tracked[file.path], s.byproducts.Rewritten[file.path]
+	if size := file.info.Size(); size > maxFileSize {
+		// A sparse file of any size takes no time to make, but would to hash.
+		sizeBefore, err := s.objects.blobSize(before.hash)
+		if err != nil || (size != sizeBefore && !slices.ContainsFunc(states, func(s FileState) bool { return s.Size == size })) {
+			return true, err
+		}
+	}
+	now, err := file.entry()
+	if err != nil || now == before {
+		return false, err
+	}
+	if slices.Contains(states, FileState{now.version(), file.info.Size()}) {
+		s.leftOut = append(s.leftOut, file.path)
+		return false, nil
+	}
+	if len(states) > 0 {
+		s.mixed = append(s.mixed, file.path)
+	}
+	return true, nil
+}
+
+func (s *staging) missing(name string) error {
+	if slices.Contains(s.byproducts.Rewritten[name], FileState{}) && !s.displaced(name) {
+		s.leftOut = append(s.leftOut, name)
+		return nil
+	}
+	return s.add(name, filemode.Empty, nil)
+}
+
+// displaced reports whether an edit needs the place of the tracked file name,
+// for a folder or for a file where one of its folders was.
+func (s *staging) displaced(name string) bool {
+	for other, edit := range s.edits {
+		if edit.after.isLeaf() && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *staging) add(name string, mode filemode.FileMode, content []byte) error {
+	edit := &edit{path: name, before: s.tracked[name], after: entry{mode: mode}, new: content}
+	if edit.before.isLeaf() {
+		var err error
+		edit.old, err = s.objects.readBlob(name, edit.before.hash)
+		if _, edit.oldUnread = errors.AsType[*TooLarge](err); err != nil && !edit.oldUnread {
+			return err
+		}
+	}
+	s.edits[name] = edit
+	if s.size += len(edit.old) + len(edit.new); s.size > maxChangeSize {
+		return tooLarge(name, maxChangeSize>>20, "MiB for a whole change")
+	}
+	if len(s.edits) > maxChangedFiles {
+		return tooLarge(name, maxChangedFiles, "files in a change")
+	}
+	return nil
+}
+
+// makeRoom drops a file that stands where a submodule's folder was. Submodules
+// are always kept, so the tree has no place for it.
+func (s *staging) makeRoom() {
+	for name, file := range s.tracked {
+		if file.mode != filemode.Submodule {
+			continue
+		}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if s.edits[dir] != nil {
+				delete(s.edits, dir)
+				s.untrackable = append(s.untrackable, dir)
+			}
+		}
+	}
+}
+
+func (m *Mirror) save(s *staging) (job.Change, error) {
+	var change job.Change
+	var patch bytes.Buffer
+	entries := map[string]entry{}
+	for _, name := range slices.Sorted(maps.Keys(s.edits)) {
+		edit := s.edits[name]
+		if edit.after.isLeaf() {
+			var err error
+			if edit.after.hash, err = m.putBlob(edit.new); err != nil {
+				return job.Change{}, err
+			}
+		}
+		if edit.after != edit.before {
+			entries[name] = edit.after
+			change.Files = append(change.Files, edit.writePatch(&patch))
+		}
+	}
+	tree := s.tree
+	if len(entries) > 0 {
+		var err error
+		if tree, err = m.editTree(tree, entries); err != nil {
+			return job.Change{}, err
+		}
+	}
+	change.Tree, change.Patch = tree.String(), patch.Bytes()
+	return change, nil
+}
+
+func note(ctx context.Context, what string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	named := make([]string, min(len(paths), maxNamedFiles))
+	for i := range named {
+		named[i] = quotePath(paths[i])
+	}
+	list := strings.Join(named, ", ")
+	if more := len(paths) - len(named); more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	job.Recordf(ctx, job.EventNote, "%s: %s", what, list)
+}
