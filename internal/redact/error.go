@@ -1,0 +1,103 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+// Error returns a deep copy of failure with its personal data and credentials
+// masked, and its user gone. Source code and the names of files stay as they are.
+func Error(failure job.Error) job.Error {
+	var who user
+	if failure.Latest != nil {
+		who = newUser(failure.Latest.User)
+		failure.Latest = who.occurrence(*failure.Latest)
+	}
+	failure.Title, failure.Culprit = who.text(failure.Title), who.text(failure.Culprit)
+	return failure
+}
+
+func (u user) occurrence(o job.Occurrence) *job.Occurrence {
+	o.User = nil
+	o.Title, o.Message = u.text(o.Title), u.text(o.Message)
+	o.Release = u.pair(job.Pair{Name: "release", Value: o.Release}).Value
+	o.Tags = mapped(o.Tags, u.pair)
+	o.Exceptions = mapped(o.Exceptions, func(e job.Exception) job.Exception {
+		return job.Exception{Type: u.text(e.Type), Value: u.text(e.Value), Frames: mapped(e.Frames, u.frame)}
+	})
+	o.Breadcrumbs = mapped(o.Breadcrumbs, func(b job.Breadcrumb) job.Breadcrumb {
+		b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.pair)
+		return b
+	})
+	if thread := o.Thread; thread != nil {
+		o.Thread = &job.Thread{Name: u.text(thread.Name), Frames: mapped(thread.Frames, u.frame)}
+	}
+	if r := o.Request; r != nil {
+		o.Request = &job.Request{Method: r.Method, URL: u.text(r.URL), Query: u.text(r.Query), Headers: mapped(r.Headers, u.pair), Body: u.text(r.Body)}
+	}
+	return &o
+}
+
+func (u user) frame(frame job.Frame) job.Frame {
+	frame.Source, frame.Vars = slices.Clone(frame.Source), mapped(frame.Vars, u.pair)
+	return frame
+}
+
+func (u user) text(text string) string {
+	return maskFound(text, func(text string) []span { return append(findAll(text), u.find(text)...) })
+}
+
+var (
+	versionName = regexp.MustCompile(`(?i)(?:version|release|^dist|^browser|^os|^runtime)$`)
+	// userTag is how Sentry's tag says which of a user's values it holds.
+	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
+)
+
+// pair gives the rules the name as their context, and takes it off again.
+func (u user) pair(pair job.Pair) job.Pair {
+	lead := ""
+	meaning := meaningOf(pair.Name)
+	switch {
+	case versionName.MatchString(pair.Name) && !strings.Contains(pair.Value, "="):
+		lead = "version "
+	case meaning == person && opensGroup(pair.Value):
+		lead = "user="
+	}
+	value := maskFound(lead+pair.Value, func(text string) []span {
+		spans := append(findAll(text), u.find(text)...)
+		if lead == "" && meaning != ordinary {
+			spans = append(spans, wholeValue(text, meaning)...)
+		}
+		return slices.DeleteFunc(spans, func(found span) bool { return found.start < len(lead) })
+	})
+	return job.Pair{Name: u.text(pair.Name), Value: value[len(lead):]}
+}
+
+// printedObject is an object as its language prints it, with fields that speak for themselves.
+var printedObject = regexp.MustCompile(`^(?:#?<[\w.:]+ .*=|[\w.]+[({].*[=:])`)
+
+func wholeValue(text string, meaning meaning) []span {
+	if opensGroup(text) {
+		values, _ := group(text, 0)
+		return values
+	}
+	if meaning == person && printedObject.MatchString(text) {
+		return nil
+	}
+	value := span{len(userTag.FindString(text)), len(text)}
+	if inside, end, ok := quoted(text, 0); ok && end == len(text) {
+		value = inside
+	}
+	return parts(text, value, meaning)
+}
+
+func mapped[T any](values []T, change func(T) T) []T {
+	values = slices.Clone(values)
+	for i, value := range values {
+		values[i] = change(value)
+	}
+	return values
+}
