@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+)
+
+const namespacesRemedy = "Allow user namespaces: in Docker, use the seccomp profile that compose.yaml names."
+
+// Report says what the sandbox enforces on this host.
+type Report struct {
+	Mode Mode `json:"mode"`
+	// Landlock is the version of the kernel's Landlock ABI, and 0 in ModeNone.
+	Landlock int `json:"landlock"`
+	// Namespaces means that a box has its own loopback, and that its commands
+	// cannot name other processes.
+	Namespaces bool `json:"namespaces"`
+	// Costs has whole sentences on what is missing here, and the remedy.
+	Costs []string `json:"costs,omitempty"`
+}
+
+// String is one line.
+func (r Report) String() string {
+	switch {
+	case r.Mode == ModeNone:
+		return "none: commands are not confined"
+	case r.Namespaces:
+		return fmt.Sprintf("Landlock ABI %d, seccomp and namespaces: commands have a private loopback and no other network", r.Landlock)
+	}
+	return fmt.Sprintf("Landlock ABI %d and seccomp, without namespaces: commands have no network, not even loopback", r.Landlock)
+}
+
+// Probe opens a box and runs a command in it.
+func Probe(ctx context.Context, mode Mode) (Report, error) {
+	dir, err := os.MkdirTemp("", "autofixd-probe-")
+	if err != nil {
+		return Report{}, &job.Problem{
+			Kind: job.Misconfigured, Err: err,
+			Cause: "cannot make a folder to try the sandbox in: " + err.Error(), Remedy: "Set TMPDIR to a writable folder.",
+		}
+	}
+	defer os.RemoveAll(dir)
+	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir})
+	if err != nil {
+		return Report{}, err
+	}
+	defer box.Close()
+	output, err := box.Run(ctx, job.Command{Line: ": >file && command -p chmod 700 file", Timeout: time.Minute})
+	switch {
+	case ctx.Err() != nil:
+		return Report{}, ctx.Err()
+	case err != nil:
+		return Report{}, unconfinable(err.Error())
+	case !output.OK():
+		return Report{}, unconfinable(fmt.Sprintf("a trial command ended with code %d: %s", output.ExitCode, clip.Line(output.Text(), 300)))
+	}
+	return report(box.policy(), os.Geteuid() == 0), nil
+}
+
+func report(p policy, root bool) Report {
+	if p.Landlock == 0 {
+		return Report{Mode: ModeNone, Costs: []string{
+			"Model-written commands can read the daemon's secrets, change your files and use the network. Remove `sandbox.mode: none` to confine them.",
+		}}
+	}
+	r := Report{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces}
+	if !p.Namespaces {
+		r.Costs = append(r.Costs, "Tests that listen on or connect to localhost fail, and so do services and outside agents. "+namespacesRemedy)
+	}
+	if p.Landlock < landlockSockets {
+		r.Costs = append(r.Costs, fmt.Sprintf("Commands cannot use Unix sockets, even in their own folders, because this kernel cannot tell those from others. "+
+			"Use TCP on localhost, or a kernel with Landlock ABI %d.", landlockSockets))
+	}
+	if root {
+		r.Costs = append(r.Costs, "The daemon runs as root, so files that only root may read stay readable if they lie deep in /usr or a toolchain. Run it as an ordinary user.")
+	}
+	return r
+}

@@ -1,0 +1,176 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+const (
+	// resolv.conf is named because it is often a link into /run.
+	systemPaths = "/usr /bin /sbin /lib /lib32 /lib64 /etc /etc/resolv.conf /nix/store"
+	kernelPaths = "/proc /sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm"
+
+	// privateDepth is how far down a root daemon looks for files that only root
+	// may read, outside folders named etc. Below that lie packages' own files,
+	// and looking at them all would take seconds for each box.
+	privateDepth = 3
+	anyDepth     = 1 << 10
+)
+
+// readable is what commands may read. Landlock can only allow, and only whole
+// trees, so a tree with a hole in it is given entry by entry.
+type readable struct {
+	// trees are files, and folders with all that is under them.
+	trees []string
+	// listings are folders whose names, at any depth, may be listed.
+	listings []string
+}
+
+func readablePaths(spec Spec, env []string) (readable, error) {
+	deny, writable, home := realPaths(spec.Deny), realPaths(spec.writable()), realPath(daemonHome())
+	for _, path := range deny {
+		if withinAny(path, writable) {
+			return readable{}, &job.Problem{
+				Kind:   job.Misconfigured,
+				Cause:  fmt.Sprintf("%s must be hidden from commands, but lies in a folder that they can write", path),
+				Remedy: "Move it out of the work folder.",
+			}
+		}
+	}
+	// Commands decide where the links in their own folders lead.
+	untrusted := slices.Concat(deny, writable, spec.writable())
+	implied := append(realPaths(strings.Fields(systemPaths)), toolchainPaths(env, func(path string) bool {
+		return withinAny(path, untrusted) || within(home, path)
+	})...)
+	implied = slices.DeleteFunc(implied, func(path string) bool { return withinAny(path, deny) })
+	slices.Sort(implied)
+	implied = slices.Compact(implied)
+
+	holes := append(slices.Clone(deny), home)
+	if os.Geteuid() == 0 {
+		implied = slices.DeleteFunc(implied, isPrivateFile)
+		holes = append(holes, privatePaths(implied)...)
+	}
+	var r readable
+	for _, path := range implied {
+		if !slices.Contains(holes, path) && !withinAny(path, r.trees) {
+			r.add(path, holes)
+		}
+	}
+	for _, path := range realPaths(append(strings.Fields(kernelPaths), spec.Read...)) {
+		r.add(path, deny)
+	}
+	return r, nil
+}
+
+func (r *readable) add(path string, holes []string) {
+	holes = slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return !within(hole, path) })
+	if len(holes) == 0 {
+		r.trees = append(r.trees, path)
+		return
+	}
+	if slices.Contains(holes, path) {
+		return
+	}
+	if !slices.ContainsFunc(holes, isFolder) {
+		r.listings = append(r.listings, path)
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		// A link needs no rule: what counts is where it leads.
+		if entry.IsDir() || entry.Type().IsRegular() {
+			r.add(filepath.Join(path, entry.Name()), holes)
+		}
+	}
+}
+
+// privatePaths finds what is not readable by everyone. Commands of a root
+// daemon have no capability, but to the kernel they still own root's files.
+func privatePaths(trees []string) []string {
+	var found []string
+	searched := map[string]int{}
+	var search func(dir string, depth int)
+	search = func(dir string, depth int) {
+		if filepath.Base(dir) == "etc" {
+			depth = anyDepth
+		}
+		if searched[dir] >= depth {
+			return
+		}
+		searched[dir] = depth
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.Type() == fs.ModeSymlink {
+				continue
+			}
+			if info, err := entry.Info(); err != nil || !isPublic(info) {
+				found = append(found, filepath.Join(dir, entry.Name()))
+			} else if entry.IsDir() {
+				search(filepath.Join(dir, entry.Name()), depth-1)
+			}
+		}
+	}
+	for _, tree := range trees {
+		// A toolchain that is private as a whole came from a strict umask, and
+		// the modes inside it say nothing.
+		if info, err := os.Stat(tree); err == nil && info.IsDir() && isPublic(info) {
+			search(tree, privateDepth)
+		}
+	}
+	return found
+}
+
+func isPublic(info fs.FileInfo) bool {
+	if info.IsDir() {
+		return info.Mode()&0o005 == 0o005
+	}
+	return info.Mode()&0o004 != 0
+}
+
+func isPrivateFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && !isPublic(info)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// within reports whether path is folder or lies under it. Both are clean.
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+func withinAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+}
+
+// realPath resolves links as far as the path exists.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path)
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func realPaths(paths []string) []string {
+	var real []string
+	for _, path := range paths {
+		if path != "" {
+			real = append(real, realPath(path))
+		}
+	}
+	return real
+}

@@ -1,0 +1,47 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+)
+
+const (
+	defaultOutputLimit = 1 << 20
+
+	// drainLimit matters only when a command has passed its output to a process
+	// that is not its own, such as a service.
+	drainLimit = 10 * time.Second
+)
+
+// Run runs a command with no input and returns once all its processes are gone.
+// A command that a signal ended has the exit code 128 plus the signal's number.
+func (b *Box) Run(ctx context.Context, command job.Command) (job.Output, error) {
+	process, err := b.Start(ctx, command)
+	if err != nil {
+		return job.Output{}, err
+	}
+	defer process.closePipes()
+	_ = process.Stdin.Close()
+
+	limit := cmp.Or(max(command.OutputLimit, 0), defaultOutputLimit)
+	stdout, stderr := clip.NewBuffer(limit), clip.NewBuffer(limit)
+	var copying sync.WaitGroup
+	copying.Go(func() { _, _ = io.Copy(stdout, process.Stdout) })
+	copying.Go(func() { _, _ = io.Copy(stderr, process.Stderr) })
+
+	output, err := process.Wait()
+	defer time.AfterFunc(drainLimit, process.closePipes).Stop()
+	copying.Wait()
+	if process.overran {
+		fmt.Fprintf(stderr, "\nautofixd: stopped the command, which had more than %d processes and threads\n", b.limits.Tasks)
+	}
+	output.Stdout, output.Stderr = stdout.String(), stderr.String()
+	return output, err
+}
