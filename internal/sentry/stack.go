@@ -109,7 +109,7 @@ func (f *frame) convert(room *budget) job.Frame {
 		return converted
 	}
 	for _, line := range f.source() {
-		near := line.Number > 0 && max(line.Number-converted.Line, converted.Line-line.Number) <= maxSourceDistance
+		near := line.Number > 0 && distance(line.Number, converted.Line) <= maxSourceDistance
 		if near && len(converted.Source) <= 2*maxSourceDistance {
 			line.Text = sourceText(line.Text)
 			converted.Source = append(converted.Source, line)
