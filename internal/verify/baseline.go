@@ -1,0 +1,152 @@
+package verify
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/verify/runner"
+)
+
+// ErrBroken means that the project's build or its suite cannot run on the base.
+var ErrBroken = errors.New("the project is broken on its base branch")
+
+// baselineFormat changes when cached results would be misread.
+const baselineFormat = 1
+
+// cannotStart is how shells and launchers say that there is nothing to run.
+var cannotStart = regexp.MustCompile(`(?m)^\S*sh: .*not found$|Missing script|No rule to make target|\] Error 12[67]$|^\S*python[\d.]*: No module named`)
+
+// baseline is how the base commit fares by itself.
+type baseline struct {
+	// LintFailure is empty if lint passes.
+	LintFailure string
+	Suite       runner.Report
+	// PassesAlone holds the red tests of Suite that passed when run again.
+	PassesAlone []runner.Key
+}
+
+func (v *Verifier) loadBaseline(ctx context.Context) error {
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %q %q", baselineFormat, v.commit, v.settings.Commands, v.settings.JUnit))
+	file := filepath.Join(v.bench.CacheDir(), fmt.Sprintf("baseline-%x.json", key[:8]))
+	// A file that a crash cut short does not parse, and is made again.
+	var cached baseline
+	if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &cached) == nil {
+		v.base = cached
+		return nil
+	}
+	if commands := v.settings.Commands; commands.Build+commands.Lint+commands.Test == "" {
+		return nil
+	}
+
+	job.Recordf(ctx, job.EventStep, "Checking the base commit")
+	err := v.bench.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
+	if err != nil {
+		return err
+	}
+	if err := v.recheckBase(ctx); err != nil {
+		return err
+	}
+	// A failure outside the tests may be the machine's, and would make a Draft of
+	// every fix until the next commit.
+	if v.base.LintFailure != "" || v.base.Suite.Fault != "" {
+		return nil
+	}
+	content, err := json.Marshal(v.base)
+	if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
+		job.Recordf(ctx, job.EventWarning, "The base's results are not kept for the next run: %v", err)
+	}
+	return nil
+}
+
+func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) error {
+	commands := v.settings.Commands
+	build, err := v.step(ctx, workspace, commands.Build)
+	if err != nil {
+		return err
+	}
+	if !build.OK() {
+		return broken("build", commands.Build, build.TimedOut, describeOutput(build))
+	}
+	lint, err := v.step(ctx, workspace, commands.Lint)
+	if err != nil {
+		return err
+	}
+	if !lint.OK() {
+		v.base.LintFailure = describeOutput(lint)
+		job.Recordf(ctx, job.EventWarning, "Lint fails on the base, so a fix will be a Draft")
+	}
+	if commands.Test == "" {
+		return nil
+	}
+	suite, err := v.test(ctx, workspace, runner.Selection{})
+	if err != nil {
+		return err
+	}
+	if v.cannotRun(suite) {
+		return broken("test", commands.Test, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
+	}
+	if len(v.settings.JUnit) > 0 && len(suite.Runners) == 0 {
+		job.Recordf(ctx, job.EventWarning, "The test command wrote no file that matches `junit` (%s), so only its exit code is read",
+			strings.Join(v.settings.JUnit, ", "))
+	}
+	v.base.Suite = suite
+	return nil
+}
+
+// cannotRun tells a suite that does not run from one that is merely red.
+func (v *Verifier) cannotRun(suite runner.Report) bool {
+	switch {
+	case suite.TimedOut:
+		return true
+	case suite.AnyRan() || suite.Fault == "" && len(red(suite.Tests)) == 0:
+		return false
+	case len(suite.Runners) > 0 || len(v.settings.JUnit) > 0:
+		return true
+	}
+	return suite.ExitCode == 126 || suite.ExitCode == 127 || cannotStart.MatchString(suite.Output) || doesNotLoad.MatchString(suite.Output)
+}
+
+// recheckBase runs the red tests again. One that failed by chance must not
+// excuse a change that breaks it for good.
+func (v *Verifier) recheckBase(ctx context.Context) error {
+	failures := red(v.base.Suite.Tests)
+	if len(failures) == 0 {
+		return nil
+	}
+	again, err := v.run(ctx, "Running the base's red tests again", nil, v.narrow(runner.Alone(failures)))
+	for _, test := range passedIn(again, failures) {
+		v.base.PassesAlone = append(v.base.PassesAlone, test.Key)
+	}
+	return err
+}
+
+// alreadyRed returns the tests that failed on the base every time.
+func (b baseline) alreadyRed() []runner.Test {
+	return slices.DeleteFunc(red(b.Suite.Tests), func(test runner.Test) bool { return slices.Contains(b.PassesAlone, test.Key) })
+}
+
+func broken(name, command string, timedOut bool, output string) error {
+	const maxEnd = 1500
+	if len(output) > maxEnd {
+		output = "…" + strings.ToValidUTF8(output[len(output)-maxEnd:], "")
+	}
+	remedy := fmt.Sprintf("Make `%s` work in a fresh checkout with no network, after `setup`; what it needs belongs in `setup`, `services` or `env`.", name)
+	if timedOut {
+		remedy = "Raise limits.check_timeout, or name a quicker command that does not watch for changes."
+	}
+	return &job.Problem{
+		Kind:   job.Lasting,
+		Cause:  fmt.Sprintf("the %s command `%s` cannot run on the base:\n%s", name, command, strings.TrimSuffix(output, ".")),
+		Remedy: remedy,
+		Err:    ErrBroken,
+	}
+}

@@ -1,0 +1,58 @@
+package runner
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	plainWord  = regexp.MustCompile(`^[\w./:@%+,=-]+$`)
+	pytestCall = regexp.MustCompile(`^[\w./= -]*\bpytest\b`)
+	goBuildArg = regexp.MustCompile(`\s(-race|-tags[= ][\w,]+)\b`)
+)
+
+// Quote makes text one word for any POSIX shell.
+func Quote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// ShortCommand is what a person would type in test.Dir to run just that test or
+// its file, or "" if there is no such command. It is a guess: the project's own
+// command may set things up in ways that it does not.
+func (s Suite) ShortCommand(test Test) string {
+	file, err := filepath.Rel(test.Dir, test.Unit)
+	if err != nil {
+		return ""
+	}
+	local := strings.TrimSuffix("./"+file, "/.")
+	if strings.HasPrefix(file, "-") {
+		file = local
+	}
+	switch test.Runner {
+	case goTest:
+		flags := strings.Join(goBuildArg.FindAllString(s.Command.Line, -1), "")
+		return "go test" + flags + " -run " + Quote("^"+test.Title()+"$") + " " + Quote(local)
+	case pytest:
+		if !strings.Contains(test.Name, titleSeparator) {
+			function, _, _ := strings.Cut(test.Name, "[")
+			file += "::" + function
+		}
+		return cmp.Or(pytestCall.FindString(s.Command.Line), "pytest") + " " + Quote(file)
+	case nodeTest:
+		return "node --test " + Quote(file)
+	case vitest:
+		return "npx vitest run " + Quote(file)
+	case jest:
+		return "npx jest --runTestsByPath " + Quote(file)
+	case mocha:
+		return "npx mocha " + Quote(file)
+	case bunTest:
+		return "bun test " + Quote(local)
+	}
+	return ""
+}

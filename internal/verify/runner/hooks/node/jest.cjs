@@ -1,0 +1,25 @@
+'use strict';
+const { selection, without } = require('./call.cjs');
+
+/** @param {string} file */
+const pattern = (file) => `^${file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+
+/** @type {import('./call.cjs').Runner} */
+module.exports = {
+  name: 'Jest',
+  matches: (entry) => /\/jest(-cli)?\/bin\/jest\.js$/.test(entry),
+  commandLine(entry, args, report) {
+    const own = without(without(args, /^(-b|--bail|--json|--passWithNoTests)$/, /^(\d+|true|false)$/), /^--output-?[fF]ile$/, /./);
+    return [
+      ...process.execArgv,
+      entry,
+      // The files come first, or an option that takes a list would swallow them.
+      ...(selection() ?? []).map(pattern),
+      '--passWithNoTests=true',
+      '--bail=0',
+      '--json',
+      `--outputFile=${report}`,
+      ...own,
+    ];
+  },
+};

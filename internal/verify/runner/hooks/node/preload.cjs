@@ -1,0 +1,40 @@
+// Loaded by every Node process of the test command. One that turns out to be a test runner is
+// started again with the flags that make it report.
+'use strict';
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { isMainThread } = require('node:worker_threads');
+const { begin } = require('./call.cjs');
+const nodeTest = require('./node-test.cjs');
+
+/** @type {import('./call.cjs').Runner[]} */
+const runners = [nodeTest, require('./vitest.cjs'), require('./jest.cjs'), require('./mocha.cjs')];
+
+/**
+ * @param {import('./call.cjs').Runner} runner
+ * @param {string} entry
+ */
+function run(runner, entry) {
+  const call = begin();
+  const report = path.join(call, 'report');
+  fs.writeFileSync(path.join(call, 'runner'), runner.name);
+  fs.writeFileSync(path.join(call, 'dir'), process.cwd());
+  const { status } = spawnSync(process.execPath, runner.commandLine(entry, process.argv.slice(2), report), {
+    stdio: 'inherit',
+    env: { ...process.env, AUTOFIXD_IN_RUNNER: call },
+  });
+  fs.writeFileSync(path.join(call, 'exit'), String(status ?? 1));
+  process.exit(0);
+}
+
+if (isMainThread) {
+  const script = process.argv[1] ?? '';
+  const entry = fs.existsSync(script) ? fs.realpathSync(script) : script;
+  if (process.env.AUTOFIXD_IN_RUNNER) {
+    nodeTest.leaveUnlessSelected(entry);
+  } else {
+    const runner = runners.find((candidate) => candidate.matches(entry));
+    if (runner) run(runner, entry);
+  }
+}

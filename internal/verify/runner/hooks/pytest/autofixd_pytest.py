@@ -1,0 +1,79 @@
+"""Reports each test of a pytest call, and runs only the selected files."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+HOOKS = Path(__file__).parent.parent
+NO_TESTS_COLLECTED = 5
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.xmlpath == str(HOOKS / "pytest.xml"):
+        config.option.xmlpath = None
+    if hasattr(config, "workerinput"):  # Under xdist the workers collect and the parent reports.
+        config.pluginmanager.register(Selector())
+    elif "AUTOFIXD_IN_RUNNER" not in os.environ:
+        os.environ["AUTOFIXD_IN_RUNNER"] = "1"
+        config.option.maxfail = 0
+        config.pluginmanager.register(Selector())
+        config.pluginmanager.register(Reporter(config.rootpath))
+
+
+class Selector:
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        if (HOOKS / "only").exists():
+            files = (HOOKS / "only").read_text(encoding="utf-8").splitlines()
+            items[:] = [item for item in items if str(config.rootpath / item.nodeid.split("::")[0]) in files]
+
+
+class Reporter:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.phases: dict[str, list[pytest.TestReport]] = {}
+        for number in itertools.count(1):
+            self.call = HOOKS / "calls" / str(number)
+            try:
+                self.call.mkdir()
+                break
+            except FileExistsError:
+                continue
+        (self.call / "runner").write_text("pytest")
+        (self.call / "dir").write_text(os.getcwd(), encoding="utf-8")
+        # Opened now, since tests may patch open().
+        self.report = (self.call / "report").open("w", buffering=1)
+
+    def record(self, nodeid: str, status: str, output: str) -> None:
+        file, _, name = nodeid.partition("::")
+        result = {"file": str(self.root / file), "titles": [name] if name else [], "status": status, "output": output}
+        self.report.write(json.dumps(result) + "\n")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.record(report.nodeid, "unloaded", report.longreprtext)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.phases.setdefault(report.nodeid, []).append(report)
+        if report.when in ("setup", "call"):
+            return
+        phases = self.phases.pop(report.nodeid)
+        failures = [phase.longreprtext for phase in phases if phase.failed]
+        if failures:
+            self.record(report.nodeid, "failed", "\n".join(failures))
+        elif any(phase.skipped or hasattr(phase, "wasxfail") for phase in phases):
+            self.record(report.nodeid, "skipped", "")
+        else:
+            self.record(report.nodeid, "passed", "")
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self.report.close()
+        status = int(session.exitstatus)
+        (self.call / "exit").write_text("0" if status == NO_TESTS_COLLECTED else str(status))
+        session.exitstatus = 0

@@ -1,0 +1,193 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+// The runners, by the names that their hooks write and a reviewer reads.
+const (
+	goTest   = "go test"
+	nodeTest = "node --test"
+	vitest   = "Vitest"
+	jest     = "Jest"
+	mocha    = "Mocha"
+	pytest   = "pytest"
+	bunTest  = "bun test"
+	junitXML = "JUnit XML"
+)
+
+// maxCalls bounds the calls of runners that are read from one command.
+const maxCalls = 10_000
+
+// Suite is a project's test command.
+type Suite struct {
+	Command job.Command
+	// JUnit holds globs, relative to the command's folder, of the reports that
+	// it writes. With any, no hooks are used.
+	JUnit []string
+}
+
+// Run runs the suite, or a selection of it. An error means that the sandbox
+// broke or the context ended; whatever the tests do is in the report.
+func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection) (Report, error) {
+	if len(s.JUnit) > 0 {
+		return s.runForJUnit(ctx, workspace)
+	}
+	report, crashed, err := s.runHooked(ctx, workspace, only)
+	if err == nil {
+		err = s.resumeGo(ctx, workspace, only, &report, crashed)
+	}
+	report.numberRepeats()
+	return report, err
+}
+
+// call is one start of a runner, as its hook left it.
+type call struct {
+	// root is the repository's real path.
+	root   string
+	report []byte
+	// modules and stderr come from the go shim.
+	modules, stderr string
+}
+
+// unit makes a path that a runner reported relative to the repository.
+func (c call) unit(file string) string {
+	if relative, err := filepath.Rel(c.root, file); err == nil {
+		return relative
+	}
+	return file
+}
+
+// findings are what one call's report says.
+type findings struct {
+	tests []Test
+	fault string
+	// crashed lists the Go packages that ended before all their tests had run.
+	crashed []string
+}
+
+func parse(runner string, c call) (findings, error) {
+	switch runner {
+	case goTest:
+		return parseGo(c), nil
+	case vitest, jest:
+		return parseJest(c)
+	case nodeTest, mocha, pytest:
+		return parseLines(c)
+	}
+	return findings{}, fmt.Errorf("%q is no known test runner", runner)
+}
+
+func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Selection) (Report, []string, error) {
+	root, err := filepath.EvalSymlinks(workspace.Dir)
+	if err != nil {
+		return Report{}, nil, err
+	}
+	temp, err := os.OpenRoot(workspace.Temp)
+	if err != nil {
+		return Report{}, nil, err
+	}
+	defer temp.Close()
+
+	folder := "hooks-" + rand.Text()[:8]
+	extra := map[string]string{"go-flags": only.goFlags()}
+	for _, unit := range only.units {
+		extra["only"] += filepath.Join(root, unit) + "\n"
+	}
+	if err := install(temp, folder, extra); err != nil {
+		return Report{}, nil, fmt.Errorf("writing the test runners' hooks: %w", err)
+	}
+	command := s.Command
+	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`, Quote(filepath.Join(workspace.Temp, folder)), command.Line)
+	output, err := workspace.Shell.Run(ctx, command)
+	if err != nil {
+		return Report{}, nil, err
+	}
+
+	run := hookedRun{Report: newReport(output), files: &reader{temp, maxReportBytes}, root: root}
+	for number := 1; number <= maxCalls; number++ {
+		name := path.Join(folder, "calls", strconv.Itoa(number))
+		if _, err := temp.Lstat(name); err != nil {
+			break
+		}
+		run.unreadable(run.readCall(name))
+	}
+	hooked := len(run.Tests)
+	run.Selective = len(run.Runners) > 0
+	for _, xml := range []struct{ runner, file string }{{pytest, "pytest.xml"}, {bunTest, "bun.xml"}} {
+		found, err := run.readJUnit(run.files, xml.runner, path.Join(folder, xml.file), s.Command.Dir, root)
+		run.unreadable(err)
+		run.Selective = run.Selective && !found
+	}
+	// Only the runners that have no hook pass their exit code on.
+	run.explainExit(run.Tests[hooked:])
+	return run.Report, run.crashed, nil
+}
+
+type hookedRun struct {
+	Report
+	files   *reader
+	root    string
+	crashed []string
+}
+
+func (r *hookedRun) readCall(folder string) error {
+	var failed error
+	text := func(name string) string {
+		content, err := r.files.read(path.Join(folder, name))
+		failed = errors.Join(failed, err)
+		return strings.TrimSpace(string(content))
+	}
+	runner, dir, exit, fault := text("runner"), text("dir"), text("exit"), text("fault")
+	c := call{root: r.root, modules: text("modules"), stderr: text("stderr")}
+	report, err := r.files.read(path.Join(folder, "report"))
+	if err := errors.Join(failed, err); err != nil {
+		return err
+	}
+	c.report = report
+	found, err := parse(runner, c)
+	if err != nil {
+		return err
+	}
+	if len(found.tests) == 0 && exit != "0" && !r.TimedOut {
+		found.tests = []Test{{Key: Key{Name: runner}, Status: job.StatusUnloaded, Output: r.Output}}
+	}
+	r.add(runner, c.unit(dir), found.tests)
+	r.crashed = append(r.crashed, found.crashed...)
+	r.addFault(fault + found.fault)
+	if exit == "" || exit != "0" && !slices.ContainsFunc(found.tests, Test.Red) && r.Fault == "" {
+		r.addFault(runner + " did not end well, though it names no test as the cause.\n" + r.Output)
+	}
+	return nil
+}
+
+func newReport(output job.Output) Report {
+	return Report{TimedOut: output.TimedOut, ExitCode: output.ExitCode, Output: readable(output.Text())}
+}
+
+func (r *Report) unreadable(err error) {
+	if err != nil {
+		r.addFault("A test report cannot be read: " + err.Error())
+	}
+}
+
+// explainExit makes a fault of a failed command unless one of tests is red.
+func (r *Report) explainExit(tests []Test) {
+	switch {
+	case r.TimedOut:
+		r.addFault(r.Output + "\n(timed out)")
+	case r.ExitCode != 0 && !slices.ContainsFunc(tests, Test.Red):
+		r.addFault(fmt.Sprintf("%s\n(exit code %d)", r.Output, r.ExitCode))
+	}
+}
