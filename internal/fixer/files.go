@@ -44,7 +44,7 @@ type fileArguments struct {
 // is the model's to handle.
 func (f fileTools) run(ctx context.Context, call llm.Call) (result string, edited bool) {
 	if ctx.Err() != nil {
-		return notRun, false
+		return interrupted, false
 	}
 	var args fileArguments
 	err := json.Unmarshal([]byte(call.Arguments), &args)

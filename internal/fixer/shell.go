@@ -21,7 +21,7 @@ const (
 	// cutMarkRoom leaves space for the line that marks a cut.
 	cutMarkRoom = 48
 
-	notRun = "Not run: the work was interrupted."
+	interrupted = "The work was interrupted."
 )
 
 type shellTool struct {
@@ -38,7 +38,7 @@ func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Outpu
 			outputs[i], err = s.runOne(ctx, line, action)
 		}
 		if err != nil {
-			outputs[i] = job.Output{Stderr: notRun, ExitCode: 1}
+			outputs[i] = job.Output{Stderr: interrupted, ExitCode: 1}
 		}
 	}
 	return outputs, err

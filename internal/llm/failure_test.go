@@ -1,0 +1,115 @@
+package llm_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+	"autofixd/internal/standin/model"
+)
+
+func TestFailures(t *testing.T) {
+	const noCredit = `{"error":"Your team has either used all available credits or reached its monthly spending limit."}`
+	event := func(data string) string { return "data: " + data + "\n\n" }
+	for name, test := range map[string]struct {
+		status int
+		body   string
+		kind   job.ProblemKind
+		phrase string
+	}{
+		"key echoed":         {400, `{"error":"Incorrect API key provided: ` + key + `"}`, job.Refused, "XAI_API_KEY"},
+		"key at the cut":     {500, strings.Repeat("x", 288) + key, job.Passing, "HTTP 500"},
+		"401 nested":         {401, `{"error":{"message":"who?","code":7}}`, job.Refused, "XAI_API_KEY (HTTP 401: who?; request req-7)"},
+		"no credit 429":      {429, noCredit, job.Refused, "no credit"},
+		"no credit 403":      {403, noCredit, job.Refused, "no credit"},
+		"no credit by code":  {429, `{"error":{"message":"Quota.","code":"insufficient_quota"}}`, job.Refused, "no credit"},
+		"permission":         {403, `{"error":"no"}`, job.Refused, "XAI_API_KEY may not use grok-4.3"},
+		"wrong path":         {404, "not here", job.Refused, "model.url"},
+		"redirect":           {307, "", job.Refused, "redirects"},
+		"rate limit":         {429, `{"error":"slow down"}`, job.Passing, "slow down"},
+		"overloaded":         {529, "", job.Passing, "HTTP 529: no reason given"},
+		"our bug":            {422, "missing field", job.Lasting, "missing field"},
+		"altered blob":       {400, `{"error":"Could not decode the compaction blob"}`, job.Lasting, "compaction blob"},
+		"flat event":         {200, event(`{"type":"error","code":null,"message":"oops ` + key + `"}`), job.Passing, "oops"},
+		"nested event 400":   {200, event(`{"type":"error","status":400,"error":{"code":"x","message":"bad"}}`), job.Lasting, "HTTP 400: bad"},
+		"nested event 429":   {200, event(`{"type":"error","status":429,"error":{"message":"wait"}}`), job.Passing, "wait"},
+		"numeric code":       {200, event(`{"type":"error","error":{"code":401,"message":"who?"}}`), job.Refused, "XAI_API_KEY"},
+		"failed as a string": {200, event(`{"type":"response.failed","response":{"error":"broke"}}`), job.Passing, "broke"},
+		"failed silently":    {200, event(`{"type":"response.failed","response":{"error":null}}`), job.Passing, "no reason given"},
+		"only [DONE]":        {200, event("[DONE]"), job.Passing, "ended before"},
+		"not JSON":           {200, event("{oops"), job.Passing, "cannot read"},
+		"negative tokens":    {200, event(`{"type":"response.completed","response":{"usage":{"input_tokens":-5}}}`), job.Passing, "cannot read"},
+		"call without action": {200, event(`{"type":"response.completed","response":{"usage":{"cost_in_usd_ticks":1},` +
+			`"output":[{"type":"shell_call","call_id":"c"}]}}`), job.Passing, "its action"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := &canned{status: test.status, body: test.body}
+			_, err := llm.New(serve(t, server), threeTries()).Respond(t.Context(), hello())
+			wantProblem(t, err, test.kind, test.phrase)
+			if tries := server.served.Load(); (tries == 3) != (test.kind == job.Passing) {
+				t.Errorf("tried %d times", tries)
+			}
+		})
+	}
+}
+
+func TestWrongSettings(t *testing.T) {
+	grok := serve(t, inOrder(model.Say("Hi.")))
+	page := serve(t, &canned{status: 200, contentType: "text/html; charset=utf-8", body: "<html>"})
+	gone := httptest.NewServer(http.NotFoundHandler())
+	gone.Close()
+	for name, test := range map[string]struct {
+		change func(*llm.Model)
+		kind   job.ProblemKind
+		phrase string
+	}{
+		"wrong key":   {func(m *llm.Model) { m.Key = redact.NewSecret("MY_KEY", "wrong") }, job.Refused, "does not accept MY_KEY"},
+		"no key":      {func(m *llm.Model) { m.Key = redact.NewSecret("MY_KEY", "") }, job.Refused, "does not accept MY_KEY"},
+		"two lines":   {func(m *llm.Model) { m.Key = redact.NewSecret("MY_KEY", key+"\nx") }, job.Misconfigured, "MY_KEY holds a line break"},
+		"model":       {func(m *llm.Model) { m.Name = "grok-9" }, job.Refused, `no model "grok-9"`},
+		"effort":      {func(m *llm.Model) { m.Effort = "xhigh" }, job.Refused, `the effort "xhigh"`},
+		"no /v1":      {func(m *llm.Model) { m.URL = strings.TrimSuffix(m.URL, "/v1/") }, job.Refused, "ends in /v1"},
+		"not a URL":   {func(m *llm.Model) { m.URL = "://" }, job.Misconfigured, "model.url"},
+		"web page":    {func(m *llm.Model) { m.URL = page.URL }, job.Refused, "web page"},
+		"unreachable": {func(m *llm.Model) { m.URL = gone.URL }, job.Passing, "cannot reach"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wrong := grok
+			test.change(&wrong)
+			_, err := llm.New(wrong, threeTries()).Respond(t.Context(), hello())
+			wantProblem(t, err, test.kind, test.phrase)
+		})
+	}
+}
+
+func TestContextOverflowIsRecognised(t *testing.T) {
+	for _, refusal := range []model.Reply{model.ContextFull(), model.HTTPError(400, `{"code":"input_too_large","error":"Too big."}`)} {
+		_, err := llm.New(serve(t, inOrder(refusal)), threeTries()).Respond(t.Context(), hello())
+		if !errors.Is(err, llm.ErrContextFull) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestRetryAfterIsHonoured(t *testing.T) {
+	limited := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "42")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var warning string
+	ctx = job.WithRecorder(ctx, func(event job.Event) { warning = event.Text; cancel() })
+	options := llm.Options{Retry: remote.Policy{Tries: 2, FirstPause: time.Millisecond, LongestPause: time.Minute}}
+	if _, err := llm.New(serve(t, limited), options).Respond(ctx, hello()); err == nil || !strings.Contains(warning, "again in 42s") {
+		t.Errorf("got %v after %q", err, warning)
+	}
+}
