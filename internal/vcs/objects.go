@@ -138,8 +138,10 @@ func parseHash(text string) plumbing.Hash {
 	return plumbing.NewHash(text)
 }
 
+const afterRewrite = "If the base branch's history was rewritten, run the fix again with --force."
+
 func noSuchCommit(hash string) error {
 	return &job.Problem{Err: plumbing.ErrObjectNotFound,
 		Cause:  fmt.Sprintf("commit %q is not in the base branch's history", hash),
-		Remedy: "If that history was rewritten, run the fix again with --force."}
+		Remedy: afterRewrite}
 }

@@ -43,7 +43,7 @@ func (o folderOrigin) use(do func(store *filesystem.Storage, common string) erro
 	}
 	common := followPointer(own, "commondir", "", own)
 	store := filesystem.NewStorageWithOptions(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)),
-		cache.NewObjectLRUDefault(), filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")})
+		cache.NewObjectLRUDefault(), filesystem.Options{KeepDescriptors: true})
 	defer store.Close()
 	err := do(store, common)
 	if _, described := errors.AsType[*job.Problem](err); described || err == nil {
@@ -52,7 +52,7 @@ func (o folderOrigin) use(do func(store *filesystem.Storage, common string) erro
 	return &job.Problem{Err: err,
 		Cause: fmt.Sprintf("cannot use the repository at %s (%v)", o, err),
 		Remedy: "Check its permissions and `git fsck`. " +
-			"Partial clones, SHA-256 and reftable repositories are not supported."}
+			"Partial and shared clones, SHA-256 and reftable repositories are not supported."}
 }
 
 // followPointer returns the path that a file in dir holds, or otherwise.

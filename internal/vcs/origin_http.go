@@ -105,13 +105,18 @@ func (o *httpOrigin) create(ctx context.Context, branch string, commit plumbing.
 		case report.UnpackStatus != "ok":
 			return fmt.Errorf("%w: %s", err, words)
 		case err != nil:
-			return &job.Problem{
-				Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(report.CommandStatuses[0].Status+": "+words.String())),
-				Remedy: "Let the token's user create " + branchPrefix + "* branches: check the repository's protected branches, " +
-					"its push rules and its hooks."}
+			return o.refused(branch, report.CommandStatuses[0].Status, words.String())
 		}
 		return nil
 	})
+}
+
+func (o *httpOrigin) refused(branch, status, words string) error {
+	remedy := "Let the token's user create " + branchPrefix + "* branches: check the repository's protected branches, its push rules and its hooks."
+	if status == "missing necessary objects" {
+		remedy = afterRewrite
+	}
+	return &job.Problem{Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(status+": "+words)), Remedy: remedy}
 }
 
 func (o *httpOrigin) read(ctx context.Context, use func(context.Context, transport.UploadPackSession, *packp.AdvRefs) error) error {

@@ -1,0 +1,170 @@
+package vcs
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"autofixd/internal/job"
+)
+
+// tester is what testing.T and rapid.T share.
+type tester interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func must(t tester, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+func gitEnv() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid"}
+}
+
+func gitIn(t tester, dir, input string, args ...string) string {
+	t.Helper()
+	command := exec.Command("git", args...)
+	var stderr strings.Builder
+	command.Dir, command.Env, command.Stdin, command.Stderr = dir, gitEnv(), strings.NewReader(input), &stderr
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("git %q: %v\n%s%s\n%.2000s", args, err, out, &stderr, input)
+	}
+	return strings.TrimSuffix(string(out), "\n")
+}
+
+func git(t tester, dir string, args ...string) string {
+	t.Helper()
+	return gitIn(t, dir, "", args...)
+}
+
+// files maps paths to contents. "->x" is a link to x, and a script is executable.
+type files map[string]string
+
+func (f files) write(t tester, dir string) {
+	t.Helper()
+	for name, content := range f {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.RemoveAll(path))
+		if target, isLink := strings.CutPrefix(content, "->"); isLink {
+			must(t, os.Symlink(target, path))
+		} else if strings.HasPrefix(content, "#!") {
+			must(t, os.WriteFile(path, []byte(content), 0o755))
+		} else {
+			must(t, os.WriteFile(path, []byte(content), 0o644))
+		}
+	}
+}
+
+// project is a real repository and a mirror of it, side by side in dir.
+type project struct {
+	t         tester
+	dir, repo string
+	mirror    *Mirror
+	base      job.Base
+	events    []string
+}
+
+func newProject(t tester, dir string, first files) *project {
+	t.Helper()
+	p := &project{t: t, dir: dir, repo: filepath.Join(dir, "shop")}
+	git(t, dir, "init", "-q", "--template=", "-b", "main", p.repo)
+	p.commit(first)
+	p.open(Remote{URL: p.repo})
+	p.fetch()
+	return p
+}
+
+func (p *project) ctx() context.Context {
+	return job.WithRecorder(context.Background(), func(event job.Event) { p.events = append(p.events, event.Text) })
+}
+
+func (p *project) commit(changed files) string {
+	p.t.Helper()
+	changed.write(p.t, p.repo)
+	git(p.t, p.repo, "add", "-Af")
+	git(p.t, p.repo, "commit", "-q", "--allow-empty", "-m", "Work")
+	return git(p.t, p.repo, "rev-parse", "HEAD")
+}
+
+func (p *project) mirrorDir() string { return filepath.Join(p.dir, "mirror.git") }
+
+func (p *project) open(from Remote) {
+	p.t.Helper()
+	var err error
+	p.mirror, err = OpenMirror(p.mirrorDir(), from)
+	must(p.t, err)
+}
+
+func (p *project) fetch() {
+	p.t.Helper()
+	var err error
+	p.base, err = p.mirror.Fetch(p.ctx(), "")
+	must(p.t, err)
+}
+
+func (p *project) fill() string {
+	p.t.Helper()
+	dir, err := os.MkdirTemp(p.dir, "filled")
+	must(p.t, err)
+	must(p.t, p.mirror.Fill(p.ctx(), dir, p.base))
+	return dir
+}
+
+func (p *project) stage(dir string, byproducts Byproducts) job.Change {
+	p.t.Helper()
+	change, err := p.mirror.Stage(p.ctx(), dir, p.base.Commit, byproducts)
+	must(p.t, err)
+	return change
+}
+
+func (p *project) change(edits files) job.Change {
+	p.t.Helper()
+	dir := p.fill()
+	edits.write(p.t, dir)
+	return p.stage(dir, Byproducts{})
+}
+
+func (p *project) commitChange(change job.Change) string {
+	p.t.Helper()
+	commit, err := p.mirror.Commit(NewCommit{Tree: change.Tree, Parent: change.Base, Message: "Fix the total",
+		AuthorName: "autofixd", AuthorEmail: "autofixd@example.invalid", Time: time.Unix(1_800_000_000, 0)})
+	must(p.t, err)
+	return commit
+}
+
+func wantProblem(t tester, err error, kind job.ProblemKind, words ...string) {
+	t.Helper()
+	problem, ok := errors.AsType[*job.Problem](err)
+	if !ok || problem.Kind != kind || problem.Remedy == "" {
+		t.Fatalf("got %#v, want a problem of kind %d with a remedy", err, kind)
+	}
+	for _, word := range words {
+		if !strings.Contains(err.Error(), word) {
+			t.Fatalf("%q does not say %q", err, word)
+		}
+	}
+}
+
+func wantEqual[T comparable](t tester, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func wantPaths(t tester, change job.Change, want string) {
+	t.Helper()
+	wantEqual(t, "changed paths", strings.Join(change.Paths(), " "), want)
+}
