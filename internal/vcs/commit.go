@@ -49,17 +49,6 @@ func (m *Mirror) Commit(commit NewCommit) (string, error) {
 	return hash.String(), nil
 }
 
-// Message returns a commit's whole message.
-func (m *Mirror) Message(hash string) (string, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	commit, err := m.objects().commit(hash)
-	if err != nil {
-		return "", err
-	}
-	return commit.Message, nil
-}
-
 // Export returns a change's new objects as a git pack, for Import.
 func (m *Mirror) Export(change job.Change) ([]byte, error) {
 	m.mu.Lock()
