@@ -1,0 +1,115 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/vcs"
+)
+
+// outputLimit bounds what is kept of each stream of setup, build or a service.
+const outputLimit = 32 << 10
+
+const (
+	withNetwork = true
+	offline     = false
+)
+
+// box is a sandbox around the copy at the fixed path, with its temp folder and services.
+type box struct {
+	*sandbox.Box
+	dir, temp string
+	services  []*service
+}
+
+// tempPrefix lets the next run find the temp folders of a killed one. They are
+// not under Root, since the path of a Unix socket has at most 107 bytes.
+func (p *Prepared) tempPrefix() string {
+	return fmt.Sprintf("autofixd-%.4x-", sha256.Sum256([]byte(p.settings.Root)))
+}
+
+func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
+	temp, err := os.MkdirTemp("", p.tempPrefix())
+	if err != nil {
+		return nil, &job.Problem{Kind: job.Passing, Err: err,
+			Cause:  fmt.Sprintf("cannot make a temporary folder (%v)", err),
+			Remedy: "Set TMPDIR to a writable folder with a short path."}
+	}
+	b := &box{dir: p.path(currentDir, repoDir), temp: temp}
+	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
+		Mode: p.settings.Mode, Env: p.settings.Env, Network: network,
+		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
+		Read: append([]string{p.mirror.ObjectsDir()}, p.settings.Read...),
+		// Root may lie under a path that commands can read, such as /opt.
+		Deny: append([]string{p.settings.Root}, p.settings.Deny...),
+	})
+	if err != nil {
+		_ = removeAll(temp)
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *box) workspace() job.Workspace { return job.Workspace{Dir: b.dir, Temp: b.temp, Shell: b.Box} }
+
+func (b *box) close() error {
+	b.stopServices()
+	return errors.Join(b.Close(), vcs.DiskProblem(removeAll(b.temp)))
+}
+
+// run runs one of the project's own commands, for the transcript to show.
+func (p *Prepared) run(ctx context.Context, in *box, line string) (job.Output, error) {
+	job.Recordf(ctx, job.EventCommand, "%s", line)
+	output, err := in.Run(ctx, job.Command{Line: line, Dir: p.settings.Commands.Dir, Timeout: p.settings.Timeout, OutputLimit: outputLimit})
+	if err == nil {
+		job.Recordf(ctx, job.EventOutput, "%s", strings.TrimSpace(output.Text()+"\n"+ending(output)))
+	}
+	return output, err
+}
+
+// openCopy puts a clean copy at the fixed path, applies files, and starts its services.
+func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened *box, err error) {
+	defer func() {
+		if err != nil {
+			_ = removeAll(p.path(currentDir))
+		}
+	}()
+	if err := errors.Join(removeAll(p.path(currentDir)), os.Mkdir(p.path(currentDir), 0o755)); err != nil {
+		return nil, vcs.DiskProblem(err)
+	}
+	for _, name := range []string{repoDir, homeDir} {
+		if err := copyTree(ctx, p.path(preparedDir, name), p.path(currentDir, name)); err != nil {
+			return nil, cmp.Or(context.Cause(ctx), vcs.DiskProblem(err))
+		}
+	}
+	if err := p.mirror.Apply(p.path(currentDir, repoDir), files); err != nil {
+		return nil, err
+	}
+	if opened, err = p.openBox(ctx, offline); err != nil {
+		return nil, err
+	}
+	if err = p.startServices(ctx, opened); err == nil {
+		return opened, nil
+	}
+	_ = opened.close()
+	failed, ok := errors.AsType[failure](err)
+	switch {
+	case !ok:
+		return nil, err
+	case len(files) > 0:
+		failed.remedy = "It started on the base, so look at the change first."
+		return nil, failed.problem("with the change applied")
+	}
+	return nil, p.broken(failed)
+}
+
+func (p *Prepared) closeCopy(b *box) error {
+	return errors.Join(b.close(), vcs.DiskProblem(removeAll(p.path(currentDir))))
+}

@@ -1,0 +1,108 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"autofixd/internal/job"
+	"autofixd/internal/vcs"
+)
+
+var errPathInUse = errors.New("another copy of the workspace is in use")
+
+// Clean calls use with a clean copy that has files applied, in a new sandbox
+// with fresh services. The copy is gone afterwards. An open Copy waits meanwhile.
+func (p *Prepared) Clean(ctx context.Context, files []job.FileChange, use func(job.Workspace) error) error {
+	return p.withCleanCopy(ctx, files, func(in *box) error { return use(in.workspace()) })
+}
+
+// Base is Clean with no files, for running the project's commands on the base.
+// What they create or change is remembered, so that Stage leaves it out, and
+// later copies start with their compilers' caches.
+func (p *Prepared) Base(ctx context.Context, use func(job.Workspace) error) error {
+	return p.withCleanCopy(ctx, nil, func(in *box) error {
+		workspace := in.workspace()
+		workspace.Shell = observingShell{workspace.Shell, p}
+		if err := use(workspace); err != nil {
+			return err
+		}
+		if err := in.close(); err != nil {
+			return err
+		}
+		return vcs.DiskProblem(p.keepBuildCaches())
+	})
+}
+
+func (p *Prepared) withCleanCopy(ctx context.Context, files []job.FileChange, use func(*box) error) (err error) {
+	if p.checking {
+		return errPathInUse
+	}
+	p.checking = true
+	defer func() { p.checking = false }()
+	if fixer := p.fixer; fixer != nil {
+		if err := fixer.park(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, fixer.bringBack(ctx)) }()
+	}
+	clean, err := p.openCopy(ctx, files)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.closeCopy(clean)) }()
+	return use(clean)
+}
+
+// observingShell saves the byproducts after each command, not at the end: one
+// command may undo another's, and a caller may cache a result and then be killed.
+type observingShell struct {
+	shell    job.Shell
+	prepared *Prepared
+}
+
+func (s observingShell) Run(ctx context.Context, command job.Command) (job.Output, error) {
+	output, err := s.shell.Run(ctx, command)
+	if err != nil {
+		return output, err
+	}
+	p := s.prepared
+	made, err := p.mirror.Snapshot(ctx, p.path(currentDir, repoDir), p.base.Commit)
+	if err != nil {
+		return output, err
+	}
+	p.record.Byproducts = p.record.Byproducts.With(made)
+	return output, p.save()
+}
+
+// keepBuildCaches keeps only caches that are keyed by content. The rest of the
+// home may hold a service's data or a test's state, which each copy needs fresh.
+func (p *Prepared) keepBuildCaches() error {
+	from, to := p.path(currentDir, homeDir, ".cache"), p.path(preparedDir, homeDir, ".cache")
+	for _, name := range []string{"go-build", "golangci-lint", "staticcheck", "ccache", "sccache"} {
+		if !isFolder(from) || !isFolder(filepath.Join(from, name)) {
+			continue
+		}
+		if err := os.Mkdir(to, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if !isFolder(to) {
+			return nil
+		}
+		if err := removeAll(filepath.Join(to, name)); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isFolder is false for a link to one.
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}

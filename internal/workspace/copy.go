@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"autofixd/internal/job"
+	"autofixd/internal/vcs"
+)
+
+// Copy is a fixer's own copy of the project.
+type Copy struct {
+	prepared *Prepared
+	box      *box
+	// atStart is what setup, the services and build had made before the fixer began.
+	atStart vcs.Byproducts
+	parked  bool
+}
+
+// Open returns a copy on branch, with its services running and build already
+// run. Only one can be open.
+func (p *Prepared) Open(ctx context.Context, branch string) (*Copy, error) {
+	if p.fixer != nil || p.checking {
+		return nil, errPathInUse
+	}
+	box, err := p.openCopy(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	c := &Copy{prepared: p, box: box}
+	if err := c.begin(ctx, branch); err != nil {
+		_ = p.closeCopy(box)
+		return nil, err
+	}
+	p.fixer = c
+	return c, nil
+}
+
+func (c *Copy) begin(ctx context.Context, branch string) (err error) {
+	p := c.prepared
+	if build := p.settings.Commands.Build; build != "" {
+		output, err := p.run(ctx, c.box, build)
+		if err != nil {
+			return err
+		}
+		// The checks decide what that means; the fixer can read and edit all the same.
+		if !output.OK() {
+			job.Recordf(ctx, job.EventWarning, "build %s on the base", ending(output))
+		}
+	}
+	if c.atStart, err = p.mirror.Snapshot(ctx, c.box.dir, p.base.Commit); err != nil {
+		return err
+	}
+	return vcs.StartBranch(c.box.dir, job.Base{Branch: branch, Commit: p.base.Commit}, c.byproducts())
+}
+
+func (c *Copy) byproducts() vcs.Byproducts { return c.prepared.record.Byproducts.With(c.atStart) }
+
+// Workspace stays the same for the life of the Copy. It must not be used
+// during Clean or Base, when another copy has its path.
+func (c *Copy) Workspace() job.Workspace { return c.box.workspace() }
+
+// Stage returns all that the fixer has changed so far. Past a limit it fails
+// with vcs.TooLarge.
+func (c *Copy) Stage(ctx context.Context) (job.Change, error) {
+	p := c.prepared
+	if p.fixer != c || c.parked {
+		return job.Change{}, errPathInUse
+	}
+	return p.mirror.Stage(ctx, c.box.dir, p.base.Commit, c.byproducts())
+}
+
+// Close ends the copy's processes and deletes it. It can be called more than once.
+func (c *Copy) Close() error {
+	p := c.prepared
+	if p.fixer != c {
+		return nil
+	}
+	p.fixer = nil
+	if c.parked {
+		return errors.Join(c.box.close(), vcs.DiskProblem(removeAll(p.path(parkedDir))))
+	}
+	return p.closeCopy(c.box)
+}
+
+// park frees the fixed path. The sandbox holds on to the folders, not to their
+// names, so the copy's services run on and cannot reach what comes next.
+func (c *Copy) park() error {
+	if !c.box.PrivateNetwork() {
+		c.box.stopServices() // the clean copy's need their ports
+	}
+	if err := os.Rename(c.prepared.path(currentDir), c.prepared.path(parkedDir)); err != nil {
+		return vcs.DiskProblem(err)
+	}
+	c.parked = true
+	return nil
+}
+
+func (c *Copy) bringBack(ctx context.Context) error {
+	p := c.prepared
+	if p.fixer != c {
+		return nil
+	}
+	if err := os.Rename(p.path(parkedDir), p.path(currentDir)); err != nil {
+		return vcs.DiskProblem(err)
+	}
+	c.parked = false
+	// A service may also have given up when its files were not at their path.
+	running := len(c.box.services) == len(p.settings.Services) && !slices.ContainsFunc(c.box.services, (*service).ended)
+	if running || ctx.Err() != nil {
+		return nil
+	}
+	c.box.stopServices()
+	// A repair can do without them, and the checks' result must not be lost over it.
+	if err := p.startServices(ctx, c.box); err != nil {
+		job.Recordf(ctx, job.EventWarning, "cannot start the fixer's services again: %v", err)
+	}
+	return nil
+}

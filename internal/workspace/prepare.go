@@ -1,0 +1,186 @@
+// Package workspace gives each step its own copy of a project, as setup left
+// it, in a sandbox.
+//
+// Virtual environments and node_modules/.bin hold absolute paths, so every copy
+// takes its turn at the path where setup ran:
+//
+//	ROOT/current/{repo,home}   the copy in use
+//	ROOT/parked/               the fixer's copy, while a clean one is in use
+//	ROOT/prepared/             what setup left, which no command can reach
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/vcs"
+)
+
+const (
+	currentDir  = "current"
+	parkedDir   = "parked"
+	preparedDir = "prepared"
+	repoDir     = "repo"
+	homeDir     = "home"
+	cacheDir    = "cache"
+	recordFile  = "record"
+
+	// longestReuse lets a quiet project catch up with a new toolchain in the image.
+	longestReuse = 7 * 24 * time.Hour
+)
+
+// Settings say how a project's commands run.
+type Settings struct {
+	// Root is the project's own folder under work_dir.
+	Root     string
+	Commands job.Commands
+	// Env holds NAME=value entries for every command.
+	Env      []string
+	Services []job.Service
+	// Timeout bounds setup and build.
+	Timeout    time.Duration
+	Mode       sandbox.Mode
+	Read, Deny []string
+}
+
+// Prepared is a base commit that has been set up. It is for one goroutine, and
+// the next Prepare in the same Root ends its use.
+type Prepared struct {
+	mirror   *vcs.Mirror
+	base     job.Base
+	settings Settings
+	record   record
+
+	// fixer is the open Copy, if any. checking is set while a clean copy has the fixed path.
+	fixer    *Copy
+	checking bool
+}
+
+// record is what a preparation keeps on disk. Without it there is none.
+type record struct {
+	Key        [sha256.Size]byte
+	Made       time.Time
+	Byproducts vcs.Byproducts
+}
+
+// Prepare fills the fixed path with the base and runs setup there, unless an
+// earlier run did so with the same commit and settings. It removes older
+// preparations, and whatever a killed run left.
+func Prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base, settings Settings) (*Prepared, error) {
+	var err error
+	if settings.Root, err = filepath.Abs(settings.Root); err != nil {
+		return nil, err
+	}
+	p := &Prepared{mirror: mirror, base: base, settings: settings}
+	if err := p.clearLeftovers(); err != nil {
+		return nil, vcs.DiskProblem(err)
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %q", base, settings, mirror.ObjectsDir()))
+	if p.load() == nil && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
+		return p, nil
+	}
+	// The record goes first, so that half a preparation never passes for a whole one.
+	if err := removeAll(p.path(preparedDir, recordFile), p.path(preparedDir)); err != nil {
+		return nil, vcs.DiskProblem(err)
+	}
+	p.record = record{Key: key, Made: time.Now()}
+	if err := p.setUp(ctx); err != nil {
+		_ = removeAll(p.path(currentDir))
+		return nil, err
+	}
+	return p, nil
+}
+
+// CacheDir is a folder that no command can reach, and that goes when this preparation does.
+func (p *Prepared) CacheDir() string { return p.path(preparedDir, cacheDir) }
+
+func (p *Prepared) path(elem ...string) string {
+	return filepath.Join(append([]string{p.settings.Root}, elem...)...)
+}
+
+func (p *Prepared) clearLeftovers() error {
+	temps, _ := os.ReadDir(os.TempDir())
+	for _, temp := range temps {
+		if strings.HasPrefix(temp.Name(), p.tempPrefix()) {
+			_ = removeAll(filepath.Join(os.TempDir(), temp.Name())) // it may be another user's
+		}
+	}
+	return removeAll(p.path(currentDir), p.path(parkedDir))
+}
+
+func (p *Prepared) setUp(ctx context.Context) error {
+	repo := p.path(currentDir, repoDir)
+	err := errors.Join(os.MkdirAll(repo, 0o755), os.Mkdir(p.path(currentDir, homeDir), 0o700), os.Mkdir(p.path(currentDir, cacheDir), 0o700))
+	if err != nil {
+		return vcs.DiskProblem(err)
+	}
+	if err := p.mirror.Fill(ctx, repo, p.base); err != nil {
+		return err
+	}
+	if info, err := os.Stat(filepath.Join(repo, p.settings.Commands.Dir)); err != nil || !info.IsDir() {
+		return &job.Problem{Kind: job.Misconfigured,
+			Cause:  fmt.Sprintf("%s has no folder %q", p.base.Branch, p.settings.Commands.Dir),
+			Remedy: "Set dir to a folder of the repository, relative to its root."}
+	}
+	if err := p.runSetup(ctx); err != nil {
+		return err
+	}
+	if p.record.Byproducts, err = p.mirror.Snapshot(ctx, repo, p.base.Commit); err != nil {
+		return err
+	}
+	if err := os.Rename(p.path(currentDir), p.path(preparedDir)); err != nil {
+		return vcs.DiskProblem(err)
+	}
+	return p.save()
+}
+
+func (p *Prepared) runSetup(ctx context.Context) error {
+	if p.settings.Commands.Setup == "" {
+		return nil
+	}
+	job.Recordf(ctx, job.EventStep, "Setting up %s", p.base.Branch)
+	box, err := p.openBox(ctx, withNetwork)
+	if err != nil {
+		return err
+	}
+	output, err := p.run(ctx, box, p.settings.Commands.Setup)
+	if err := errors.Join(err, box.close()); err != nil || output.OK() {
+		return err
+	}
+	remedy := "Check that setup works in a fresh clone, and that the programs it needs are installed where autofixd runs."
+	if output.TimedOut {
+		remedy = "Raise limits.check_timeout, or make setup quicker."
+	}
+	return p.broken(failure{step: "setup", how: ending(output), output: output.Text(), remedy: remedy})
+}
+
+func (p *Prepared) load() error {
+	saved, err := os.ReadFile(p.path(preparedDir, recordFile))
+	if err != nil {
+		return err
+	}
+	return gob.NewDecoder(bytes.NewReader(saved)).Decode(&p.record)
+}
+
+// save uses gob because JSON would change file names that are not UTF-8.
+func (p *Prepared) save() error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(p.record); err != nil {
+		return err
+	}
+	file := p.path(preparedDir, recordFile)
+	if err := os.WriteFile(file+".new", encoded.Bytes(), 0o600); err != nil {
+		return vcs.DiskProblem(err)
+	}
+	return vcs.DiskProblem(os.Rename(file+".new", file))
+}
