@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -40,8 +41,10 @@ func (j *jail) broker(notifications *os.File, keeper int, limits limits) {
 	calls := fileCalls(j.policy)
 	for awaitNotification(notifications) {
 		var n notification
-		if ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != nil {
+		if err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); errors.Is(err, unix.ENOENT) {
 			continue // the caller was interrupted
+		} else if err != nil {
+			return // with the file closed, the kernel fails every such call
 		}
 		reply := response{id: n.id}
 		if call, ok := calls[n.call]; ok {
@@ -117,7 +120,7 @@ func (j *jail) owns(file *os.File) bool {
 		return false
 	}
 	kind := stat.Mode & unix.S_IFMT
-	if stat.Nlink == 0 || !filepath.IsAbs(name) && (kind == unix.S_IFIFO || kind == unix.S_IFSOCK) {
+	if stat.Nlink == 0 && strings.HasSuffix(name, " (deleted)") || !filepath.IsAbs(name) && (kind == unix.S_IFIFO || kind == unix.S_IFSOCK) {
 		return true
 	}
 	return slices.ContainsFunc(j.writable, func(folder *os.File) bool {

@@ -28,8 +28,10 @@ func filterRules(p policy) []rule {
 // seccomp's back, hold the user's keys, or are the usual way into an exploit.
 func kernelRules() []rule {
 	newUser := condition{0, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER}
+	// A listener of the command's own would take the place of a killed daemon's.
+	newListener := condition{1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}
 	return slices.Concat(
-		[]rule{on(unix.SYS_CLONE, refuse, newUser), on(unix.SYS_UNSHARE, refuse, newUser)},
+		[]rule{on(unix.SYS_CLONE, refuse, newUser), on(unix.SYS_UNSHARE, refuse, newUser), on(unix.SYS_SECCOMP, refuse, newListener)},
 		onEach(absent, unix.SYS_CLONE3, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
 		onEach(refuse, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_SETNS, unix.SYS_SYSLOG,
 			unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD),
