@@ -73,8 +73,9 @@ func read[T any](ctx context.Context, f *Forge, action string, request request[T
 	return remote.Retry(ctx, f.settings.Retry, func() (*T, error) { return send(ctx, f, action, request) })
 }
 
-// list reads every page.
-func list[T any](ctx context.Context, f *Forge, action string, request func(...api.RequestOptionFunc) ([]*T, *api.Response, error)) ([]*T, error) {
+// list reads every page of path, under the project. It goes around the library's
+// own list methods, one of which hides a null reply and panics at a null item.
+func list[T, Options any](ctx context.Context, f *Forge, action, path string, options *Options) ([]*T, error) {
 	var (
 		all  []*T
 		next api.RequestOptionFunc
@@ -82,14 +83,19 @@ func list[T any](ctx context.Context, f *Forge, action string, request func(...a
 	for range pageLimit {
 		var reply *api.Response
 		page, err := read(ctx, f, action, func(withContext api.RequestOptionFunc) (*[]*T, *api.Response, error) {
-			items, response, err := request(withContext, next)
-			reply = response
-			return &items, response, err
+			request, err := f.client.NewRequest(http.MethodGet, fmt.Sprintf("projects/%d/%s", f.project.ID, path),
+				options, []api.RequestOptionFunc{withContext, next})
+			if err != nil {
+				return nil, nil, err
+			}
+			var page *[]*T
+			reply, err = f.client.Do(request, &page)
+			return page, reply, err
 		})
 		if err != nil {
 			return nil, err
 		}
-		if *page == nil || slices.Contains(*page, nil) {
+		if slices.Contains(*page, nil) {
 			return nil, f.notGitLab()
 		}
 		all = append(all, *page...)

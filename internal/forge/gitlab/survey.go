@@ -3,11 +3,8 @@ package gitlab
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
@@ -78,11 +75,9 @@ func (f *Forge) ourIssues(ctx context.Context) ([]*api.Issue, error) {
 	trust := f.newTrust()
 	for _, filter := range f.filters() {
 		// Oldest first, so that an issue opened meanwhile moves none to another page.
-		issues, err := list(ctx, f, "list issues", func(o ...api.RequestOptionFunc) ([]*api.Issue, *api.Response, error) {
-			return f.client.Issues.ListProjectIssues(f.project.ID, &api.ListProjectIssuesOptions{
-				ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
-				AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels,
-			}, o...)
+		issues, err := list[api.Issue](ctx, f, "list issues", "issues", &api.ListProjectIssuesOptions{
+			ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
+			AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels,
 		})
 		if err != nil {
 			return nil, err
@@ -121,11 +116,9 @@ func marked(request *api.BasicMergeRequest) bool { return len(forge.Keys(request
 
 // mergeRequests leaves out those from forks, which may use our branch names.
 func (f *Forge) mergeRequests(ctx context.Context, filter filter) ([]*api.BasicMergeRequest, error) {
-	requests, err := list(ctx, f, "list merge requests", func(o ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
-		return f.client.MergeRequests.ListProjectMergeRequests(f.project.ID, &api.ListProjectMergeRequestsOptions{
-			ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
-			AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels, SourceBranch: filter.branch,
-		}, o...)
+	requests, err := list[api.BasicMergeRequest](ctx, f, "list merge requests", "merge_requests", &api.ListProjectMergeRequestsOptions{
+		ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
+		AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels, SourceBranch: filter.branch,
 	})
 	return slices.DeleteFunc(requests, func(r *api.BasicMergeRequest) bool { return r.SourceProjectID != f.project.ID }), err
 }
@@ -133,49 +126,6 @@ func (f *Forge) mergeRequests(ctx context.Context, filter filter) ([]*api.BasicM
 func byNumber[T any](items []T, number func(T) int64) []T {
 	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(number(a), number(b)) })
 	return slices.CompactFunc(items, func(a, b T) bool { return number(a) == number(b) })
-}
-
-// newTrust returns a test of whether an author's marker counts. It asks GitLab
-// about each author once.
-func (f *Forge) newTrust() func(ctx context.Context, id int64, username string) (bool, error) {
-	known := map[int64]bool{}
-	for _, id := range f.accounts() {
-		known[id] = true
-	}
-	return func(ctx context.Context, id int64, username string) (bool, error) {
-		trusted, asked := known[id]
-		if asked {
-			return trusted, nil
-		}
-		trusted, err := f.mayWrite(ctx, id, username)
-		known[id] = trusted
-		return trusted, err
-	}
-}
-
-// mayWrite holds for a Developer, and for the bot of a token of this project or
-// its group, whose membership ends with the token.
-func (f *Forge) mayWrite(ctx context.Context, id int64, username string) (bool, error) {
-	role, err := f.role(ctx, id)
-	if err != nil || role != api.NoPermissions || !f.namedAsOurBot(username) {
-		return role >= api.DeveloperPermissions, err
-	}
-	// A person can choose such a name, but cannot be a bot.
-	user, err := read(ctx, f, "read an author's account", func(o api.RequestOptionFunc) (*api.User, *api.Response, error) {
-		return f.client.Users.GetUser(id, nil, o)
-	})
-	if errors.Is(err, api.ErrNotFound) {
-		return false, nil
-	}
-	return err == nil && user.Bot, err
-}
-
-func (f *Forge) namedAsOurBot(username string) bool {
-	owns := func(kind string, id int64) bool {
-		return strings.HasPrefix(username, fmt.Sprintf("%s_%d_bot", kind, id))
-	}
-	group := f.project.Namespace
-	return owns("project", f.project.ID) || group != nil && (owns("group", group.ID) || owns("group", group.ParentID))
 }
 
 func toIssue(issue *api.Issue) forge.Issue {

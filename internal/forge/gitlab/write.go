@@ -48,11 +48,8 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 }
 
 func (f *Forge) ourNote(ctx context.Context, issue int, token job.Key) (*api.Note, error) {
-	notes, err := list(ctx, f, fmt.Sprintf("read issue %d", issue), func(o ...api.RequestOptionFunc) ([]*api.Note, *api.Response, error) {
-		return f.client.Notes.ListIssueNotes(f.project.ID, int64(issue), &api.ListIssueNotesOptions{
-			ListOptions: api.ListOptions{PerPage: pageSize}, Sort: new("asc"),
-		}, o...)
-	})
+	notes, err := list[api.Note](ctx, f, fmt.Sprintf("read issue %d", issue), fmt.Sprintf("issues/%d/notes", issue),
+		&api.ListIssueNotesOptions{ListOptions: api.ListOptions{PerPage: pageSize}, Sort: new("asc")})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,251 @@
+package forge_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/forge/gitlab"
+	"autofixd/internal/forge/local"
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+	standin "autofixd/internal/standin/gitlab"
+)
+
+// bench is one forge, and what a person can do and see there.
+type bench struct {
+	// connect returns a new client, as after a restart.
+	connect    func() forge.Forge
+	closeIssue func(number int)
+	settle     func(number int, state forge.State)
+	comments   func(issue int) int
+}
+
+func noon() time.Time { return time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func gitlabBench(t *testing.T) bench {
+	const shop = "acme/shop"
+	server := standin.New(t.TempDir(), "token")
+	server.SetClock(noon)
+	_, err := server.AddProject(shop)
+	must(t, err)
+	for _, branch := range []string{"main", "autofix/A", "autofix/A-2"} {
+		_, err := server.Commit(shop, branch, standin.Person{Username: "developer"}, map[string]string{"file": branch})
+		must(t, err)
+	}
+	web := httptest.NewServer(server)
+	t.Cleanup(web.Close)
+	return bench{
+		connect: func() forge.Forge {
+			client, err := gitlab.New(gitlab.Settings{Repo: web.URL + "/" + shop, Token: redact.NewSecret("GITLAB_TOKEN", "token")})
+			must(t, err)
+			return client
+		},
+		closeIssue: func(number int) { must(t, server.CloseIssue(shop, number)) },
+		settle: func(number int, state forge.State) {
+			if state == forge.Merged {
+				must(t, server.Merge(shop, number))
+			} else {
+				must(t, server.CloseMergeRequest(shop, number))
+			}
+		},
+		comments: func(issue int) int { return len(server.Issues(shop)[issue-1].Notes) },
+	}
+}
+
+func localBench(t *testing.T) bench {
+	dir := filepath.Join(t.TempDir(), "forge")
+	setState := func(folder string, number int, state forge.State) {
+		path := filepath.Join(dir, folder, fmt.Sprint(number, ".md"))
+		text, err := os.ReadFile(path)
+		must(t, err)
+		must(t, os.WriteFile(path, []byte(strings.Replace(string(text), "state: opened", "state: "+string(state), 1)), 0o644))
+	}
+	return bench{
+		connect:    func() forge.Forge { return local.New(dir, noon) },
+		closeIssue: func(number int) { setState("issues", number, forge.Closed) },
+		settle:     func(number int, state forge.State) { setState("merge-requests", number, state) },
+		comments: func(issue int) int {
+			entries, _ := os.ReadDir(filepath.Join(dir, "comments", fmt.Sprint("issue-", issue)))
+			return len(entries)
+		},
+	}
+}
+
+func onEachForge(t *testing.T, test func(*testing.T, bench)) {
+	t.Run("gitlab", func(t *testing.T) { test(t, gitlabBench(t)) })
+	t.Run("local", func(t *testing.T) { test(t, localBench(t)) })
+}
+
+func survey(t *testing.T, f forge.Forge) forge.Record {
+	t.Helper()
+	record, err := f.Survey(t.Context(), nil)
+	must(t, err)
+	return record
+}
+
+func openIssue(t *testing.T, f forge.Forge, token job.Key) forge.Issue {
+	t.Helper()
+	issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: token, Title: "Crash", Body: "It crashes."})
+	must(t, err)
+	return issue
+}
+
+func openRequest(t *testing.T, f forge.Forge, branch string, draft bool) forge.MergeRequest {
+	t.Helper()
+	request, err := f.OpenMergeRequest(t.Context(), forge.NewMergeRequest{
+		Title: "Mend", Body: "Mended.\n\n" + job.Key("k").Marker(), Branch: branch, Base: "main", Draft: draft,
+	})
+	must(t, err)
+	return request
+}
+
+func TestSurveyFindsWhatWasOpened(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		f := b.connect()
+		empty := survey(t, f)
+		if empty.Author == "" || len(empty.Issues)+len(empty.MergeRequests) > 0 {
+			t.Fatalf("at first: %+v", empty)
+		}
+		const title = `key: "value" # é --- null`
+		issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: "b", Title: title,
+			Body: "---\nstate: closed\n---\n\n" + job.Key("a").Marker() + "\n" + job.Key("b").Marker()})
+		must(t, err)
+		want := forge.Issue{Number: 1, URL: issue.URL, Title: title, Open: true, Keys: []job.Key{"a", "b"}, Created: noon()}
+		if !reflect.DeepEqual(issue, want) || !strings.Contains(issue.URL, "/issues/1") {
+			t.Errorf("got %+v, want %+v", issue, want)
+		}
+		draft, ready := openRequest(t, f, "autofix/A", true), openRequest(t, f, "autofix/A-2", false)
+		wantDraft := forge.MergeRequest{Number: 1, URL: draft.URL, Title: "Draft: Mend", Branch: "autofix/A",
+			State: forge.Opened, Draft: true, Keys: []job.Key{"k"}, Created: noon()}
+		if !reflect.DeepEqual(draft, wantDraft) || ready.Draft || ready.Title != "Mend" || ready.Number != 2 || ready.URL == draft.URL {
+			t.Errorf("got %+v and %+v", draft, ready)
+		}
+		all := forge.Record{Author: empty.Author, Issues: []forge.Issue{issue}, MergeRequests: []forge.MergeRequest{draft, ready}}
+		if got := survey(t, b.connect()); !reflect.DeepEqual(got, all) {
+			t.Errorf("got %+v, want %+v", got, all)
+		}
+	})
+}
+
+func TestAnIssueIsOpenedOnceInAnyState(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openIssue(t, b.connect(), "h/o/12")
+		if other := openIssue(t, b.connect(), "h/o/1"); other.Number != 2 {
+			t.Errorf("another token got %+v", other)
+		}
+		b.closeIssue(1)
+		if again := openIssue(t, b.connect(), "h/o/12"); again.Number != 1 || again.Open {
+			t.Errorf("the repeat got %+v", again)
+		}
+		if issues := survey(t, b.connect()).Issues; len(issues) != 2 || issues[0].Open || !issues[1].Open {
+			t.Errorf("issues: %+v", issues)
+		}
+	})
+}
+
+func TestAMergeRequestIsOpenedOnceInAnyState(t *testing.T) {
+	for _, state := range []forge.State{forge.Opened, forge.Closed, forge.Merged} {
+		onEachForge(t, func(t *testing.T, b bench) {
+			openRequest(t, b.connect(), "autofix/A", false)
+			if state != forge.Opened {
+				b.settle(1, state)
+			}
+			again := openRequest(t, b.connect(), "autofix/A", true)
+			if all := survey(t, b.connect()).MergeRequests; again.Number != 1 || again.State != state || again.Draft || !reflect.DeepEqual(all, []forge.MergeRequest{again}) {
+				t.Errorf("%s: the repeat got %+v among %+v", state, again, all)
+			}
+		})
+	}
+}
+
+func TestACommentIsMadeOnce(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openIssue(t, b.connect(), "a")
+		openIssue(t, b.connect(), "b")
+		for _, token := range []job.Key{"a", "c", "a", "c"} {
+			must(t, b.connect().Comment(t.Context(), 1, token, "Again."))
+		}
+		must(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
+		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []job.Key{"a"}) {
+			t.Errorf("%d and %d comments, keys %v", b.comments(1), b.comments(2), keys)
+		}
+	})
+}
+
+func TestConcurrentRepeatsOpenOneIssueEach(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		f := b.connect()
+		var writers sync.WaitGroup
+		for i := range 12 {
+			writers.Go(func() {
+				if _, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: job.Key(fmt.Sprint(i % 3)), Title: "Crash"}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+		if issues := survey(t, f).Issues; len(issues) != 3 {
+			t.Errorf("issues: %+v", issues)
+		}
+	})
+}
+
+func TestNothingIsWrittenWithABadTokenOrAfterAStop(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		f := b.connect()
+		openIssue(t, f, "a")
+		for _, token := range []job.Key{"", "a b", "a -->\n<!-- autofixd:b"} {
+			if _, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: token, Title: "Crash"}); err == nil || f.Comment(t.Context(), 1, token, "Text") == nil {
+				t.Errorf("%q was taken as a token", token)
+			}
+		}
+		stop := errors.New("stopped")
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(stop)
+		if _, err := f.OpenIssue(ctx, forge.NewIssue{Token: "b", Title: "Crash"}); !errors.Is(err, stop) {
+			t.Errorf("after a stop: %v", err)
+		}
+		if issues := survey(t, f).Issues; len(issues) != 1 || b.comments(1) != 0 {
+			t.Errorf("issues: %+v", issues)
+		}
+	})
+}
+
+func TestADryRunReadsTheForgeAndWritesDrafts(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openIssue(t, b.connect(), "a")
+		openIssue(t, b.connect(), "b")
+		before := survey(t, b.connect())
+		drafts := localBench(t)
+		dry := forge.DryRun(b.connect(), drafts.connect())
+
+		openIssue(t, dry, "c")
+		openRequest(t, dry, "autofix/never-pushed", false)
+		must(t, dry.Comment(t.Context(), 2, "d", "Again."))
+
+		if got := survey(t, dry); !reflect.DeepEqual(got, before) || b.comments(2) != 0 {
+			t.Errorf("got %+v, want %+v", got, before)
+		}
+		if got := survey(t, drafts.connect()); len(got.Issues) != 1 || len(got.MergeRequests) != 1 || drafts.comments(2) != 1 {
+			t.Errorf("drafts: %+v", got)
+		}
+	})
+}
