@@ -62,10 +62,11 @@ func sentLines(frame job.Frame) []job.SourceLine {
 	return lines
 }
 
-// resemblance counts the frame's telling lines, and those of them that the file has.
+// resemblance counts the frame's telling lines, and those of them that the file
+// has. A file that could not be read tells nothing.
 func (f *sourceFile) resemblance(frame job.Frame) (found, telling int) {
 	for _, line := range sentLines(frame) {
-		if len(line.Text) >= tellingLength {
+		if len(line.Text) >= tellingLength && len(f.lines) > 0 {
 			telling++
 			found += min(len(f.find(line.Text)), 1)
 		}
@@ -105,7 +106,8 @@ func (f *sourceFile) locate(frame job.Frame) (int, job.Drift) {
 		line := slices.MaxFunc(twins, better)
 		unmistakable := len(twins) == 1 && len(sent[own].Text) >= tellingLength && distance(line, favourite) <= maxSourceDistance
 		switch {
-		case !unmistakable && 2*votes[line] < votes[favourite]:
+		case !unmistakable && 3*votes[line] < 2*votes[favourite]:
+			// The neighbours are elsewhere: this is a twin, and the frame's own line is gone.
 		case line == frame.Line:
 			return line, job.DriftNone
 		default:

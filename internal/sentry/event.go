@@ -121,7 +121,7 @@ func (e *event) occurrence() *job.Occurrence {
 		User:     boundedPairs(e.user(), maxPairs),
 	}
 	e.addStacks(occurrence)
-	occurrence.Title = clip.Line(cmp.Or(string(e.Title), title(occurrence)), maxTitle)
+	occurrence.Title = cmp.Or(clip.Line(string(e.Title), maxTitle), clip.Line(title(occurrence), maxTitle))
 	for _, crumb := range e.Breadcrumbs[max(len(e.Breadcrumbs)-maxBreadcrumbs, 0):] {
 		occurrence.Breadcrumbs = append(occurrence.Breadcrumbs, job.Breadcrumb{
 			Time: crumb.Timestamp.Time, Category: name(cmp.Or(crumb.Category, crumb.Type)), Level: name(crumb.Level),

@@ -19,7 +19,7 @@ var (
 	}
 	libraryPath = regexp.MustCompile(strings.Join([]string{
 		`(^|/)pkg/mod/`, `^usr/(local|lib)/go[^/]*/src/`, // Go
-		`(?i:(^|/)(lib(64)?/(python|pypy)\d[^/]*|python\d+/lib)/)`, // Python
+		`(?i:(^|/)(lib(64)?/(python|pypy)\d[^/]*|python\d+/lib)/)`, `venv/bin/`, // Python
 		`(^|/)lib/ruby/`, `(^|/)gems/[^/]+-[0-9a-f][^/]*/`, `^\S+ \(\d[^)]*\) `, // Ruby, and "rack (2.2.9) lib/rack.rb"
 		`^usr/share/(php|pear)/`, `^rustc/`,
 	}, "|"))

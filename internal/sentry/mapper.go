@@ -61,6 +61,9 @@ func NewMapper(tree Tree, mapping Mapping) *Mapper {
 	return m
 }
 
+// maxSites bounds the frames of one event that are compared with their files.
+const maxSites = 100
+
 // Sites gives the frames that are in the repository, each line once, from the
 // root cause's failing frame outwards.
 func (m *Mapper) Sites(occurrence *job.Occurrence) []job.Site {
@@ -68,14 +71,16 @@ func (m *Mapper) Sites(occurrence *job.Occurrence) []job.Site {
 		return nil
 	}
 	var sites []job.Site
-	listed := map[job.Site]bool{}
+	compared, listed := map[job.Site]bool{}, map[job.Site]bool{}
 	sources := map[string]*sourceFile{}
 	for _, stack := range occurrence.Stacks() {
 		for _, frame := range slices.Backward(stack) {
 			file, trust := m.find(frame)
-			if file == "" {
+			sent := job.Site{Path: file, Line: frame.Line}
+			if file == "" || compared[sent] || len(compared) == maxSites {
 				continue
 			}
+			compared[sent] = true
 			if sources[file] == nil {
 				sources[file] = newSourceFile(m.read(file))
 			}

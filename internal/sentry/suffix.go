@@ -64,7 +64,8 @@ func (a match) confidence(frame job.Frame, p framePath) confidence {
 	unmatched := p.segments[:len(p.segments)-a.shared]
 	// Where neither path is used up, the two part ways above a common ending.
 	usedUp := a.whole || len(unmatched) == 0 || p.own > 0
-	built := len(unmatched) > 0 && slices.Contains([]string{"build", "out"}, unmatched[len(unmatched)-1])
+	// build/pay.js is a compiler's output, but /build/src/pay.js is a checkout.
+	built := len(unmatched) > 0 && slices.Contains([]string{"build", "out"}, unmatched[len(unmatched)-1]) && p.segments[len(unmatched)] != "src"
 	switch {
 	case a.shared < p.own,
 		a.stray() && !isJVM(frame),
