@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Case is one error on its way from triage to the forge. It is saved before
 // each step that costs money or writes to the outside, so that a later run can
@@ -45,6 +48,11 @@ func (s Stage) Resumable() bool { return s == StageStaged || s == StageJudged }
 
 // Errors lists every error that the case covers, its own first.
 func (c *Case) Errors() []Error { return append([]Error{c.Task.Error}, c.Others...) }
+
+// Covers reports whether the error with that key is one of the case's.
+func (c *Case) Covers(key Key) bool {
+	return slices.ContainsFunc(c.Errors(), func(covered Error) bool { return covered.Key == key })
+}
 
 // Token is the key that only this case's issue carries.
 func (c *Case) Token() Key { return Key("case/" + c.ID) }

@@ -1,6 +1,10 @@
 package job
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
 
 // Error is a Sentry issue: every occurrence of one failure. All of its text
 // may have been written by a stranger.
@@ -26,6 +30,31 @@ type Error struct {
 	Rising bool `json:"rising"`
 	// Latest is nil until it is fetched, and when Sentry has no event left.
 	Latest *Occurrence `json:"latest,omitzero"`
+}
+
+// Impact says how much the error hurts, as "40 events, 1 user, new".
+func (e Error) Impact() string {
+	impact := Count(e.Events, "event") + ", " + Count(e.Users, "user")
+	if e.New {
+		impact += ", new"
+	}
+	if e.Rising {
+		impact += ", rising"
+	}
+	return impact
+}
+
+// Count writes a number with its noun, which has a regular plural.
+func Count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
+}
+
+// WorstFirst orders errors by severity, then users affected, then events.
+func WorstFirst(a, b Error) int {
+	return cmp.Or(b.Level.Severity()-a.Level.Severity(), cmp.Compare(b.Users, a.Users), cmp.Compare(b.Events, a.Events))
 }
 
 // Key names an error for good, as "host/organisation/numeric id". A short id

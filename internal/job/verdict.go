@@ -1,5 +1,7 @@
 package job
 
+import "slices"
+
 // Outcome is what became of one error.
 type Outcome string
 
@@ -39,3 +41,8 @@ func (v *Verdict) Add(reasons ...Reason) {
 
 // Publishes reports whether the change is pushed.
 func (v Verdict) Publishes() bool { return v.Outcome == Ready || v.Outcome == Draft }
+
+// Has reports whether one of the reasons has this code.
+func (v Verdict) Has(code ReasonCode) bool {
+	return slices.ContainsFunc(v.Reasons, func(reason Reason) bool { return reason.Code == code })
+}

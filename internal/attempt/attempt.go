@@ -1,0 +1,176 @@
+// Package attempt takes one Task to one Verdict: fix, stage, verify, repair.
+// It knows no Sentry, forge or state.
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"autofixd/internal/job"
+	"autofixd/internal/vcs"
+)
+
+// Copy is a fixer's own copy of the repository.
+type Copy interface {
+	Workspace() job.Workspace
+	Stage(ctx context.Context) (job.Change, error)
+	Close() error
+}
+
+// Conversation is a fixer at work. Each prompt after the first is a repair.
+type Conversation interface {
+	Prompt(ctx context.Context, text string) (job.Ending, error)
+}
+
+// Attempt holds the steps, ready for one base commit.
+type Attempt struct {
+	OpenCopy  func(ctx context.Context, branch string) (Copy, error)
+	OpenFixer func(ctx context.Context, task job.Task, in Copy) (Conversation, error)
+	Briefing  Briefing
+	Checks    Checks
+	// Repairs is how often a failed check goes back to the fixer.
+	Repairs int
+}
+
+// Result is a fix and Go's verdict on it.
+type Result struct {
+	Fix     job.Fix
+	Verdict job.Verdict
+}
+
+// Run fixes a task. It hands each change to keep as soon as it is staged, so
+// that the caller can save what has been paid for. With an error, the result
+// holds what was reached.
+func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) error) (Result, error) {
+	job.Recordf(ctx, job.EventStep, "Fixing on %s", task.Branch)
+	workspace, err := a.OpenCopy(ctx, task.Branch)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() {
+		if err := workspace.Close(); err != nil {
+			job.Recordf(ctx, job.EventWarning, "cannot clear the workspace: %v", err)
+		}
+	}()
+	fixer, err := a.OpenFixer(ctx, task, workspace)
+	if err != nil {
+		return Result{}, err
+	}
+	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
+	err = work.run(ctx)
+	return work.Result, err
+}
+
+// Resume judges a fix that an earlier run staged. Its conversation is gone, so
+// there is no repair.
+func (a Attempt) Resume(ctx context.Context, task job.Task, fix job.Fix) (Result, error) {
+	verdict, err := a.Checks.verify(ctx, task, fix)
+	if err == nil {
+		err = a.Checks.review(ctx, task, fix, &verdict)
+	}
+	return Result{Fix: fix, Verdict: verdict}, err
+}
+
+// work is one attempt under way.
+type work struct {
+	Attempt
+	Result
+	task  job.Task
+	copy  Copy
+	fixer Conversation
+	keep  func(job.Fix) error
+	// exhausted means that the fixer cannot, or will not, change anything more.
+	exhausted bool
+	// oversized is set while the workspace holds more than can be staged.
+	oversized *job.Reason
+}
+
+func (w *work) run(ctx context.Context) error {
+	prompt, err := w.Briefing.task(w.task)
+	if err != nil {
+		return err
+	}
+	if w.Fix.Ending, err = w.fixer.Prompt(ctx, prompt); err != nil {
+		return err
+	}
+	if _, err := w.stage(ctx); err != nil {
+		return err
+	}
+	if err := w.judge(ctx); err != nil {
+		return err
+	}
+	if !w.Verdict.Has(job.HidesSymptom) {
+		return nil
+	}
+	if changed, err := w.repair(ctx); err != nil || !changed {
+		return err
+	}
+	return w.judge(ctx)
+}
+
+// judge verifies the staged change, has it repaired while rounds are left, and
+// has the last version reviewed.
+func (w *work) judge(ctx context.Context) (err error) {
+	for changed := true; changed; {
+		if w.oversized != nil {
+			w.Verdict = job.Verdict{}
+			w.Verdict.Add(*w.oversized)
+		} else if w.Verdict, err = w.Checks.verify(ctx, w.task, w.Fix); err != nil {
+			return err
+		}
+		if w.Repairs == 0 || len(repairable(w.Verdict)) == 0 {
+			break
+		}
+		w.Repairs--
+		if changed, err = w.repair(ctx); err != nil {
+			return err
+		}
+	}
+	return w.Checks.review(ctx, w.task, w.Fix, &w.Verdict)
+}
+
+// repair sends the verdict's reasons back, and reports whether the change is now another.
+func (w *work) repair(ctx context.Context) (bool, error) {
+	if w.exhausted || w.Fix.Ending.Limit != nil {
+		return false, nil
+	}
+	job.Recordf(ctx, job.EventStep, "Sending the failure back to the fixer")
+	prompt, err := w.Briefing.repair(repairable(w.Verdict))
+	if err != nil {
+		return false, err
+	}
+	ending, err := w.fixer.Prompt(ctx, prompt)
+	if err != nil {
+		// The change that was staged before is still worth publishing.
+		job.Recordf(ctx, job.EventWarning, "the repair failed: %v", err)
+		w.Fix.Ending.Turns, w.exhausted = max(w.Fix.Ending.Turns, ending.Turns), true
+		return false, context.Cause(ctx)
+	}
+	w.Fix.Ending = ending
+	changed, err := w.stage(ctx)
+	if !changed && ending.Limit != nil {
+		w.Verdict.Add(*ending.Limit)
+	}
+	return changed, err
+}
+
+func (w *work) stage(ctx context.Context) (changed bool, err error) {
+	change, err := w.copy.Stage(ctx)
+	if tooLarge, ok := errors.AsType[*vcs.TooLarge](err); ok {
+		w.Fix.Change = job.Change{}
+		w.oversized = &job.Reason{Code: job.TooLarge, Repairable: true, Text: fmt.Sprintf("The change cannot be staged: %v.", tooLarge)}
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	changed = w.oversized != nil || change.Tree != w.Fix.Change.Tree
+	w.Fix.Change, w.oversized = change, nil
+	return changed, w.keep(w.Fix)
+}
+
+func repairable(verdict job.Verdict) []job.Reason {
+	return slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason job.Reason) bool { return !reason.Repairable })
+}

@@ -1,0 +1,77 @@
+package attempt
+
+import (
+	"context"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+// Guard says why a change must not be pushed at all.
+type Guard interface {
+	Check(change job.Change) ([]job.Reason, error)
+}
+
+// Verifier runs the project's commands on a change, and the proof.
+type Verifier interface {
+	Check(ctx context.Context, task job.Task, change job.Change) (job.Verdict, error)
+}
+
+// Reviewer says what speaks against a change that the commands cannot see.
+type Reviewer interface {
+	Review(ctx context.Context, task job.Task, change job.Change) []job.Reason
+}
+
+// Checks are what stands between a change and a merge request, cheapest first.
+type Checks struct {
+	Guard    Guard
+	Verifier Verifier
+	Reviewer Reviewer
+}
+
+func (c Checks) verify(ctx context.Context, task job.Task, fix job.Fix) (job.Verdict, error) {
+	verdict, err := c.verifyChange(ctx, task, fix.Change)
+	if err != nil {
+		return job.Verdict{}, err
+	}
+	if fix.Ending.Limit != nil {
+		verdict.Add(*fix.Ending.Limit)
+	}
+	recordReasons(ctx, verdict.Reasons)
+	return verdict, nil
+}
+
+func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Change) (verdict job.Verdict, err error) {
+	if change.Empty() {
+		verdict.Add(job.Reason{Code: job.EmptyDiff, Text: "The fixer changed no code."})
+		return verdict, nil
+	}
+	job.Recordf(ctx, job.EventStep, "Checking the change to %s", strings.Join(change.Paths(), ", "))
+	refusals, err := c.Guard.Check(change)
+	if err != nil || len(refusals) > 0 {
+		verdict.Add(refusals...)
+		return verdict, err
+	}
+	return c.Verifier.Check(ctx, task, change)
+}
+
+// review covers Drafts too, since an unrelated change must not be pushed.
+func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict *job.Verdict) error {
+	if !verdict.Publishes() {
+		return nil
+	}
+	job.Recordf(ctx, job.EventStep, "Reviewing the change")
+	reasons := c.Reviewer.Review(ctx, task, fix.Change)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	verdict.Add(reasons...)
+	recordReasons(ctx, reasons)
+	return nil
+}
+
+func recordReasons(ctx context.Context, reasons []job.Reason) {
+	for _, reason := range reasons {
+		job.Record(ctx, job.Event{Kind: job.EventNote, Text: reason.Text})
+	}
+}

@@ -1,0 +1,67 @@
+package night
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+)
+
+const (
+	dayLimit = "limits.usd_per_day"
+	fixLimit = "limits.usd_per_fix"
+)
+
+// mayStart reports whether a new fix may start, and if not puts the reason in the summary.
+func (v *visit) mayStart(ctx context.Context) bool {
+	if waiting := v.history.waiting(); len(waiting) >= v.project.Limits.OpenMergeRequests {
+		v.summary.Waiting = waiting
+		v.summary.Held = &job.Reason{Code: job.ReviewBacklog, Text: fmt.Sprintf(
+			"No new fix starts until a merge request is merged or closed: limits.open_merge_requests is %d.", v.project.Limits.OpenMergeRequests)}
+		return false
+	}
+	// Any other failure of the budget stops the model call itself.
+	if over, ok := errors.AsType[*llm.OverBudget](llm.CheckBudget(ctx)); ok {
+		v.holdForMoney(over)
+		return false
+	}
+	return true
+}
+
+func (v *visit) holdForMoney(over *llm.OverBudget) {
+	v.summary.Held = &job.Reason{Code: job.CostLimit, Text: fmt.Sprintf("No new fix starts: %v.", over)}
+}
+
+// dayLedger counts every call of a run, dry or not.
+type dayLedger struct{ run *run }
+
+func (l dayLedger) Spent(ctx context.Context) (job.Money, error) {
+	return l.run.Store.SpentToday(ctx, l.run.Location)
+}
+
+func (l dayLedger) Add(ctx context.Context, usage job.Usage) error {
+	l.run.report.Cost += usage.Cost
+	return l.run.Store.AddSpending(ctx, l.run.record.ID, usage)
+}
+
+func (v *visit) withCaseBudget(ctx context.Context, c *job.Case) context.Context {
+	return llm.WithBudget(ctx, llm.Budget{Setting: fixLimit, Cap: v.project.Limits.USDPerFix, Ledger: caseLedger{v, c}})
+}
+
+// caseLedger keeps its count in the case, so that a resumed case has what is left.
+type caseLedger struct {
+	visit *visit
+	c     *job.Case
+}
+
+func (l caseLedger) Spent(context.Context) (job.Money, error) { return l.c.Cost, nil }
+
+func (l caseLedger) Add(ctx context.Context, usage job.Usage) error {
+	l.c.Cost += usage.Cost
+	if !l.c.Stage.Resumable() {
+		return nil
+	}
+	return l.visit.out.saveCase(ctx, l.c, nil)
+}

@@ -1,0 +1,125 @@
+// Package night is the order of a run, its limits and its recovery. Every front
+// end comes through Night.Run, and so meets the same lock and the same guards.
+package night
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+	"autofixd/internal/redact"
+	"autofixd/internal/sentry"
+	"autofixd/internal/state"
+	"autofixd/internal/summarize"
+)
+
+// Night runs projects against one data folder.
+type Night struct {
+	Store    *state.Store
+	Projects []Project
+	Scrubber *redact.Scrubber
+	Now      func() time.Time
+	// Location is where a day, and so its budget, begins.
+	Location  *time.Location
+	USDPerDay job.Money
+	Timeout   time.Duration
+	KeepRuns  time.Duration
+	// Watch is shown each event as it was recorded.
+	Watch job.Recorder
+	// Panicked is told of a panic, on the goroutine that had it.
+	Panicked func(value any)
+}
+
+// Request says what kind of run is wanted.
+type Request struct {
+	// StartedBy names the front end.
+	StartedBy string
+	// Issue is the one error to work on. Without it, triage chooses.
+	Issue *sentry.Ref
+	// Force takes up Issue even if it is handled.
+	Force  bool
+	DryRun bool
+	// Wait makes the run wait for the lock, where it would otherwise fail.
+	Wait bool
+}
+
+// Run does one run. An error means that it could not start; whatever goes wrong
+// later is in the report.
+func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
+	lock := n.Store.TryLock
+	if request.Wait {
+		lock = n.Store.Lock
+	}
+	unlock, err := lock(ctx)
+	if err != nil {
+		return job.Report{}, err
+	}
+	defer unlock()
+
+	// Pruning comes first because it may be what makes room on a full disk.
+	pruneErr := n.Store.Prune(ctx, n.Now().Add(-n.KeepRuns))
+	record, err := n.Store.StartRun(ctx, request.StartedBy, request.DryRun)
+	if err != nil {
+		return job.Report{}, err
+	}
+	transcript, err := n.Store.OpenTranscript(record, n.Scrubber)
+	if err != nil {
+		return job.Report{}, err
+	}
+	run := &run{Night: n, request: request, record: record}
+	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location)}
+	recorded := job.WithRecorder(ctx, func(event job.Event) { n.Watch(transcript.Write(ctx, event)) })
+	if pruneErr != nil {
+		job.Recordf(recorded, job.EventWarning, "cannot delete old runs: %v", pruneErr)
+	}
+	run.visitProjects(recorded)
+	run.end(recorded, transcript)
+	return run.report, nil
+}
+
+// run is one run under way.
+type run struct {
+	*Night
+	request Request
+	record  state.Run
+	report  job.Report
+}
+
+func (r *run) visitProjects(ctx context.Context) {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, &job.Problem{Kind: job.Passing, Err: context.DeadlineExceeded,
+		Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
+		Remedy: "The next run takes up what is left; raise the limit if this happens often."})
+	defer cancel()
+	ctx = llm.WithBudget(ctx, llm.Budget{Setting: dayLimit, Cap: r.USDPerDay, Ledger: dayLedger{r}})
+
+	if r.request.Issue != nil {
+		project, named, err := r.find(ctx, *r.request.Issue)
+		if r.report.Failure = err; err == nil {
+			r.visit(ctx, project, func(ctx context.Context, v *visit) error { return v.named(ctx, named) })
+		}
+		return
+	}
+	for _, project := range r.Projects {
+		r.visit(ctx, project, func(ctx context.Context, v *visit) error { return v.nightly(ctx) })
+	}
+}
+
+// end writes the summary, again if it must say that it could not be saved.
+func (r *run) end(ctx context.Context, transcript *state.Transcript) {
+	status := state.Finished
+	if ctx.Err() != nil {
+		status = state.Interrupted
+	} else if len(r.report.Failures()) > 0 {
+		status = state.Failed
+	}
+	r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
+	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: r.report.Summary})
+	err := cmp.Or(transcript.Close(), r.Store.EndRun(ctx, r.record, status, r.report.Summary))
+	if err != nil && status == state.Finished {
+		r.report.Failure = err
+		r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
+	}
+}

@@ -1,0 +1,34 @@
+package night
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/forge/local"
+	"autofixd/internal/job"
+	"autofixd/internal/state"
+	"autofixd/internal/vcs"
+)
+
+// outlets are all the ways in which a run changes what the forge holds or what
+// counts as handled. A dry run swaps them here, and no other code knows of it.
+type outlets struct {
+	forge    forge.Forge
+	push     func(ctx context.Context, commit, branch string) error
+	saveCase func(ctx context.Context, c *job.Case, objects []byte) error
+	setMark  func(ctx context.Context, mark state.Mark, to time.Time) error
+}
+
+func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
+	if !r.request.DryRun {
+		return outlets{forge: project.Forge, push: mirror.Push, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark}
+	}
+	return outlets{
+		forge:    forge.DryRun(project.Forge, local.New(filepath.Join(r.record.Dir, project.Name), r.Now)),
+		push:     func(context.Context, string, string) error { return nil },
+		saveCase: func(context.Context, *job.Case, []byte) error { return nil },
+		setMark:  func(context.Context, state.Mark, time.Time) error { return nil },
+	}
+}

@@ -1,0 +1,49 @@
+package night
+
+import (
+	"context"
+
+	"autofixd/internal/attempt"
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/sentry"
+	"autofixd/internal/summarize"
+	"autofixd/internal/triage"
+	"autofixd/internal/vcs"
+)
+
+// Project is one project's steps, wired and ready.
+type Project struct {
+	Name string
+	// Unusable is why the project could not be wired, such as a missing token.
+	// It is reported, and the other projects go on.
+	Unusable error
+	Limits   Limits
+
+	Sentry  *sentry.Client
+	Mapping sentry.Mapping
+	Signals triage.Signals
+	Triage  triage.Triage
+
+	// OpenMirror is called under the lock, since the work folder may be deleted between runs.
+	OpenMirror func() (*vcs.Mirror, error)
+	// Base is the branch to fix, or empty for the remote's HEAD.
+	Base string
+	// Prepare runs setup and the checks on a base commit, and returns the steps
+	// of an attempt on it.
+	Prepare func(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error)
+	// Model names the model that fixes.
+	Model string
+
+	Describer               summarize.Describer
+	Writer                  summarize.Writer
+	Forge                   forge.Forge
+	AuthorName, AuthorEmail string
+}
+
+// Limits are those of a project's limits that the order of a run enforces.
+type Limits struct {
+	FixesPerRun       int
+	OpenMergeRequests int
+	USDPerFix         job.Money
+}

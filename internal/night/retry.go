@@ -1,0 +1,51 @@
+package night
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"autofixd/internal/job"
+)
+
+// retries is how often an error is tried again after its first failure.
+const retries = 3
+
+// pauseAfter is the wait after a number of failures. On a nightly schedule the
+// tries fall on the next night, two nights later and four nights after that.
+func pauseAfter(failures int) time.Duration {
+	return [retries]time.Duration{0, 36 * time.Hour, 84 * time.Hour}[failures-1]
+}
+
+// nextTry says when an error may be offered again, and whether never.
+func (h *history) nextTry(key job.Key) (next time.Time, givenUp bool) {
+	var failures []time.Time
+	for _, c := range h.casesByKey[key] {
+		failures = append(failures, c.Setbacks...)
+	}
+	switch {
+	case len(failures) == 0:
+		return time.Time{}, false
+	case len(failures) > retries:
+		return time.Time{}, true
+	}
+	return failures[len(failures)-1].Add(pauseAfter(len(failures))), false
+}
+
+// endsVisit reports whether every other error of the project would fail in the same way.
+func endsVisit(ctx context.Context, err error) bool {
+	_, broken := errors.AsType[brokenProject](err)
+	kind := job.KindOf(err)
+	return ctx.Err() != nil || broken || kind == job.Refused || kind == job.Misconfigured
+}
+
+// blameless reports whether a failure says nothing about the error in hand, and
+// so uses up none of its tries. Running out of time does say something.
+func blameless(ctx context.Context, err error) bool {
+	return endsVisit(ctx, err) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded)
+}
+
+// brokenProject is a failure to set up or check the base, before any fix.
+type brokenProject struct{ error }
+
+func (b brokenProject) Unwrap() error { return b.error }

@@ -1,0 +1,112 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+)
+
+// LogFile is the log's name in a run's folder.
+const LogFile = "run.log"
+
+// eventLimit is well above the longest prompt.
+const eventLimit = 256 << 10
+
+// Transcript numbers a run's events and writes each, without the daemon's
+// secrets, as a row. The steps among them also go to the run's log.
+type Transcript struct {
+	store    *Store
+	run      int64
+	scrubber *redact.Scrubber
+
+	mu      sync.Mutex
+	log     *os.File
+	last    int64
+	failure error
+}
+
+// OpenTranscript starts the transcript of a new run.
+func (s *Store) OpenTranscript(run Run, scrubber *redact.Scrubber) (*Transcript, error) {
+	log, err := os.OpenFile(filepath.Join(run.Dir, LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, s.trouble(err)
+	}
+	return &Transcript{store: s, run: run.ID, scrubber: scrubber, log: log}, nil
+}
+
+// Write records an event and returns it as recorded. A failure is kept for
+// Close, since a lost line is no reason to drop a fix.
+func (t *Transcript) Write(ctx context.Context, event job.Event) job.Event {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last++
+	event.Number, event.Time = t.last, t.store.now()
+	event.Text = clip.Middle(t.scrubber.Hide(event.Text), eventLimit)
+	t.failure = cmp.Or(t.failure, t.insert(ctx, event), t.append(event))
+	return event
+}
+
+// Close returns the first failure to write, if there was one.
+func (t *Transcript) Close() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return cmp.Or(t.failure, t.store.trouble(t.log.Close()))
+}
+
+func (t *Transcript) insert(ctx context.Context, event job.Event) error {
+	usage, err := json.Marshal(event.Usage)
+	if err != nil {
+		return err
+	}
+	return t.store.write(ctx, `INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 'null'))`,
+		t.run, event.Number, event.Time.UnixMilli(), event.Project, event.Task, event.Kind, event.Text, string(usage))
+}
+
+func (t *Transcript) append(event job.Event) error {
+	if event.Kind.Bulky() {
+		return nil
+	}
+	// The indent keeps a stranger's line from passing for an entry.
+	text := strings.ReplaceAll(event.Scope()+event.Text, "\n", "\n    ")
+	_, err := fmt.Fprintf(t.log, "%s %-7s %s\n", event.Time.UTC().Format(time.RFC3339), event.Kind, escape.Terminal(text))
+	return t.store.trouble(err)
+}
+
+// Events returns a run's events after a cursor, which is zero for all.
+func (s *Store) Events(ctx context.Context, run, after int64) ([]job.Event, error) {
+	return s.events(ctx, `WHERE run = ? AND number > ? ORDER BY number`, run, after)
+}
+
+// LastStep returns the step that a run is at, or a zero event.
+func (s *Store) LastStep(ctx context.Context, run int64) (job.Event, error) {
+	events, err := s.events(ctx, `WHERE run = ? AND kind = ? ORDER BY number DESC LIMIT 1`, run, job.EventStep)
+	if len(events) == 0 {
+		return job.Event{}, err
+	}
+	return events[0], nil
+}
+
+func (s *Store) events(ctx context.Context, clause string, args ...any) ([]job.Event, error) {
+	return read(ctx, s, func(rows *sql.Rows) (job.Event, error) {
+		var event job.Event
+		var at int64
+		var usage []byte
+		if err := rows.Scan(&event.Number, &at, &event.Project, &event.Task, &event.Kind, &event.Text, &usage); err != nil {
+			return event, err
+		}
+		event.Time = time.UnixMilli(at).UTC()
+		return event, json.Unmarshal(usage, &event.Usage)
+	}, `SELECT number, time, project, task, kind, text, coalesce(usage, 'null') FROM events `+clause, args...)
+}

@@ -1,0 +1,68 @@
+package summarize
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+)
+
+const (
+	spikesNamed = 3
+	// usualWindow is the longest span that still reads as "since yesterday".
+	usualWindow = 26 * time.Hour
+)
+
+// census counts a project's errors, as "12 errors (3 fatal, 9 error), spike on /api/orders".
+func census(project job.ProjectReport, location *time.Location) string {
+	text := "no errors"
+	if len(project.Errors) > 0 {
+		text = fmt.Sprintf("%s (%s)", job.Count(len(project.Errors), "error"), byLevel(project.Errors))
+	}
+	if project.Truncated {
+		text = "more than " + text
+	}
+	if project.Window.End.Sub(project.Window.Start) > usualWindow {
+		text += " since " + project.Window.Start.In(location).Format("2 Jan")
+	}
+	if places := spikes(project.Errors); places != "" {
+		text += ", spike on " + places
+	}
+	return text
+}
+
+func byLevel(errors []job.Error) string {
+	counts := map[job.Level]int{}
+	for _, listed := range errors {
+		counts[cmp.Or(listed.Level, "unknown")]++
+	}
+	var parts []string
+	for _, level := range slices.SortedFunc(maps.Keys(counts), func(a, b job.Level) int {
+		return cmp.Or(b.Severity()-a.Severity(), cmp.Compare(a, b))
+	}) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[level], clip.Line(string(level), 20)))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// spikes names where the rising errors happen, the busiest first.
+func spikes(errors []job.Error) string {
+	events := map[string]int{}
+	for _, listed := range errors {
+		if listed.Rising {
+			events[clip.Line(cmp.Or(listed.Culprit, listed.ShortID), 60)] += listed.Events
+		}
+	}
+	places := slices.SortedFunc(maps.Keys(events), func(a, b string) int {
+		return cmp.Or(cmp.Compare(events[b], events[a]), cmp.Compare(a, b))
+	})
+	if more := len(places) - spikesNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(places[:spikesNamed], ", "), more)
+	}
+	return strings.Join(places, ", ")
+}

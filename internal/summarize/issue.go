@@ -1,0 +1,23 @@
+package summarize
+
+import "autofixd/internal/job"
+
+// Issue writes a case's issue. It alone holds text from the event.
+func (w Writer) Issue(c *job.Case) Post {
+	var body page
+	body.add("Found in Sentry by autofixd:", impact(c), w.prose(c.Judgment.IssueBody))
+	keys := append(c.Keys(), c.Token())
+	if c.Verdict.Publishes() {
+		for _, covered := range c.Errors() {
+			keys = append(keys, covered.Key.FixKey())
+		}
+	} else {
+		body.section("Why there is no merge request", w.reasons(c.Verdict.Reasons)...)
+		if !c.Fix.Change.Empty() {
+			body.add("Nothing was pushed. The patch is in the run's folder on autofixd's host.")
+		}
+		body.section("The fixer's diagnosis, unchecked", w.prose(c.Fix.Ending.Account))
+	}
+	body.add(w.folded("The error and its stack trace", c.Task.Error.Text()), markers(keys))
+	return Post{Title: w.title(c.Judgment.IssueTitle), Body: body.String()}
+}

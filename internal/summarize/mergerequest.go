@@ -1,0 +1,42 @@
+package summarize
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+// MergeRequest writes a case's merge request, which closes the issue with that number.
+func (w Writer) MergeRequest(c *job.Case, issue int) Post {
+	var body page
+	body.add(headline(c.Verdict))
+	body.add(w.reasons(c.Verdict.Reasons)...)
+	body.section("Cause", w.prose(c.Words.RootCause))
+	body.section("Change", w.prose(c.Words.Change))
+	body.section("Evidence", w.evidence(c.Verdict.Evidence)...)
+	body.section("Impact", impact(c))
+	if turns := c.Fix.Ending.Turns; turns > 0 {
+		body.add(fmt.Sprintf("Written by %s in %s, for %s in all.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
+	}
+	// Sentry links every short id in the words that follow "Fixes", so these lines come last.
+	var fixes []string
+	for _, covered := range slices.Backward(c.Errors()) {
+		fixes = append(fixes, "Fixes "+covered.ShortID)
+	}
+	body.add(fmt.Sprintf("Closes #%d", issue), markers(c.Keys()), strings.Join(fixes, "\n"))
+	return Post{Title: w.title(c.Words.Title), Body: body.String()}
+}
+
+func headline(verdict job.Verdict) string {
+	switch {
+	case verdict.Outcome == job.Draft:
+		return "**Draft: not proven.**"
+	case !verdict.Proven:
+		return "**Ready, but untested.** The project has no `test` command, so no test was run and nothing is proven."
+	case len(verdict.Evidence.Runners) == 0:
+		return "**Ready: proven by exit codes.** The tests fail with only the change's test files, and pass with the whole change."
+	}
+	return "**Ready: proven.** A new test fails without the fix and passes with it, and every test that passed before still passes."
+}

@@ -1,0 +1,131 @@
+package summarize
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+)
+
+const (
+	titleWidth    = 100
+	sentenceWidth = 400
+	// labelled is the indent of what stands under an outcome's label.
+	labelled = "           "
+)
+
+// Morning writes a run's summary as plain text that is safe to print.
+func Morning(report job.Report) string {
+	var text lines
+	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format("Mon 2 Jan 2006 15:04 MST"))
+	if report.DryRun {
+		heading += " (dry run: nothing was pushed or opened)"
+	}
+	text.add("", heading)
+	for _, project := range report.Projects {
+		text.add("", "")
+		text.project(project, report.Started)
+	}
+	text.add("", "")
+	if report.Failure != nil {
+		text.add("", "The run failed: "+report.Failure.Error())
+	}
+	text.add("", "Cost: "+report.Cost.String())
+	return escape.Terminal(strings.Join(text, "\n"))
+}
+
+type lines []string
+
+// add indents every line of text, so that a command's output cannot pass for an entry.
+func (l *lines) add(indent, text string) {
+	*l = append(*l, indent+strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+indent+"  "))
+}
+
+func (l *lines) project(project job.ProjectReport, now time.Time) {
+	if project.Window.End.IsZero() {
+		l.add("", project.Name+":")
+	} else {
+		l.add("", project.Name+": "+census(project, now.Location()))
+	}
+	for _, result := range project.Results {
+		l.result(result)
+	}
+	if unseen := unseen(project); unseen != "" {
+		l.add("  ", "Not looked at: "+unseen+".")
+	}
+	if project.Remark != "" {
+		l.add("  ", "Triage on the rest: "+clip.Line(project.Remark, sentenceWidth))
+	}
+	if project.Held != nil {
+		l.add("  ", project.Held.Text)
+	}
+	for _, waiting := range project.Waiting {
+		who := cmp.Or(clip.Line(strings.Join(waiting.Reviewers, ", "), titleWidth), "a reviewer")
+		days := job.Count(int(now.Sub(waiting.Since).Hours()/24), "day")
+		l.add("    ", fmt.Sprintf("%s has waited %s for %s: %s", waiting.URL, days, who, clip.Line(waiting.Title, titleWidth)))
+	}
+	if project.Failure != nil {
+		l.add("  ", "Failed: "+project.Failure.Error())
+	}
+}
+
+func (l *lines) result(result job.Result) {
+	title := cmp.Or(result.Words.Title, result.Judgment.IssueTitle, result.Task.Error.Title)
+	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name, clip.Line(title, titleWidth)))
+	if result.Verdict.Outcome == job.Ready && !result.Verdict.Proven {
+		l.add(labelled, "Not proven: the project has no test command.")
+	}
+	if result.Failure != nil {
+		l.add(labelled, result.Failure.Error())
+	} else {
+		for _, reason := range result.Verdict.Reasons {
+			l.add(labelled, clip.Line(reason.Text, sentenceWidth))
+		}
+	}
+	var others []string
+	for _, other := range result.Others {
+		others = append(others, other.ShortID)
+	}
+	l.fact("same cause", strings.Join(others, ", "))
+	l.fact("merge request", result.MergeRequestURL)
+	l.fact("issue", result.IssueURL)
+	l.fact("patch", result.PatchPath)
+}
+
+func (l *lines) fact(name, value string) {
+	if value != "" {
+		l.add(labelled, name+": "+value)
+	}
+}
+
+func label(verdict job.Verdict) string {
+	switch verdict.Outcome {
+	case job.Ready:
+		return "Ready"
+	case job.Draft:
+		return "Draft"
+	case job.IssueOnly:
+		return "Issue"
+	case job.Skipped:
+		return "Skipped"
+	}
+	return "Failed"
+}
+
+func unseen(project job.ProjectReport) string {
+	var parts []string
+	add := func(count int, what string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, what))
+		}
+	}
+	add(project.Handled, "already handled")
+	add(project.Paused, "waiting for another try")
+	add(project.GivenUp, "given up on after repeated failures (`run --issue` tries again)")
+	add(project.LeftOut, "left out for ranking lower")
+	return strings.Join(parts, ", ")
+}
