@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -72,7 +70,7 @@ func readDocument(path string) (place, error) {
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return top, checkMeaning(path, lines, top.node)
+			return top, checkMeaning(path, runeLines(lines), top.node)
 		} else if err != nil {
 			return place{}, syntaxProblem(path, lines, err)
 		}
@@ -84,59 +82,4 @@ func readDocument(path string) (place, error) {
 			top = next
 		}
 	}
-}
-
-// checkMeaning refuses valid YAML that does not say what its author meant.
-func checkMeaning(path string, lines []string, node *yaml.Node) error {
-	if node == nil {
-		return nil
-	}
-	at := fmt.Sprintf("%s:%d: ", path, node.Line)
-	written := []rune(lines[min(node.Line, len(lines))-1])
-	switch {
-	case node.Kind == yaml.ScalarNode && strings.HasPrefix(string(written[min(node.Column-1, len(written)):]), "!") && !strings.HasPrefix(node.Tag, "!!"),
-		node.Kind == yaml.ScalarNode && node.Style == 0 && strings.HasPrefix(string(written[min(node.Column-1, len(written)):]), "! "):
-		return misconfigured(at+"YAML drops a ! at the start of a value", "Put the value in quotes.")
-	case strings.Contains(node.Value, "\uFFFD"):
-		return misconfigured(at+"this line is not UTF-8 text", "Save the file as UTF-8.")
-	case node.Style == 0 && strings.IndexAny(node.Value, "“”‘’„") == 0:
-		return misconfigured(at+"this line has curly quotes", `Use straight ones (").`)
-	case node.Style == 0 && strings.Contains(node.Value, "\u00a0"):
-		return misconfigured(at+"this line has a no-break space, as text copied from a web page often does", "Type its spaces again.")
-	}
-	for _, child := range node.Content {
-		if err := checkMeaning(path, lines, child); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-var (
-	syntaxLine   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	tabIndent    = regexp.MustCompile(`^ *\t\s*[^\s#]`)
-	starredValue = regexp.MustCompile(`^[^#"']*(?:: +|- +|\[|, *)(?:\*(?:\W|$)|@)`)
-)
-
-func syntaxProblem(path string, lines []string, err error) error {
-	for i, line := range lines {
-		at := fmt.Sprintf("%s:%d: ", path, i+1)
-		switch {
-		case tabIndent.MatchString(line):
-			return misconfigured(at+"this line is indented with a tab, which YAML forbids", "Indent with spaces.")
-		case starredValue.MatchString(line):
-			return misconfigured(at+"YAML does not allow a bare value to start with * or @", "Put the value in quotes.")
-		case strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0"):
-			return misconfigured(at+"this line is indented with no-break spaces, as text copied from a web page often is", "Indent with plain spaces.")
-		}
-	}
-	at, reason := path, err.Error()
-	if match := syntaxLine.FindStringSubmatch(reason); match != nil {
-		reason = strings.TrimPrefix(reason, match[0])
-		if line, err := strconv.Atoi(match[1]); err == nil {
-			at = fmt.Sprintf("%s:%d", path, line)
-		}
-	}
-	return misconfigured(fmt.Sprintf("%s: this is not valid YAML (%s)", at, reason),
-		"Check the indentation and quotes from there on. A value that holds a colon and a space needs quotes.")
 }

@@ -115,9 +115,12 @@ func (d *dollars) set(text string) *fault {
 type timezone struct{ *time.Location }
 
 func (z *timezone) set(text string) *fault {
+	if strings.EqualFold(text, "UTC") {
+		text = "UTC"
+	}
 	location, err := time.LoadLocation(text)
 	if err != nil {
-		return isNot(text, "a known time zone", "Use a name from the IANA list, such as UTC, Europe/Berlin or America/New_York.")
+		return isNot(text, "a known time zone", "Use a name from the IANA list with its capitals, such as UTC, Europe/Berlin or America/New_York.")
 	}
 	z.Location = location
 	return nil
