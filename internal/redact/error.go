@@ -3,7 +3,6 @@ package redact
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"autofixd/internal/job"
 )
@@ -56,36 +55,30 @@ var (
 	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
 )
 
-// pair gives the rules the name as their context, and takes it off again.
 func (u user) pair(pair job.Pair) job.Pair {
-	lead := ""
 	meaning := meaningOf(pair.Name)
-	switch {
-	case versionName.MatchString(pair.Name) && !strings.Contains(pair.Value, "="):
-		lead = "version "
-	case meaning == person && opensGroup(pair.Value):
-		lead = "user="
-	}
-	value := maskFound(lead+pair.Value, func(text string) []span {
+	value := maskFound(pair.Value, func(text string) []span {
 		spans := append(findAll(text), u.find(text)...)
-		if lead == "" && meaning != ordinary {
-			spans = append(spans, wholeValue(text, meaning)...)
+		if versionName.MatchString(pair.Name) {
+			return slices.DeleteFunc(spans, func(found span) bool { return dottedNumber.MatchString(text[found.start:found.end]) })
 		}
-		return slices.DeleteFunc(spans, func(found span) bool { return found.start < len(lead) })
+		return append(spans, wholeValue(text, meaning)...)
 	})
-	return job.Pair{Name: u.text(pair.Name), Value: value[len(lead):]}
+	return job.Pair{Name: u.text(pair.Name), Value: value}
 }
 
 // printedObject is an object as its language prints it, with fields that speak for themselves.
 var printedObject = regexp.MustCompile(`^(?:#?<[\w.:]+ .*=|[\w.]+[({].*[=:])`)
 
 func wholeValue(text string, meaning meaning) []span {
-	if opensGroup(text) {
+	switch {
+	case meaning == ordinary:
+		return nil
+	case meaning == person && (opensGroup(text) || printedObject.MatchString(text)):
+		return findInPerson(text)
+	case opensGroup(text):
 		values, _ := group(text, 0)
 		return values
-	}
-	if meaning == person && printedObject.MatchString(text) {
-		return nil
 	}
 	value := span{len(userTag.FindString(text)), len(text)}
 	if inside, end, ok := quoted(text, 0); ok && end == len(text) {

@@ -11,9 +11,14 @@ var label = regexp.MustCompile(`([A-Za-z][\w.-]*)(?:%5[Dd]|\\*["'])?\]?([ \t]*(?
 
 // findNamed finds values by their names. It reads text, not JSON, since
 // bodies are often cut short and variables are printed in any language.
-func findNamed(text string) []span {
+func findNamed(text string) []span { return findFields(text, 0) }
+
+// findInPerson is findNamed for a map that describes a person.
+func findInPerson(text string) []span { return findFields(text, len(text)) }
+
+func findFields(text string, personEnd int) []span {
 	var spans []span
-	done, personEnd := 0, 0
+	done := 0
 	for _, match := range label.FindAllStringSubmatchIndex(text, -1) {
 		if match[0] < done {
 			continue
@@ -100,11 +105,12 @@ func (f field) value() ([]span, int) {
 // code ("token=self.token", "password = read()").
 func (f field) isData(value, next string) bool {
 	lastPart := func(name string) string { return strings.ToLower(name[strings.LastIndex(name, ".")+1:]) }
+	quotedName := strings.HasSuffix(f.lead, `"`) || strings.HasSuffix(f.lead, "'")
 	switch {
 	case strings.HasPrefix(value, "="), strings.HasPrefix(value, ":"), lastPart(value) == lastPart(f.name),
 		strings.IndexAny(next, "([") == 0 && identifier.MatchString(value):
 		return false
-	case f.joint == "=", f.joint == ":" && strings.Trim(value, "0123456789") == "" && !strings.Contains(f.name, "."):
+	case f.joint == "=", quotedName && strings.Trim(value, "0123456789") == "":
 		return true
 	case f.meaning == personal, f.meaning == person, strings.Contains(f.joint, "="), strings.Contains(f.joint, ","):
 		return false

@@ -67,7 +67,7 @@ func lookUp(name string) meaning {
 
 var harmlessValue = regexp.MustCompile(`^(?:(?i:|null|nil|<nil>|none|undefined|nan|true|false|0|\[(?:filtered|secret|redacted|object|array|object object|undefined|email|ip)\])` +
 	`|\$[A-Z_]+|\$\d|\$?\{+[\w. ]*\}+|%[sqvdw]|0x[0-9a-f]{1,12}|<(?:class|function|module) .*>|<[\w.]+ object at 0x[0-9a-f]+>` +
-	`|(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?|)(?::\d+)?|\S+@(?i:(?:\S+\.)?example\.(?:com|org|net)))$`)
+	`|(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?|)(?::\d+)?)$`)
 
 // harmless values say nothing about anyone, and that one is missing is often the bug.
 func harmless(value string) bool { return harmlessValue.MatchString(value) }

@@ -88,8 +88,8 @@ func nobodys(address netip.Addr) bool {
 	return address.IsLoopback() || address.IsUnspecified() || strings.HasPrefix(text, "255.") || strings.HasSuffix(text, ".0.0")
 }
 
-// Every address in use starts with four digits, which "std::abs" does not.
-var colonGroups = regexp.MustCompile(`[0-9A-Fa-f]{4}:[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){1,6}`)
+// colonGroups starts as addresses in use do, and as "Face::add" and the slice [2000::2] do not.
+var colonGroups = regexp.MustCompile(`(?i)(?:[23f][0-9a-f]{3}:[0-9a-f]{1,4}|f[cde][0-9a-f]{2}:)(?::[0-9a-f]{0,4}){1,6}`)
 
 func findIPv6(text string) []span {
 	var spans []span
@@ -108,7 +108,7 @@ func findIPv6(text string) []span {
 }
 
 var (
-	digitGroups = regexp.MustCompile(`\d{4}(?:[ +-]\d{4,6}){2,}|\d{14,}`)
+	digitGroups = regexp.MustCompile(`\d{4}(?:[ +-]\d{4}){3}|\d{4}[ +-]\d{6}[ +-]\d{4,5}|\d{14,}`)
 	cardNumber  = regexp.MustCompile(`^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|(?:4\d|62)\d{17}|3[47]\d{13}|3[068]\d{12})$`)
 	// partOfNumber precedes the decimals of a number, or the middle of a UUID.
 	partOfNumber = regexp.MustCompile(`(?:\d\.|[0-9a-f]{4}-)$`)
@@ -116,16 +116,21 @@ var (
 )
 
 func findCards(text string) []span {
-	const longestCard = len("1234 1234 1234 1234")
 	var spans []span
-	for _, match := range digitGroups.FindAllStringIndex(text, -1) {
-		start, end := match[0], min(match[1], match[0]+longestCard) // an expiry date may follow
+	for from := 0; ; {
+		match := digitGroups.FindStringIndex(text[from:])
+		if match == nil {
+			return spans
+		}
+		start, end := from+match[0], from+match[1]
 		digits := separators.Replace(text[start:end])
+		from = end
 		if cardNumber.MatchString(digits) && luhn(digits) && startsWord(text, start) && endsWord(text, end) && !partOfNumber.MatchString(before(text, start)) {
 			spans = append(spans, span{start, end})
+		} else if len(digits) < end-start {
+			from = start + 4 // the first group may be a year that stands before the card
 		}
 	}
-	return spans
 }
 
 func luhn(digits string) bool {

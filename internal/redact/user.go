@@ -39,9 +39,8 @@ func newUser(pairs []job.Pair) user {
 	for _, pair := range pairs {
 		value := strings.TrimSpace(pair.Value)
 		if opensGroup(value) {
-			text := "user=" + value
-			for _, found := range findNamed(text) {
-				add(text[found.start:found.end])
+			for _, found := range findInPerson(value) {
+				add(value[found.start:found.end])
 			}
 		} else if identifies(pair.Name) {
 			add(value)

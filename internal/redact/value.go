@@ -6,9 +6,10 @@ import (
 )
 
 var (
-	scheme      = regexp.MustCompile(`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|api-?key|oauth|aws4-hmac-sha256)(?: +|$)`)
-	cookie      = regexp.MustCompile(`([^\s=;]+)=([^;]*)`)
-	cookieTrait = regexp.MustCompile(`^(?i:path|domain|expires|max-age|samesite)$`)
+	scheme         = regexp.MustCompile(`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|api-?key|oauth|aws4-hmac-sha256)(?: +|$)`)
+	exampleAddress = regexp.MustCompile(`(?i)^[^\s@]+@(?:\S+\.)?example\.(?:com|org|net)$`)
+	cookie         = regexp.MustCompile(`([^\s=;]+)=([^;]*)`)
+	cookieTrait    = regexp.MustCompile(`^(?i:path|domain|expires|max-age|samesite)$`)
 )
 
 // parts narrows a named value to what must go: a scheme and cookies' names stay.
@@ -17,7 +18,7 @@ func parts(text string, value span, meaning meaning) []span {
 		value.start += len(scheme.FindString(text[value.start:value.end]))
 	}
 	written := text[value.start:value.end]
-	if harmless(written) {
+	if harmless(written) || exampleAddress.MatchString(written) {
 		return nil
 	}
 	if meaning != cookies || !strings.Contains(strings.TrimRight(written, "="), "=") {
