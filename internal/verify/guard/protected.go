@@ -26,10 +26,10 @@ func builtIn() []class {
 		{"a dependency manifest or lock file", `go.{mod,sum,work,work.sum} vendor/modules.txt
 			package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-{lock,workspace}.yaml .pnpmfile.cjs bun.{lock,lockb} bunfig.toml
 			deno.{json,jsonc,lock} .npmrc .yarnrc .yarnrc.yml .yarn/**
-			pyproject.toml /setup.py setup.cfg *requirements*.{txt,in} requirements/*.{txt,in} constraints*.txt pipfile pipfile.lock {poetry,uv,pdm,pixi}.lock
+			pyproject.toml setup.py setup.cfg *requirements*.{txt,in} requirements/*.{txt,in} constraints*.txt pipfile pipfile.lock {poetry,uv,pdm,pixi}.lock
 			{uv,pixi}.toml pylock*.toml pip.conf environment.{yml,yaml}
 			gemfile gemfile.lock *.gemspec cargo.{toml,lock} .cargo/** composer.{json,lock} mix.{exs,lock}
-			pom.xml .mvn/** mvnw *.gradle *.gradle.kts gradle.{properties,lockfile} gradle/** gradlew build.sbt
+			pom.xml .mvn/** mvnw *.gradle *.gradle.kts gradle.{properties,lockfile} gradle/wrapper/** *.versions.toml gradlew build.sbt
 			*.{csproj,fsproj,vbproj} directory.{build,packages}.{props,targets} packages.{config,lock.json} nuget.config
 			package.{swift,resolved} podfile podfile.lock pubspec.{yaml,lock} conanfile.{txt,py} vcpkg.json flake.{nix,lock}
 			.tool-versions {,.}mise.toml .nvmrc .{node,python,ruby}-version rust-toolchain{,.toml}`},
