@@ -2,6 +2,7 @@ package gitlab
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +11,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/plumbing/revlist"
 )
 
 func (s *Server) receive(p *project, out *packets, body io.Reader) error {
@@ -77,7 +76,10 @@ func (s *Server) move(p *project, repo repository, name plumbing.ReferenceName, 
 		delete(p.closes, branch)
 		return repo.RemoveReference(name)
 	}
-	commits, err := repo.newCommits(to, from, repo.tip(defaultBranch))
+	commits, contents, err := repo.objectsSince([]plumbing.Hash{to}, from, repo.tip(defaultBranch))
+	for _, hash := range contents {
+		err = cmp.Or(err, repo.HasEncodedObject(hash))
+	}
 	if err != nil {
 		return fmt.Errorf("missing necessary objects: %w", err)
 	}
@@ -85,29 +87,9 @@ func (s *Server) move(p *project, repo repository, name plumbing.ReferenceName, 
 		return err
 	}
 	if branch != defaultBranch {
-		for _, commit := range commits {
-			s.watchCommit(p, branch, commit.Hash.String(), commit.Message)
+		for _, commit := range slices.Backward(commits) {
+			s.watchCommit(p, branch, commit.String(), repo.history[commit].message)
 		}
 	}
 	return nil
-}
-
-// newCommits returns the commits that tip has and none of known has. It fails if
-// any of their trees is missing.
-func (r repository) newCommits(tip plumbing.Hash, known ...plumbing.Hash) ([]*object.Commit, error) {
-	hashes, err := revlist.Objects(r, []plumbing.Hash{tip}, slices.DeleteFunc(known, plumbing.Hash.IsZero))
-	if err != nil {
-		return nil, err
-	}
-	plumbing.HashesSort(hashes)
-	var commits []*object.Commit
-	for _, hash := range hashes {
-		if err := r.HasEncodedObject(hash); err != nil {
-			return nil, err
-		}
-		if commit, err := object.GetCommit(r, hash); err == nil {
-			commits = append(commits, commit)
-		}
-	}
-	return commits, nil
 }

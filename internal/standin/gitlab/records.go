@@ -85,6 +85,7 @@ type project struct {
 	issues        []*Issue
 	mergeRequests []*MergeRequest
 	pushes        []Push
+	history       history
 	// closes holds, by branch, what its pushed commits would close.
 	closes map[string][]string
 	// lag holds, by branch, how many more times it will be said not to exist.

@@ -18,11 +18,14 @@ import (
 )
 
 // repository is a project's bare repository.
-type repository struct{ *filesystem.Storage }
+type repository struct {
+	*filesystem.Storage
+	history history
+}
 
 // open reads the folder anew, since its owner may have written to it directly.
 func (p *project) open() repository {
-	return repository{filesystem.NewStorage(osfs.New(p.dir), cache.NewObjectLRUDefault())}
+	return repository{filesystem.NewStorage(osfs.New(p.dir), cache.NewObjectLRUDefault()), p.history}
 }
 
 func branchName(name plumbing.ReferenceName) string {
@@ -110,18 +113,14 @@ func (r repository) commitFiles(branch, author string, contents map[string]strin
 
 // merge takes each file that branch has changed as branch has it.
 func (r repository) merge(branch, base string, removeBranch bool, now time.Time) error {
-	ours, ourErr := object.GetCommit(r, r.tip(base))
-	theirs, theirErr := object.GetCommit(r, r.tip(branch))
-	if err := errors.Join(ourErr, theirErr); err != nil {
-		return err
-	}
-	forks, err := ours.MergeBase(theirs)
+	ours, theirs := r.tip(base), r.tip(branch)
+	_, forks, err := r.since([]plumbing.Hash{theirs}, ours)
 	if err != nil || len(forks) == 0 {
-		return cmp.Or(err, errors.New("the branches share no history"))
+		return cmp.Or(err, errors.New("the branch is gone or shares no history with its base"))
 	}
-	before, beforeErr := r.filesAt(forks[0].Hash)
-	after, afterErr := r.filesAt(theirs.Hash)
-	merged, mergedErr := r.filesAt(ours.Hash)
+	before, beforeErr := r.filesAt(forks[0])
+	after, afterErr := r.filesAt(theirs)
+	merged, mergedErr := r.filesAt(ours)
 	if err := errors.Join(beforeErr, afterErr, mergedErr); err != nil {
 		return err
 	}
@@ -131,7 +130,7 @@ func (r repository) merge(branch, base string, removeBranch bool, now time.Time)
 			merged[path] = entry
 		}
 	}
-	if err := r.commit(base, "maintainer", "Merge branch '"+branch+"'", merged, now, ours.Hash, theirs.Hash); err != nil || !removeBranch {
+	if err := r.commit(base, "maintainer", "Merge branch '"+branch+"'", merged, now, ours, theirs); err != nil || !removeBranch {
 		return err
 	}
 	return r.RemoveReference(plumbing.NewBranchReferenceName(branch))

@@ -84,7 +84,10 @@ func (s *Server) AddProject(path string) (bareRepoDir string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("making %s: %w", dir, err)
 	}
-	s.projects = append(s.projects, &project{id: s.nextID(), path: path, dir: dir, lag: map[string]int{}, closes: map[string][]string{}})
+	s.projects = append(s.projects, &project{
+		id: s.nextID(), path: path, dir: dir,
+		history: history{}, lag: map[string]int{}, closes: map[string][]string{},
+	})
 	return dir, nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
-	"github.com/go-git/go-git/v5/plumbing/revlist"
 )
 
 // This is version 0 of git's protocol, without shallow fetches. go-git's own server
@@ -167,10 +166,10 @@ func (r repository) upload(out *packets, body io.Reader) error {
 	if !done {
 		return nil
 	}
-	objects, err := revlist.Objects(r, wants, haves)
+	commits, contents, err := r.objectsSince(wants, haves...)
 	if err != nil {
 		return err
 	}
-	_, err = packfile.NewEncoder(out, r, false).Encode(objects, 0)
+	_, err = packfile.NewEncoder(out, r, false).Encode(append(commits, contents...), 0)
 	return err
 }
