@@ -154,7 +154,7 @@ func distance(a, b string) int {
 }
 
 // decode keeps a place for later, as the root of its own key paths.
-func (p *place) decode(at place) error {
+func (p *place) decode(at place) error { //nolint:unparam // the decoder interface has the error
 	*p = at
 	p.path = ""
 	return nil
