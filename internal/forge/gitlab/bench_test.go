@@ -95,8 +95,8 @@ func (b *bench) survey(formerAuthors ...string) forge.Record {
 	return record
 }
 
-func (b *bench) openIssue(token job.Key) (forge.Issue, error) {
-	return b.forge().OpenIssue(b.t.Context(), forge.NewIssue{Token: token, Title: "Crash", Body: "It crashes."})
+func (b *bench) openIssue() (forge.Issue, error) {
+	return b.forge().OpenIssue(b.t.Context(), forge.NewIssue{Token: "k", Title: "Crash", Body: "It crashes."})
 }
 
 func (b *bench) comment() error { return b.forge().Comment(b.t.Context(), 1, "again", "Again.") }

@@ -46,7 +46,7 @@ func TestAServerUnderAPath(t *testing.T) {
 	wantProblem(t, err, job.Refused, "set forge_url")
 
 	b.settings.APIURL = b.web.URL + "/gitlab"
-	b.must(b.openIssue("k"))
+	b.must(b.openIssue())
 	if issues := b.survey().Issues; len(issues) != 1 {
 		t.Errorf("issues: %+v", issues)
 	}

@@ -141,7 +141,7 @@ func TestRequestsAndTheStandInsRepliesFollowThePublishedAPI(t *testing.T) {
 	for range pageSize + 1 {
 		b.must(b.OpenIssue(shop, developer, "Fills a page", "", forge.Label))
 	}
-	b.must(b.openIssue("k"))
+	b.must(b.openIssue())
 	b.must(b.openRequest())
 	b.must(b.Assign(shop, 1, []string{"reviewer"}, []string{"assignee"}))
 	wantCounts(t, b.survey(), 1, 1)

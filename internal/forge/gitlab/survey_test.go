@@ -33,7 +33,7 @@ func TestAPastedMarkerCountsForNothing(t *testing.T) {
 	b.must(b.OpenIssue(shop, developer, "Please fix", "No marker", forge.Label))
 	wantCounts(t, b.survey(), 0, 0)
 
-	b.must(b.openIssue("k"))
+	b.must(b.openIssue())
 	b.must(b.openRequest())
 	b.must(b.comment())
 	record := b.survey()
@@ -46,7 +46,7 @@ func TestAPastedMarkerCountsForNothing(t *testing.T) {
 func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 	start := func() (b *bench, author string) {
 		b = newBench(t)
-		b.must(b.openIssue("k"))
+		b.must(b.openIssue())
 		b.must(b.comment())
 		b.must(b.openRequest())
 		return b, b.survey().Author
@@ -72,7 +72,7 @@ func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 		b.RotateBot(secret)
 		wantCounts(t, b.survey(), 1, 1)
 		wantCounts(t, b.survey(author), 1, 1)
-		b.must(b.openIssue("k"))
+		b.must(b.openIssue())
 		b.must(b.comment())
 		if issues := b.Issues(shop); len(issues) != 1 || len(issues[0].Notes) != 1 {
 			t.Errorf("issues: %+v", issues)

@@ -18,7 +18,7 @@ var writes = map[string]struct {
 	write func(*bench) error
 	count func(*bench) int
 }{
-	"/issues":         {func(b *bench) error { _, err := b.openIssue("k"); return err }, func(b *bench) int { return len(b.Issues(shop)) - 1 }},
+	"/issues":         {func(b *bench) error { _, err := b.openIssue(); return err }, func(b *bench) int { return len(b.Issues(shop)) - 1 }},
 	"/notes":          {(*bench).comment, func(b *bench) int { return len(b.Issues(shop)[0].Notes) }},
 	"/merge_requests": {func(b *bench) error { _, err := b.openRequest(); return err }, func(b *bench) int { return len(b.MergeRequests(shop)) }},
 }
@@ -64,7 +64,7 @@ func TestNothingIsWrittenWhenTheLookFails(t *testing.T) {
 
 func TestWhatIsOpenedIsLabelled(t *testing.T) {
 	b := newBench(t)
-	b.must(b.openIssue("k"))
+	b.must(b.openIssue())
 	b.must(b.openRequest())
 	issue, request := b.Issues(shop)[0], b.MergeRequests(shop)[0]
 	if want := []string{"autofix"}; !slices.Equal(issue.Labels, want) || !slices.Equal(request.Labels, want) ||
@@ -123,7 +123,7 @@ func TestARefusedWriteIsNotRepeated(t *testing.T) {
 	_, err = b.openRequest()
 	wantProblem(t, err, job.Refused, "Developer role")
 	b.SetAccess(standin.Access{Role: standin.Developer, Scopes: []string{"read_api"}})
-	_, err = b.openIssue("k")
+	_, err = b.openIssue()
 	wantProblem(t, err, job.Refused, "lacks the scope to open an issue")
 	if posts.Load() != 4 {
 		t.Errorf("%d posts", posts.Load())

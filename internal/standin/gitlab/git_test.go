@@ -3,6 +3,7 @@ package gitlab_test
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -182,7 +183,7 @@ func TestAPushThatLostARaceIsRefused(t *testing.T) {
 	base := s.commit("main", "a", "1")
 	theirs := s.commit("fix", "a", "2")
 	command := fmt.Sprintf("%s %s refs/heads/fix\x00report-status", plumbing.ZeroHash, base)
-	request := httptest.NewRequest("POST", "/"+shop+".git/git-receive-pack", strings.NewReader(fmt.Sprintf("%04x%s0000", len(command)+4, command)))
+	request := httptest.NewRequest(http.MethodPost, "/"+shop+".git/git-receive-pack", strings.NewReader(fmt.Sprintf("%04x%s0000", len(command)+4, command)))
 	request.SetBasicAuth("oauth2", token)
 	response := httptest.NewRecorder()
 	s.ServeHTTP(response, request)

@@ -22,6 +22,7 @@ func TestRead(t *testing.T) {
 		"> @all, &#64;team and \\@you":               {Mentions: []string{"@all", "@team", "@you"}},
 		"`@all #1` [@all](x) a@b.c\n```\n@all\n```":  {},
 		"see #1, g/p#2 and !3":                       {References: []string{"#1", "g/p#2", "!3"}},
+		"<div>&#64;all &amp;4</div>":                 {Mentions: []string{"@all"}, References: []string{"&4"}},
 		"```\nFixes: issues #1, #2 and g/p#3\n```":   {Closes: []string{"#1", "#2", "g/p#3"}},
 		"`resolved https://h/g/p/-/issues/4`":        {Closes: []string{"https://h/g/p/-/issues/4"}},
 		"implements SHOP-3F, prefix SHOP-4":          {Closes: []string{"SHOP-3F"}},
