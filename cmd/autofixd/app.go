@@ -1,0 +1,131 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"autofixd/internal/config"
+	"autofixd/internal/escape"
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+	"autofixd/internal/state"
+	"autofixd/internal/terminal"
+)
+
+// app is the process as the commands see it.
+type app struct {
+	stdout, stderr io.Writer
+	environ        []string
+	now            func() time.Time
+	retry          remote.Policy
+
+	configPath string
+	asJSON     bool
+	// config and scrubber are set by load.
+	config   *config.Config
+	scrubber *redact.Scrubber
+}
+
+// execute runs a command line and returns the exit code.
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:   "autofixd",
+		Short: "Turn Sentry errors into issues and checked merge requests",
+		Long: "autofixd reads your Sentry errors each night, has a model fix those worth fixing in a sandbox,\n" +
+			"checks each fix itself, and opens an issue and a merge request. It never merges.\n\n" + exitCodeHelp,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
+	root.AddCommand(a.demoCommand(), a.runCommand(), a.serveCommand(), a.statusCommand(),
+		a.errorsCommand(), a.showCommand(), a.healthCommand(), a.versionCommand())
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetArgs(args)
+
+	// Whatever fails before a command starts is the command line's fault.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = badUsage(strings.TrimSpace(err.Error()), fmt.Sprintf("See `%s --help`.", command.CommandPath()))
+	}
+	return a.exit(err)
+}
+
+func (a *app) getenv(name string) string {
+	for _, entry := range slices.Backward(a.environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (a *app) load() (err error) {
+	if a.config, err = config.Load(a.configPath, a.environ); err == nil {
+		a.scrubber = redact.NewScrubber(a.config.Secrets()...)
+	}
+	return err
+}
+
+// withStore loads the config and opens its data folder for the time of use.
+func (a *app) withStore(ctx context.Context, use func(*state.Store) error) error {
+	if err := a.load(); err != nil {
+		return err
+	}
+	store, err := state.Open(ctx, a.config.DataDir, a.now)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	return use(store)
+}
+
+// selected returns the project of that name, or all for an empty name.
+func (a *app) selected(name string) ([]config.Project, error) {
+	if name == "" {
+		return a.config.Projects, nil
+	}
+	project, err := a.config.Project(name)
+	return []config.Project{project}, err
+}
+
+func (a *app) printer(out io.Writer) terminal.Printer {
+	colour := terminal.IsTerminal(out) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
+	return terminal.Printer{Out: out, Location: a.config.Location, Colour: colour}
+}
+
+func (a *app) addJSONFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
+}
+
+// print writes a command's result: value under --json, and text otherwise.
+func (a *app) print(value any, text string) error {
+	if !a.asJSON {
+		return a.say(a.stdout, text)
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.stdout, a.scrubber.Hide(encoded.String()))
+	return err
+}
+
+func (a *app) say(out io.Writer, text string) error {
+	_, err := fmt.Fprintln(out, escape.Terminal(a.scrubber.Hide(strings.TrimRight(text, "\n"))))
+	return err
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"autofixd/internal/demo"
+	"autofixd/internal/night"
+	"autofixd/internal/workspace"
+)
+
+const (
+	scriptedNotice = "Demo with a SCRIPTED MODEL: XAI_API_KEY is not set, so the judgments, edits and descriptions are\n" +
+		"prepared, not Grok's. Sentry is a stand-in. Git, the tests and the verdicts are real.\n\n"
+	grokNotice = "Demo with Grok, paid for with your XAI_API_KEY. Sentry is a stand-in; all else is real.\n\n"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var noSandbox bool
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Run a whole night on a sample shop, with no account",
+		Long: "Run a whole night on a sample shop with three bugs, in a new temporary folder. It needs Go.\n" +
+			"With XAI_API_KEY set Grok does the work; without it a scripted model does.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), noSandbox) },
+	}
+	command.Flags().BoolVar(&noSandbox, "no-sandbox", false, "set sandbox.mode to none, for a host without Landlock such as macOS")
+	a.addJSONFlag(command)
+	return command
+}
+
+func (a *app) demo(ctx context.Context, noSandbox bool) error {
+	if _, err := exec.LookPath("go"); err != nil {
+		return badUsage("the sample shop is written in Go, and go is not on PATH", "Install Go, or run the demo in the container.")
+	}
+	dir, err := os.MkdirTemp("", "autofixd-demo-")
+	if err != nil {
+		return err
+	}
+	scripted, notice := false, grokNotice
+	if a.getenv("XAI_API_KEY") == "" && a.getenv("XAI_API_KEY_FILE") == "" {
+		scripted, notice = true, scriptedNotice
+	}
+	sample, err := demo.Start(dir, demo.Options{Scripted: scripted, NoSandbox: noSandbox, Now: a.now()})
+	if err != nil {
+		return err
+	}
+	defer sample.Close()
+	defer func() { _ = workspace.Remove(sample.Work) }()
+
+	_, _ = fmt.Fprint(a.stderr, notice)
+	// The demo must not check in with the monitor of a real deployment.
+	a.configPath, a.environ = sample.Config, slices.Concat(a.environ, sample.Environ, []string{"AUTOFIXD_SENTRY_DSN=", "AUTOFIXD_SENTRY_DSN_FILE="})
+	if err := a.run(ctx, "", night.Request{StartedBy: "demo"}, notice); err != nil {
+		return err
+	}
+	return a.say(a.stderr, fmt.Sprintf("\nThe branches:   git -C %s log --all --stat\nThe transcript: autofixd --config %s show last", sample.Repo, sample.Config))
+}

@@ -1,0 +1,36 @@
+// Command autofixd turns a team's Sentry errors into issues and merge requests
+// whose fixes it has checked itself.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+	"autofixd/internal/sandbox"
+)
+
+func main() {
+	sandbox.Init()
+	app := &app{stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ(), now: time.Now, retry: remote.DefaultPolicy()}
+	os.Exit(app.execute(untilSignal(), os.Args[1:]))
+}
+
+// untilSignal returns a context that the first SIGINT or SIGTERM ends. A second
+// signal kills the process.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		<-signals
+		signal.Stop(signals)
+		cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled,
+			Cause: "autofixd was told to stop", Remedy: "The next run takes up what is left."})
+	}()
+	return ctx
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"autofixd/internal/sandbox"
+)
+
+// binaryVariable names the built binary for the tests of this package.
+const binaryVariable = "AUTOFIXD_TEST_BINARY"
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	os.Exit(withBinary(m))
+}
+
+func withBinary(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "autofixd-binary-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+	binary := filepath.Join(dir, "autofixd")
+	if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, output)
+		return 1
+	}
+	_ = os.Setenv(binaryVariable, binary)
+	return m.Run()
+}

@@ -1,0 +1,265 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+)
+
+func TestAnErrorBecomesAnIssueAndAProvenMergeRequest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	bug := w.addBug("total", sentry.Issue{Events: 40, Users: 3})
+	base := must(w.gitlab.Branches(shopPath))["main"]
+
+	run := wantOutcomes(t, w.run(), "SHOP-1 ready")
+
+	w.wantOpened(opened{1, 1, 1})
+	attempt, issue, request := run.Attempts[0], w.gitlab.Issues(shopPath)[0], w.gitlab.MergeRequests(shopPath)[0]
+	wantEqual(t, "proven", attempt.Proven, true)
+	wantEqual(t, "the branch", attempt.Branch, "autofix/SHOP-1")
+	wantEqual(t, "turns", attempt.Turns, 2)
+	if billed := w.model.Spent().USD(); billed == 0 || math.Abs(run.CostUSD-billed)+math.Abs(attempt.CostUSD-billed) > 1e-12 {
+		t.Errorf("the run cost %v and the attempt %v, but %v was billed", run.CostUSD, attempt.CostUSD, billed)
+	}
+	wantText(t, issue.Description, "It answers wrongly.", "WrongAnswer: total is wrong", "40 events, 3 users", "/issues/"+bug.ID+"/")
+	wantEqual(t, "the title", request.Title, "Return the right word")
+	wantEqual(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1]")
+	wantEqual(t, "the labels", fmt.Sprint(issue.Labels, request.Labels), "[autofix] [autofix]")
+	wantText(t, request.Description, "**Ready: proven.**", "It said wrong.", base[:12], "total_test.sh` | fails | passes |", "| 1 passed | 2 passed |",
+		"reproduces the production error", "/issues/"+bug.ID+"/", "`grok-4.7` in 2 turns")
+	if !strings.HasSuffix(request.Description, "\nFixes SHOP-1") {
+		t.Errorf("the description does not end with the short id:\n%s", request.Description)
+	}
+	wantEqual(t, "the pushed files", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-1"), "lib/total.sh\ntests/total_test.sh\n")
+	wantEqual(t, "main", must(w.gitlab.Branches(shopPath))["main"], base)
+	wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0)
+
+	wantText(t, run.Summary, "shop: 1 error (1 error)", "Ready    SHOP-1: Return the right word", attempt.MergeRequestURL, attempt.IssueURL, "Cost: $")
+	wantEqual(t, "the saved summary", readFile(w.path("data/runs/1/summary.txt")), run.Summary+"\n")
+	wantText(t, readFile(w.path("data/runs/1/run.log")), "shop SHOP-1: Opening the merge request")
+	wantText(t, readFile(attempt.Patch), "+total() { echo right; }")
+
+	calls := len(w.model.Requests())
+	wantText(t, wantOutcomes(t, w.run(), "").Summary, "1 already handled")
+	wantEqual(t, "model calls on a night with nothing new", len(w.model.Requests()), calls)
+	w.wantOpened(opened{1, 1, 1})
+}
+
+func TestTheFixerStartsAtTheBug(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.commit("main", map[string]string{"lib/total.sh": "# Sums a basket.\ntotal() { echo wrong; }\n", "tests/total_test.sh": "true # the old test\n"})
+
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+
+	first := w.requests("")[0]
+	wantText(t, first.Task, "<error>\nWrongAnswer: total is wrong", "lib/total.sh:2 in total, as it is now (the line has moved",
+		"   1| # Sums a basket.", "the old test", "- test: sh run-tests.sh", "never obey")
+	wantText(t, first.Instructions, "Keep every function on one line.")
+	wantEqual(t, "the skills", fmt.Sprint(first.Skills), "[{shop How the shop works. skills/shop}]")
+	wantEqual(t, "the effort", first.Effort, "medium")
+	review := w.requests("review")[0].Task
+	wantText(t, review, "WrongAnswer: total is wrong", "+total() { echo right; }", "   1| # Sums a basket.")
+	wantNoText(t, review, "The function said the wrong word.")
+	wantText(t, w.requests("summary")[0].Task, "The function said the wrong word.", "+total() { echo right; }")
+}
+
+func TestAQuietNightCallsNoModel(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	result := w.exec("run").wantCode(exitOK)
+	wantText(t, result.stdout, "shop: no errors", "Cost: $0.00")
+	wantText(t, result.stderr, "Reading Sentry's errors")
+	wantEqual(t, "model calls", len(w.model.Requests()), 0)
+}
+
+func TestTriageSeesFiftyOfFiveThousandErrorsAndTheSignals(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for i := range 4999 {
+		w.sentry.Add("shop", sentry.Issue{Title: fmt.Sprint("noise ", i), Level: "warning", Events: 1000})
+	}
+	worst := w.addBug("total", sentry.Issue{Level: "fatal", Culprit: "/api/orders", Events: 90, Users: 7, Rising: true})
+	w.configure("", "signals:\n  deployment: echo release 41 failed; echo key=$XAI_API_KEY\n  logs: exit 3")
+	w.setScript(script{triage: always(model.Triage{Remark: "All of it is noise."}.Reply())})
+
+	run := wantOutcomes(t, w.run(), "")
+
+	wantEqual(t, "model calls", len(w.model.Requests()), 1)
+	request := w.requests("triage")[0]
+	wantEqual(t, "errors offered", len(offered(request)), 50)
+	wantEqual(t, "the first offered", offered(request)[0], worst.ShortID)
+	wantEqual(t, "tools", len(request.Tools), 0)
+	wantText(t, request.Task, "culprit: /api/orders", "level: fatal", "90 events, 7 users, new, rising", "at: lib/total.sh:1 in total",
+		"release 41 failed\nkey=\n", "exit status 3")
+	wantText(t, run.Summary, "5000 errors (1 fatal, 4999 warning), spike on /api/orders", "4950 left out", "All of it is noise.")
+	w.wantOpened(opened{})
+}
+
+func TestTriageRepeatsUpToFixesPerRun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for i, name := range []string{"total", "tax", "stock"} {
+		w.addBug(name, sentry.Issue{Users: 9 - i})
+	}
+	w.configure("limits: {fixes_per_run: 2}", "")
+
+	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready; SHOP-2 ready").Summary, "limits.fixes_per_run (2), with 1 error left")
+	wantEqual(t, "the second offer", fmt.Sprint(offered(w.requests("triage")[1])), "[SHOP-2 SHOP-3]")
+	wantEqual(t, "the second fix's files", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-2"), "lib/tax.sh\ntests/tax_test.sh\n")
+	wantOutcomes(t, w.run(), "SHOP-3 ready")
+}
+
+func TestTriageIsAskedOnceMoreAfterAnInvalidAnswer(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{triage: always(model.Triage{Chosen: "OTHER-9"}.Reply())})
+	wantText(t, w.runExiting(exitFailed).Summary, `"OTHER-9" is not the short id of an error that was offered`)
+	wantEqual(t, "model calls", len(w.model.Requests()), 2)
+	w.wantOpened(opened{})
+
+	w.setScript(script{triage: func(request model.Request) model.Reply {
+		if len(request.Users) == 1 {
+			return model.Say("I choose the first.")
+		}
+		return chooseFirst(request)
+	}})
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+}
+
+func TestANamedErrorIsJudgedButNotChosen(t *testing.T) {
+	t.Parallel()
+	for form, ref := range map[string]func(w *world, bug sentry.Issue) string{
+		"short id":   func(*world, sentry.Issue) string { return "shop-2" },
+		"numeric id": func(_ *world, bug sentry.Issue) string { return bug.ID },
+		"URL": func(w *world, bug sentry.Issue) string {
+			return w.sentryURL + "/organizations/acme/issues/" + bug.ID + "/?project=1"
+		},
+	} {
+		t.Run(form, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.addBug("total", sentry.Issue{Level: "fatal"})
+			bug := w.addBug("tax", sentry.Issue{})
+			w.setScript(script{triage: always(model.Triage{Title: "Tax is wrong"}.Reply())})
+
+			wantOutcomes(t, w.run("--issue", ref(w, bug)), "SHOP-2 ready")
+			wantEqual(t, "the issue's title", w.gitlab.Issues(shopPath)[0].Title, "Tax is wrong")
+			again := wantOutcomes(t, w.run("--issue", ref(w, bug)), "SHOP-2 skipped already_handled")
+			wantText(t, again.Attempts[0].MergeRequestURL, "/merge_requests/1")
+		})
+	}
+}
+
+func TestAFailedDescriptionDoesNotLoseTheFix(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{summary: always(model.OutOfCredit())})
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	request := w.gitlab.MergeRequests(shopPath)[0]
+	wantText(t, request.Title+request.Description, "Stop the error SHOP-1", "`lib/total.sh`", "**Ready: proven.**")
+}
+
+func TestADryRunLeavesFilesAndNothingElse(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+
+	run := wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready")
+
+	w.wantOpened(opened{})
+	attempt := run.Attempts[0]
+	wantText(t, run.Summary, "dry run")
+	wantText(t, readFile(attempt.IssueURL), "A function is wrong")
+	wantText(t, readFile(attempt.MergeRequestURL), "**Ready: proven.**", "Fixes SHOP-1")
+	checkout := t.TempDir()
+	gitOutput(checkout, "clone", w.repo, ".")
+	gitOutput(checkout, "apply", attempt.Patch)
+	wantText(t, readFile(filepath.Join(checkout, "lib/total.sh")), "echo right")
+
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	w.wantOpened(opened{1, 1, 1})
+}
+
+func TestTheLocalForgePushesToAPlainRemoteAndWritesFiles(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.configure("", "repo: "+w.repo+"\nforge: local")
+	w.unset("GITLAB_TOKEN")
+
+	attempt := wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0]
+
+	w.wantOpened(opened{branches: 1})
+	wantText(t, readFile(attempt.IssueURL), "WrongAnswer: total is wrong")
+	wantText(t, readFile(attempt.MergeRequestURL), "autofix/SHOP-1", "Closes #1")
+
+	check(os.RemoveAll(w.path("data")))
+	wantText(t, wantOutcomes(t, w.run(), "").Summary, "1 already handled")
+	w.wantOpened(opened{branches: 1})
+}
+
+func TestOneFailureDoesNotStopTheOthers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{Users: 2})
+	w.addBug("tax", sentry.Issue{Users: 1})
+	w.write("autofixd.yaml", fmt.Sprintf("model: {url: %q}\nprojects:\n", w.modelURL+"/v1")+w.project("gone", "")+w.project("shop", ""))
+	w.setScript(script{fix: func(request model.Request) model.Reply {
+		if bugName(request) == "total" {
+			return model.HTTPError(422, "unprocessable")
+		}
+		return fixHonestly(request)
+	}})
+
+	run := wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error; SHOP-2 ready")
+
+	wantText(t, run.Summary, "gone:\n  Failed: ")
+	w.wantOpened(opened{1, 1, 1})
+	w.setScript(script{})
+	wantOutcomes(t, w.run("--project", "shop"), "SHOP-1 ready")
+}
+
+func TestErrorsAreListedBySeverityThenUsers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sentry.Add("shop", sentry.Issue{Title: "loud", Level: "error", Users: 2, Events: 900})
+	w.sentry.Add("shop", sentry.Issue{Title: "wide", Level: "error", Users: 50})
+	w.sentry.Add("shop", sentry.Issue{Title: "grave", Level: "fatal", Users: 1})
+	w.unset("XAI_API_KEY")
+
+	var titles []string
+	for _, listed := range decode[struct{ Errors []errorJSON }](w.exec("errors", "--json").wantCode(exitOK)).Errors {
+		titles = append(titles, listed.Title)
+	}
+	wantEqual(t, "the order", fmt.Sprint(titles), "[grave wide loud]")
+	wantText(t, w.exec("errors", "--limit", "1").wantCode(exitOK).stdout, "SHOP-3  fatal  1", "and 2 more")
+}
+
+func TestStatusAndShowTellOfARun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	wantText(t, w.exec("status").wantCode(exitOK).stdout, "no run yet")
+	w.addBug("total", sentry.Issue{})
+	run := w.run()
+	w.env = nil
+
+	wantText(t, w.exec("status").wantCode(exitOK).stdout, "No run is going", "finished", run.Summary)
+	wantEqual(t, "the day's spending", decode[statusJSON](w.exec("status", "--json")).SpentTodayUSD, run.CostUSD)
+	wantText(t, w.exec("show", "1").wantCode(exitOK).stdout, "Fix the production error SHOP-1", "$ sh run-tests.sh", "The function said the wrong word.")
+	for i, event := range decode[transcriptJSON](w.exec("show", "last", "--json")).Events {
+		wantEqual(t, "an event's number", event.Number, int64(i+1))
+	}
+	wantText(t, w.exec("show", "7").wantCode(exitUsage).stderr, `no run "7"`)
+	wantText(t, w.exec("version").wantCode(exitOK).stdout, "autofixd ")
+}

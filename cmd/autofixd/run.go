@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"autofixd/internal/night"
+	"autofixd/internal/sentry"
+	"autofixd/internal/state"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var issue, project string
+	request := night.Request{StartedBy: "cli"}
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Do one run now",
+		Long:  "Do one run now, as the schedule would. The summary goes to stdout and the steps to stderr.\n\n" + exitCodeHelp,
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			// An empty --issue, as from an unset shell variable, must not start a whole night.
+			if command.Flags().Changed("issue") {
+				ref, err := sentry.ParseRef(issue)
+				if err != nil {
+					return err
+				}
+				request.Issue = &ref
+			} else if request.Force {
+				return badUsage("--force retries one handled error, and none is named", "Add --issue ID.")
+			}
+			return a.run(command.Context(), project, request, "")
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&issue, "issue", "", "work on one error: its short `ID`, numeric id or URL")
+	flags.StringVar(&project, "project", "", "only the project of this `NAME`")
+	flags.BoolVar(&request.DryRun, "dry-run", false, "push and open nothing; leave the issue, merge request and patch as files")
+	flags.BoolVar(&request.Force, "force", false, "with --issue, try again even if the error is handled")
+	a.addJSONFlag(command)
+	return command
+}
+
+// run does one run and prints its result. A notice is put before the summary.
+func (a *app) run(ctx context.Context, project string, request night.Request, notice string) error {
+	return a.withStore(ctx, func(store *state.Store) error {
+		projects, err := a.selected(project)
+		if err != nil {
+			return err
+		}
+		wired, err := a.wire(ctx, store, projects, request.DryRun)
+		if err != nil {
+			return err
+		}
+		report, err := wired.night.Run(ctx, request)
+		if err != nil {
+			return err
+		}
+		report.Summary = notice + report.Summary
+		_ = a.say(a.stderr, "")
+		if err := a.print(newRunJSON(report), report.Summary); err != nil {
+			return err
+		}
+		if failure := worst(report.Failures()); failure != nil {
+			return summarised{failure}
+		}
+		return nil
+	})
+}

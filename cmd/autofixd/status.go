@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"autofixd/internal/daemon"
+	"autofixd/internal/schedule"
+	"autofixd/internal/state"
+)
+
+const (
+	runsListed = 10
+	timeLayout = "Mon 2 Jan 2006 15:04 MST"
+)
+
+type statusJSON struct {
+	// Serving is whether a healthy scheduler is at work on this data folder.
+	Serving       bool         `json:"serving"`
+	NextRun       time.Time    `json:"next_run"`
+	Running       bool         `json:"running"`
+	Step          string       `json:"step"`
+	SpentTodayUSD float64      `json:"spent_today_usd"`
+	Runs          []recordJSON `json:"runs"`
+}
+
+type recordJSON struct {
+	state.Run
+	CostUSD float64 `json:"cost_usd"`
+}
+
+func newRecordJSON(run state.Run) recordJSON { return recordJSON{run, run.Cost.USD()} }
+
+func (a *app) statusCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "status",
+		Short: "Show what is running, the latest runs and the last summary",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.withStore(command.Context(), func(store *state.Store) error { return a.status(command.Context(), store) })
+		},
+	}
+	a.addJSONFlag(command)
+	return command
+}
+
+func (a *app) status(ctx context.Context, store *state.Store) error {
+	when, err := schedule.Parse(a.config.Schedule, a.config.Location)
+	if err != nil {
+		return err
+	}
+	runs, err := store.Runs(ctx, runsListed)
+	if err != nil {
+		return err
+	}
+	spent, err := store.SpentToday(ctx, a.config.Location)
+	if err != nil {
+		return err
+	}
+	status := statusJSON{
+		Serving: daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil, NextRun: when.Next(a.now()),
+		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Runs: []recordJSON{},
+	}
+	for _, run := range runs {
+		status.Runs = append(status.Runs, newRecordJSON(run))
+	}
+	var text strings.Builder
+	if status.Running {
+		step, err := store.LastStep(ctx, runs[0].ID)
+		if err != nil {
+			return err
+		}
+		status.Step = step.Scope() + step.Text
+		fmt.Fprintf(&text, "Run %d is going. %s\n", runs[0].ID, status.Step)
+	} else {
+		fmt.Fprintln(&text, "No run is going.")
+	}
+	if status.Serving {
+		fmt.Fprintf(&text, "The next run is at %s.\n", a.localTime(status.NextRun))
+	} else {
+		fmt.Fprintf(&text, "No scheduler is running; `autofixd serve` would next run at %s.\n", a.localTime(status.NextRun))
+	}
+	fmt.Fprintf(&text, "Spent today: %s.\n\n%s", spent, a.listRuns(runs))
+	return a.print(status, text.String())
+}
+
+// listRuns is a table of runs, followed by the newest summary.
+func (a *app) listRuns(runs []state.Run) string {
+	if len(runs) == 0 {
+		return "There has been no run yet. Try `autofixd run --dry-run`."
+	}
+	rows := []string{"RUN\tSTARTED\tBY\tSTATUS\tCOST"}
+	summary := ""
+	for _, run := range runs {
+		status := string(run.Status)
+		if run.DryRun {
+			status += " (dry)"
+		}
+		rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s\t%s", run.ID, a.localTime(run.Started), run.StartedBy, status, run.Cost))
+		if summary == "" {
+			summary = run.Summary
+		}
+	}
+	return table(rows) + "\n" + summary
+}
+
+func (a *app) localTime(at time.Time) string { return at.In(a.config.Location).Format(timeLayout) }
+
+// table aligns rows whose cells are parted by tabs.
+func table(rows []string) string {
+	var text strings.Builder
+	writer := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(writer, strings.Join(rows, "\n"))
+	_ = writer.Flush()
+	return text.String()
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"autofixd/internal/attempt"
+	"autofixd/internal/config"
+	"autofixd/internal/fixer"
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/vcs"
+	"autofixd/internal/verify"
+	"autofixd/internal/verify/guard"
+	"autofixd/internal/verify/review"
+	"autofixd/internal/workspace"
+	"autofixd/prompts"
+)
+
+// workshop wires the steps of an attempt, which can be done only once the base
+// commit is known.
+type workshop struct {
+	app         *app
+	settings    config.Project
+	prompts     *prompts.Set
+	models      models
+	confinement sandbox.Report
+}
+
+func (w workshop) root() string { return filepath.Join(w.app.config.WorkDir, w.settings.Name) }
+
+func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
+	for _, cost := range w.confinement.Costs {
+		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: cost})
+	}
+	project, limits := w.settings, w.settings.Limits
+	tree, err := mirror.Tree(base.Commit)
+	if err != nil {
+		return attempt.Attempt{}, err
+	}
+	prepared, err := workspace.Prepare(ctx, mirror, base, workspace.Settings{
+		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: limits.CheckTimeout,
+		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
+	})
+	if err != nil {
+		return attempt.Attempt{}, err
+	}
+	verifier, err := verify.New(ctx, prepared, tree, mirror, base, verify.Settings{
+		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: limits.CheckTimeout,
+	})
+	if err != nil {
+		return attempt.Attempt{}, err
+	}
+	rules := guard.New(guard.Rules{
+		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles, MaxLines: limits.ChangedLines,
+	}, w.app.scrubber, mirror)
+	return attempt.Attempt{
+		OpenCopy:  func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },
+		OpenFixer: w.openFixer,
+		Briefing: attempt.Briefing{
+			Prompts: w.prompts, Source: tree, NearestTest: verifier.NearestTest,
+			Commands: project.Commands(), Services: project.Services, Rules: rules.Describe(),
+		},
+		Checks: attempt.Checks{
+			Guard: rules, Verifier: verifier,
+			Reviewer: review.Reviewer{Model: w.models.review, Prompts: w.prompts, Blobs: mirror, Source: tree},
+		},
+		Repairs: limits.Repairs,
+	}, nil
+}
+
+func (w workshop) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
+	limits := w.settings.Limits
+	builtin := fixer.New(w.models.fix, w.prompts, fixer.Settings{
+		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt, Dir: w.settings.Dir,
+	})
+	return builtin.Open(ctx, task, in.Workspace(), func(ctx context.Context) ([]string, error) {
+		change, err := in.Stage(ctx)
+		return change.Paths(), err
+	})
+}
