@@ -55,11 +55,6 @@ func (v *Verifier) loadBaseline(ctx context.Context) error {
 	if err := v.recheckBase(ctx); err != nil {
 		return err
 	}
-	// A failure outside the tests may be the machine's, and would make a Draft of
-	// every fix until the next commit.
-	if v.base.LintFailure != "" || v.base.Suite.Fault != "" {
-		return nil
-	}
 	content, err := json.Marshal(v.base)
 	if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
 		job.Recordf(ctx, job.EventWarning, "The base's results are not kept for the next run: %v", err)
@@ -115,9 +110,18 @@ func (v *Verifier) cannotRun(suite runner.Report) bool {
 	return suite.ExitCode == 126 || suite.ExitCode == 127 || cannotStart.MatchString(suite.Output) || doesNotLoad.MatchString(suite.Output)
 }
 
-// recheckBase runs the red tests again. One that failed by chance must not
-// excuse a change that breaks it for good.
+// recheckBase runs again what failed, since the result is kept. A test that
+// failed by chance must not excuse a change that breaks it for good.
 func (v *Verifier) recheckBase(ctx context.Context) error {
+	if v.base.Suite.Fault != "" {
+		again, err := v.run(ctx, "Running the base's tests again", nil, runner.Selection{})
+		if err != nil {
+			return err
+		}
+		if again.Fault == "" {
+			v.base.Suite = again
+		}
+	}
 	failures := red(v.base.Suite.Tests)
 	if len(failures) == 0 {
 		return nil

@@ -74,6 +74,8 @@ func (t *trial) conduct(ctx context.Context) error {
 // whether it got as far as the tests.
 func (t *trial) checkFix(ctx context.Context) (tested bool, err error) {
 	commands := t.settings.Commands
+	// A linter may rewrite files, and the suite must see those that are pushed.
+	apart := commands.Lint != "" && t.changed.Whole()
 	err = t.built(ctx, "Checking the fix", t.change.Files, func(workspace job.Workspace, build job.Output) error {
 		t.setAfter(checkBuild, statusOf(build.OK()))
 		if !build.OK() {
@@ -81,12 +83,15 @@ func (t *trial) checkFix(ctx context.Context) (tested bool, err error) {
 			return nil
 		}
 		tested = commands.Test != ""
-		if err := t.lint(ctx, workspace); err != nil || !tested {
+		if err := t.lint(ctx, workspace); err != nil || !tested || apart {
 			return err
 		}
 		t.first, err = t.test(ctx, workspace, t.changed)
 		return err
 	})
+	if err == nil && tested && apart {
+		t.first, err = t.run(ctx, wholeSuite, t.change.Files, t.changed)
+	}
 	return tested, err
 }
 

@@ -8,6 +8,8 @@ import (
 	"autofixd/internal/verify/runner"
 )
 
+const wholeSuite = "Running the whole suite on the fix"
+
 // judgeChangedTests reports whether the changed tests pass on the fix, so that
 // the whole suite is worth its time.
 func (t *trial) judgeChangedTests(ctx context.Context) (bool, error) {
@@ -35,7 +37,7 @@ func (t *trial) judgeChangedTests(ctx context.Context) (bool, error) {
 func (t *trial) judgeSuite(ctx context.Context) (sound bool, err error) {
 	t.whole = t.first
 	if !t.changed.Whole() {
-		if t.whole, err = t.run(ctx, "Running the whole suite on the fix", t.change.Files, runner.Selection{}); err != nil {
+		if t.whole, err = t.run(ctx, wholeSuite, t.change.Files, runner.Selection{}); err != nil {
 			return false, err
 		}
 	}
@@ -93,7 +95,7 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 	if len(suspects) == 0 && (len(seen) == 0 || len(removed) == 0) && (t.whole.Fault == "" || t.base.Suite.Fault != "") {
 		return nil, nil
 	}
-	if t.whole, err = t.run(ctx, "Running the whole suite on the fix again", t.change.Files, runner.Selection{}); err != nil {
+	if t.whole, err = t.run(ctx, wholeSuite+" again", t.change.Files, runner.Selection{}); err != nil {
 		return nil, err
 	}
 	again := t.newFailures(t.whole)

@@ -1,0 +1,172 @@
+package verify_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/testenv"
+	"autofixd/internal/vcs"
+	"autofixd/internal/verify"
+	"autofixd/internal/workspace"
+)
+
+var goCacheDir string
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	var err error
+	if goCacheDir, err = os.MkdirTemp("", "verify-go-cache-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(goCacheDir)
+	m.Run()
+}
+
+// warmGoCache compiles the standard library once, and not in every scenario's sandbox.
+var warmGoCache = sync.OnceValue(func() error {
+	err := errors.Join(
+		os.Chmod(goCacheDir, 0o755),
+		os.WriteFile(filepath.Join(goCacheDir, "go.mod"), []byte("module warm\n\ngo 1.22\n"), 0o644),
+		os.WriteFile(filepath.Join(goCacheDir, "warm_test.go"), []byte("package warm\nimport \"testing\"\nfunc TestWarm(*testing.T) {}\n"), 0o644),
+	)
+	cmd := exec.Command("go", "test")
+	cmd.Dir, cmd.Env = goCacheDir, append(os.Environ(), "GOCACHE="+filepath.Join(goCacheDir, "go-build"))
+	if output, failed := cmd.CombinedOutput(); failed != nil {
+		return fmt.Errorf("%w: %s", failed, output)
+	}
+	return err
+})
+
+// project is a scenario in a real repository, workspace and sandbox, with its change staged.
+type project struct {
+	*workspace.Prepared
+	ctx     context.Context
+	mirror  *vcs.Mirror
+	tree    *vcs.Tree
+	task    job.Task
+	change  job.Change
+	dir     string
+	unlucky []string
+	events  []job.Event
+}
+
+func newProject(t *testing.T, s scenario) *project {
+	t.Helper()
+	root := t.TempDir()
+	must(t, os.Chmod(filepath.Dir(root), 0o755))
+	settings := workspace.Settings{Root: filepath.Join(root, "work dir"), Commands: s.settings().Commands, Services: s.Services}
+	provide(t, s, &settings)
+
+	origin := filepath.Join(root, "origin")
+	writeFiles(t, filepath.Join(origin, s.Dir), s.base)
+	git := exec.Command("sh", "-c", "git init -qb main && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm base")
+	git.Dir, git.Env = origin, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
+	if output, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+
+	p := &project{dir: s.Dir, unlucky: s.Unlucky}
+	p.ctx = job.WithRecorder(t.Context(), func(event job.Event) { p.events = append(p.events, event) })
+	p.task.Error.Latest = &job.Occurrence{Exceptions: []job.Exception{s.Error}}
+	var err error
+	p.mirror, err = vcs.OpenMirror(filepath.Join(root, "mirror"), vcs.Remote{URL: origin})
+	must(t, err)
+	p.task.Base, err = p.mirror.Fetch(t.Context(), "main")
+	must(t, err)
+	p.tree, err = p.mirror.Tree(p.task.Base.Commit)
+	must(t, err)
+
+	writeFiles(t, filepath.Join(origin, s.Dir), s.change)
+	for _, name := range s.Delete {
+		must(t, os.Remove(filepath.Join(origin, s.Dir, name)))
+	}
+	p.change, err = p.mirror.Stage(t.Context(), origin, p.task.Base.Commit, vcs.Byproducts{})
+	must(t, err)
+	p.Prepared, err = workspace.Prepare(t.Context(), p.mirror, p.task.Base, settings)
+	must(t, err)
+	return p
+}
+
+// provide gives the sandbox what a scenario needs, or ends the test.
+func provide(t *testing.T, s scenario, settings *workspace.Settings) {
+	t.Helper()
+	report, err := sandbox.Probe(t.Context(), sandbox.ModeAuto)
+	if err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	if len(s.Services) > 0 && !report.Namespaces {
+		testenv.Missing(t, "the sandbox has no loopback of its own")
+	}
+	for _, need := range s.Needs {
+		if need != "runners" {
+			testenv.Program(t, need)
+			continue
+		}
+		runners := os.Getenv("AUTOFIXD_TEST_RUNNERS")
+		if runners == "" {
+			testenv.Missing(t, "AUTOFIXD_TEST_RUNNERS is not set; see .ci/runners")
+		}
+		settings.Read, settings.Env = []string{runners}, []string{"RUNNERS=" + runners}
+	}
+	if s.base["go.mod"] != "" {
+		must(t, warmGoCache())
+		settings.Read = []string{goCacheDir}
+		settings.Commands.Setup = fmt.Sprintf(`mkdir "$HOME/.cache" && cp -R '%s/go-build' "$HOME/.cache"`, goCacheDir)
+	}
+}
+
+func (p *project) verifier(settings verify.Settings) (*verify.Verifier, error) {
+	return verify.New(p.ctx, p, p.tree, p.mirror, p.task.Base, settings)
+}
+
+func (p *project) Base(ctx context.Context, use func(job.Workspace) error) error {
+	return p.Prepared.Base(ctx, p.withLuck(use))
+}
+
+func (p *project) Clean(ctx context.Context, files []job.FileChange, use func(job.Workspace) error) error {
+	return p.Prepared.Clean(ctx, files, p.withLuck(use))
+}
+
+func (p *project) withLuck(use func(job.Workspace) error) func(job.Workspace) error {
+	steps := p.texts(job.EventStep)
+	return func(workspace job.Workspace) error {
+		if slices.Contains(p.unlucky, steps[len(steps)-1]) {
+			if err := os.WriteFile(filepath.Join(workspace.Dir, p.dir, "unlucky"), nil, 0o644); err != nil {
+				return err
+			}
+		}
+		return use(workspace)
+	}
+}
+
+func (p *project) texts(kinds ...job.EventKind) []string {
+	var texts []string
+	for _, event := range p.events {
+		if slices.Contains(kinds, event.Kind) {
+			texts = append(texts, event.Text)
+		}
+	}
+	return texts
+}
+
+// reproduce does what a reviewer would: it runs the command in a checkout of the fix.
+func (p *project) reproduce(t *testing.T, command string) {
+	t.Helper()
+	must(t, p.Prepared.Clean(t.Context(), p.change.Files, func(workspace job.Workspace) error {
+		output, err := workspace.Shell.Run(t.Context(), job.Command{Line: "git add -A && " + command})
+		if message := p.task.Error.Latest.Exceptions[0].Value; output.OK() || !strings.Contains(output.Text(), message) {
+			t.Errorf("the command exits with %d, and should fail with %q:\n%s", output.ExitCode, message, output.Text())
+		}
+		return err
+	}))
+}
