@@ -1,10 +1,12 @@
 package vcs
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 
 	"autofixd/internal/job"
@@ -27,6 +29,8 @@ type Byproducts struct {
 type FileState struct {
 	Version job.FileVersion
 	Size    int64
+	// Shape is the same for states that differ only in their stamps, and empty if there are none.
+	Shape string
 }
 
 // Snapshot records how dir, which only the project's own commands have
@@ -49,9 +53,11 @@ func (m *Mirror) Snapshot(ctx context.Context, dir, commit string) (Byproducts, 
 			return nil
 		}
 		now, err := file.entry()
-		if err == nil && now != before {
-			found.Rewritten[file.path] = []FileState{{now.version(), file.info.Size()}}
+		if err != nil || now == before {
+			return err
 		}
+		state, err := w.state(file, now)
+		found.Rewritten[file.path] = []FileState{state}
 		return err
 	})
 	for _, name := range gone {
@@ -110,20 +116,22 @@ func (b Byproducts) inFolder(name string) bool {
 	return false
 }
 
-// stamp matches a date, a time or a process number in a file's name.
-var stamp = regexp.MustCompile(`[0-9]{4,}([-_.:T][0-9]+)*`)
-
-// unstamped is the same for the names that a report gets in different runs.
-func unstamped(name string) string {
-	dir, file := path.Split(name)
-	return dir + stamp.ReplaceAllString(file, "\x00")
+// state describes a tracked file that is no longer the base's.
+func (w *walker) state(file diskFile, now entry) (FileState, error) {
+	state, before := FileState{Version: now.version(), Size: file.info.Size()}, w.tracked[file.path]
+	if now.mode != before.mode || state.Size > maxFileSize {
+		return state, nil
+	}
+	old, err := w.objects.readBlob(file.path, before.hash)
+	if _, large := errors.AsType[*TooLarge](err); large {
+		return state, nil
+	}
+	var content bytes.Buffer
+	err = cmp.Or(err, file.copyTo(&content))
+	state.Shape = shape(old, content.Bytes())
+	return state, err
 }
 
-// matcher returns a test of whether an untracked path is a byproduct.
-func (b Byproducts) matcher() func(name string) bool {
-	names := map[string]bool{}
-	for _, name := range b.tops() {
-		names[unstamped(name)] = !b.Folders[name]
-	}
-	return func(name string) bool { return b.inFolder(name) || names[unstamped(name)] }
+func (s FileState) like(other FileState) bool {
+	return s.Version == other.Version || (s.Shape != "" && s.Shape == other.Shape)
 }

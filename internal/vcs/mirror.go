@@ -54,7 +54,8 @@ func OpenMirror(dir string, from Remote) (*Mirror, error) {
 	}
 	m := &Mirror{dir: dir, origin: origin, retry: from.Retry}
 	if !m.configured() || !m.packsSound() {
-		if err := os.RemoveAll(dir); err != nil {
+		// The config goes first, so that what a kill leaves is not trusted.
+		if err := errors.Join(os.RemoveAll(filepath.Join(dir, "config")), os.RemoveAll(dir)); err != nil {
 			return nil, DiskProblem(err)
 		}
 	}

@@ -2,6 +2,7 @@ package vcs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,10 @@ func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Bypro
 	if err != nil {
 		return job.Change{}, err
 	}
-	s := &staging{walker: w, byproducts: byproducts, isByproduct: byproducts.matcher(), edits: map[string]*edit{}}
+	s := &staging{walker: w, byproducts: byproducts, tops: map[string]bool{}, edits: map[string]*edit{}}
+	for _, name := range byproducts.tops() {
+		s.tops[unstamped(name)] = true
+	}
 	gone, err := w.walk(ctx, dir, s.found)
 	if err != nil {
 		return job.Change{}, err
@@ -54,8 +58,9 @@ func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Bypro
 // staging gathers the edits of one walk.
 type staging struct {
 	*walker
-	byproducts  Byproducts
-	isByproduct func(name string) bool
+	byproducts Byproducts
+	// tops has the unstamped names of the byproducts' folders and loose files.
+	tops map[string]bool
 
 	edits                       map[string]*edit
 	size                        int
@@ -80,7 +85,7 @@ func (s *staging) found(file diskFile) error {
 	case s.inSubmodule(file.path) || !safePath(file.path):
 		s.untrackable = append(s.untrackable, file.path)
 		return nil
-	case !tracked && s.isByproduct(file.path):
+	case !tracked && s.tops[unstamped(cmp.Or(s.untrackedFolder(file.path), file.path))]:
 		s.leftOut = append(s.leftOut, file.path)
 		return nil
 	case tracked:
@@ -112,13 +117,18 @@ func (s *staging) edited(file diskFile) (bool, error) {
 	if err != nil || now == before {
 		return false, err
 	}
-	if slices.Contains(states, FileState{now.version(), file.info.Size()}) {
+	if len(states) == 0 {
+		return true, nil
+	}
+	state, err := s.state(file, now)
+	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(states, state.like) {
 		s.leftOut = append(s.leftOut, file.path)
 		return false, nil
 	}
-	if len(states) > 0 {
-		s.mixed = append(s.mixed, file.path)
-	}
+	s.mixed = append(s.mixed, file.path)
 	return true, nil
 }
 

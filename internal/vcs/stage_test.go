@@ -124,7 +124,7 @@ func TestStageRefusesWhatIsTooLarge(t *testing.T) {
 
 func TestStageLeavesOutByproductsAndKeepsEdits(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, t.TempDir(), files{"lock": "1\n", "src/messy.js": "a ;\n", "src/edited.js": "b ;\n", "stale": "x\n", "test/old.js": ""})
+	p := newProject(t, t.TempDir(), files{"lock": "one\n", "src/messy.js": "a ;\n", "src/edited.js": "b ;\n", "stale": "x\n", "test/old.js": ""})
 	afterSetup := files{"lock": "2\n", "deps/a/index.js": ""}
 	afterChecks := files{"lock": "3\n", "src/messy.js": "a;\n", "src/edited.js": "b;\n", "coverage/run-1/a.json": "",
 		"test/report.xml": "1", "TEST-2026-01-01T10:00.xml": "", "test/case1.txt": ""}
@@ -154,4 +154,23 @@ func TestStageLeavesOutByproductsAndKeepsEdits(t *testing.T) {
 	change := p.stage(dir, byproducts)
 	wantPaths(t, change, "src/edited.js stale stale/now-a-folder test/case2.txt test/new.js")
 	wantGitAgrees(t, p, change)
+}
+
+func TestStageTellsANewStampFromAnEdit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, t.TempDir(), files{"version.js": "built = 20250101\nlimit = 10\n", "2025/a": ""})
+	base := p.fill()
+	files{"version.js": "built = 20260101\nlimit = 10\n", "run-1001/log": "", "2026/log": ""}.write(t, base)
+	byproducts := p.snapshot(base)
+	for content, want := range map[string]string{
+		"built = 20260102\nlimit = 10\n":   "2025/b",
+		"built = 20260102\nlimit = 11\n":   "2025/b version.js",
+		"built = 20250101\nlimit = 11\n":   "2025/b version.js",
+		"built = now()\nlimit = 10\n":      "2025/b version.js",
+		"built = 20260102\nlimit = 10\n\n": "2025/b version.js",
+	} {
+		dir := p.fill()
+		files{"version.js": content, "run-1002/log": "", "2025/b": ""}.write(t, dir)
+		wantPaths(t, p.stage(dir, byproducts), want)
+	}
 }

@@ -1,0 +1,181 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/testenv"
+	"autofixd/internal/vcs"
+)
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	if len(os.Args) == 4 && os.Args[1] == "network" {
+		os.Exit(networkProgram(os.Args[2], os.Args[3]))
+	}
+	os.Exit(m.Run())
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func wantProblem(t *testing.T, err error, kind job.ProblemKind, words ...string) {
+	t.Helper()
+	problem, ok := errors.AsType[*job.Problem](err)
+	if !ok || problem.Kind != kind || problem.Remedy == "" {
+		t.Fatalf("got %v, want a problem of kind %d with a remedy", err, kind)
+	}
+	for _, word := range words {
+		if !strings.Contains(err.Error(), word) {
+			t.Fatalf("%q does not say %q", err, word)
+		}
+	}
+}
+
+// project is a real repository, and the settings to prepare it in the real sandbox.
+type project struct {
+	t        *testing.T
+	repo     string
+	settings Settings
+	events   []job.Event
+}
+
+func newProject(t *testing.T, files map[string]string) *project {
+	t.Helper()
+	t.Parallel()
+	if _, err := sandbox.Probe(t.Context(), sandbox.ModeAuto); err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	p := &project{t: t, repo: t.TempDir(), settings: Settings{Root: filepath.Join(t.TempDir(), "shop"), Timeout: 10 * time.Minute}}
+	t.Cleanup(func() { must(t, removeAll(p.settings.Root)) })
+	p.git("init", "-q", "-b", "main")
+	p.commit(files)
+	return p
+}
+
+func (p *project) git(args ...string) {
+	p.t.Helper()
+	command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...)
+	command.Dir, command.Env = p.repo, []string{"GIT_CONFIG_NOSYSTEM=1"}
+	if out, err := command.CombinedOutput(); err != nil {
+		p.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+}
+
+func (p *project) commit(files map[string]string) {
+	p.t.Helper()
+	for name, content := range files {
+		path := filepath.Join(p.repo, name)
+		must(p.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
+	}
+	p.git("add", "-A")
+	p.git("commit", "-q", "--allow-empty", "-m", "Work")
+}
+
+func (p *project) ctx() context.Context {
+	return job.WithRecorder(p.t.Context(), func(event job.Event) { p.events = append(p.events, event) })
+}
+
+func (p *project) recorded(kind job.EventKind) string {
+	var texts []string
+	for _, event := range p.events {
+		if event.Kind == kind {
+			texts = append(texts, event.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// tryPrepare begins as a new run does, with nothing in memory.
+func (p *project) tryPrepare() (*Prepared, error) {
+	p.t.Helper()
+	mirror, err := vcs.OpenMirror(filepath.Join(p.settings.Root, "mirror.git"), vcs.Remote{URL: p.repo})
+	must(p.t, err)
+	base, err := mirror.Fetch(p.ctx(), "")
+	must(p.t, err)
+	return Prepare(p.ctx(), mirror, base, p.settings)
+}
+
+func (p *project) prepare() *Prepared {
+	p.t.Helper()
+	prepared, err := p.tryPrepare()
+	must(p.t, err)
+	return prepared
+}
+
+func (p *project) open(prepared *Prepared) *Copy {
+	p.t.Helper()
+	fixer, err := prepared.Open(p.ctx(), "autofix/SHOP-1")
+	must(p.t, err)
+	p.t.Cleanup(func() { must(p.t, fixer.Close()) })
+	return fixer
+}
+
+func (p *project) stage(fixer *Copy, wantPaths string) job.Change {
+	p.t.Helper()
+	change, err := fixer.Stage(p.ctx())
+	must(p.t, err)
+	wantEqual(p.t, "changed paths", strings.Join(change.Paths(), " "), wantPaths)
+	return change
+}
+
+// run returns the output of a script that must succeed.
+func (p *project) run(in job.Workspace, script string) string {
+	p.t.Helper()
+	output, err := in.Shell.Run(p.ctx(), job.Command{Line: "set -e\n" + script})
+	must(p.t, err)
+	if !output.OK() {
+		p.t.Fatalf("%s\nexited with %d:\n%s", script, output.ExitCode, output.Text())
+	}
+	return output.Text()
+}
+
+func (p *project) runClean(prepared *Prepared, files []job.FileChange, script string) (output string) {
+	p.t.Helper()
+	must(p.t, prepared.Clean(p.ctx(), files, func(in job.Workspace) error {
+		output = p.run(in, script)
+		return nil
+	}))
+	return output
+}
+
+func (p *project) runBase(prepared *Prepared, scripts ...string) {
+	p.t.Helper()
+	must(p.t, prepared.Base(p.ctx(), func(in job.Workspace) error {
+		for _, script := range scripts {
+			p.run(in, script)
+		}
+		return nil
+	}))
+}
+
+// wantOnDisk checks what Root holds, and that no temp folder is left.
+func (p *project) wantOnDisk(want string) {
+	p.t.Helper()
+	entries, err := os.ReadDir(p.settings.Root)
+	must(p.t, err)
+	names, _ := filepath.Glob(filepath.Join(os.TempDir(), (&Prepared{settings: p.settings}).tempPrefix()+"*"))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	wantEqual(p.t, "on disk", strings.Join(names, " "), want)
+}
