@@ -40,7 +40,7 @@ func environment(spec Spec) []string {
 	}
 	own := []string{
 		"PATH=" + strings.Join(path, ":"), "HOME=" + spec.Home, "TMPDIR=" + spec.Temp,
-		"CI=true", "PYTHONDONTWRITEBYTECODE=1", "LANG=C.UTF-8", "TERM=dumb",
+		"CI=true", "PYTHONDONTWRITEBYTECODE=1", "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1",
 		"PAGER=cat", "GIT_PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_TERMINAL_PROMPT=0",
 	}
 	// Without this rustup would look for its toolchains in the box's home.
