@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/config"
@@ -53,6 +54,7 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	}
 	rules := guard.New(guard.Rules{
 		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles, MaxLines: limits.ChangedLines,
+		Scripts: slices.DeleteFunc(guard.Scripts(project.Commands()), verifier.IsTestFile),
 	}, w.app.scrubber, mirror)
 	return attempt.Attempt{
 		OpenCopy:  func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },

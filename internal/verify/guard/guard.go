@@ -22,6 +22,8 @@ const (
 type Rules struct {
 	Protected, Unprotected []string
 	MaxFiles, MaxLines     int
+	// Scripts are the files that the project's commands run; they join the built-in list.
+	Scripts []string
 }
 
 // Blobs reads the content of staged files.
@@ -118,6 +120,9 @@ func (g *Guard) size(change job.Change) []job.Reason {
 func (g *Guard) Describe() string {
 	text := "A change is not pushed if it adds, edits or deletes CI configuration, git hooks or submodules, dependency manifests or lock files, " +
 		"lint, build or test-runner configuration (a Makefile and conftest.py too), AGENTS.md or skills, .env files or CODEOWNERS"
+	if len(g.rules.Scripts) > 0 {
+		text += " or " + strings.Join(g.rules.Scripts, " or ")
+	}
 	if len(g.rules.Unprotected) > 0 {
 		text += " (though you may change " + strings.Join(g.rules.Unprotected, ", ") + ")"
 	}

@@ -57,6 +57,9 @@ func (r Rules) protects(file string) (kind string, protected bool) {
 	if matchesSetting(r.Unprotected, file) {
 		return "", false
 	}
+	if slices.ContainsFunc(r.Scripts, func(script string) bool { return strings.EqualFold(script, file) }) {
+		return "a script that the checks run", true
+	}
 	for _, class := range builtIn() {
 		for glob := range strings.FieldsSeq(class.globs) {
 			glob, rooted := strings.CutPrefix(glob, "/")
