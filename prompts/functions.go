@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	"regexp"
 	"strings"
 	"text/template"
 
@@ -18,6 +19,6 @@ func functions() template.FuncMap {
 
 // data wraps a stranger's text in a tag that the text cannot close.
 func data(tag, text string) string {
-	text = strings.ReplaceAll(text, "</"+tag, `<\/`+tag)
+	text = regexp.MustCompile(`(?i)<(\s*/\s*`+regexp.QuoteMeta(tag)+`\b)`).ReplaceAllString(text, `<\${1}`)
 	return "<" + tag + ">\n" + strings.Trim(text, "\n") + "\n</" + tag + ">"
 }

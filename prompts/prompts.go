@@ -3,6 +3,7 @@
 package prompts
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,9 @@ import (
 	"path"
 	"strings"
 	"text/template"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"autofixd/internal/job"
 )
@@ -50,7 +54,7 @@ func (s *Set) add(files fs.FS) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if ext := path.Ext(name); ext != ".md" && ext != ".json" {
+		if ext := path.Ext(name); ext != ".md" && ext != ".json" || name == "README.md" {
 			continue
 		}
 		if _, err := fs.Stat(embedded, name); err != nil {
@@ -67,6 +71,12 @@ func (s *Set) addFile(files fs.FS, name string) error {
 	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+		return err
+	}
+	if data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); len(bytes.TrimSpace(data)) == 0 {
+		return errors.New("the file is empty")
 	}
 	if path.Ext(name) == ".md" {
 		_, err := s.templates.New(name).Parse(string(data))

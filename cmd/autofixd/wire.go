@@ -23,6 +23,7 @@ import (
 	"autofixd/internal/summarize"
 	"autofixd/internal/triage"
 	"autofixd/internal/vcs"
+	"autofixd/internal/workspace"
 	"autofixd/prompts"
 )
 
@@ -51,6 +52,13 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 	tonight := &night.Night{
 		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location,
 		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, KeepRuns: a.config.KeepRuns,
+		PruneWork: func() error {
+			var names []string
+			for _, project := range a.config.Projects {
+				names = append(names, project.Name)
+			}
+			return workspace.RemoveOthers(a.config.WorkDir, names)
+		},
 		Watch: a.printer(a.stderr).Live,
 		Panicked: func(value any) {
 			_ = a.say(a.stderr, fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
@@ -103,7 +111,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Sentry: reader, Mapping: mapping(settings), Signals: a.signals(settings),
 		Triage: triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
-			return vcs.OpenMirror(filepath.Join(shop.root(), "mirror.git"), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry})
+			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry})
 		},
 		Base: settings.Base, Prepare: shop.prepare, Model: settings.Models.Fix.Name,
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},

@@ -44,7 +44,9 @@ const runTests = `status=0
 exit $status
 `
 
-func maintainer() gitlab.Person { return gitlab.Person{Username: "maintainer", Role: gitlab.Maintainer} }
+func maintainer() gitlab.Person {
+	return gitlab.Person{Username: "maintainer", Role: gitlab.Maintainer}
+}
 
 // world is a team's outside services, its repository and its config.
 type world struct {
@@ -85,6 +87,7 @@ func newWorld(t testing.TB) *world {
 	w.repo = must(w.gitlab.AddProject(shopPath))
 	w.commit("main", map[string]string{
 		"run-tests.sh":         runTests,
+		"lint.sh":              "for file in lib/*.sh; do sh -n $file || exit 1; done\n",
 		"lib/greet.sh":         "greet() { echo hello; }\n",
 		"tests/greet_test.sh":  ". lib/greet.sh\n[ \"$(greet)\" = hello ]\n",
 		"AGENTS.md":            "Keep every function on one line.\n",
@@ -132,7 +135,7 @@ func (w *world) project(name, keys string) string {
 	for _, usual := range []string{
 		fmt.Sprintf("sentry: {url: %q, org: acme, project: %s}", w.sentryURL, name),
 		fmt.Sprintf("repo: %s/%s.git", w.gitlabURL, shopPath),
-		"lint: for file in lib/*.sh; do sh -n $file || exit 1; done", "test: sh run-tests.sh", "junit: report.xml",
+		"lint: sh lint.sh", "test: sh run-tests.sh", "junit: report.xml",
 	} {
 		if key, _, _ := strings.Cut(usual, ":"); !strings.Contains("\n"+keys, "\n"+key+":") {
 			lines = append(lines, usual)
@@ -141,7 +144,9 @@ func (w *world) project(name, keys string) string {
 	return "  - name: " + name + "\n    " + strings.Join(lines, "\n    ") + "\n"
 }
 
-func (w *world) path(elem ...string) string { return filepath.Join(append([]string{w.dir}, elem...)...) }
+func (w *world) path(elem ...string) string {
+	return filepath.Join(append([]string{w.dir}, elem...)...)
+}
 
 func (w *world) write(name, content string) {
 	check(os.WriteFile(w.path(name), []byte(content), 0o600))

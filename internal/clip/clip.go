@@ -53,11 +53,11 @@ func (b *Buffer) Write(p []byte) (int, error) {
 // String returns what was kept, as valid UTF-8.
 func (b *Buffer) String() string {
 	head, tail := string(b.head), string(last(b.tail, b.tailLimit))
-	dropped := b.total - len(head) - len(tail)
-	if dropped == 0 {
+	if len(head)+len(tail) == b.total {
 		return strings.ToValidUTF8(head+tail, "\uFFFD")
 	}
-	return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", strings.ToValidUTF8(head, ""), dropped, strings.ToValidUTF8(tail, ""))
+	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
+	return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, b.total-len(head)-len(tail), tail)
 }
 
 func last(p []byte, n int) []byte { return p[max(len(p)-n, 0):] }

@@ -12,14 +12,17 @@ const (
 
 // Text is the error's headline and trace as plain text.
 func (e Error) Text() string {
-	text := e.Title
+	text := "Sentry no longer has an event for this error."
+	if e.Latest != nil {
+		text = e.Latest.Trace()
+	}
+	if !strings.Contains(text, e.Title) {
+		text = e.Title + "\n\n" + text
+	}
 	if e.Culprit != "" {
-		text += "\nin " + e.Culprit
+		text += "\n\nSentry places it in " + e.Culprit
 	}
-	if e.Latest == nil {
-		return text + "\n\nSentry no longer has an event for this error."
-	}
-	return text + "\n\n" + e.Latest.Trace()
+	return text
 }
 
 // Circumstances is plain text on what surrounded the failure: the state of its

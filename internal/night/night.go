@@ -27,6 +27,8 @@ type Night struct {
 	USDPerDay job.Money
 	Timeout   time.Duration
 	KeepRuns  time.Duration
+	// PruneWork deletes the workspaces that no project needs any more.
+	PruneWork func() error
 	// Watch is shown each event as it was recorded.
 	Watch job.Recorder
 	// Panicked is told of a panic, on the goroutine that had it.
@@ -60,7 +62,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 	defer unlock()
 
 	// Pruning comes first because it may be what makes room on a full disk.
-	pruneErr := n.Store.Prune(ctx, n.Now().Add(-n.KeepRuns))
+	pruneErr := cmp.Or(n.PruneWork(), n.Store.Prune(ctx, n.Now().Add(-n.KeepRuns)))
 	record, err := n.Store.StartRun(ctx, request.StartedBy, request.DryRun)
 	if err != nil {
 		return job.Report{}, err
@@ -73,7 +75,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location)}
 	recorded := job.WithRecorder(ctx, func(event job.Event) { n.Watch(transcript.Write(ctx, event)) })
 	if pruneErr != nil {
-		job.Recordf(recorded, job.EventWarning, "cannot delete old runs: %v", pruneErr)
+		job.Recordf(recorded, job.EventWarning, "cannot delete old runs and workspaces: %v", pruneErr)
 	}
 	run.visitProjects(recorded)
 	run.end(recorded, transcript)

@@ -43,7 +43,7 @@ func (v *visit) write(ctx context.Context, c *job.Case) error {
 		return err
 	}
 	if !issue.Open && !proposed {
-		c.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{{Code: job.Declined, Text: "A person closed its issue before the merge request was opened."}}}
+		decline(c, "A person closed its issue before the merge request was opened.")
 		return nil
 	}
 	if pushes {
@@ -60,8 +60,14 @@ func (v *visit) write(ctx context.Context, c *job.Case) error {
 		return err
 	}
 	v.history.addMergeRequest(request)
-	c.MergeRequestURL = request.URL
+	if c.MergeRequestURL = request.URL; request.State == forge.Closed {
+		decline(c, "A person closed the merge request on its branch.")
+	}
 	return nil
+}
+
+func decline(c *job.Case, why string) {
+	c.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{{Code: job.Declined, Text: why}}}
 }
 
 // checkBase makes the change a Draft if the base has since changed its files,

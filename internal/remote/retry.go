@@ -43,8 +43,9 @@ func Retry[T any](ctx context.Context, policy Policy, try func() (T, error)) (T,
 		}
 		pause := pauses.NextBackOff()
 		if asked, ok := errors.AsType[*askedPause](err); ok {
-			pause = min(max(asked.pause, pause), policy.LongestPause)
+			pause = max(asked.pause, pause)
 		}
+		pause = min(pause, policy.LongestPause)
 		job.Recordf(ctx, job.EventWarning, "%s; trying again in %s", problem.Cause, pause.Round(100*time.Millisecond))
 		select {
 		case <-time.After(pause):

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"os"
+	"testing"
+)
+
+func TestTheDemoShowsAReadyADraftAndAnIssue(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir, "TMPDIR=" + w.dir}
+
+	result := w.exec("demo", "--json").wantCode(exitOK)
+
+	run := wantOutcomes(t, decode[runJSON](result), "SHOP-1 ready; SHOP-2 draft test_regressed; SHOP-3 issue_only not_fixable")
+	wantText(t, run.Summary, "SCRIPTED MODEL", "3 errors (1 fatal, 2 error), spike on POST /api/orders")
+	wantText(t, readFile(run.Attempts[0].MergeRequestURL), "**Ready: proven.**", "reproduces the production error", "`scripted-model`")
+	wantText(t, readFile(run.Attempts[1].MergeRequestURL), "Draft: ", "TestInstalmentsAreEqual")
+	wantText(t, readFile(run.Attempts[2].IssueURL), "No code change can fix this")
+	wantEqual(t, "the cost", run.CostUSD, 0)
+}

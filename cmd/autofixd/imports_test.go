@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// mayImport says which of our packages each may use, tests aside. A package is
+// named by its first folder under internal/, and may use its own subfolders.
+func mayImport(name string) (allowed []string, known bool) {
+	shared := []string{"job", "clip", "escape", "redact", "remote"}
+	step := append(slices.Clone(shared), "llm", "prompts")
+	allowed, known = map[string][]string{
+		"job": nil, "clip": nil, "testenv": nil,
+		"escape": {"job", "clip"}, "redact": {"job", "clip"}, "remote": {"job"}, "schedule": {"job"},
+		"prompts": shared, "llm": step, "state": shared, "terminal": shared, "standin": {"job"},
+		"config": append(slices.Clone(shared), "schedule"),
+
+		"sentry": shared, "vcs": shared, "sandbox": shared, "forge": shared,
+		"triage": step, "fixer": step, "verify": step, "summarize": step,
+
+		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),
+		"attempt":   append(slices.Clone(shared), "prompts", "vcs"),
+		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state"),
+		"daemon":    append(slices.Clone(shared), "schedule", "state"),
+		"monitor":   append(slices.Clone(shared), "sentry"),
+		"demo":      {"job", "standin"},
+	}[name]
+	return allowed, known
+}
+
+func TestPackagesKeepToTheirLayers(t *testing.T) {
+	t.Parallel()
+	listing := must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "autofixd/...").Output())
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		from := layer(paths[0])
+		allowed, known := mayImport(from)
+		if from == "deploy" {
+			continue
+		}
+		if !known && from != "cmd" {
+			t.Errorf("%s has no import rule", paths[0])
+		}
+		for _, path := range paths[1:] {
+			to := layer(path)
+			forbidden := to != from && !slices.Contains(allowed, to)
+			if from == "cmd" {
+				forbidden = to == "standin" || to == "testenv"
+			}
+			if strings.HasPrefix(path, "autofixd/") && forbidden {
+				t.Errorf("%s imports %s", paths[0], path)
+			}
+		}
+	}
+}
+
+func layer(path string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, "autofixd/"), "internal/"), "/")
+	return name
+}

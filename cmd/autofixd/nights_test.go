@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"testing"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+)
+
+const day = 24 * time.Hour
+
+func TestAFailedErrorIsTriedThreeMoreTimesWithAGrowingPause(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{fix: always(model.HTTPError(http.StatusServiceUnavailable, "overloaded"))})
+
+	var tried []int
+	for night := range 20 {
+		run := w.runAt(clock)
+		if len(run.Attempts) > 0 {
+			tried = append(tried, night)
+		} else if night == 2 {
+			wantText(t, run.Summary, "1 waiting for another try")
+		} else if night == 8 {
+			wantText(t, run.Summary, "1 given up on")
+		}
+		clock.pass(day)
+	}
+
+	wantEqual(t, "the nights with a try", fmt.Sprint(tried), "[0 1 3 7]")
+	w.setScript(script{})
+	wantOutcomes(t, w.runAt(clock, "--issue", "SHOP-1"), "SHOP-1 ready")
+}
+
+func TestTheWindowReachesBackToTheLastGoodRun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.sentry.Add("shop", sentry.Issue{Title: "long gone", LastSeen: clock.now().Add(-2 * day)})
+	wantText(t, w.runAt(clock).Summary, "shop: no errors")
+
+	clock.pass(time.Hour)
+	w.addBug("total", sentry.Issue{})
+	clock.pass(3 * day)
+	w.runAt(clock, "--dry-run")
+	w.setScript(script{triage: always(model.OutOfCredit())})
+	w.runAt(clock)
+	clock.pass(2 * day)
+	w.setScript(script{})
+
+	wantText(t, wantOutcomes(t, w.runAt(clock), "SHOP-2 ready").Summary, "shop: 1 error (1 error) since 1 Jan")
+	clock.pass(time.Hour)
+	wantText(t, w.runAt(clock).Summary, "shop: no errors\n")
+}
+
+func TestTheDaysBudgetStartsAgainAtLocalMidnight(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.configure("timezone: America/New_York\nlimits: {usd_per_day: 1}", "")
+	w.sentry.Add("shop", sentry.Issue{Title: "noise"})
+	w.setScript(script{triage: always(model.Triage{}.Reply().Costing(job.Dollars(1)))})
+
+	wantEqual(t, "the cost at 19:00", w.runAt(clock).CostUSD, 1)
+	clock.pass(4 * time.Hour)
+	wantEqual(t, "the cost at 23:00", w.runAt(clock).CostUSD, 0)
+	clock.pass(time.Hour)
+	wantEqual(t, "the cost at midnight", w.runAt(clock).CostUSD, 1)
+}
+
+func TestOldRunsAndWorkspacesArePruned(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.configure("keep_runs: 2d", "")
+	w.addBug("total", sentry.Issue{})
+	w.runAt(clock)
+	check(os.MkdirAll(w.path("work/former/mirror.git"), 0o700))
+	check(os.MkdirAll(w.path("work/notes"), 0o700))
+	clock.pass(2 * day)
+	w.runAt(clock)
+	clock.pass(day)
+	w.runAt(clock)
+
+	wantEqual(t, "the runs' folders", fmt.Sprint(must(os.ReadDir(w.path("data/runs")))), "[d 2/ d 3/]")
+	wantEqual(t, "the work folders", fmt.Sprint(must(os.ReadDir(w.path("work")))), "[d notes/ d shop/]")
+	w.exec("show", "1").wantCode(exitUsage)
+	wantOutcomes(t, w.runAt(clock, "--issue", "SHOP-1"), "SHOP-1 skipped already_handled")
+}
