@@ -77,6 +77,12 @@ func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply
 		}
 		answer, err := c.try(ctx, path, payload, body.Stream)
 		if err != nil {
+			if ctx.Err() == nil && mayBeBilled(err) {
+				uncounted = c.accountForLoss(ctx, len(payload))
+			}
+			if uncounted != nil {
+				return Reply{}, nil
+			}
 			return Reply{}, err
 		}
 		var usage job.Usage
@@ -169,11 +175,11 @@ func (c *Client) send(ctx context.Context, method, path string, payload []byte, 
 	}
 	reply, err := c.http.Do(request)
 	if err != nil {
-		return nil, remote.Unreachable(service, c.model.URL, urlSetting, err)
+		return nil, unserved{remote.Unreachable(service, c.model.URL, urlSetting, err)}
 	}
 	if err := c.checkStatus(path, reply); err != nil {
 		reply.Body.Close()
-		return nil, err
+		return nil, unserved{err}
 	}
 	return reply.Body, nil
 }

@@ -78,6 +78,31 @@ func (c *Client) account(ctx context.Context, answer *response, requestBytes int
 	return usage, nil
 }
 
+// unserved is a request that the server refused, or never got.
+type unserved struct{ error }
+
+func (u unserved) Unwrap() error { return u.error }
+
+func mayBeBilled(err error) bool {
+	_, refused := errors.AsType[unserved](err)
+	return !refused && job.KindOf(err) == job.Passing
+}
+
+// accountForLoss charges the input of a call that broke off or timed out. The
+// server may bill it, and its retries would otherwise pass every cap unseen.
+func (c *Client) accountForLoss(ctx context.Context, requestBytes int) error {
+	usage := job.Usage{Model: c.model.Name, InputTokens: requestBytes / BytesPerToken}
+	cost, unpriced := c.price(ctx, usage, nil)
+	if unpriced != nil {
+		// Whether that is an error shows in the next whole reply, which may state its cost.
+		return nil
+	}
+	usage.Cost = cost
+	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf(
+		"%s: no whole reply, counted as about %d tokens in, %s", usage.Model, usage.InputTokens, cost)})
+	return charge(ctx, usage)
+}
+
 func (c *Client) price(ctx context.Context, usage job.Usage, reported *job.Money) (job.Money, error) {
 	if reported != nil && *reported >= 0 {
 		return *reported, nil

@@ -44,6 +44,22 @@ func TestBudgetIsCheckedBeforeARetry(t *testing.T) {
 	}
 }
 
+func TestACallThatBrokeOffIsChargedAndARefusedOneIsNot(t *testing.T) {
+	for name, test := range map[string]struct {
+		reply   model.Reply
+		charges int
+	}{
+		"cut":     {model.Say("Hi.").Cut(), 3},
+		"refused": {model.HTTPError(http.StatusServiceUnavailable, "overloaded"), 0},
+	} {
+		ctx, spending := budgeted(t.Context(), "limits.usd_per_day", job.Dollars(1))
+		_, err := llm.New(serve(t, inOrder(test.reply)), threeTries()).Respond(ctx, hello())
+		if job.KindOf(err) != job.Passing || spending.charges != test.charges || (spending.spent > 0) != (test.charges > 0) {
+			t.Errorf("%s: got %v after %d charges of %d in all", name, err, spending.charges, spending.spent)
+		}
+	}
+}
+
 func TestCallIsChargedAfterItsContextHasEnded(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

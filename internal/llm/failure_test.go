@@ -52,7 +52,9 @@ func TestFailures(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := &canned{status: test.status, body: test.body}
-			_, err := llm.New(serve(t, server), threeTries()).Respond(t.Context(), hello())
+			grok := serve(t, server)
+			grok.Prices = &llm.Prices{}
+			_, err := llm.New(grok, threeTries()).Respond(t.Context(), hello())
 			wantProblem(t, err, test.kind, test.phrase)
 			if tries := server.served.Load(); (tries == 3) != (test.kind == job.Passing) {
 				t.Errorf("tried %d times", tries)

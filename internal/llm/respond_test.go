@@ -75,7 +75,7 @@ func TestBrokenTurnIsTriedAgainWithoutItsCalls(t *testing.T) {
 			if err != nil || reply.Text != "Fine." || len(reply.Calls) != 0 {
 				t.Fatalf("got %+v, %v", reply, err)
 			}
-			if spending.spent != server.Spent() {
+			if estimated := name == "cut" || name == "error event"; spending.spent < server.Spent() || (spending.spent > server.Spent()) != estimated {
 				t.Errorf("counted %d, billed %d", spending.spent, server.Spent())
 			}
 		})
