@@ -11,7 +11,7 @@ type Mark string
 // ScheduleMark is the time up to which no scheduled run is owed.
 const ScheduleMark Mark = "schedule"
 
-// WindowMark is the end of the window of a project's last good run.
+// WindowMark is the time up to which a project's errors have been dealt with.
 func WindowMark(project string) Mark { return Mark("window/" + project) }
 
 // Mark returns the mark's time, which is zero if it was never set.

@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"autofixd/internal/job"
 )
+
+const runsFolder = "runs"
 
 // Run is the record of one run.
 type Run struct {
@@ -37,6 +40,10 @@ const (
 	Interrupted RunStatus = "interrupted"
 )
 
+// setAside stands between the name of a folder that was in a new run's way and
+// the time at which it was moved.
+const setAside = ".before-"
+
 // StartRun records a new run. The caller holds the lock, so any other run that
 // is recorded as running was killed.
 func (s *Store) StartRun(ctx context.Context, startedBy string, dryRun bool) (Run, error) {
@@ -52,7 +59,7 @@ func (s *Store) StartRun(ctx context.Context, startedBy string, dryRun bool) (Ru
 	run.ID, run.Dir = ids[0], s.runDir(ids[0])
 	// A database that was moved away leaves its runs' folders behind.
 	if _, err := os.Stat(run.Dir); err == nil {
-		if err := os.Rename(run.Dir, fmt.Sprintf("%s.before-%d", run.Dir, run.Started.UnixMilli())); err != nil {
+		if err := os.Rename(run.Dir, fmt.Sprint(run.Dir, setAside, run.Started.UnixMilli())); err != nil {
 			return Run{}, s.trouble(err)
 		}
 	}
@@ -128,9 +135,22 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
+	return s.pruneSetAside(before)
+}
+
+func (s *Store) pruneSetAside(before time.Time) error {
+	folders, _ := os.ReadDir(filepath.Join(s.dir, runsFolder)) // there is none before the first run
+	for _, folder := range folders {
+		_, stamp, _ := strings.Cut(folder.Name(), setAside)
+		if moved, err := strconv.ParseInt(stamp, 10, 64); err == nil && moved < before.UnixMilli() {
+			if err := os.RemoveAll(filepath.Join(s.dir, runsFolder, folder.Name())); err != nil {
+				return s.trouble(err)
+			}
+		}
+	}
 	return nil
 }
 
 func (s *Store) runDir(id int64) string {
-	return filepath.Join(s.dir, "runs", strconv.FormatInt(id, 10))
+	return filepath.Join(s.dir, runsFolder, strconv.FormatInt(id, 10))
 }

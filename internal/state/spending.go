@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"autofixd/internal/job"
@@ -12,14 +13,22 @@ func (s *Store) AddSpending(ctx context.Context, run int64, usage job.Usage) err
 	return s.write(ctx, `INSERT INTO spending VALUES (?, ?, ?, ?)`, run, s.now().UnixMilli(), usage.Model, usage.Cost)
 }
 
-// SpentToday sums all runs since midnight in location. A rolling day would not
-// do: a nightly run would still see most of the last one's spending.
+// SpentToday sums all runs of today's date in location. A rolling day would not
+// do: a nightly run would still see most of the last one's spending. Dates are
+// compared because a change of the clock can skip or repeat midnight.
 func (s *Store) SpentToday(ctx context.Context, location *time.Location) (job.Money, error) {
-	year, month, day := s.now().In(location).Date()
-	midnight := time.Date(year, month, day, 0, 0, 0, 0, location)
-	sums, err := read(ctx, s, column[job.Money], `SELECT coalesce(sum(cost), 0) FROM spending WHERE time >= ?`, midnight.UnixMilli())
-	if err != nil {
-		return 0, err
+	const longestDay = 26 * time.Hour
+	now := s.now().In(location)
+	costs, err := read(ctx, s, func(rows *sql.Rows) (cost job.Money, err error) {
+		var at int64
+		if err = rows.Scan(&at, &cost); time.UnixMilli(at).In(location).Day() != now.Day() {
+			cost = 0
+		}
+		return cost, err
+	}, `SELECT time, cost FROM spending WHERE time BETWEEN ? AND ?`, now.Add(-longestDay).UnixMilli(), now.Add(longestDay).UnixMilli())
+	var sum job.Money
+	for _, cost := range costs {
+		sum += cost
 	}
-	return sums[0], nil
+	return sum, err
 }

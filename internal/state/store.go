@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -14,7 +15,8 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the database/sql driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"autofixd/internal/job"
 )
@@ -38,7 +40,12 @@ func Open(ctx context.Context, dir string, now func() time.Time) (*Store, error)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, store.trouble(err)
 	}
-	source := url.URL{Scheme: "file", Path: filepath.Join(dir, DatabaseFile), RawQuery: url.Values{
+	// SQLite would let everyone read it, and a folder that exists may too.
+	path := filepath.Join(dir, DatabaseFile)
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
+	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
 		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
@@ -92,11 +99,25 @@ func (s *Store) trouble(err error) error {
 	if err == nil {
 		return nil
 	}
+	if damaged(err) {
+		return &job.Problem{Kind: job.Refused, Err: err,
+			Cause:  fmt.Sprintf("the database %s is damaged (%v)", filepath.Join(s.dir, DatabaseFile), err),
+			Remedy: "Restore it from a backup, or move it away: earlier work is found again on the forge."}
+	}
 	return &job.Problem{Kind: job.Refused, Err: err,
-		Cause: fmt.Sprintf("cannot use the data folder %s (%v)", s.dir, err),
-		Remedy: "Check that its disk has room and that this user may write it. A damaged " + DatabaseFile +
-			" can be moved away: earlier work is found again on the forge."}
+		Cause:  fmt.Sprintf("cannot use the data folder %s (%v)", s.dir, err),
+		Remedy: "Check that its disk has room and that this user may write it."}
 }
+
+func damaged(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		primary := failure.Code() & 0xff
+		return primary == sqlite3.SQLITE_CORRUPT || primary == sqlite3.SQLITE_NOTADB
+	}
+	return errors.Is(err, errBadRow)
+}
+
+var errBadRow = errors.New("a row cannot be read")
 
 // write runs a statement even after ctx has ended: what a stopped run did must
 // still be recorded.
@@ -116,7 +137,7 @@ func read[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error),
 	for rows.Next() {
 		value, err := scan(rows)
 		if err != nil {
-			return nil, s.trouble(err)
+			return nil, s.trouble(fmt.Errorf("%w: %w", errBadRow, err))
 		}
 		values = append(values, value)
 	}

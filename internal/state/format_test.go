@@ -1,0 +1,165 @@
+package state_test
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/state"
+)
+
+// format1 opens what the first release wrote. The dump is never edited: a later
+// format brings a migration and a dump of its own.
+func format1(t *testing.T) (store *state.Store, dir string) {
+	dir = t.TempDir()
+	execute(dir, string(must(os.ReadFile("testdata/format1.sql"))))
+	return open(t, dir, noon), dir
+}
+
+func wantEqual[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	store, dir := format1(t)
+	ctx := t.Context()
+	wantEqual(t, "runs", must(store.Runs(ctx, 9)), []state.Run{{
+		ID: 1, StartedBy: "schedule", DryRun: true, Status: state.Finished, Started: noon(), Ended: noon(),
+		Cost: job.Dollars(0.25), Summary: "shop: no errors", Dir: filepath.Join(dir, "runs", "1"),
+	}})
+	wantEqual(t, "events", must(store.Events(ctx, 1, 0)), []job.Event{
+		{Number: 1, Time: noon(), Project: "shop", Task: "SHOP-1", Kind: job.EventStep, Text: "Fixing"},
+		{Number: 2, Time: noon(), Kind: job.EventUsage, Usage: &job.Usage{Model: "grok", InputTokens: 30, CachedTokens: 20, OutputTokens: 10, Cost: job.Dollars(0.25)}},
+	})
+	wantEqual(t, "spent", must(store.SpentToday(ctx, time.UTC)), job.Dollars(0.25))
+	wantEqual(t, "schedule", must(store.Mark(ctx, state.ScheduleMark)), noon())
+	wantEqual(t, "window", must(store.Mark(ctx, state.WindowMark("shop"))), noon().Add(-time.Hour))
+	wantEqual(t, "authors", must(store.Authors(ctx, "shop")), []string{"new-bot", "old-bot"})
+	wantEqual(t, "the next run", must(store.StartRun(ctx, "cli", false)).ID, 2)
+
+	var stages []job.Stage
+	for _, c := range must(store.Cases(ctx, "shop")) {
+		stages = append(stages, c.Stage)
+		wantEqual(t, "words that code compares",
+			[]any{c.Verdict.Outcome, c.Verdict.Reasons[0].Code, c.Verdict.Evidence.Checks[0].After, c.Task.Error.Level, c.Task.Sites[0].Drift},
+			[]any{job.Draft, job.LintFailed, job.StatusPassed, job.LevelFatal, job.DriftMoved})
+		if c.Stage.Resumable() {
+			wantEqual(t, "patch", c.Fix.Change.Patch, []byte("\x00\xff"))
+			wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), []byte("PACK\x00"))
+		}
+	}
+	wantEqual(t, "stages", stages, []job.Stage{job.StageFixing, job.StageStaged, job.StageJudged, job.StagePublished, job.StageAbandoned})
+}
+
+func TestNoFieldOfAFormat1CaseIsLost(t *testing.T) {
+	store, _ := format1(t)
+	released := t.TempDir()
+	execute(released, string(must(os.ReadFile("testdata/format1.sql"))))
+	db := must(sql.Open("sqlite", filepath.Join(released, state.DatabaseFile)))
+	defer db.Close()
+	for _, c := range must(store.Cases(t.Context(), "shop")) {
+		var stored []byte
+		check(db.QueryRow(`SELECT document FROM cases WHERE id = ?`, c.ID).Scan(&stored))
+		now := leaves(must(json.Marshal(c)))
+		for _, leaf := range leaves(stored) {
+			if !slices.Contains(now, leaf) {
+				t.Errorf("the %s case loses %s", c.Stage, leaf)
+			}
+		}
+	}
+}
+
+// leaves lists a JSON document's values, each with its path.
+func leaves(document []byte) (all []string) {
+	var walk func(path string, node any)
+	walk = func(path string, node any) {
+		switch node := node.(type) {
+		case map[string]any:
+			for key, child := range node {
+				walk(path+"."+key, child)
+			}
+		case []any:
+			for i, child := range node {
+				walk(fmt.Sprintf("%s[%d]", path, i), child)
+			}
+		default:
+			all = append(all, fmt.Sprintf("%s=%v", path, node))
+		}
+	}
+	var root any
+	check(json.Unmarshal(document, &root))
+	walk("", root)
+	return all
+}
+
+// fullCase has a value in every field, also in one that is added tomorrow.
+func fullCase(t *testing.T, stage job.Stage) *job.Case {
+	var c job.Case
+	fill(t, reflect.ValueOf(&c).Elem(), "Case")
+	c.Project, c.Stage = "shop", stage
+	return &c
+}
+
+func fill(t *testing.T, value reflect.Value, name string) {
+	switch kind := value.Kind(); {
+	case name == "Reason.Repairable": // it matters only while the fixer's conversation lasts
+	case value.Type() == reflect.TypeFor[time.Time]():
+		value.Set(reflect.ValueOf(noon()))
+	case value.Type() == reflect.TypeFor[[]byte]():
+		value.SetBytes([]byte("\x00\xff"))
+	case kind == reflect.Struct:
+		for i := range value.NumField() {
+			field := value.Type().Field(i)
+			if field.Tag.Get("json") == "" {
+				t.Fatalf("%s.%s has no json tag, so renaming it would lose what is stored", value.Type(), field.Name)
+			}
+			fill(t, value.Field(i), value.Type().Name()+"."+field.Name)
+		}
+	case kind == reflect.Pointer:
+		value.Set(reflect.New(value.Type().Elem()))
+		fill(t, value.Elem(), name)
+	case kind == reflect.Slice:
+		value.Set(reflect.MakeSlice(value.Type(), 1, 1))
+		fill(t, value.Index(0), name)
+	case kind == reflect.String:
+		value.SetString(name)
+	case kind == reflect.Bool:
+		value.SetBool(true)
+	case value.CanInt():
+		value.SetInt(int64(len(name)))
+	case value.CanUint():
+		value.SetUint(uint64(len(name)))
+	default:
+		t.Fatalf("teach this test to fill %s, a %s", name, kind)
+	}
+}
+
+func TestACaseKeepsEveryFieldUntilItEnds(t *testing.T) {
+	store, ctx := open(t, t.TempDir(), noon), t.Context()
+	want := func(c *job.Case, objects []byte) {
+		t.Helper()
+		wantEqual(t, string(c.Stage), *must(store.Cases(ctx, "shop"))[0], *c)
+		wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), objects)
+	}
+	check(store.SaveCase(ctx, fullCase(t, job.StageStaged), []byte("PACK")))
+	want(fullCase(t, job.StageStaged), []byte("PACK"))
+	check(store.SaveCase(ctx, fullCase(t, job.StageJudged), nil))
+	want(fullCase(t, job.StageJudged), []byte("PACK"))
+
+	ended := fullCase(t, job.StagePublished)
+	check(store.SaveCase(ctx, ended, nil))
+	wantEqual(t, "the caller's case", ended, fullCase(t, job.StagePublished))
+	ended.Task.Error.Latest, ended.Fix.Change.Patch = nil, nil
+	want(ended, nil)
+	wantEqual(t, "another project's cases", len(must(store.Cases(ctx, "blog"))), 0)
+}
