@@ -3,6 +3,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"autofixd/internal/job"
@@ -29,23 +30,26 @@ const (
 	tick = 30 * time.Second
 	// slack is how late a heartbeat may be on a busy host.
 	slack = 2 * time.Minute
+	// A clock that is set back by less than correction repeats no run. One that
+	// goes back further was wrong, and waiting for its old time could take years.
+	correction = 3 * time.Hour
 )
 
 // Serve runs until ctx ends. However many firings were missed while the daemon
-// was down or busy, they make one run.
+// was down, they make one run. A firing during a run makes none.
 func (d Daemon) Serve(ctx context.Context) error {
 	served, err := d.Store.Mark(ctx, state.ScheduleMark)
 	if err != nil {
 		return err
 	}
 	defer d.Heartbeat.stop()
-	if now := d.Now(); served.IsZero() || served.After(now) {
+	if now := d.Now(); served.IsZero() {
 		served = d.markServed(ctx, now)
 	} else if missed := d.Schedule.Next(served); !missed.After(now) {
 		job.Recordf(ctx, job.EventStep, "Catching up the run that was due at %s", format(missed))
 	}
 	for {
-		d.waitUntil(ctx, d.Schedule.Next(served))
+		due := d.wait(ctx, served)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -55,17 +59,30 @@ func (d Daemon) Serve(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		served = d.markServed(ctx, d.Now())
+		// The clock may have been set back during the run.
+		served = d.markServed(ctx, slices.MaxFunc([]time.Time{due, d.Now()}, time.Time.Compare))
 	}
 }
 
-func (d Daemon) waitUntil(ctx context.Context, due time.Time) {
-	if due.After(d.Now()) {
-		job.Recordf(ctx, job.EventStep, "Waiting for the next run, at %s", format(due))
-	}
-	for ctx.Err() == nil && due.After(d.Now()) {
+// wait returns the first firing after served, once it has come or ctx has ended.
+func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
+	var announced time.Time
+	for {
+		now := d.Now()
+		if served.Sub(now) > correction {
+			job.Recordf(ctx, job.EventWarning, "the clock was set back from %s, so the schedule starts again", format(served))
+			served = d.markServed(ctx, now)
+		}
+		due := d.Schedule.Next(served)
+		if ctx.Err() != nil || !due.After(now) {
+			return due
+		}
 		d.beat(ctx, tick)
-		d.Sleep(ctx, min(due.Sub(d.Now()), tick))
+		if !due.Equal(announced) {
+			job.Recordf(ctx, job.EventStep, "Waiting for the next run, at %s", format(due))
+			announced = due
+		}
+		d.Sleep(ctx, min(due.Sub(now), tick))
 	}
 }
 

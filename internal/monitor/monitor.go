@@ -18,6 +18,7 @@ const (
 	// marginMinutes covers a firing that a change of the clock puts off.
 	marginMinutes = 65
 	flushTimeout  = 5 * time.Second
+	panicLimit    = 8 << 10
 )
 
 // Monitor does nothing when it was made with an empty DSN.
@@ -46,7 +47,7 @@ func New(dsn redact.Secret, version string, scrubber *redact.Scrubber) (*Monitor
 
 // Panicked reports a recovered panic. Call it from the deferred function, so that the stack is the panic's.
 func (m *Monitor) Panicked(value any) {
-	m.hub.CaptureException(fmt.Errorf("panic: %s", redact.Text(m.scrubber.Hide(fmt.Sprint(value)))))
+	m.hub.CaptureException(fmt.Errorf("panic: %s", m.scrubber.Middle(fmt.Sprint(value), panicLimit)))
 	m.hub.Flush(flushTimeout)
 }
 
