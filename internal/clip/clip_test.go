@@ -16,8 +16,9 @@ func TestMiddle(t *testing.T) {
 	for text, want := range map[string]string{
 		"":        "",
 		"abcde":   "abcde",
-		"aé€":     "a\n[... 1 bytes left out ...]\n€",
+		"aé€":     "a\n[... 2 bytes left out ...]\n€",
 		"aéb":     "aéb",
+		"€€€":     "\n[... 6 bytes left out ...]\n€",
 		"abcdefg": "ab\n[... 2 bytes left out ...]\nefg",
 		"a\xffb":  "a\uFFFDb",
 	} {

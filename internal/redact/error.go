@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"autofixd/internal/job"
 )
@@ -42,7 +43,17 @@ func (u user) occurrence(o job.Occurrence) *job.Occurrence {
 
 func (u user) frame(frame job.Frame) job.Frame {
 	frame.Source, frame.Vars = slices.Clone(frame.Source), mapped(frame.Vars, u.pair)
+	frame.Filename, frame.AbsPath = u.query(frame.Filename), u.query(frame.AbsPath)
 	return frame
+}
+
+// query masks what follows a file's name: a browser gives the page's whole
+// address for a script that is part of the page.
+func (u user) query(path string) string {
+	if start := strings.IndexAny(path, "?#"); start >= 0 {
+		return path[:start] + u.text(path[start:])
+	}
+	return path
 }
 
 func (u user) text(text string) string {

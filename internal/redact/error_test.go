@@ -170,3 +170,11 @@ func logChanges(t *testing.T, before, after *job.Occurrence) {
 		}
 	}
 }
+
+func TestAPagesAddressInAFrameLosesItsQuery(t *testing.T) {
+	const file, query = "https://shop.example/app@2.js", "?v=3&token=k7Qw9zLp2m&to=customer@mail.de"
+	got := redact.Error(job.Error{Latest: &job.Occurrence{Thread: &job.Thread{Frames: []job.Frame{{Filename: file + query, AbsPath: file + query}}}}})
+	if frame, want := got.Latest.Thread.Frames[0], file+redact.Text(query); frame.Filename != want || frame.AbsPath != want || want == file+query {
+		t.Errorf("got %+v", frame)
+	}
+}

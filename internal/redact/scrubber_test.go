@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"reflect"
 	"strings"
 	"testing"
 
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
 
@@ -56,5 +58,22 @@ func TestSecretsCannotBePrinted(t *testing.T) {
 	printed := fmt.Sprintf("%v %+v %#v %s %q %s", holder, holder, holder, secret, secret, data)
 	if err != nil || strings.Contains(printed, "hunter2") || secret.Reveal() != "hunter2hunter2" {
 		t.Errorf("%v: %s", err, printed)
+	}
+}
+
+func TestScrubberErrorHidesSecretsInEveryField(t *testing.T) {
+	for _, secret := range []string{"hunter2hunter2", `hunter2"<&>\`} {
+		with := func(text string) job.Error {
+			return job.Error{Title: text, Events: 3, Latest: &job.Occurrence{
+				Exceptions: []job.Exception{{Frames: []job.Frame{{Function: text, Source: []job.SourceLine{{Text: "key(" + text + ")"}}}}}},
+			}}
+		}
+		failure := with(secret)
+		failure.Culprit = "customer@mail.de"
+		got := redact.NewScrubber(redact.NewSecret("TOKEN", secret)).Error(failure)
+		want := with("[secret]")
+		if want.Culprit = redact.Text(failure.Culprit); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(failure.Latest, with(secret).Latest) {
+			t.Errorf("got %+v with %+v", got, got.Latest)
+		}
 	}
 }

@@ -91,3 +91,17 @@ func TestAskedPause(t *testing.T) {
 		}
 	}
 }
+
+func TestJitterNeverPassesTheLongestPause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		policy, last := remote.Policy{Tries: 100, FirstPause: time.Second, LongestPause: 2 * time.Second}, time.Now()
+		var longest time.Duration
+		_, _ = remote.Retry(t.Context(), policy, func() (int, error) {
+			longest, last = max(longest, time.Since(last)), time.Now()
+			return 0, outage()
+		})
+		if longest != policy.LongestPause {
+			t.Errorf("the longest pause was %s", longest)
+		}
+	})
+}
