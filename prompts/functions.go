@@ -19,6 +19,7 @@ func functions() template.FuncMap {
 
 // data wraps a stranger's text in a tag that the text cannot close.
 func data(tag, text string) string {
-	text = regexp.MustCompile(`(?i)<(\s*/\s*`+regexp.QuoteMeta(tag)+`\b)`).ReplaceAllString(text, `<\${1}`)
+	const blanks = `[\s\v\pZ\p{Cf}]*`
+	text = regexp.MustCompile(`(?i)<(`+blanks+`/`+blanks+regexp.QuoteMeta(tag)+`\b)`).ReplaceAllString(text, `<\${1}`)
 	return "<" + tag + ">\n" + strings.Trim(text, "\n") + "\n</" + tag + ">"
 }

@@ -54,7 +54,7 @@ func (s *Set) add(files fs.FS) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if ext := path.Ext(name); ext != ".md" && ext != ".json" || name == "README.md" {
+		if ext := path.Ext(name); ext != ".md" && ext != ".json" || ignored(name) {
 			continue
 		}
 		if _, err := fs.Stat(embedded, name); err != nil {
@@ -65,6 +65,11 @@ func (s *Set) add(files fs.FS) error {
 		}
 	}
 	return nil
+}
+
+// ignored files are a person's notes, and what editors and macOS leave beside a file.
+func ignored(name string) bool {
+	return strings.EqualFold(name, "README.md") || strings.HasPrefix(name, ".")
 }
 
 func (s *Set) addFile(files fs.FS, name string) error {

@@ -93,3 +93,36 @@ func TestBadOverrides(t *testing.T) {
 	_, err = set.Render("summary", struct{}{})
 	misconfigured(t, err, "Typo")
 }
+
+func TestDataCannotCloseItsTag(t *testing.T) {
+	set, err := loadWith(t, "summary.md", `{{data "error" .}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rest := range []string{"/error>", "/ERROR>", " / Error >", "\n/\terror\n>", "\u00a0/\u200berror>", "/error"} {
+		if got, err := set.Render("summary", "</b><"+rest); got != "<error>\n</b><\\"+rest+"\n</error>" || err != nil {
+			t.Errorf("%q gave %q, %v", rest, got, err)
+		}
+	}
+}
+
+func TestOverridesAsPeopleSaveThem(t *testing.T) {
+	for _, text := range []string{"\ufeffa\r\nb\r\n", "\xff\xfea\x00\r\x00\n\x00b\x00"} {
+		set, err := loadWith(t, "summary.md", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := set.Render("summary", nil); got != "a\nb" || err != nil {
+			t.Errorf("%q gave %q, %v", text, got, err)
+		}
+	}
+	for name, text := range map[string]string{"summary.schema.json": "\ufeff{}\r\n", "README.md": "{{", "readme.md": "{{", "._summary.md": "{{"} {
+		if _, err := loadWith(t, name, text); err != nil {
+			t.Error(err)
+		}
+	}
+	for _, text := range []string{"", "\ufeff \r\n"} {
+		_, err := loadWith(t, "summary.md", text)
+		misconfigured(t, err, "summary.md: the file is empty")
+	}
+}

@@ -8,7 +8,7 @@ import (
 	"autofixd/internal/job"
 )
 
-// These keep a full offer near 10,000 tokens.
+// These hold an error to 2,000 characters, whatever its event says.
 const (
 	framesShown = 4
 	lineLimit   = 240

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -43,7 +44,7 @@ func (s Signals) Read(ctx context.Context) []Reading {
 	var readings []Reading
 	for _, signal := range s.Commands {
 		output, err := s.run(ctx, signal.Command)
-		output = clip.Middle(redact.Text(s.Scrubber.Hide(output)), signalLimit)
+		output = s.Scrubber.Middle(output, signalLimit)
 		if err != nil {
 			job.Recordf(ctx, job.EventWarning, "the signal %q failed (%v): %s", signal.Name, err, clip.Line(output, 200))
 			output += fmt.Sprintf("\n(the command failed: %v)", err)
@@ -65,7 +66,14 @@ func (s Signals) run(ctx context.Context, line string) (string, error) {
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.WaitDelay = time.Second
 	err := command.Run()
-	if ctx.Err() != nil {
+	if command.Process != nil {
+		// What it left in the background would pile up, night after night.
+		_ = command.Cancel()
+	}
+	switch {
+	case errors.Is(err, exec.ErrWaitDelay):
+		err = nil // it succeeded, and only such a leftover kept its output open
+	case err != nil && ctx.Err() != nil:
 		err = context.Cause(ctx)
 	}
 	return output.String(), err
