@@ -39,6 +39,8 @@ type Record struct {
 	Author        string
 	Issues        []Issue
 	MergeRequests []MergeRequest
+	// Warning is what a person must see to before it stops a run, or empty.
+	Warning string
 }
 
 // Issue is an issue on a forge.

@@ -31,6 +31,8 @@ type ProjectReport struct {
 	Held *Reason
 	// Waiting is set when the open merge requests are at their limit.
 	Waiting []Waiting
+	// Warning is what a person must see to before it stops a run.
+	Warning string
 	// Failure is what ended the project's run early.
 	Failure error
 }

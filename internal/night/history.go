@@ -37,6 +37,7 @@ func (v *visit) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	v.summary.Warning = record.Warning
 	if err := v.Store.AddAuthor(ctx, v.project.Name, record.Author); err != nil {
 		return err
 	}

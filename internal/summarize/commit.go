@@ -23,7 +23,8 @@ func (w Writer) CommitMessage(c *job.Case) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// CommitFixes reports whether a commit message is one that autofixd wrote for an error.
+// CommitFixes reports whether a commit message is one that autofixd wrote for
+// an error. The subject does not count, since a model wrote it.
 func CommitFixes(message string, key job.Key) bool {
-	return slices.Contains(strings.Split(message, "\n"), keyTrailer+string(key))
+	return slices.Contains(strings.Split(message, "\n")[1:], keyTrailer+string(key))
 }

@@ -14,8 +14,11 @@ func (w Writer) evidence(evidence job.Evidence) page {
 		return nil
 	}
 	var body page
-	body.add(fmt.Sprintf("Run by autofixd on clean copies of %s. No model wrote this section.", w.code(evidence.Base[:min(len(evidence.Base), 12)])))
+	body.add(fmt.Sprintf("autofixd ran these itself on clean copies, starting from commit %s. No model wrote this section.", w.code(evidence.Base[:min(len(evidence.Base), 12)])))
 	body.add(w.table(evidence))
+	if len(evidence.NewTests) > 0 && evidence.SuiteBefore != nil {
+		body.add("The suite's first count is of the base, without the new tests.")
+	}
 	if evidence.ShowsError {
 		body.add("Without the fix, the new test **reproduces the production error**.")
 	}
@@ -25,7 +28,7 @@ func (w Writer) evidence(evidence job.Evidence) page {
 	}
 	body.add(w.names("Already failing on the base, and not counted", evidence.AlreadyRed), w.names("Flaky, and not counted", evidence.Flaky))
 	if evidence.Reproduce != "" {
-		body.add("To see the failure, in a checkout of this branch:", escape.Block(w.Scrubber.Hide(evidence.Reproduce)))
+		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your files first.", escape.Block(w.Scrubber.Hide(evidence.Reproduce)))
 	}
 	body.add(w.folded("The failure without the fix", evidence.Failure))
 	return body
@@ -56,7 +59,10 @@ func (w Writer) table(evidence job.Evidence) string {
 }
 
 func weight(test job.TestResult) int {
-	if test.Before != job.StatusPassed || test.After != job.StatusPassed {
+	switch {
+	case test.Before != test.After:
+		return 2
+	case test.After != job.StatusPassed:
 		return 1
 	}
 	return 0

@@ -18,7 +18,7 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	body.section("Evidence", w.evidence(c.Verdict.Evidence)...)
 	body.section("Impact", impact(c))
 	if turns := c.Fix.Ending.Turns; turns > 0 {
-		body.add(fmt.Sprintf("Written by %s in %s, for %s in all.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
+		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
 	}
 	// Sentry links every short id in the words that follow "Fixes", so these lines come last.
 	var fixes []string

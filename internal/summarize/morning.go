@@ -58,15 +58,18 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 		l.add("  ", "Not looked at: "+unseen+".")
 	}
 	if project.Remark != "" {
-		l.add("  ", "Triage on the rest: "+clip.Line(project.Remark, sentenceWidth))
+		l.add("  ", "Not chosen by triage: "+clip.Line(project.Remark, sentenceWidth))
 	}
 	if project.Held != nil {
 		l.add("  ", project.Held.Text)
 	}
 	for _, waiting := range project.Waiting {
 		who := cmp.Or(clip.Line(strings.Join(waiting.Reviewers, ", "), titleWidth), "a reviewer")
-		days := job.Count(int(now.Sub(waiting.Since).Hours()/24), "day")
+		days := job.Count(max(int(now.Sub(waiting.Since).Hours()/24), 0), "day")
 		l.add("    ", fmt.Sprintf("%s has waited %s for %s: %s", waiting.URL, days, who, clip.Line(waiting.Title, titleWidth)))
+	}
+	if project.Warning != "" {
+		l.add("  ", project.Warning)
 	}
 	if project.Failure != nil {
 		l.add("  ", "Failed: "+project.Failure.Error())

@@ -10,7 +10,7 @@ import (
 	"autofixd/internal/redact"
 )
 
-// A page with every part at its limit stays far below any forge's.
+// A page with every part at its limit stays below the megabyte that GitLab takes.
 const (
 	proseLimit  = 6000
 	lineLimit   = 600
@@ -29,13 +29,11 @@ type Writer struct {
 // Post is an issue's or a merge request's text.
 type Post struct{ Title, Body string }
 
-func (w Writer) private(text string) string { return redact.Text(w.Scrubber.Hide(text)) }
+func (w Writer) private(text string) string { return w.Scrubber.Middle(text, proseLimit) }
 
 func (w Writer) title(text string) string { return escape.Title(w.private(text)) }
 
-func (w Writer) prose(text string) string {
-	return escape.Prose(clip.Middle(w.private(text), proseLimit))
-}
+func (w Writer) prose(text string) string { return escape.Prose(w.private(text)) }
 
 func (w Writer) line(text string) string { return escape.Line(clip.Line(w.private(text), lineLimit)) }
 
@@ -47,7 +45,7 @@ func (w Writer) folded(label, text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	block := escape.Block(clip.Middle(w.private(text), outputLimit))
+	block := escape.Block(w.Scrubber.Middle(text, outputLimit))
 	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", label, strings.Trim(block, "\n"))
 }
 
@@ -57,7 +55,7 @@ func (w Writer) reasons(reasons []job.Reason) page {
 	var details page
 	for _, reason := range reasons[:min(len(reasons), listLimit)] {
 		items = append(items, "- "+w.line(reason.Text))
-		details.add(w.folded("Output behind <code>"+string(reason.Code)+"</code>", reason.Detail))
+		details.add(w.folded("Details: "+strings.ReplaceAll(string(reason.Code), "_", " "), reason.Detail))
 	}
 	return append(page{strings.Join(items, "\n")}, details...)
 }

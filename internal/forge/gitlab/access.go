@@ -42,25 +42,25 @@ func (f *Forge) connect(ctx context.Context) error {
 }
 
 // checkAccess finds what would stop a fix from being published, before it is paid for.
-func (f *Forge) checkAccess(ctx context.Context) error {
+func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	const turnOn = "Turn them on under Settings > General > Visibility, project features, permissions."
 	switch {
 	case f.project.IssuesAccessLevel == api.DisabledAccessControl:
-		return &job.Problem{Kind: job.Refused, Cause: "issues are turned off in " + f.path, Remedy: turnOn}
+		return "", &job.Problem{Kind: job.Refused, Cause: "issues are turned off in " + f.path, Remedy: turnOn}
 	case f.project.MergeRequestsAccessLevel == api.DisabledAccessControl:
-		return &job.Problem{Kind: job.Refused, Cause: "merge requests are turned off in " + f.path, Remedy: turnOn}
+		return "", &job.Problem{Kind: job.Refused, Cause: "merge requests are turned off in " + f.path, Remedy: turnOn}
 	case f.settings.ReadOnly:
-		return nil
+		return "", nil
 	case f.project.Archived:
-		return &job.Problem{Kind: job.Refused, Cause: f.path + " is archived", Remedy: "Unarchive it, or take it out of the config."}
+		return "", &job.Problem{Kind: job.Refused, Cause: f.path + " is archived", Remedy: "Unarchive it, or take it out of the config."}
 	}
-	if err := f.checkToken(ctx); err != nil {
-		return err
+	if warning, err = f.checkToken(ctx); err != nil {
+		return "", err
 	}
-	return f.checkRole(ctx)
+	return warning, f.checkRole(ctx)
 }
 
-func (f *Forge) checkToken(ctx context.Context) error {
+func (f *Forge) checkToken(ctx context.Context) (warning string, err error) {
 	var reply *api.Response
 	token, err := read(ctx, f, "describe the token", func(o api.RequestOptionFunc) (*api.PersonalAccessToken, *api.Response, error) {
 		token, response, err := f.client.PersonalAccessTokens.GetSinglePersonalAccessToken(o)
@@ -68,18 +68,18 @@ func (f *Forge) checkToken(ctx context.Context) error {
 		return token, response, err
 	})
 	if errors.Is(err, api.ErrNotFound) {
-		return nil // an old server, which tells only by refusing the write
+		return "", nil // an old server, which tells only by refusing the write
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	if slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api") {
-		return &job.Problem{Kind: job.Refused, Cause: f.tokenName() + " is read-only: it lacks the scope api", Remedy: f.tokenRemedy()}
+		return "", &job.Problem{Kind: job.Refused, Cause: f.tokenName() + " is read-only: it lacks the scope api", Remedy: f.tokenRemedy()}
 	}
 	if token.ExpiresAt != nil && time.Time(*token.ExpiresAt).Sub(serverTime(reply.Response)) < expiryNotice {
-		job.Recordf(ctx, job.EventWarning, "%s expires on %s; rotate it before then", f.tokenName(), token.ExpiresAt)
+		warning = fmt.Sprintf("%s expires on %s. Rotate it before then.", f.tokenName(), token.ExpiresAt)
 	}
-	return nil
+	return warning, nil
 }
 
 func (f *Forge) checkRole(ctx context.Context) error {

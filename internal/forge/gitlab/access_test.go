@@ -71,7 +71,7 @@ func TestSurveyWarns(t *testing.T) {
 		want    []string
 	}{
 		{grant(standin.Developer, "api", now.AddDate(0, 0, 15)), nil},
-		{grant(standin.Developer, "api", now.AddDate(0, 0, 13)), []string{"SHOP_TOKEN expires on 2040-03-14; rotate it before then"}},
+		{grant(standin.Developer, "api", now.AddDate(0, 0, 13)), []string{"SHOP_TOKEN expires on 2040-03-14. Rotate it before then."}},
 		{grant(standin.Maintainer, "api", time.Time{}), []string{"SHOP_TOKEN can probably merge in " + shop + "; the Developer role is all that autofixd needs"}},
 		{func(b *bench) { b.disturb(1, http.MethodGet, "/self", answer(404, "")) }, nil},
 	} {
@@ -79,7 +79,10 @@ func TestSurveyWarns(t *testing.T) {
 		b.SetClock(func() time.Time { return now })
 		test.arrange(b)
 		var got []string
-		b.must(b.forge().Survey(job.WithRecorder(t.Context(), func(event job.Event) { got = append(got, event.Text) }), nil))
+		record, err := b.forge().Survey(job.WithRecorder(t.Context(), func(event job.Event) { got = append(got, event.Text) }), nil)
+		if b.must(err); record.Warning != "" {
+			got = append(got, record.Warning)
+		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("got %q, want %q", got, test.want)
 		}

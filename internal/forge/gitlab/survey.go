@@ -28,7 +28,8 @@ func (f *Forge) Survey(ctx context.Context, formerAuthors []string) (forge.Recor
 	if err := f.connect(ctx); err != nil {
 		return forge.Record{}, err
 	}
-	if err := f.checkAccess(ctx); err != nil {
+	warning, err := f.checkAccess(ctx)
+	if err != nil {
 		return forge.Record{}, err
 	}
 	issues, err := f.ourIssues(ctx)
@@ -39,7 +40,7 @@ func (f *Forge) Survey(ctx context.Context, formerAuthors []string) (forge.Recor
 	if err != nil {
 		return forge.Record{}, err
 	}
-	record := forge.Record{Author: strconv.FormatInt(f.user.ID, 10)}
+	record := forge.Record{Author: strconv.FormatInt(f.user.ID, 10), Warning: warning}
 	for _, issue := range issues {
 		record.Issues = append(record.Issues, toIssue(issue))
 	}
