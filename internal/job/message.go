@@ -1,0 +1,88 @@
+package job
+
+import "time"
+
+// Message is a chat message, before any service's markup. Its first line can
+// stand alone as a notification, and its last is kept however long it is.
+type Message struct {
+	Lines []Line `json:"lines"`
+	// Log is shown last, in a fixed-width block that loses its start if it must.
+	Log     string   `json:"log,omitzero"`
+	Buttons []Button `json:"buttons,omitzero"`
+}
+
+// Line is one line of a message. One with no spans is blank.
+type Line struct {
+	Spans []Span `json:"spans,omitzero"`
+	// Detail lines are the first to go when the message is too long.
+	Detail bool `json:"detail,omitzero"`
+}
+
+// Span is text in one style. Whatever the style, it is never read as markup.
+type Span struct {
+	Text  string `json:"text"`
+	Style Style  `json:"style,omitzero"`
+	// URL makes the span a link, if it is an HTTP or HTTPS address.
+	URL string `json:"url,omitzero"`
+}
+
+// Style is how a span looks.
+type Style string
+
+// The styles. Quoted is for what a stranger or a model wrote: in it not even a
+// bare address becomes a link.
+const (
+	Strong Style = "strong"
+	Quoted Style = "quoted"
+)
+
+// Say returns a message of one plain line.
+func Say(text string) Message { return Message{Lines: []Line{{Spans: []Span{{Text: text}}}}} }
+
+// Add appends a line.
+func (m *Message) Add(spans ...Span) { m.Lines = append(m.Lines, Line{Spans: spans}) }
+
+// AddDetail appends a line that may be left out.
+func (m *Message) AddDetail(spans ...Span) {
+	m.Lines = append(m.Lines, Line{Spans: spans, Detail: true})
+}
+
+// Button offers an action on a bug report.
+type Button struct {
+	Label  string `json:"label"`
+	Action Action `json:"action"`
+	Report string `json:"report"`
+}
+
+// Action is what a click asks for.
+type Action string
+
+// The actions. FixIt is a maintainer's; the others are a client's answer.
+const (
+	FixIt       Action = "fix"
+	ItWorks     Action = "works"
+	StillBroken Action = "broken"
+)
+
+// Letter is a message on its way to one place.
+type Letter struct {
+	// ID names what the letter is about, so that posting it again changes nothing.
+	ID string      `json:"id"`
+	To Destination `json:"to"`
+	// Channel is for ToBot, and empty for the maintainers' own.
+	Channel string  `json:"channel,omitzero"`
+	Message Message `json:"message"`
+	// Due is when it was first meant to go, and Tries how often it was taken out since.
+	Due   time.Time `json:"due"`
+	Tries int       `json:"-"`
+}
+
+// Destination is a way into a chat.
+type Destination string
+
+// The destinations.
+const (
+	ToBot            Destination = "discord_bot"
+	ToDiscordWebhook Destination = "discord_webhook"
+	ToSlackWebhook   Destination = "slack_webhook"
+)
