@@ -3,7 +3,7 @@ package forge
 import "context"
 
 // DryRun returns a forge that surveys real and sends every write to drafts.
-// drafts must take a comment on an issue that it does not have, as the local forge does.
+// drafts must take a comment or a note on what it does not have, as the local forge does.
 func DryRun(real, drafts Forge) Forge { return dryRun{Forge: drafts, real: real} }
 
 type dryRun struct {

@@ -4,6 +4,7 @@ package forge
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -16,9 +17,10 @@ const Label = "autofix"
 // DraftPrefix starts the title of a draft.
 const DraftPrefix = "Draft: "
 
-// Forge only ever adds: it never edits, relabels, closes or merges. Each write
-// first looks for its own result, so a caller that crashed simply repeats it.
-// Titles and bodies arrive already escaped.
+// Forge never edits a text, closes or merges, and all that it ever takes away is
+// a label of our own that a note replaces. Each write first looks for its own
+// result, so a caller that crashed simply repeats it. Titles and bodies arrive
+// already escaped.
 type Forge interface {
 	// Survey returns everything that autofixd opened, in any state, oldest
 	// first. formerAuthors are the Record.Author values of earlier surveys.
@@ -31,6 +33,10 @@ type Forge interface {
 	// OpenMergeRequest opens a merge request, unless the branch has one, in any
 	// state: then it returns ours, or failing that a person's.
 	OpenMergeRequest(ctx context.Context, request NewMergeRequest) (MergeRequest, error)
+	// Note sets a merge request's label and adds a note to it, unless one of our
+	// notes on it carries the token: then it changes nothing, so a late repeat
+	// does not undo a newer note's label. It needs no Survey before it.
+	Note(ctx context.Context, note NewNote) error
 }
 
 // Record is autofixd's work on a forge.
@@ -95,4 +101,24 @@ func (n NewMergeRequest) FullTitle() string {
 		return DraftPrefix + strings.TrimPrefix(n.Title, DraftPrefix)
 	}
 	return n.Title
+}
+
+// NewNote is a note on a merge request, with the label that goes with it.
+type NewNote struct {
+	MergeRequest int
+	// Token tells this note from all others. Its marker is added if Body lacks it.
+	Token job.Key
+	Body  string
+	// Label is added, and Replaces, our opposite label, is removed. Either may be empty.
+	Label, Replaces string
+}
+
+// Marked returns the body with the token's marker. It refuses a note that could
+// not be written as it is meant.
+func (n NewNote) Marked() (string, error) {
+	// Labels travel joined by commas, so one with a comma would name others.
+	if strings.Contains(n.Label+n.Replaces, ",") || n.Label != "" && n.Label == n.Replaces {
+		return "", fmt.Errorf("the label %q cannot replace %q: they must differ, and hold no comma", n.Label, n.Replaces)
+	}
+	return Marked(n.Body, n.Token)
 }

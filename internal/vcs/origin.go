@@ -20,6 +20,8 @@ type Remote struct {
 	URL   string
 	Token redact.Secret
 	Retry remote.Policy
+	// Staging is the one branch outside autofix/* that may be pushed, or empty.
+	Staging string
 }
 
 // origin is a way to reach a remote. Its errors are Problems.

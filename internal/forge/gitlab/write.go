@@ -40,15 +40,57 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 	if err != nil {
 		return err
 	}
-	find := func() (*api.Note, error) { return f.ourNote(ctx, issue, token) }
+	find := func() (*api.Note, error) {
+		return f.ourNote(ctx, fmt.Sprintf("read issue %d", issue), fmt.Sprintf("issues/%d/notes", issue), token)
+	}
 	_, err = once(ctx, f, fmt.Sprintf("comment on issue %d", issue), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
 		return f.client.Notes.CreateIssueNote(f.project.ID, int64(issue), &api.CreateIssueNoteOptions{Body: &body}, o)
 	})
 	return err
 }
 
-func (f *Forge) ourNote(ctx context.Context, issue int, token job.Key) (*api.Note, error) {
-	notes, err := list[api.Note](ctx, f, fmt.Sprintf("read issue %d", issue), fmt.Sprintf("issues/%d/notes", issue),
+// Note implements forge.Forge. The label is set first, so that a note which is
+// found proves that all is done.
+func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
+	body, err := note.Marked()
+	if err != nil {
+		return err
+	}
+	number := int64(note.MergeRequest)
+	find := func() (*api.Note, error) {
+		found, err := f.ourNote(ctx, fmt.Sprintf("read merge request %d", number), fmt.Sprintf("merge_requests/%d/notes", number), note.Token)
+		if found != nil || err != nil {
+			return found, err
+		}
+		return nil, f.relabel(ctx, note)
+	}
+	_, err = once(ctx, f, fmt.Sprintf("comment on merge request %d", number), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+		return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{Body: &body}, o)
+	})
+	return err
+}
+
+// relabel names only our two labels, since a whole list would replace people's.
+func (f *Forge) relabel(ctx context.Context, note forge.NewNote) error {
+	if note.Label == "" && note.Replaces == "" {
+		return nil
+	}
+	var change api.UpdateMergeRequestOptions
+	if note.Label != "" {
+		change.AddLabels = &api.LabelOptions{note.Label}
+	}
+	if note.Replaces != "" {
+		change.RemoveLabels = &api.LabelOptions{note.Replaces}
+	}
+	_, err := read(ctx, f, fmt.Sprintf("label merge request %d", note.MergeRequest), func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
+		return f.client.MergeRequests.UpdateMergeRequest(f.project.ID, int64(note.MergeRequest), &change, o)
+	})
+	return err
+}
+
+// ourNote looks among the notes at path, an issue's or a merge request's.
+func (f *Forge) ourNote(ctx context.Context, action, path string, token job.Key) (*api.Note, error) {
+	notes, err := list[api.Note](ctx, f, action, path,
 		&api.ListIssueNotesOptions{ListOptions: api.ListOptions{PerPage: pageSize}, Sort: new("asc")})
 	if err != nil {
 		return nil, err

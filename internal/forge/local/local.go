@@ -4,6 +4,7 @@
 //	issues/1.md
 //	comments/issue-1/1.md
 //	merge-requests/1.md
+//	comments/merge-request-1/1.md
 //
 // A person closes or merges by editing the state in a file's front matter.
 package local
@@ -85,8 +86,24 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error) {
 	head := frontMatter{Title: request.FullTitle(), State: forge.Opened, Branch: request.Branch, Base: request.Base, Labels: []string{forge.Label}}
 	added, err := f.add(ctx, mergeRequestsFolder, page{head: head, body: request.Body},
-		func(old page) bool { return old.head.Branch == request.Branch })
+		func(old page) bool { return old.head.Branch == request.Branch }, nil)
 	return added.mergeRequest(), err
+}
+
+// Note implements forge.Forge. The merge request need not be here: in a dry run
+// it is on the real forge, and only the note's own page shows the label.
+func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
+	body, err := note.Marked()
+	if err != nil {
+		return err
+	}
+	number := strconv.Itoa(note.MergeRequest)
+	fresh := page{head: frontMatter{Title: "Note on merge request " + number, Labels: relabelled(nil, note)}, body: body}
+	_, err = f.add(ctx, filepath.Join("comments", "merge-request-"+number), fresh,
+		func(old page) bool { return forge.Carries(old.body, note.Token) },
+		// The label is set first, so that a note which is found proves that all is done.
+		func() error { return relabel(filepath.Join(f.dir, mergeRequestsFolder), note) })
+	return err
 }
 
 func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token job.Key) (page, error) {
@@ -94,11 +111,12 @@ func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, 
 	if err != nil {
 		return page{}, err
 	}
-	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return forge.Carries(old.body, token) })
+	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return forge.Carries(old.body, token) }, nil)
 }
 
 // add writes fresh under the next number, unless the folder has the same page.
-func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(page) bool) (page, error) {
+// first, if any, runs just before that write.
+func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(page) bool, first func() error) (page, error) {
 	if ctx.Err() != nil {
 		return page{}, context.Cause(ctx)
 	}
@@ -116,12 +134,15 @@ func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(pa
 		}
 		fresh.number = old.number + 1
 	}
+	if first != nil {
+		if err := first(); err != nil {
+			return page{}, err
+		}
+	}
 	fresh.path = filepath.Join(dir, strconv.Itoa(fresh.number)+".md")
 	fresh.head.Created = f.now().UTC().Truncate(time.Second)
 	if err := fresh.write(); err != nil {
-		return page{}, &job.Problem{Kind: job.Passing, Err: err,
-			Cause:  "cannot write " + fresh.path + " (" + err.Error() + ")",
-			Remedy: "Check that the disk has room and that autofixd's user may write there."}
+		return page{}, cannotWrite(fresh.path, err)
 	}
 	return fresh, nil
 }

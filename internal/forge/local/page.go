@@ -33,6 +33,8 @@ type page struct {
 	path   string
 	head   frontMatter
 	body   string
+	// front is head as it was read, with whatever a person has added.
+	front string
 }
 
 type frontMatter struct {
@@ -94,7 +96,7 @@ func (p *page) read() error {
 	if err := yaml.Unmarshal([]byte(front[1]), &p.head); err != nil {
 		return err
 	}
-	p.body = text[len(front[0]):]
+	p.front, p.body = front[1], text[len(front[0]):]
 	switch state := forge.State(strings.ToLower(string(p.head.State))); state {
 	case "", "open":
 		p.head.State = forge.Opened
@@ -106,12 +108,16 @@ func (p *page) read() error {
 	return nil
 }
 
-// write leaves the whole file or none, whenever the process is killed.
 func (p page) write() error {
 	front, err := yaml.Marshal(p.head)
 	if err != nil {
 		return err
 	}
+	return p.writeUnder(front)
+}
+
+// writeUnder changes the whole file or nothing, whenever the process is killed.
+func (p page) writeUnder(front []byte) error {
 	dir := filepath.Dir(p.path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -127,4 +133,10 @@ func (p page) write() error {
 		return err
 	}
 	return os.Rename(file.Name(), p.path)
+}
+
+func cannotWrite(path string, err error) error {
+	return &job.Problem{Kind: job.Passing, Err: err,
+		Cause:  "cannot write " + path + " (" + err.Error() + ")",
+		Remedy: "Check that the disk has room and that autofixd's user may write there."}
 }

@@ -23,6 +23,10 @@ func (s *Server) routeAPI() {
 		"POST " + project + "/issues/{issue}/notes": s.withProject(withIssue(s.createNote)),
 		"GET " + project + "/merge_requests":        s.withProject(s.listMergeRequests),
 		"POST " + project + "/merge_requests":       s.withProject(s.createMergeRequest),
+
+		"PUT " + project + "/merge_requests/{request}":        s.withProject(withMergeRequest(s.relabelMergeRequest)),
+		"GET " + project + "/merge_requests/{request}/notes":  s.withProject(withMergeRequest(s.listNotes)),
+		"POST " + project + "/merge_requests/{request}/notes": s.withProject(withMergeRequest(s.createNote)),
 	} {
 		s.route(pattern, s.withToken(handle))
 	}
@@ -71,11 +75,22 @@ func (s *Server) withProject(handle func(*http.Request, *project) reply) func(*h
 	}
 }
 
-func withIssue(handle func(*http.Request, *project, *Issue) reply) func(*http.Request, *project) reply {
+func withIssue(handle func(*http.Request, *project, *Post) reply) func(*http.Request, *project) reply {
 	return func(r *http.Request, p *project) reply {
 		for _, issue := range p.issues {
 			if fmt.Sprint(issue.Number) == r.PathValue("issue") {
-				return handle(r, p, issue)
+				return handle(r, p, &issue.Post)
+			}
+		}
+		return message(http.StatusNotFound, "404 Not found")
+	}
+}
+
+func withMergeRequest(handle func(*http.Request, *project, *Post) reply) func(*http.Request, *project) reply {
+	return func(r *http.Request, p *project) reply {
+		for _, request := range p.mergeRequests {
+			if fmt.Sprint(request.Number) == r.PathValue("request") {
+				return handle(r, p, &request.Post)
 			}
 		}
 		return message(http.StatusNotFound, "404 Not found")

@@ -79,7 +79,7 @@ func (s *Server) createIssue(r *http.Request, p *project) reply {
 	return jsonReply(http.StatusCreated, s.showPost(r, p, "issues", issue.Post))
 }
 
-func (s *Server) createNote(r *http.Request, p *project, issue *Issue) reply {
+func (s *Server) createNote(r *http.Request, p *project, post *Post) reply {
 	var form struct {
 		Body string `json:"body"`
 	}
@@ -89,8 +89,12 @@ func (s *Server) createNote(r *http.Request, p *project, issue *Issue) reply {
 	if refusal, ok := checkText("note", form.Body, true, noteLimit); !ok {
 		return refusal
 	}
-	note := s.addNote(issue, s.bot, stored(form.Body))
-	s.watch(fmt.Sprintf("%s#%d note", p.path, issue.Number), Read(note.Body))
+	note := s.addNote(post, s.bot, stored(form.Body))
+	sign := "#"
+	if strings.Contains(r.Pattern, "/merge_requests") {
+		sign = "!"
+	}
+	s.watch(fmt.Sprintf("%s%s%d note", p.path, sign, post.Number), Read(note.Body))
 	return jsonReply(http.StatusCreated, s.showNote(note))
 }
 

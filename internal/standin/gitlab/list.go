@@ -28,8 +28,8 @@ func (s *Server) listMergeRequests(r *http.Request, p *project) reply {
 		func(m *MergeRequest) mergeRequestJSON { return s.showMergeRequest(r, p, m) })
 }
 
-func (s *Server) listNotes(r *http.Request, _ *project, issue *Issue) reply {
-	return paged(r, issue.Notes, nil, func(Note) bool { return true }, s.showNote)
+func (s *Server) listNotes(r *http.Request, _ *project, post *Post) reply {
+	return paged(r, post.Notes, nil, func(Note) bool { return true }, s.showNote)
 }
 
 func (s *Server) matches(query url.Values, post Post) bool {

@@ -39,21 +39,24 @@ func (s *Server) DeleteFormerBots() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	former := func(account *user) bool { return account.bot && account != s.bot }
-	orphan := func(author *string) {
+	inherit := func(author *string) {
 		if former(s.userNamed(*author)) {
 			*author = ghost
 		}
 	}
+	orphan := func(post *Post) {
+		inherit(&post.Author)
+		post.Notes = slices.Clone(post.Notes)
+		for i := range post.Notes {
+			inherit(&post.Notes[i].Author)
+		}
+	}
 	for _, p := range s.projects {
 		for _, issue := range p.issues {
-			orphan(&issue.Author)
-			issue.Notes = slices.Clone(issue.Notes)
-			for i := range issue.Notes {
-				orphan(&issue.Notes[i].Author)
-			}
+			orphan(&issue.Post)
 		}
 		for _, request := range p.mergeRequests {
-			orphan(&request.Author)
+			orphan(&request.Post)
 		}
 	}
 	s.users = slices.DeleteFunc(s.users, former)
@@ -84,7 +87,15 @@ func (s *Server) OpenMergeRequest(path string, by Person, branch, title, descrip
 
 // Comment adds a person's note to an issue.
 func (s *Server) Comment(path string, issue int, by Person, body string) error {
-	return s.inIssue(path, issue, func(i *Issue) { s.addNote(i, s.signIn(by), body) })
+	return s.inIssue(path, issue, func(i *Issue) { s.addNote(&i.Post, s.signIn(by), body) })
+}
+
+// CommentOnMergeRequest adds a person's note to a merge request.
+func (s *Server) CommentOnMergeRequest(path string, number int, by Person, body string) error {
+	return s.inMergeRequest(path, number, func(_ *project, m *MergeRequest) error {
+		s.addNote(&m.Post, s.signIn(by), body)
+		return nil
+	})
 }
 
 // CloseIssue closes an issue.

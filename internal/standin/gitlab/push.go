@@ -70,7 +70,7 @@ func (s *Server) move(p *project, repo repository, name plumbing.ReferenceName, 
 		return errors.New("this stand-in takes only branches")
 	case repo.tip(branch) != from:
 		return errors.New("failed to update ref")
-	case branch == defaultBranch && !from.IsZero() && s.bot.role < Maintainer:
+	case (branch == defaultBranch && !from.IsZero() || slices.Contains(p.protected, branch)) && s.bot.role < Maintainer:
 		return errors.New("pre-receive hook declined")
 	case to.IsZero():
 		delete(p.closes, branch)

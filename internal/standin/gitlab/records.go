@@ -33,15 +33,14 @@ type Post struct {
 	Author  string
 	Labels  []string
 	Created time.Time
+	// Notes are its comments, the oldest first.
+	Notes []Note
 
 	id int64
 }
 
-// Issue is an issue with its comments, the oldest first.
-type Issue struct {
-	Post
-	Notes []Note
-}
+// Issue is an issue.
+type Issue struct{ Post }
 
 // Note is a comment.
 type Note struct {
@@ -86,6 +85,8 @@ type project struct {
 	mergeRequests []*MergeRequest
 	pushes        []Push
 	history       history
+	// protected are the branches beside main that only a Maintainer may push to.
+	protected []string
 	// closes holds, by branch, what its pushed commits would close.
 	closes map[string][]string
 	// lag holds, by branch, how many more times it will be said not to exist.
@@ -175,9 +176,9 @@ func (m *MergeRequest) addCloses(references ...[]string) {
 	m.Closes = slices.Compact(m.Closes)
 }
 
-func (s *Server) addNote(issue *Issue, by *user, body string) Note {
+func (s *Server) addNote(post *Post, by *user, body string) Note {
 	note := Note{id: s.nextID(), Author: by.username, Body: body, Created: s.now()}
-	issue.Notes = append(issue.Notes, note)
+	post.Notes = append(post.Notes, note)
 	return note
 }
 

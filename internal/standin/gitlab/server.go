@@ -118,6 +118,11 @@ func (s *Server) SetFeatures(path string, features Features) error {
 	return s.inProject(path, func(p *project) error { p.Features = features; return nil })
 }
 
+// Protect lets only a Maintainer create a branch or push to it.
+func (s *Server) Protect(path, branch string) error {
+	return s.inProject(path, func(p *project) error { p.protected = append(p.protected, branch); return nil })
+}
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
 
 type reply struct {
