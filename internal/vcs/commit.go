@@ -18,6 +18,8 @@ import (
 type NewCommit struct {
 	Tree, Parent, Message, AuthorName, AuthorEmail string
 	Time                                           time.Time
+	// Merged is a second parent, or empty.
+	Merged string
 }
 
 // Commit writes a commit and returns its hash. The same input gives the same
@@ -28,6 +30,14 @@ func (m *Mirror) Commit(commit NewCommit) (string, error) {
 	parent, err := m.objects().commit(commit.Parent)
 	if err != nil {
 		return "", err
+	}
+	parents := []plumbing.Hash{parent.Hash}
+	if commit.Merged != "" {
+		merged, err := m.objects().commit(commit.Merged)
+		if err != nil {
+			return "", err
+		}
+		parents = append(parents, merged.Hash)
 	}
 	tree := parseHash(commit.Tree)
 	if _, err := m.objects().get(plumbing.TreeObject, tree); err != nil {
@@ -40,7 +50,7 @@ func (m *Mirror) Commit(commit NewCommit) (string, error) {
 		When:  commit.Time.UTC(),
 	}
 	hash, err := m.putObject(&object.Commit{
-		Author: author, Committer: author, TreeHash: tree, ParentHashes: []plumbing.Hash{parent.Hash},
+		Author: author, Committer: author, TreeHash: tree, ParentHashes: parents,
 		Message: strings.TrimSpace(strings.ReplaceAll(commit.Message, "\x00", "")) + "\n",
 	})
 	if err != nil {

@@ -110,21 +110,27 @@ func (m *Mirror) haves() []plumbing.Hash {
 	return haves
 }
 
-// remember notes the tip for the next fetch, and where history is cut off. A
-// cut stays when the remote is deepened, since nothing behind it is fetched.
+// remember notes the tip for the next fetch, and where history is cut off.
 func (m *Mirror) remember(tip plumbing.Hash, shallow []plumbing.Hash) error {
-	if len(shallow) > 0 {
-		known, err := m.fetched.Shallow()
-		if err != nil {
-			return err
-		}
-		known = append(known, shallow...)
-		plumbing.HashesSort(known)
-		if err := m.fetched.SetShallow(slices.Compact(known)); err != nil {
-			return err
-		}
+	if err := m.rememberCuts(shallow); err != nil {
+		return err
 	}
 	return m.fetched.SetReference(plumbing.NewHashReference(plumbing.HEAD, tip))
+}
+
+// rememberCuts only adds. A cut stays when the remote is deepened, since nothing
+// behind it is fetched.
+func (m *Mirror) rememberCuts(shallow []plumbing.Hash) error {
+	if len(shallow) == 0 {
+		return nil
+	}
+	known, err := m.fetched.Shallow()
+	if err != nil {
+		return err
+	}
+	known = append(known, shallow...)
+	plumbing.HashesSort(known)
+	return m.fetched.SetShallow(slices.Compact(known))
 }
 
 func (m *Mirror) noSuchBranch(branch string, found listing) error {

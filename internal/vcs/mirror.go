@@ -35,6 +35,8 @@ type Mirror struct {
 	dir    string
 	origin origin
 	retry  remote.Policy
+	// staging is the one branch that Push may move, or empty.
+	staging string
 
 	mu sync.Mutex
 	// Sandboxes can read what was fetched. What a model wrote is staged apart,
@@ -52,7 +54,7 @@ func OpenMirror(dir string, from Remote) (*Mirror, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	m := &Mirror{dir: dir, origin: origin, retry: from.Retry}
+	m := &Mirror{dir: dir, origin: origin, retry: from.Retry, staging: from.Staging}
 	if !m.configured() || !m.packsSound() {
 		// The config goes first, so that what a kill leaves is not trusted.
 		if err := errors.Join(os.RemoveAll(filepath.Join(dir, "config")), os.RemoveAll(dir)); err != nil {

@@ -30,8 +30,9 @@ type origin interface {
 	list(ctx context.Context) (listing, error)
 	// download adds tip and its history to store, which has that of haves.
 	download(ctx context.Context, store *filesystem.Storage, tip plumbing.Hash, haves []plumbing.Hash) error
-	// create makes a branch, and fails if it exists.
-	create(ctx context.Context, branch string, commit plumbing.Hash, objects []plumbing.EncodedObject) error
+	// move sets a branch to commit, and fails unless it is at from, which is
+	// zero for a branch that does not exist.
+	move(ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error
 }
 
 // listing is what a remote offers.

@@ -153,8 +153,11 @@ func missingObjects(ctx context.Context, from, into *filesystem.Storage, tip plu
 	return slices.Collect(maps.Keys(wanted)), ctx.Err()
 }
 
-func (o folderOrigin) create(_ context.Context, branch string, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
+func (o folderOrigin) move(_ context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
 	return o.use(func(store *filesystem.Storage, common string) error {
+		if err := o.checkNotCheckedOut(common, branch); err != nil {
+			return err
+		}
 		for _, each := range objects {
 			if err := checkParents(store, each); err != nil {
 				return err
@@ -163,14 +166,7 @@ func (o folderOrigin) create(_ context.Context, branch string, commit plumbing.H
 				return err
 			}
 		}
-		ref := filepath.Join(common, "refs", "heads", branch)
-		draft := filepath.Join(common, "objects", "tmp_ref_"+commit.String())
-		defer os.Remove(draft)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(ref), 0o777), os.WriteFile(draft, []byte(commit.String()+"\n"), 0o666)); err != nil {
-			return err
-		}
-		// A link appears whole and never replaces a file, and a kill leaves no lock behind.
-		return os.Link(draft, ref)
+		return setBranch(store, common, branch, from, commit)
 	})
 }
 

@@ -76,7 +76,7 @@ func (o *httpOrigin) download(ctx context.Context, store *filesystem.Storage, ti
 	})
 }
 
-func (o *httpOrigin) create(ctx context.Context, branch string, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
+func (o *httpOrigin) move(ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
 	pack, err := encodePack(objects)
 	if err != nil {
 		return err
@@ -93,8 +93,8 @@ func (o *httpOrigin) create(ctx context.Context, branch string, commit plumbing.
 		words := clip.NewBuffer(16 * maxServerWords)
 		request := packp.NewReferenceUpdateRequest()
 		accept(request.Capabilities, offer, capability.ReportStatus, capability.Sideband64k)
-		// With no old value, the server itself refuses a branch that exists.
-		request.Commands = []*packp.Command{{Name: plumbing.NewBranchReferenceName(branch), New: commit}}
+		// The server itself refuses a branch that is not at the old value.
+		request.Commands = []*packp.Command{{Name: plumbing.NewBranchReferenceName(branch), Old: from, New: commit}}
 		request.Packfile, request.Progress = io.NopCloser(bytes.NewReader(pack)), words
 		report, err := session.ReceivePack(ctx, request)
 		switch {
@@ -113,8 +113,12 @@ func (o *httpOrigin) create(ctx context.Context, branch string, commit plumbing.
 
 func (o *httpOrigin) refused(branch, status, words string) error {
 	remedy := "Let the token's user create " + branchPrefix + "* branches: check the repository's protected branches, its push rules and its hooks."
-	if status == "missing necessary objects" {
+	switch {
+	case status == "missing necessary objects":
 		remedy = afterRewrite
+	case !strings.HasPrefix(branch, branchPrefix):
+		remedy = "Let the token's user push to " + branch + ", or set another staging branch in the config. " +
+			"Check the repository's protected branches, its push rules and its hooks: it needs merge commits, but no force push."
 	}
 	return &job.Problem{Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(status+": "+words)), Remedy: remedy}
 }

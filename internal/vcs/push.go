@@ -30,73 +30,138 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]string, error) {
 	return branches, nil
 }
 
-// Push creates an autofix/* branch at commit. It is the only way that autofixd
-// writes to a repository, and it never moves a branch: one that is already at
-// commit is a success, and one at any other commit is ErrBranchTaken.
+// StagingTip returns the commit of a branch on the remote, or nothing if it does
+// not exist. Like Push, it refuses the default branch.
+func (m *Mirror) StagingTip(ctx context.Context, branch string) (string, error) {
+	found, err := remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
+	if err == nil {
+		err = m.checkNotDefault(branch, found)
+	}
+	if tip, exists := found.branches[branch]; exists && err == nil {
+		return tip.String(), nil
+	}
+	return "", err
+}
+
+// Push is the only way that autofixd writes to a repository. It creates an
+// autofix/* branch at commit, and never moves one. The staging branch it also
+// moves, but only forward. A branch that is already at commit is a success, and
+// one that cannot be brought there is ErrBranchTaken.
 func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
-	if !strings.HasPrefix(branch, branchPrefix) || !validBranch(branch) {
+	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) || branch == detachedHead {
 		return &job.Problem{
 			Cause:  fmt.Sprintf("refusing to push to %q", branch),
-			Remedy: "autofixd pushes only to valid branch names under " + branchPrefix + "."}
+			Remedy: "autofixd pushes only to valid branch names: those under " + branchPrefix + ", and the staging branch in the config."}
 	}
+	m.mu.Lock()
 	objects, err := m.unpublished(commit)
+	m.mu.Unlock()
 	if err != nil {
 		return err
 	}
 	hash := parseHash(commit)
 	_, err = remote.Retry(ctx, m.retry, func() (struct{}, error) {
-		if absent, err := m.look(ctx, branch, hash); !absent {
+		from, err := m.look(ctx, branch)
+		if err != nil || from == hash {
 			return struct{}{}, err
 		}
-		failure := m.origin.create(ctx, branch, hash, objects)
-		if failure != nil {
-			// The push may have taken effect all the same, or have lost a race.
-			if absent, err := m.look(ctx, branch, hash); !absent && (err == nil || errors.Is(err, ErrBranchTaken)) {
-				return struct{}{}, err
-			}
+		if err := m.checkMove(branch, from, commit); err != nil {
+			return struct{}{}, err
 		}
-		return struct{}{}, failure
+		failure := m.origin.move(ctx, branch, from, hash, objects)
+		if failure == nil {
+			return struct{}{}, nil
+		}
+		// The push may have taken effect all the same, or have lost a race.
+		switch now, err := m.look(ctx, branch); {
+		case errors.Is(err, ErrBranchTaken):
+			return struct{}{}, err
+		case err != nil || now == from:
+			return struct{}{}, failure
+		case now != hash:
+			return struct{}{}, m.taken(branch)
+		}
+		return struct{}{}, nil
 	})
 	return err
 }
 
-// look reports whether branch is yet to be created. If not, the error is nil
-// only when it is at commit.
-func (m *Mirror) look(ctx context.Context, branch string, commit plumbing.Hash) (absent bool, err error) {
+// look returns where branch is on the remote: zero if it is yet to be created.
+func (m *Mirror) look(ctx context.Context, branch string) (plumbing.Hash, error) {
 	found, err := m.origin.list(ctx)
 	if err != nil {
-		return false, err
+		return plumbing.ZeroHash, err
 	}
-	for name, at := range found.branches {
+	for name := range found.branches {
 		switch {
-		case name == branch && at == commit:
-			return false, nil
-		case name == branch || strings.HasPrefix(name, branch+"/"):
-			return false, &job.Problem{Err: ErrBranchTaken,
-				Cause:  fmt.Sprintf("%s already has the branch %s, with other commits", m.origin.address(), name),
-				Remedy: "It is left as it is. Delete it if nobody needs it."}
-		case strings.HasPrefix(branch, name+"/"):
-			return false, &job.Problem{Kind: job.Refused,
+		case strings.HasPrefix(name, branch+"/") && branch != m.staging:
+			return plumbing.ZeroHash, m.taken(name)
+		case strings.HasPrefix(name, branch+"/") || strings.HasPrefix(branch, name+"/"):
+			return plumbing.ZeroHash, &job.Problem{Kind: job.Refused,
 				Cause:  fmt.Sprintf("%s has a branch named %s, and git cannot have %s beside it", m.origin.address(), name, branch),
 				Remedy: "Rename that branch."}
 		}
 	}
-	return true, nil
+	return found.branches[branch], m.checkNotDefault(branch, found)
+}
+
+// checkNotDefault ignores case, as the remote's file system may.
+func (m *Mirror) checkNotDefault(branch string, found listing) error {
+	if !strings.EqualFold(branch, found.head) {
+		return nil
+	}
+	return &job.Problem{Kind: job.Misconfigured,
+		Cause:  fmt.Sprintf("refusing to push to %s, the default branch of %s", branch, m.origin.address()),
+		Remedy: "Give staging a branch of its own in the config."}
+}
+
+// checkMove allows a new branch, and a fast-forward of the staging branch. A
+// merge was made for the tip that is its first parent; on any other it would
+// bring back commits that someone has taken off the branch.
+func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	commit, err := m.objects().commit(to)
+	if err != nil {
+		return err
+	}
+	allowed := from.IsZero()
+	switch {
+	case branch != m.staging:
+	case commit.NumParents() > 1:
+		allowed = from == commit.ParentHashes[0]
+	case !allowed:
+		allowed, err = m.objects().leadsTo(from, commit.Hash)
+	}
+	if allowed || err != nil {
+		return err
+	}
+	return m.taken(branch)
+}
+
+func (m *Mirror) taken(branch string) error {
+	if branch == m.staging {
+		return &job.Problem{Err: ErrBranchTaken,
+			Cause:  fmt.Sprintf("someone has just changed the branch %s on %s", branch, m.origin.address()),
+			Remedy: "It is left as it is. The next run looks at it again."}
+	}
+	return &job.Problem{Err: ErrBranchTaken,
+		Cause:  fmt.Sprintf("%s already has the branch %s, with other commits", m.origin.address(), branch),
+		Remedy: "It is left as it is. Delete it if nobody needs it."}
 }
 
 // unpublished returns the objects of the commits made here that lead to hash,
 // each after those that it refers to. Fetched commits are never sent: if the
-// remote has dropped one, that may have been on purpose.
+// remote has dropped one, that may have been on purpose. Nor is a merge's first
+// parent, which is the branch's old tip. The caller holds the lock.
 func (m *Mirror) unpublished(hash string) ([]plumbing.EncodedObject, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	commit, err := m.objects().commit(hash)
 	if err != nil {
 		return nil, err
 	}
 	var objects []plumbing.EncodedObject
 	for commit.NumParents() > 0 {
-		parent, err := m.objects().commit(commit.ParentHashes[0].String())
+		parent, err := m.objects().commit(commit.ParentHashes[commit.NumParents()-1].String())
 		if err != nil {
 			return nil, err
 		}
