@@ -20,7 +20,10 @@ import (
 var ErrBroken = errors.New("the project is broken on its base branch")
 
 // baselineFormat changes when cached results would be misread.
-const baselineFormat = 1
+const baselineFormat = 2
+
+// manyRed tests, with no green one beside them, lack something that they all need.
+const manyRed = 3
 
 // cannotStart is how shells and launchers say that there is nothing to run.
 var cannotStart = regexp.MustCompile(`(?m)^\S*sh: .*not found$|Missing script|No rule to make target|\] Error 12[67]$|^\S*python[\d.]*: No module named`)
@@ -101,6 +104,8 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 func (v *Verifier) cannotRun(suite runner.Report) bool {
 	switch {
 	case suite.TimedOut:
+		return true
+	case len(red(suite.Tests)) >= manyRed && suite.Tally().Passed == 0:
 		return true
 	case suite.AnyRan() || suite.Fault == "" && len(red(suite.Tests)) == 0:
 		return false

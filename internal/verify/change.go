@@ -22,7 +22,7 @@ type parts struct {
 
 type files []file
 
-func (v *Verifier) part(change job.Change) (parts, error) {
+func (v *Verifier) part(change job.Change, sites []job.Site) (parts, error) {
 	var p parts
 	for _, changed := range change.Files {
 		f := file{FileChange: changed}
@@ -33,7 +33,9 @@ func (v *Verifier) part(change job.Change) (parts, error) {
 		if f.after, err = v.text(changed, changed.After); err != nil {
 			return parts{}, err
 		}
-		if v.settings.isTestFile(changed.Path) {
+		// What ran in production is no fixture, whatever its folder is called.
+		inTrace := slices.ContainsFunc(sites, func(site job.Site) bool { return site.Path == changed.Path })
+		if v.IsTestFile(changed.Path) && (!inTrace || v.holdsTests(changed.Path)) {
 			p.tests = append(p.tests, f)
 		} else {
 			p.code = append(p.code, f)

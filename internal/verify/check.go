@@ -28,7 +28,7 @@ type trial struct {
 
 // Check judges a change. An error means that the bench broke or ctx ended.
 func (v *Verifier) Check(ctx context.Context, task job.Task, change job.Change) (job.Verdict, error) {
-	parts, err := v.part(change)
+	parts, err := v.part(change, task.Sites)
 	if err != nil {
 		return job.Verdict{}, err
 	}

@@ -59,7 +59,8 @@ func unitsOf(tests []runner.Test) map[string]bool {
 	return units
 }
 
-var numbers = regexp.MustCompile(`#?\d+`)
+// numbers include the hexadecimal ones of ids, hashes and addresses.
+var numbers = regexp.MustCompile(`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x[0-9a-f]+|[0-9a-f]{8,})\b|#?\d+`)
 
 // family is what stays of a test's key when a row is put above it in a table:
 // runners and authors number rows, and repeated names.

@@ -33,6 +33,9 @@ var missingName = regexp.MustCompile(strings.Join([]string{
 	`([\w$]+): (?:command )?not found`,
 }, "|"))
 
+// wrongArity is how Python and Ruby refuse a call that was written for another signature.
+var wrongArity = regexp.MustCompile(`\(\) takes (?:from \d+ to )?\d+ positional arguments? but|\(\) missing \d+ required|wrong number of arguments \(given`)
+
 // missingFile matches a line that complains of a file or a module that does not exist.
 var missingFile = regexp.MustCompile(`(?im)^.*(?:no such file|ENOENT|cannot find (?:module|package)|no module named|cannot import name|failed to (?:load|resolve)|cannot load such file|can't open).*$`)
 
@@ -40,11 +43,19 @@ var missingFile = regexp.MustCompile(`(?im)^.*(?:no such file|ENOENT|cannot find
 var declaration = regexp.MustCompile(`(?m)` + strings.Join([]string{
 	`^(?:export )?(?:default )?(?:async )?(?:function\*?|class|const|let|var|enum) ([\w$]+)`,
 	`^(?:module\.)?exports\.([\w$]+) *=`,
+	`^\s+(?:public )?(?:static (?:readonly |async |get )*|get )([\w$]+)`,
 	`^\s*(?:async )?def (?:self\.)?(\w+)`,
 	`^(\w+) *(?::[^=\n]+)?=[^=]`,
 }, "|"))
 
-var word = regexp.MustCompile(`[\w$]+`)
+var (
+	word = regexp.MustCompile(`[\w$]+`)
+	// requires look like declarations, and are imports.
+	requires = regexp.MustCompile(`(?m)^(?:const|let|var) [\w$]+ *= *require\(.*`)
+	exports  = regexp.MustCompile(`(?m)^export (?:\{[^}]*|[^=({\n]*)`)
+	// mocked captures a name that a test gives to its mocking library as a string.
+	mocked = regexp.MustCompile(`\b(?:spyOn|spy|stub|method|getter|replace)\(.*?, *['"]([\w$]+)['"]`)
+)
 
 // additions knows which names a change adds. In a language with no compiler, a
 // test that uses one fails on the base like any other, without touching the bug.
@@ -52,6 +63,8 @@ type additions struct {
 	parts
 	// reported are the names whose absence is the production error itself.
 	reported []string
+	// reportedArity means that the production error is a call with the wrong arguments.
+	reportedArity bool
 }
 
 func addedNames(change parts, task job.Task) additions {
@@ -59,6 +72,7 @@ func addedNames(change parts, task job.Task) additions {
 	if task.Error.Latest != nil {
 		for _, exception := range task.Error.Latest.Exceptions {
 			added.reported = append(added.reported, captured(missingName, exception.Value)...)
+			added.reportedArity = added.reportedArity || wrongArity.MatchString(exception.Value)
 		}
 	}
 	return added
@@ -79,11 +93,14 @@ func (a additions) usedAnywhere() bool {
 	return slices.ContainsFunc(a.tests, func(f file) bool { return a.declaredFor(f, f.after) })
 }
 
-// missingIn reports whether output misses a name or a file that the change adds.
+// missingIn reports whether output misses a name, a parameter or a file that the change adds.
 // A name that the tests do not use is missed by the product, which is a real bug.
 func (a additions) missingIn(output string) bool {
+	if !a.reportedArity && wrongArity.MatchString(output) {
+		return true
+	}
 	for _, name := range captured(missingName, output) {
-		if !slices.Contains(a.reported, name) && a.code.adds(name) && a.tests.adds(name) {
+		if !slices.Contains(a.reported, name) && (a.code.adds(name) || a.code.exportsAnew(name)) && a.tests.adds(name) {
 			return true
 		}
 	}
@@ -100,13 +117,13 @@ func (a additions) missingIn(output string) bool {
 // declaredFor reports whether source, from a test file, uses a name that the
 // change declares.
 func (a additions) declaredFor(test file, source string) bool {
-	used := word.FindAllString(literals.ReplaceAllString(source, ""), -1)
+	used := append(word.FindAllString(literals.ReplaceAllString(source, ""), -1), captured(mocked, source)...)
 	for _, f := range a.code {
 		if path.Ext(f.Path) == ".go" || language(f.Path) != language(test.Path) {
 			continue
 		}
-		for _, name := range captured(declaration, f.after) {
-			if occurrences(f.before, name) == 0 && occurrences(test.before, name) == 0 && slices.Contains(used, name) &&
+		for _, name := range captured(declaration, requires.ReplaceAllString(f.after, "")) {
+			if slices.Contains(used, name) && (occurrences(f.before, name) == 0 || f.exportsAnew(name)) && occurrences(test.before, name) == 0 &&
 				!slices.Contains(a.reported, name) && !declaresLocally(test.after, name) {
 				return true
 			}
@@ -126,6 +143,18 @@ func declaresLocally(source, name string) bool {
 // adds reports whether one of the files has a name more often than it had.
 func (list files) adds(name string) bool {
 	return slices.ContainsFunc(list, func(f file) bool { return occurrences(f.after, name) > occurrences(f.before, name) })
+}
+
+// exportsAnew reports whether a file exports a name that it had kept to itself, or did not have.
+func (f file) exportsAnew(name string) bool {
+	exported := func(text string) bool {
+		return occurrences(strings.Join(exports.FindAllString(text, -1), "\n"), name) > 0
+	}
+	return exported(f.after) && !exported(f.before)
+}
+
+func (list files) exportsAnew(name string) bool {
+	return slices.ContainsFunc(list, func(f file) bool { return f.exportsAnew(name) })
 }
 
 func occurrences(text, name string) int {

@@ -78,6 +78,7 @@ func newProject(t *testing.T, s scenario) *project {
 	p := &project{dir: s.Dir, unlucky: s.Unlucky}
 	p.ctx = job.WithRecorder(t.Context(), func(event job.Event) { p.events = append(p.events, event) })
 	p.task.Error.Latest = &job.Occurrence{Exceptions: []job.Exception{s.Error}}
+	p.task.Sites = []job.Site{{Path: s.Site}}
 	var err error
 	p.mirror, err = vcs.OpenMirror(filepath.Join(root, "mirror"), vcs.Remote{URL: origin})
 	must(t, err)

@@ -72,6 +72,10 @@ func (t *trial) confirmProof(ctx context.Context, candidates []runner.Test) erro
 			return nil
 		}
 		again, err := t.test(ctx, workspace, t.narrow(runner.Alone(candidates)))
+		// Node reports a test under the helper that declares it, which alone runs nothing.
+		if err == nil && len(again.Tests) == 0 && !again.TimedOut {
+			again, err = t.test(ctx, workspace, t.changed)
+		}
 		if err != nil {
 			return err
 		}

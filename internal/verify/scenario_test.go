@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,8 @@ type scenario struct {
 	Services                      []job.Service
 	// Error is the production error.
 	Error job.Exception
+	// Site is a file in its stack trace.
+	Site string
 	// Omit and OmitBase leave out files of the project; Delete is part of the change.
 	Omit, Delete []string
 	OmitBase     []string `yaml:"omit_base"`
@@ -96,6 +99,8 @@ func loadScenario(t *testing.T, name string) scenario {
 	return s
 }
 
+var workFolder = regexp.MustCompile(`work( |%20)dir/current`)
+
 func TestScenarios(t *testing.T) {
 	t.Parallel()
 	files, err := filepath.Glob("testdata/*/[^_]*.txtar")
@@ -121,6 +126,9 @@ func TestScenarios(t *testing.T) {
 			s.Want.compareVerdict(t, verdict)
 			s.Want.compareEvidence(t, verdict.Evidence, p.task.Base.Commit)
 			s.Want.compareEvents(t, p)
+			if shown := fmt.Sprintf("%+v", verdict); workFolder.MatchString(shown) {
+				t.Error("the verdict shows the workspace's path")
+			}
 			if s.Want.Reproduce != "" {
 				p.reproduce(t, verdict.Evidence.Reproduce)
 			}

@@ -23,9 +23,13 @@ var testNames = []string{
 
 // supportNames and testFolders match what tests use: helpers, mocks, fixtures and snapshots.
 var (
-	supportNames = []string{"conftest.py", "*.{snap,golden}", "{test,run[-_]test,run[-_]tests}.sh", "*.test-d.ts"}
-	testFolders  = []string{
-		"{test,tests,Tests,spec,specs,e2e,testdata,test[-_]data,fixtures,testFixtures}",
+	supportNames = []string{
+		"conftest.py", "*.{snap,golden}", "{test,run[-_]test,run[-_]tests}.sh", "*.test-d.ts",
+		"{setupTests,testUtils,testHelpers,*.mock,*.mocks,*.fixture,*.fixtures,*.cy}." + scriptExtensions,
+		"{mock_*,*_mock}.go",
+	}
+	testFolders = []string{
+		"{test,tests,Tests,spec,specs,e2e,testdata,test[-_]data,fixtures,testFixtures,mocks,cypress}",
 		"{testutil,testutils,test[-_]utils,testhelpers,test[-_]helpers}",
 		"__{tests,mocks,fixtures,snapshots}__",
 		"*.{Test,Tests}",
@@ -36,7 +40,9 @@ func matchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
-// isTestFile reports whether a file is part of the tests and not of the product.
+// IsTestFile reports whether a file is part of the tests and not of the product.
+func (v *Verifier) IsTestFile(file string) bool { return v.settings.isTestFile(file) }
+
 func (s Settings) isTestFile(file string) bool {
 	// The project's own folder may be called anything.
 	inside := strings.TrimPrefix(file, path.Clean(s.Commands.Dir)+"/")

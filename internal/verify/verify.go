@@ -100,7 +100,10 @@ func (v *Verifier) step(ctx context.Context, workspace job.Workspace, line strin
 	if line == "" {
 		return job.Output{}, nil
 	}
-	return workspace.Shell.Run(ctx, v.command(line))
+	output, err := workspace.Shell.Run(ctx, v.command(line))
+	paths := runner.Relative(workspace)
+	output.Stdout, output.Stderr = paths.Replace(output.Stdout), paths.Replace(output.Stderr)
+	return output, err
 }
 
 // test runs the suite, or some of it, and says how that went.

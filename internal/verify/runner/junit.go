@@ -50,7 +50,6 @@ func (s Suite) runForJUnit(ctx context.Context, workspace job.Workspace) (Report
 		}
 	}
 	report.explainExit(report.Tests)
-	report.numberRepeats()
 	return report, nil
 }
 

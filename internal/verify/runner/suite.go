@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -41,6 +42,18 @@ type Suite struct {
 // Run runs the suite, or a selection of it. An error means that the sandbox
 // broke or the context ended; whatever the tests do is in the report.
 func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection) (Report, error) {
+	report, err := s.run(ctx, workspace, only)
+	paths := Relative(workspace)
+	report.Fault, report.Output = paths.Replace(report.Fault), paths.Replace(report.Output)
+	for i := range report.Tests {
+		test := &report.Tests[i]
+		test.Name, test.Output = paths.Replace(test.Name), paths.Replace(test.Output)
+	}
+	report.numberRepeats()
+	return report, err
+}
+
+func (s Suite) run(ctx context.Context, workspace job.Workspace, only Selection) (Report, error) {
 	if len(s.JUnit) > 0 {
 		return s.runForJUnit(ctx, workspace)
 	}
@@ -48,7 +61,6 @@ func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection)
 	if err == nil {
 		err = s.resumeGo(ctx, workspace, only, &report, crashed)
 	}
-	report.numberRepeats()
 	return report, err
 }
 
@@ -125,10 +137,13 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 	}
 	hooked := len(run.Tests)
 	run.Selective = len(run.Runners) > 0
-	for _, xml := range []struct{ runner, file string }{{pytest, "pytest.xml"}, {bunTest, "bun.xml"}} {
-		found, err := run.readJUnit(run.files, xml.runner, path.Join(folder, xml.file), s.Command.Dir, root)
-		run.unreadable(err)
-		run.Selective = run.Selective && !found
+	for _, xml := range []struct{ runner, glob string }{{pytest, "pytest.xml"}, {bunTest, "bun/*.xml"}} {
+		files, _ := fs.Glob(temp.FS(), path.Join(folder, xml.glob))
+		for _, file := range files {
+			found, err := run.readJUnit(run.files, xml.runner, file, s.Command.Dir, root)
+			run.unreadable(err)
+			run.Selective = run.Selective && !found
+		}
 	}
 	// Only the runners that have no hook pass their exit code on.
 	run.explainExit(run.Tests[hooked:])

@@ -10,4 +10,5 @@ export PATH
 export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$hooks/pytest"
 export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --continue-on-collection-errors -o junit_family=xunit1 --junitxml=\"$hooks/pytest.xml\""
 
-export BUN_OPTIONS="${BUN_OPTIONS:+$BUN_OPTIONS }--reporter=junit --reporter-outfile=\"$hooks/bun.xml\""
+# Bun takes off only the quotes that are around a whole word.
+export BUN_OPTIONS="${BUN_OPTIONS:+$BUN_OPTIONS }--reporter=junit \"--reporter-outfile=$hooks/bun/report.xml\" \"--preload=$hooks/bun/preload.cjs\""

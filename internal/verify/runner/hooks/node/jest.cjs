@@ -1,7 +1,7 @@
 'use strict';
 const { selection, without } = require('./call.cjs');
 
-/** @param {string} file */
+/** @type {(file: string) => string} */
 const pattern = (file) => `^${file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
 
 /** @type {import('./call.cjs').Runner} */

@@ -4,7 +4,7 @@ const { fileURLToPath } = require('node:url');
 const { inspect } = require('node:util');
 const { record } = require('./call.cjs');
 
-/** @param {string | undefined} file */
+/** @type {(file: string | undefined) => string} */
 const absolute = (file) => (file?.startsWith('file:') ? fileURLToPath(file) : path.resolve(file ?? ''));
 
 /** @param {AsyncIterable<import('node:test/reporters').TestEvent>} events */

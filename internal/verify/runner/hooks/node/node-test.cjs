@@ -2,7 +2,7 @@
 const path = require('node:path');
 const { selection } = require('./call.cjs');
 
-/** @param {string} name */
+/** @type {(name: string) => number} */
 const count = (name) =>
   [...process.execArgv, ...(process.env.NODE_OPTIONS ?? '').split(' ')].filter((arg) => arg.split('=')[0] === name).length;
 
