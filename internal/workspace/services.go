@@ -104,7 +104,7 @@ func (p *Prepared) awaitReady(ctx context.Context, in *box, spec job.Service, s 
 		failed.remedy = "Check its ready command, which must exit 0 once the service answers."
 	}
 	if !in.PrivateNetwork() {
-		failed.remedy += " This sandbox has no loopback of its own: see `autofixd doctor`."
+		failed.remedy += " The sandbox has no loopback of its own here: the host allows no user namespaces, or sandbox.mode is none."
 	}
 	return failed
 }
