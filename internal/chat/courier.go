@@ -1,0 +1,144 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+)
+
+const (
+	// After a crash a letter is taken again while Discord still knows its nonce.
+	lease = time.Minute
+	// No send starts later than this into a pass, so that each ends within the lease.
+	lastStart = lease - 2*callTimeout
+
+	firstPause   = 5 * time.Second
+	longestPause = 15 * time.Minute
+	// refusedPause is short enough to notice a mended permission, and too long to get this host blocked.
+	refusedPause = time.Hour
+	giveUpAfter  = 3 * 24 * time.Hour
+)
+
+// Outbox keeps letters until they are closed. It is called from several goroutines.
+type Outbox interface {
+	// TakeLetters returns the letters that are due, oldest first. It counts a
+	// try, and hides them from other processes for lease.
+	TakeLetters(ctx context.Context, lease time.Duration) ([]job.Letter, error)
+	PostponeLetter(ctx context.Context, letter job.Letter, until time.Time) error
+	// CloseLetter is for a letter that was sent, or given up.
+	CloseLetter(ctx context.Context, letter job.Letter) error
+}
+
+// Courier takes letters from the outbox to their destinations.
+type Courier struct {
+	Outbox   Outbox
+	Senders  map[job.Destination]Sender
+	Scrubber *redact.Scrubber
+	Now      func() time.Time
+}
+
+// Deliver tries once what is due. Failures are warnings, and leave the letter for a later pass.
+func (c Courier) Deliver(ctx context.Context) {
+	letters, err := c.Outbox.TakeLetters(ctx, lease)
+	if err != nil {
+		if ctx.Err() == nil {
+			c.warn(ctx, "cannot read the chat messages that wait to be sent: %v", err)
+		}
+		return
+	}
+	type place struct {
+		to      job.Destination
+		channel string
+	}
+	queues := map[place][]job.Letter{}
+	for _, letter := range letters {
+		key := place{letter.To, letter.Channel}
+		queues[key] = append(queues[key], letter)
+	}
+	var group sync.WaitGroup
+	for _, queue := range queues {
+		group.Go(func() { c.deliverInOrder(ctx, queue) })
+	}
+	group.Wait()
+}
+
+// deliverInOrder sends the letters of one place. Once the place has failed, the
+// rest wait with the letter that found it out.
+func (c Courier) deliverInOrder(ctx context.Context, queue []job.Letter) {
+	start := c.Now()
+	var resume time.Time
+	for _, letter := range queue {
+		switch {
+		case c.Senders[letter.To] == nil:
+			c.warn(ctx, "the chat message %s is dropped, since %s is no longer configured", letter.ID, letter.To)
+			c.close(ctx, letter)
+		case !resume.IsZero():
+			c.postpone(ctx, letter, resume)
+		case ctx.Err() != nil || c.Now().Sub(start) > lastStart:
+			c.postpone(ctx, letter, c.Now())
+		default:
+			resume = c.send(ctx, letter)
+		}
+	}
+}
+
+// send returns when the letter's place is worth trying again, or zero for at once.
+func (c Courier) send(ctx context.Context, letter job.Letter) (resume time.Time) {
+	clean := letter
+	clean.Message = scrubbed(c.Scrubber, letter.Message)
+	limited, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	err := c.Senders[letter.To].Send(limited, clean)
+	if err == nil {
+		c.close(ctx, letter)
+		return time.Time{}
+	}
+	now := c.Now()
+	if ctx.Err() != nil {
+		c.postpone(ctx, letter, now)
+		return now
+	}
+	pause := pauseAfter(err, letter.Tries)
+	if now.Sub(letter.Due) >= giveUpAfter {
+		c.warn(ctx, "%s The chat message %s is given up after %d days.", sentence(err), letter.ID, giveUpAfter/(24*time.Hour))
+		c.close(ctx, letter)
+		// The next letter may be as old, and has its own last try.
+		return time.Time{}
+	}
+	c.warn(ctx, "%s The message is kept, and tried again in %s.", sentence(err), pause.Round(time.Second))
+	c.postpone(ctx, letter, now.Add(pause))
+	if job.KindOf(err) == job.Lasting {
+		return time.Time{}
+	}
+	return now.Add(pause)
+}
+
+func pauseAfter(err error, tries int) time.Duration {
+	if job.KindOf(err) != job.Passing {
+		return refusedPause
+	}
+	const enoughDoublings = 10
+	grown := firstPause << min(max(tries-1, 0), enoughDoublings)
+	return min(max(grown, askedPause(err)), longestPause)
+}
+
+// What became of a letter is saved even during a shutdown, or it would be sent twice.
+func (c Courier) close(ctx context.Context, letter job.Letter) {
+	if err := c.Outbox.CloseLetter(context.WithoutCancel(ctx), letter); err != nil {
+		c.warn(ctx, "cannot note that the chat message %s is done with, so it may be sent again: %v", letter.ID, err)
+	}
+}
+
+func (c Courier) postpone(ctx context.Context, letter job.Letter, until time.Time) {
+	if err := c.Outbox.PostponeLetter(context.WithoutCancel(ctx), letter, until); err != nil {
+		c.warn(ctx, "cannot postpone the chat message %s: %v", letter.ID, err)
+	}
+}
+
+func (c Courier) warn(ctx context.Context, format string, args ...any) {
+	job.Recordf(ctx, job.EventWarning, "%s", c.Scrubber.Hide(fmt.Sprintf(format, args...)))
+}
