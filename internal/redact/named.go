@@ -7,7 +7,7 @@ import (
 
 // label is a name and what joins it to its value, in a query, a header, JSON
 // (also inside a JSON string), XML or a language's way of printing a map.
-var label = regexp.MustCompile(`([A-Za-z][\w.-]*)(?:%5[Dd]|\\*["'])?\]?([ \t]*(?:=>|:=|[:=,>])[ \t]*)`)
+var label = regexp.MustCompile(`(?:%5[Bb])?([A-Za-z][\w.-]*)(?:%5[Dd]|\\*["'])?\]?([ \t]*(?:=>|:=|[:=,>])[ \t]*)`)
 
 // findNamed finds values by their names. It reads text, not JSON, since
 // bodies are often cut short and variables are printed in any language.
@@ -67,6 +67,8 @@ func (f field) classify(inPerson bool) meaning {
 	case f.joint == "=" && (f.name == "key" || f.name == "code" || f.name == "sig") && opaque.MatchString(after(f.text, f.start)) &&
 		(f.lead == "" || strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
 		return secret
+	case f.joint == "=" && f.name == "pass" && (strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
+		return password
 	}
 	return meaningOf(f.name)
 }

@@ -27,8 +27,8 @@ var meanings = []struct {
 }{
 	{cookies, regexp.MustCompile(`(?:^|_)cookies?$`)},
 	{authorization, regexp.MustCompile(`(?:^|_)(?:authorization|auth_header)$`)},
-	{password, regexp.MustCompile(`(?:pass_?word|passwd|pass_?phrase|_pass|(?:^|_)pwd)(?:_?(?:\d|hash|digest|confirm|confirmation))?$`)},
-	{secret, regexp.MustCompile(`(?:secret|token|(?:api|access|private|secret|signing|encryption|license|session)_?key|secret_key_base|credentials?|sess(?:ion)?_?id|` +
+	{password, regexp.MustCompile(`(?:pass_?word|passwd|pass_?phrase|passcode|_pass|(?:^|_)pwd)(?:_?(?:\d|hash|digest|confirm|confirmation))?$`)},
+	{secret, regexp.MustCompile(`(?:secrets?|token|(?:api|access|private|secret|signing|encryption|license|session|subscription)_?keys?|secret_key_base|credentials?|sess(?:ion)?_?id|` +
 		`(?:^|_)(?:auth|session|sid|jwt|otp|pin|csrf|xsrf|signature|cvv|cvc|ssn|iban|(?:card|cc|account)_?(?:number|num|no)|credit_?card))$`)},
 	{personal, regexp.MustCompile(`(?:^|_)(?:e_?mail|(?:tele)?phone(?:_?number)?|(?:first|last|full|sur|given|family|middle|display|nick|user|customer)_?name|` +
 		`address(?:_?line)?_?\d?|street|city|(?:zip|post|postal)_?code|birth_?(?:day|date)|date_of_birth|dob|passport(?:_number)?)$`)},

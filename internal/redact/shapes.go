@@ -11,6 +11,7 @@ import (
 var tokens = []*regexp.Regexp{
 	regexp.MustCompile(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 	regexp.MustCompile(`Bearer(?: |%20)([\w.~+/-]{20,}|[\w.~+/-]{3,}\d[\w.~+/-]*)`),
+	regexp.MustCompile(`whsec_([A-Za-z0-9+/]{20,})`),
 	regexp.MustCompile(`://[^\s/:@"]*:([^\s/"]+)@[\w\[]`),
 	regexp.MustCompile(`://([\w-]{16,})@\w`),
 	regexp.MustCompile(`:([^\s/:"]+)@(?:tcp|unix)\(`),

@@ -3,9 +3,11 @@ package redact
 // Text masks the personal data and credentials in text, and keeps their shape.
 func Text(text string) string { return maskFound(text, findAll) }
 
-func findAll(text string) []span {
+func findAll(text string) []span { return findEncoded(text, mostEncodings) }
+
+func findPlain(text string) []span {
 	var spans []span
-	for _, find := range []func(string) []span{findCredentials, findTokens, findNamed, findEmails, findIPv4, findIPv6, findCards} {
+	for _, find := range []func(string) []span{findCredentials, findTokens, findNamed, findPhrased, findEmails, findIPv4, findIPv6, findCards} {
 		spans = append(spans, find(text)...)
 	}
 	return spans

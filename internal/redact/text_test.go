@@ -58,7 +58,7 @@ func checkMasked(t *testing.T, written, redacted string) {
 		return
 	}
 	for i, value := range hidden {
-		telling := regexp.MustCompile(`%[0-9A-F]{2}|\\u[0-9a-f]{4}|\\n|[xXfF1éÉ文]|[^\pL\pN]`).ReplaceAllString(got[i+1], "")
+		telling := regexp.MustCompile(`%(?:25)?[0-9A-F]{2}|\\u[0-9a-f]{4}|\\n|[xXfF1éÉ文]|[^\pL\pN]`).ReplaceAllString(got[i+1], "")
 		escaped := strings.ContainsAny(value, `%\`)
 		if got[i+1] == value || len(telling) > 2 || (!escaped && shape(got[i+1]) != shape(value)) {
 			t.Errorf("%s\n%q became %q", written, value, got[i+1])
@@ -106,6 +106,18 @@ func maskedCases() []string {
 		"<login><password>«hunter two»</password></login>",
 		"password: «hunter»\ntoken: «abc234def»",
 		"{Name:shop Password:«hunter2» Port:5432}",
+		"user%5Bfirst_name%5D=«Dana%20Roe»&card%5Bcvv%5D=«737»&item%5Bname%5D=Mug",
+		"/login?next=%2Freset%3Ftoken%3D«abc234def567»%26lang%3Dde",
+		"next=%252Ffind%253Fq%253D«dana%2540mailbox.org»%2526page%253D2",
+		"variables=%7B%22password%22%3A%22«hunter2»%22%2C%22qty%22%3A2%7D",
+		"n=«4242%204242%204242%204242»&from=«2003%3Adb8%3A85a3%3A%3A8a2e%3A370%3A7334»",
+		"DETAIL:  Key (shop_id, phone)=(«7, (030) 555 0234») already exists.",
+		"Duplicate entry '«abc234def»' for key 'users.api_token'",
+		"Content-Disposition: form-data; name=\"password\"\r\n\r\n«hunter two»\r\n--boundary",
+		"Command '['mysql', '--quick', '--password', '«hunter»']' failed; deploy --force --api-key «abc234» now",
+		"/login?pass=«hunter»&passcode=«234567»",
+		`{"Ocp-Apim-Subscription-Key":"«abc»","api_keys":["«abc»"],"secrets":{"db":"«abc»"}}`,
+		"bad signature for whsec_«" + noise(32) + "»",
 		"jwt «eyJ" + noise(12) + ".eyJ" + noise(12) + "." + noise(12) + "» expired",
 		"using glpat-«" + noise(20) + "» and xai-«" + noise(80) + "»",
 		"-----BEGIN RSA PRIVATE " + "KEY-----\n«" + noise(64) + "\n" + noise(64) + "\nAb3=\n-»----END RSA PRIVATE KEY-----",
@@ -133,6 +145,8 @@ func keptCases() []string {
 		"password: string; TOKEN=$TOKEN password=${PASSWORD} postgres://app:${PASSWORD}@db",
 		"--- PASS: TestLogin2 (0.00s)\nauth.go:42: session.py:1234 user.rb:17:in `find'",
 		"Auth::Token::Error Session::new2024 http://auth:8080/x dial tcp auth:8080 Bearer token missing",
+		"Key (sku)=(MUG-234) already exists. Duplicate entry 'MUG-234' for key 'items.sku'",
+		"--token is required; --port 8080; pass=3 fail=0; next=%2Fcart%3Fpage%3D2 is 100%25",
 		"invalid memory address: 0xc000012345; user: not found; status code=503",
 		`strings.HasPrefix(pem, "-----BEGIN PRIVATE ` + `KEY-----")`,
 	}
@@ -200,7 +214,7 @@ func TestTextIsIdempotent(t *testing.T) {
 // Quadratic work on these would take minutes, so the bound is far from tight.
 func TestTextTakesLinearTime(t *testing.T) {
 	const size = 100_000
-	for _, unit := range []string{"a", "a@", "a.", "1.", "1234 ", "abcd:", "token=", `token="`, `{"user":{"a":`, `"secret":["`, "://a:", "eyJ", `\`, "%41", "-----BEGIN PRIVATE " + "KEY-----"} {
+	for _, unit := range []string{"a", "a@", "a.", "1.", "1234 ", "abcd:", "token=", `token="`, `{"user":{"a":`, `"secret":["`, "://a:", "eyJ", `\`, "%2541", "Key (pin)=(", "--pin a", "-----BEGIN PRIVATE " + "KEY-----"} {
 		start := time.Now()
 		redact.Text("@" + strings.Repeat(unit, size/len(unit)))
 		if took := time.Since(start); took > 20*time.Second {
