@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,9 @@ type bench struct {
 	closeIssue func(number int)
 	settle     func(number int, state forge.State)
 	comments   func(issue int) int
+	// notes, labels and relabel are a merge request's.
+	notes, labels func(request int) []string
+	relabel       func(request int, labels ...string)
 }
 
 func noon() time.Time { return time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC) }
@@ -67,6 +71,14 @@ func gitlabBench(t *testing.T) bench {
 			}
 		},
 		comments: func(issue int) int { return len(server.Issues(shop)[issue-1].Notes) },
+		notes: func(request int) (bodies []string) {
+			for _, note := range server.MergeRequests(shop)[request-1].Notes {
+				bodies = append(bodies, note.Body)
+			}
+			return bodies
+		},
+		labels:  func(request int) []string { return server.MergeRequests(shop)[request-1].Labels },
+		relabel: func(request int, labels ...string) { must(t, server.RelabelMergeRequest(shop, request, labels...)) },
 	}
 }
 
@@ -78,7 +90,29 @@ func localBench(t *testing.T) bench {
 		must(t, err)
 		must(t, os.WriteFile(path, []byte(strings.Replace(string(text), "state: opened", "state: "+string(state), 1)), 0o644))
 	}
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		return string(text)
+	}
+	requestFile := func(number int) string { return filepath.Join(dir, "merge-requests", fmt.Sprint(number, ".md")) }
+	labelsLine := regexp.MustCompile(`(?m)^labels: \[(.*)\]$`)
 	return bench{
+		notes: func(request int) (bodies []string) {
+			paths, _ := filepath.Glob(filepath.Join(dir, "comments", fmt.Sprint("merge-request-", request), "*"))
+			for _, path := range paths {
+				_, body, _ := strings.Cut(read(path), "\n---\n")
+				bodies = append(bodies, strings.TrimSpace(body))
+			}
+			return bodies
+		},
+		labels: func(request int) []string {
+			return strings.Split(strings.ReplaceAll(labelsLine.FindStringSubmatch(read(requestFile(request)))[1], "'", ""), ", ")
+		},
+		relabel: func(request int, labels ...string) {
+			text := labelsLine.ReplaceAllString(read(requestFile(request)), "labels: ["+strings.Join(labels, ", ")+"]")
+			must(t, os.WriteFile(requestFile(request), []byte(text), 0o644))
+		},
 		connect:    func() forge.Forge { return local.New(dir, noon) },
 		closeIssue: func(number int) { setState("issues", number, forge.Closed) },
 		settle:     func(number int, state forge.State) { setState("merge-requests", number, state) },
@@ -186,6 +220,64 @@ func TestACommentIsMadeOnce(t *testing.T) {
 		must(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
 		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []job.Key{"a"}) {
 			t.Errorf("%d and %d comments, keys %v", b.comments(1), b.comments(2), keys)
+		}
+	})
+}
+
+const works, broken = "autofix::works", "autofix::broken"
+
+var (
+	itWorks     = forge.NewNote{MergeRequest: 1, Token: "report/1/works", Body: "It works.", Label: works, Replaces: broken}
+	stillBroken = forge.NewNote{MergeRequest: 1, Token: "report/1/broken", Body: "Still broken.", Label: broken, Replaces: works}
+)
+
+func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openRequest(t, b.connect(), "autofix/A", true)
+		openRequest(t, b.connect(), "autofix/A-2", false)
+		b.relabel(1, "urgent", forge.Label)
+		before := survey(t, b.connect())
+		for i, step := range []struct {
+			note  forge.NewNote
+			label string
+		}{{stillBroken, broken}, {stillBroken, broken}, {itWorks, works}, {stillBroken, works}} {
+			must(t, b.connect().Note(t.Context(), step.note))
+			if got := b.labels(1); !slices.Equal(got, []string{"urgent", forge.Label, step.label}) {
+				t.Errorf("step %d: labels %q", i, got)
+			}
+		}
+		want := []string{"Still broken.\n\n" + stillBroken.Token.Marker(), "It works.\n\n" + itWorks.Token.Marker()}
+		if got := b.notes(1); !slices.Equal(got, want) {
+			t.Errorf("notes: %q", got)
+		}
+		must(t, b.connect().Note(t.Context(), forge.NewNote{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
+		if got := survey(t, b.connect()); !reflect.DeepEqual(got, before) || len(b.notes(2)) != 1 || !slices.Equal(b.labels(2), []string{forge.Label}) {
+			t.Errorf("got %+v, want %+v; the other has %q and %q", got, before, b.notes(2), b.labels(2))
+		}
+	})
+}
+
+func TestABadNoteChangesNothing(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openRequest(t, b.connect(), "autofix/A", false)
+		for _, note := range []forge.NewNote{
+			{Token: "a b", Label: works}, {Token: "a", Label: "a,b"}, {Token: "a", Replaces: "a,autofix"}, {Token: "a", Label: works, Replaces: works},
+		} {
+			note.MergeRequest = 1
+			if err := b.connect().Note(t.Context(), note); err == nil || len(b.notes(1)) > 0 || !slices.Equal(b.labels(1), []string{forge.Label}) {
+				t.Errorf("%+v: %v, labels %q", note, err, b.labels(1))
+			}
+		}
+	})
+}
+
+func TestADryRunsNoteIsADraft(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b bench) {
+		openRequest(t, b.connect(), "autofix/A", false)
+		drafts := localBench(t)
+		must(t, forge.DryRun(b.connect(), drafts.connect()).Note(t.Context(), itWorks))
+		if len(b.notes(1)) != 0 || len(b.labels(1)) != 1 || len(drafts.notes(1)) != 1 {
+			t.Errorf("notes %q, labels %q, drafts %q", b.notes(1), b.labels(1), drafts.notes(1))
 		}
 	})
 }

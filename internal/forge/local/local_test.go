@@ -117,3 +117,19 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 		t.Errorf("%+v, %v", record, err)
 	}
 }
+
+func TestALabelLeavesAPersonsEditsAlone(t *testing.T) {
+	edited := strings.Replace(written, "state: opened", "state: closed # not wanted\nnote: ours", 1)
+	labelled := strings.Replace(edited, "[autofix]", "[autofix, works]", 1)
+	unlabelled := strings.Replace(edited, "labels: [autofix]\n", "", 1)
+	for before, want := range map[string]string{
+		edited:     labelled,
+		unlabelled: strings.Replace(unlabelled, "Z\n", "Z\nlabels: [works]\n", 1),
+	} {
+		dir := folderWith(t, map[string]string{"1.md": before})
+		err := newForge(dir).Note(t.Context(), forge.NewNote{MergeRequest: 1, Token: "a", Label: "works"})
+		if text, _ := os.ReadFile(filepath.Join(dir, "merge-requests", "1.md")); err != nil || string(text) != want {
+			t.Errorf("%v:\n%s", err, text)
+		}
+	}
+}

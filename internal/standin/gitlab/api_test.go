@@ -46,6 +46,15 @@ func TestAPIAnswers(t *testing.T) {
 		{"POST", "/merge_requests", strings.Replace(fix, "main", "none", 1), 400, "target_branch"},
 		{"POST", "/merge_requests", fix, 201, `"iid":1`},
 		{"POST", "/merge_requests", fix, 409, "source branch: !1"},
+		{"PUT", "/merge_requests/1", `{"add_labels":"a,b,a"}`, 200, `"labels":["a","b"]`},
+		{"PUT", "/merge_requests/1", `{"add_labels":"c","remove_labels":"a,d"}`, 200, `"labels":["b","c"]`},
+		{"PUT", "/merge_requests/1", `{"labels":"a"}`, 400, "labels"},
+		{"PUT", "/merge_requests/1", `{"add_labels":"a","title":"T"}`, 400, "title"},
+		{"PUT", "/merge_requests/1", `{}`, 400, "at least one"},
+		{"POST", "/merge_requests/2/notes", `{"body":"B"}`, 404, "Not found"},
+		{"POST", "/merge_requests/1/notes", `{"body":"B"}`, 201, `"body":"B"`},
+		{"GET", "/merge_requests/1/notes", "", 200, `"body":"B"`},
+		{"GET", "/issues/1/notes", "", 200, "[]"},
 	} {
 		if got := s.call(step.method, step.path, step.body); got.Code != step.status || !strings.Contains(got.Body.String(), step.want) {
 			t.Errorf("%s %s %.60s: %d %.200s, want %d with %q", step.method, step.path, step.body, got.Code, got.Body, step.status, step.want)
