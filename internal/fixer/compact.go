@@ -13,7 +13,8 @@ const recapFileLimit = 200
 type size struct {
 	// tokens is the server's last count, plus an estimate for what came after.
 	tokens int
-	// floor is the first count: about what a compaction would leave.
+	// floor is the first count, about what a compaction would leave, or the
+	// count at which one failed.
 	floor int
 	// latestTurn is where the model's latest turn starts in the input.
 	latestTurn int
@@ -60,8 +61,15 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 
 	earlier, latest := c.request.Input[:c.size.latestTurn], c.request.Input[c.size.latestTurn:]
 	summary, err := c.fixer.model.Compact(ctx, earlier)
-	if err != nil {
+	if err != nil && (ctx.Err() != nil || asLimit(err) != nil) {
 		return err
+	}
+	if err != nil {
+		// Compacting only saves money, so it is not worth the work so far. A
+		// failure that matters, such as an empty account, meets the next turn too.
+		job.Recordf(ctx, job.EventWarning, "cannot compact the conversation, so it goes on at its full size: %v", err)
+		c.size.floor = c.size.tokens
+		return nil
 	}
 	// Reading a file again is no repeat once its text has been dropped.
 	c.request.Input, c.size, c.repeats = summary, size{}, repeats{}

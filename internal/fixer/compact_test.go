@@ -51,3 +51,24 @@ func TestCompactionThatOverflowsIsALimit(t *testing.T) {
 	b.server.OnCompact = model.Sequence(model.ContextFull())
 	wantLimit(t, b.fix(), job.ContextLimit, 1)
 }
+
+func TestFixGoesOnWhenCompactionFails(t *testing.T) {
+	for _, status := range []int{400, 403, 404, 500} {
+		b := scripted(t, noisy(1), model.Shell("echo 2"), model.Shell("echo 3"))
+		b.settings.CompactAt = 2000
+		b.server.OnCompact = model.Sequence(model.HTTPError(status, `{"error":"Not today."}`))
+		if ending := b.fix(); ending != (job.Ending{Account: "Done.", Turns: 4}) {
+			t.Errorf("HTTP %d: got %+v", status, ending)
+		}
+		wantPhrases(t, string(b.lastRequest().Body), `line1\n`)
+		warnings := 0
+		for _, event := range b.events {
+			if event.Kind == job.EventWarning && strings.Contains(event.Text, "goes on at its full size") {
+				warnings++
+			}
+		}
+		if warnings != 1 {
+			t.Errorf("HTTP %d: %d compactions failed, want one until the conversation has grown again", status, warnings)
+		}
+	}
+}
