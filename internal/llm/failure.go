@@ -24,6 +24,9 @@ const (
 	errorBodyLimit = 64 << 10
 	quoteLimit     = 300
 	tryLater       = "The next run tries again."
+	// rateLimitPause is for a server that does not say how long to wait. Limits
+	// count tokens by the minute, so the tries must span more than one.
+	rateLimitPause = 30 * time.Second
 )
 
 // failure is a server's own report of an error, from an HTTP reply or a stream.
@@ -92,7 +95,11 @@ func (c *Client) checkStatus(path string, reply *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(reply.Body, errorBodyLimit))
 	failed := parseFailure(body)
 	failed.status, failed.requestID = reply.StatusCode, reply.Header.Get("X-Request-Id")
-	return remote.After(remote.AskedPause(reply.Header, time.Now()), c.explain(failed))
+	pause := remote.AskedPause(reply.Header, time.Now())
+	if reply.StatusCode == http.StatusTooManyRequests {
+		pause = cmp.Or(pause, rateLimitPause)
+	}
+	return remote.After(pause, c.explain(failed))
 }
 
 // explain goes by the text before the status: xAI answers a wrong key with

@@ -101,17 +101,19 @@ func TestContextOverflowIsRecognised(t *testing.T) {
 	}
 }
 
-func TestRetryAfterIsHonoured(t *testing.T) {
-	limited := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Retry-After", "42")
-		w.WriteHeader(http.StatusTooManyRequests)
-	})
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	var warning string
-	ctx = job.WithRecorder(ctx, func(event job.Event) { warning = event.Text; cancel() })
-	options := llm.Options{Retry: remote.Policy{Tries: 2, FirstPause: time.Millisecond, LongestPause: time.Minute}}
-	if _, err := llm.New(serve(t, limited), options).Respond(ctx, hello()); err == nil || !strings.Contains(warning, "again in 42s") {
-		t.Errorf("got %v after %q", err, warning)
+func TestRateLimitIsWaitedOut(t *testing.T) {
+	for retryAfter, want := range map[string]string{"42": "again in 42s", "2": "again in 2s", "": "again in 30s"} {
+		limited := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", retryAfter)
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		ctx, cancel := context.WithCancel(t.Context())
+		var warning string
+		ctx = job.WithRecorder(ctx, func(event job.Event) { warning = event.Text; cancel() })
+		options := llm.Options{Retry: remote.Policy{Tries: 2, FirstPause: time.Millisecond, LongestPause: time.Minute}}
+		if _, err := llm.New(serve(t, limited), options).Respond(ctx, hello()); err == nil || !strings.Contains(warning, want) {
+			t.Errorf("Retry-After %q: got %v after %q", retryAfter, err, warning)
+		}
+		cancel()
 	}
 }
