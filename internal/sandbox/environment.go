@@ -30,6 +30,9 @@ const (
 		npm_config_cafile NPM_CONFIG_CAFILE REQUESTS_CA_BUNDLE PIP_CERT CARGO_HTTP_CAINFO PIP_FIND_LINKS`
 
 	defaultPath = "/usr/local/bin:/usr/bin:/bin"
+	// homePrograms are where pip, go and cargo install programs when the toolchain
+	// is read-only. They come last on PATH, so that none replaces the toolchain's.
+	homePrograms = ".local/bin go/bin .cargo/bin"
 )
 
 // environment returns the variables that every command of a box starts with.
@@ -37,6 +40,9 @@ func environment(spec Spec) []string {
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	if len(path) == 0 {
 		path = filepath.SplitList(defaultPath)
+	}
+	for dir := range strings.FieldsSeq(homePrograms) {
+		path = append(path, filepath.Join(spec.Home, dir))
 	}
 	own := []string{
 		"PATH=" + strings.Join(path, ":"), "HOME=" + spec.Home, "TMPDIR=" + spec.Temp,

@@ -56,6 +56,13 @@ func TestReadsToolchainsButNotTheRestOfHome(t *testing.T) {
 	f.refuses("touch " + home + "/bin/new")
 }
 
+func TestProgramsInstalledIntoHomeAreFound(t *testing.T) {
+	f := newFixture(t, hostPolicy(t))
+	f.prints(`for dir in .local/bin go/bin .cargo/bin; do
+		mkdir -p ~/$dir; echo "echo -n +" >~/$dir/own-${dir%/bin}; chmod +x ~/$dir/*
+	done; own-.local; own-go; own-.cargo`, "+++")
+}
+
 func TestFallsBackToSh(t *testing.T) {
 	f := newFixture(t, hostPolicy(t))
 	t.Setenv("PATH", f.outside)
