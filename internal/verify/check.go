@@ -3,7 +3,9 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/verify/runner"
 )
@@ -34,7 +36,10 @@ func (v *Verifier) Check(ctx context.Context, task job.Task, change job.Change) 
 	}
 	t := &trial{Verifier: v, parts: parts, task: task, change: change, changed: v.narrow(parts.tests.selection())}
 	t.verdict = job.Verdict{Outcome: job.Ready, Evidence: v.baseEvidence()}
-	if err := t.conduct(ctx); err != nil {
+	err = t.conduct(ctx)
+	if failure, ok := errors.AsType[serviceFailure](err); ok {
+		t.object(job.TestsFailed, "The tests cannot run with the change's files: the "+failure.Error()+".", clip.Middle(failure.ServiceOutput(), maxDetail))
+	} else if err != nil {
 		return job.Verdict{}, err
 	}
 	t.finishEvidence()

@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"autofixd/internal/job"
 	"autofixd/internal/verify/runner"
@@ -70,6 +72,15 @@ func familyOf(test runner.Test) family {
 	return family{test.Unit, numbers.ReplaceAllString(test.Name, "")}
 }
 
+var stackFrames = regexp.MustCompile(`(?m)^\s+at .*\n?`)
+
+// complaint is what stays of a failure's output when its row moves. Node's
+// stack depends on the row's place, and pytest prints the whole table.
+func complaint(test runner.Test) string {
+	output := cmp.Or(strings.Join(pytestError.FindAllString(test.Output, -1), "\n"), test.Output)
+	return numbers.ReplaceAllString(stackFrames.ReplaceAllString(output, ""), "")
+}
+
 // newFailures returns the red tests of a run that were not red on the base.
 // Each of the base's failures excuses one at most. In the edited files rows may
 // have moved, so there an old failure is first looked for by what it printed.
@@ -85,8 +96,7 @@ func newFailures(base []runner.Test, report runner.Report, edited files) []runne
 		})
 	}
 	excuse(func(old, now runner.Test) bool {
-		return old.Unit == now.Unit && edited.inUnit(now.Unit) && familyOf(old) == familyOf(now) &&
-			numbers.ReplaceAllString(old.Output, "") == numbers.ReplaceAllString(now.Output, "")
+		return old.Unit == now.Unit && edited.inUnit(now.Unit) && familyOf(old) == familyOf(now) && complaint(old) == complaint(now)
 	})
 	excuse(func(old, now runner.Test) bool { return old.Key == now.Key && old.Status == now.Status })
 	return failures
@@ -94,11 +104,12 @@ func newFailures(base []runner.Test, report runner.Report, edited files) []runne
 
 // lost returns the tests that ran on the base and are now absent, or skipped.
 func lost(base, after runner.Report, edited files) (removed, skipped []runner.Test) {
-	ranGrowth, skipGrowth := map[family]int{}, map[family]int{}
+	ranGrowth, skipGrowth, unitGrowth := map[family]int{}, map[family]int{}, map[string]int{}
 	count := func(tests []runner.Test, sign int) {
 		for _, test := range tests {
 			if test.Ran() {
 				ranGrowth[familyOf(test)] += sign
+				unitGrowth[test.Unit] += sign
 			} else if test.Status == job.StatusSkipped {
 				skipGrowth[familyOf(test)] += sign
 			}
@@ -113,7 +124,7 @@ func lost(base, after runner.Report, edited files) (removed, skipped []runner.Te
 		grew := ranGrowth[familyOf(test)]
 		// A name changes innocently when a new row renumbers it, or when an
 		// untouched file puts a date or a random number in it.
-		renumbered := grew > 0 || grew == 0 && !edited.inUnit(test.Unit)
+		renumbered := grew > 0 || grew == 0 && (unitGrowth[test.Unit] > 0 || !edited.inUnit(test.Unit))
 		switch {
 		case !present && !renumbered:
 			removed = append(removed, test)

@@ -47,6 +47,10 @@ var warmGoCache = sync.OnceValue(func() error {
 	return err
 })
 
+var probeSandbox = sync.OnceValues(func() (sandbox.Report, error) {
+	return sandbox.Probe(context.Background(), sandbox.ModeAuto)
+})
+
 // project is a scenario in a real repository, workspace and sandbox, with its change staged.
 type project struct {
 	*workspace.Prepared
@@ -101,7 +105,7 @@ func newProject(t *testing.T, s scenario) *project {
 // provide gives the sandbox what a scenario needs, or ends the test.
 func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 	t.Helper()
-	report, err := sandbox.Probe(t.Context(), sandbox.ModeAuto)
+	report, err := probeSandbox()
 	if err != nil {
 		testenv.Missing(t, err.Error())
 	}

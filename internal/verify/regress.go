@@ -138,6 +138,9 @@ func (t *trial) judgeOldTests(ctx context.Context) error {
 	if !only.Whole() {
 		failures, err = t.notFailingAloneOnBase(ctx, failures)
 	}
+	// A test that was red on the base may stay red, but not be edited into passing.
+	mended := withStatus(t.whole, job.StatusPassed, newFailures(red(t.whole.Tests), old, edited))
+	failures = append(failures, where(mended, among(t.base.alreadyRed()))...)
 	if len(failures) > 0 {
 		t.object(job.TestEdited, "Old tests pass only because the change edits or removes them; as they were, they fail with the fix: "+names(failures)+".",
 			describeFailures(failures, ""))

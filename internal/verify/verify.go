@@ -25,6 +25,13 @@ type Bench interface {
 	CacheDir() string
 }
 
+// serviceFailure is in the chain of Clean's error when a service does not start
+// with the files applied.
+type serviceFailure interface {
+	error
+	ServiceOutput() string
+}
+
 // Source is the base commit.
 type Source interface {
 	Files() []string

@@ -105,7 +105,9 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened
 		return nil, err
 	case len(files) > 0:
 		failed.remedy = "It started on the base, so look at the change first."
-		return nil, failed.problem("with the change applied")
+		problem := failed.problem("with the change applied")
+		problem.Err = failed
+		return nil, problem
 	}
 	return nil, p.broken(failed)
 }

@@ -28,6 +28,9 @@ type failure struct {
 
 func (f failure) Error() string { return f.step + " " + f.how }
 
+// ServiceOutput marks, for the checks, a service that a change keeps from starting.
+func (f failure) ServiceOutput() string { return f.output }
+
 func (f failure) problem(where string) *job.Problem {
 	cause := fmt.Sprintf("%s, %s", where, f)
 	end := strings.TrimSpace(f.output)
