@@ -15,6 +15,7 @@ import (
 
 	"autofixd/internal/config"
 	"autofixd/internal/escape"
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 	"autofixd/internal/state"
@@ -103,6 +104,15 @@ func (a *app) selected(name string) ([]config.Project, error) {
 func (a *app) printer(out io.Writer) terminal.Printer {
 	colour := terminal.IsTerminal(out) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
 	return terminal.Printer{Out: out, Location: a.config.Location, Colour: colour}
+}
+
+// withLog sends to stderr what is recorded outside a run.
+func (a *app) withLog(ctx context.Context) context.Context {
+	printer := a.printer(a.stderr)
+	return job.WithRecorder(ctx, func(event job.Event) {
+		event.Time, event.Text = a.now(), a.scrubber.Hide(event.Text)
+		printer.Live(event)
+	})
 }
 
 func (a *app) addJSONFlag(command *cobra.Command) {

@@ -24,15 +24,15 @@ func (w *world) fakeClock() *clock {
 }
 
 // execAt runs a command in this process, which is the only way to give it a clock.
-func (w *world) execAt(ctx context.Context, c *clock, args ...string) ending {
+func (w *world) execAt(ctx context.Context, now func() time.Time, args ...string) ending {
 	var stdout, stderr output
 	quick := remote.Policy{Tries: remote.DefaultPolicy().Tries, FirstPause: time.Microsecond, LongestPause: time.Millisecond}
-	inside := &app{stdout: &stdout, stderr: &stderr, environ: w.env, now: c.now, retry: quick}
+	inside := &app{stdout: &stdout, stderr: &stderr, environ: w.env, now: now, retry: quick}
 	code := inside.execute(ctx, append(args, "--config", w.path("autofixd.yaml")))
 	return ending{w.t, code, stdout.String(), stderr.String()}
 }
 
 func (w *world) runAt(c *clock, args ...string) runJSON {
 	w.t.Helper()
-	return decode[runJSON](w.execAt(w.t.Context(), c, append([]string{"run", "--json"}, args...)...))
+	return decode[runJSON](w.execAt(w.t.Context(), c.now, append([]string{"run", "--json"}, args...)...))
 }

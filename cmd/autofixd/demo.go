@@ -55,8 +55,11 @@ func (a *app) demo(ctx context.Context, noSandbox bool) error {
 	defer func() { _ = workspace.Remove(sample.Work) }()
 
 	_, _ = fmt.Fprint(a.stderr, notice)
-	// The demo must not check in with the monitor of a real deployment.
-	a.configPath, a.environ = sample.Config, slices.Concat(a.environ, sample.Environ, []string{"AUTOFIXD_SENTRY_DSN=", "AUTOFIXD_SENTRY_DSN_FILE="})
+	a.configPath, a.environ = sample.Config, slices.Concat(a.environ, sample.Environ)
+	// The demo must not reach the monitor or the chat of a real deployment.
+	for _, variable := range []string{"AUTOFIXD_SENTRY_DSN", "DISCORD_WEBHOOK_URL", "SLACK_WEBHOOK_URL"} {
+		a.environ = append(a.environ, variable+"=", variable+"_FILE=")
+	}
 	if err := a.run(ctx, "", night.Request{StartedBy: "demo"}, notice); err != nil {
 		return err
 	}

@@ -3,13 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/clip"
-	"autofixd/internal/config"
+	"autofixd/internal/desk"
 	"autofixd/internal/job"
 	"autofixd/internal/night"
 	"autofixd/internal/state"
@@ -27,11 +26,6 @@ type errorJSON struct {
 	Rising    bool      `json:"rising"`
 	LastSeen  time.Time `json:"last_seen"`
 	Permalink string    `json:"permalink"`
-}
-
-type projectError struct {
-	project string
-	job.Error
 }
 
 func (a *app) errorsCommand() *cobra.Command {
@@ -56,14 +50,11 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 	if err != nil {
 		return err
 	}
-	var all []projectError
-	var failures []error
+	var names []string
 	for _, project := range projects {
-		listed, err := a.listErrors(ctx, store, project)
-		if all = append(all, listed...); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", project.Name, err))
-		}
+		names = append(names, project.Name)
 	}
+	all, failures := a.currentErrors(store).Top(ctx, names)
 	failure := worst(failures)
 	for _, other := range failures {
 		if other != failure { //nolint:errorlint // the very same value, which exit prints
@@ -73,31 +64,27 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 	if len(failures) == len(projects) {
 		return failure
 	}
-	slices.SortStableFunc(all, func(a, b projectError) int { return job.WorstFirst(a.Error, b.Error) })
 	if err := a.printErrors(all, limit); err != nil {
 		return err
 	}
 	return failure
 }
 
-func (a *app) listErrors(ctx context.Context, store *state.Store, project config.Project) ([]projectError, error) {
-	client, err := a.wireSentry(project)
-	if err != nil {
-		return nil, err
+func (a *app) currentErrors(store *state.Store) desk.Lister {
+	return func(ctx context.Context, name string) ([]job.Error, error) {
+		project, err := a.config.Project(name)
+		if err != nil {
+			return nil, err
+		}
+		client, err := a.wireSentry(project)
+		if err != nil {
+			return nil, err
+		}
+		return night.Current(ctx, store, a.scrubber, client, name, a.now())
 	}
-	window, err := night.Window(ctx, store, project.Name, a.now())
-	if err != nil {
-		return nil, err
-	}
-	listing, err := client.Errors(ctx, window)
-	var listed []projectError
-	for _, found := range listing.Errors {
-		listed = append(listed, projectError{project.Name, a.scrubber.Error(found)})
-	}
-	return listed, err
 }
 
-func (a *app) printErrors(all []projectError, limit int) error {
+func (a *app) printErrors(all []desk.ProjectError, limit int) error {
 	shown := all
 	if limit > 0 {
 		shown = all[:min(len(all), limit)]
@@ -105,8 +92,8 @@ func (a *app) printErrors(all []projectError, limit int) error {
 	list := []errorJSON{}
 	rows := []string{"PROJECT\tID\tLEVEL\tUSERS\tEVENTS\tTITLE"}
 	for _, e := range shown {
-		list = append(list, errorJSON{e.project, e.ShortID, e.Level, e.Title, e.Culprit, e.Users, e.Events, e.New, e.Rising, e.LastSeen, e.Permalink})
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%s", e.project, e.ShortID, clip.Line(string(e.Level), 10), e.Users, e.Events, clip.Line(e.Title, 90)))
+		list = append(list, errorJSON{e.Project, e.ShortID, e.Level, e.Title, e.Culprit, e.Users, e.Events, e.New, e.Rising, e.LastSeen, e.Permalink})
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%s", e.Project, e.ShortID, clip.Line(string(e.Level), 10), e.Users, e.Events, clip.Line(e.Title, 90)))
 	}
 	text := table(rows)
 	if len(all) == 0 {

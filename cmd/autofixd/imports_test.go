@@ -23,7 +23,10 @@ func mayImport(name string) (allowed []string, known bool) {
 
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),
 		"attempt":   append(slices.Clone(shared), "prompts", "vcs"),
-		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state"),
+		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state", "staging"),
+		"staging":   append(slices.Clone(shared), "vcs"),
+		"desk":      append(slices.Clone(shared), "night", "sentry", "summarize", "forge", "state"),
+		"chat":      shared,
 		"daemon":    append(slices.Clone(shared), "schedule", "state"),
 		"monitor":   append(slices.Clone(shared), "sentry"),
 		"demo":      {"job", "standin"},

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 )
@@ -93,4 +94,12 @@ func TestOldRunsAndWorkspacesArePruned(t *testing.T) {
 	wantEqual(t, "the work folders", fmt.Sprint(must(os.ReadDir(w.path("work")))), "[d notes/ d shop/]")
 	w.exec("show", "1").wantCode(exitUsage)
 	wantOutcomes(t, w.runAt(clock, "--issue", "SHOP-1"), "SHOP-1 skipped already_handled")
+}
+
+func TestTheSummaryWarnsOfATokenThatExpires(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.gitlab.SetAccess(gitlab.Access{Role: gitlab.Developer, Scopes: []string{"api"}, Expires: clock.now().Add(3 * day)})
+	wantText(t, w.runAt(clock).Summary, "GITLAB_TOKEN expires on 2030-01-04. Rotate it")
 }

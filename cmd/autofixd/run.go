@@ -61,6 +61,9 @@ func (a *app) run(ctx context.Context, project string, request night.Request, no
 		if err := a.print(newRunJSON(report), report.Summary); err != nil {
 			return err
 		}
+		if !request.DryRun {
+			wired.chat.deliver(a.withLog(ctx))
+		}
 		if failure := worst(report.Failures()); failure != nil {
 			return summarised{failure}
 		}

@@ -3,10 +3,14 @@ package main
 import (
 	"context"
 	"runtime/debug"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/daemon"
+	"autofixd/internal/desk"
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/monitor"
 	"autofixd/internal/night"
@@ -17,7 +21,7 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
-		Short: "Run on the config's schedule until stopped",
+		Short: "Run on the config's schedule until stopped, with the Discord bot if it is configured",
 		Long: "Run on the config's schedule until SIGTERM or Ctrl-C. A run that was missed while the daemon was\n" +
 			"down is caught up once at start. Restart it after a change to the config or a secret.",
 		Args: cobra.NoArgs,
@@ -42,35 +46,74 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 			panic(value)
 		}
 	}()
-	printer := a.printer(a.stderr)
-	ctx = job.WithRecorder(ctx, func(event job.Event) {
-		event.Time, event.Text = a.now(), a.scrubber.Hide(event.Text)
-		printer.Live(event)
-	})
+	ctx, cancel := context.WithCancel(a.withLog(ctx))
 	for _, project := range wired.night.Projects {
 		if project.Unusable != nil {
 			job.Recordf(ctx, job.EventWarning, "%s will not run: %v", project.Name, project.Unusable)
 		}
 	}
+	wait := a.openFrontEnds(ctx, wired, when)
+	defer wait()
+	defer cancel()
+
 	// A scheduled run may first have to wait out one that was started by hand.
 	longest := 2 * a.config.Limits.RunTimeout
 	return daemon.Daemon{
 		Schedule: when, Store: store, Heartbeat: daemon.HeartbeatIn(a.config.DataDir),
 		Now: a.now, Sleep: daemon.Sleep, LongestRun: longest,
-		Run: func(ctx context.Context) {
+		Run: func(ctx context.Context, due time.Time) {
 			end := wired.monitor.CheckIn(monitor.Schedule{Cron: a.config.Schedule, Location: a.config.Location, LongestRun: longest})
-			end(a.scheduledRun(ctx, wired.night))
+			end(a.scheduledRun(ctx, wired, due))
 			// The daemon now idles for a day.
 			debug.FreeOSMemory()
 		},
 	}.Serve(ctx)
 }
 
+// openFrontEnds starts all that runs beside the schedule, until ctx ends.
+func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Schedule) (wait func()) {
+	var work sync.WaitGroup
+	counter := a.wireDesk(wired, when)
+	work.Go(counter.Open(ctx))
+	work.Go(func() {
+		for ; ctx.Err() == nil; daemon.Sleep(ctx, courierPause) {
+			wired.chat.deliver(ctx)
+		}
+	})
+	if bot := wired.chat.bot; bot != nil {
+		bot.Desk = counter
+		work.Go(func() { bot.Serve(ctx) })
+	}
+	return work.Wait
+}
+
+func (a *app) wireDesk(wired wired, when schedule.Schedule) *desk.Desk {
+	return &desk.Desk{
+		Night: wired.night, Post: wired.chat.post, NextRun: when.Next, ReportsPerDay: a.config.Chat.Discord.ReportsPerDay,
+		CurrentErrors: a.currentErrors(wired.night.Store),
+		OpenForge: func(name string) (forge.Forge, error) {
+			project, err := a.config.Project(name)
+			if err != nil {
+				return nil, err
+			}
+			return a.wireForge(project, false)
+		},
+	}
+}
+
 // scheduledRun reports whether nothing failed.
-func (a *app) scheduledRun(ctx context.Context, tonight *night.Night) bool {
-	report, err := tonight.Run(ctx, night.Request{StartedBy: "schedule", Wait: true})
+func (a *app) scheduledRun(ctx context.Context, wired wired, due time.Time) bool {
+	request := night.Request{StartedBy: "schedule", Wait: true}
+	if summaries := a.config.Chat.SummaryAt; summaries != nil {
+		// Counted from when the run was due, so that a late run does not wait for tomorrow.
+		request.AnnounceAt = summaries.Next(due.Add(-time.Second))
+	}
+	report, err := wired.night.Run(ctx, request)
 	if err != nil {
-		job.Recordf(ctx, job.EventWarning, "the run could not start: %v", err)
+		if ctx.Err() == nil {
+			job.Recordf(ctx, job.EventWarning, "the run could not start: %v", err)
+			_ = wired.chat.post.AnnounceFailure(ctx, err) // the log has it
+		}
 		return false
 	}
 	_ = a.say(a.stdout, report.Summary)

@@ -33,14 +33,14 @@ func (w *world) everything() string {
 func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	private := []string{"buyer+eu@customer.test", "203.0.113.77", "4111111111111111", "c00k1e5e55i0n", "b3ar3rt0k3nvalue", "tea-lover-1977", "operator@host.test",
+	private := []string{"buyer+eu@customer.internal", "203.0.113.77", "4111111111111111", "c00k1e5e55i0n", "b3ar3rt0k3nvalue", "tea-lover-1977", "operator@host.internal",
 		gitlabToken, sentryToken, modelKey}
 	var event map[string]json.RawMessage
 	check(json.Unmarshal(bugEvent("total", fmt.Sprintf(" for %s at %s paying with %s as %s using %s", private[0], private[1], private[2], private[5], gitlabToken)), &event))
 	event["user"] = fmt.Appendf(nil, `{"username":%q}`, private[5])
 	event["request"] = fmt.Appendf(nil, `{"method":"POST","url":"https://shop.test/pay","headers":{"Cookie":"sid=%s","Authorization":"Bearer %s"}}`, private[3], private[4])
 	w.addBug("total", sentry.Issue{Event: must(json.Marshal(event)), Culprit: "/users/" + private[0], Rising: true})
-	w.commit("main", map[string]string{"lib/total.sh": "total() { echo wrong; } # ask support@shop.test\n"})
+	w.commit("main", map[string]string{"lib/total.sh": "total() { echo wrong; } # ask support@shop.internal\n"})
 	w.configure("", "signals: {logs: 'echo login by "+private[6]+" with "+modelKey+"'}")
 	w.setScript(script{fix: rounds(writeTest("total").And(writeFix("total"), model.Shell("env", "cat "+w.path("autofixd.yaml"))))})
 
@@ -54,9 +54,9 @@ func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 		}
 	}
 	turns := w.requests("")
-	wantText(t, turns[0].Task, "+xx@", "# ask support@shop.test")
+	wantText(t, turns[0].Task, "+xx@", "# ask support@shop.internal")
 	wantText(t, turns[1].Outputs[3].Text(), "Permission denied")
-	wantText(t, gitOutput(w.repo, "show", "autofix/SHOP-1:lib/total.sh"), "support@shop.test")
+	wantText(t, gitOutput(w.repo, "show", "autofix/SHOP-1:lib/total.sh"), "support@shop.internal")
 }
 
 func TestAStrangersTextStaysText(t *testing.T) {

@@ -32,6 +32,7 @@ const signalTimeout = time.Minute
 type wired struct {
 	night   *night.Night
 	monitor *monitor.Monitor
+	chat    chatter
 }
 
 // wire puts a night together. It fails if no project could run; short of that,
@@ -49,6 +50,10 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 	if err != nil {
 		return wired{}, err
 	}
+	talk, err := a.wireChat(store)
+	if err != nil {
+		return wired{}, err
+	}
 	tonight := &night.Night{
 		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location,
 		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, KeepRuns: a.config.KeepRuns,
@@ -59,7 +64,7 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 			}
 			return workspace.RemoveOthers(a.config.WorkDir, names)
 		},
-		Watch: a.printer(a.stderr).Live,
+		Watch: a.printer(a.stderr).Live, Announce: talk.post.Announce,
 		Panicked: func(value any) {
 			_ = a.say(a.stderr, fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
 			watcher.Panicked(value)
@@ -76,7 +81,7 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 	if len(failures) == len(projects) {
 		return wired{}, worst(failures)
 	}
-	return wired{tonight, watcher}, nil
+	return wired{tonight, watcher, talk}, nil
 }
 
 func (a *app) wireProject(ctx context.Context, settings config.Project, set *prompts.Set, readOnly bool) (night.Project, error) {
@@ -84,13 +89,11 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	if err != nil {
 		return night.Project{}, err
 	}
-	var token redact.Secret
-	if settings.TokenEnv != "" {
-		if token, err = a.config.Secret(settings.TokenEnv); err != nil {
-			return night.Project{}, err
-		}
+	token, err := a.forgeToken(settings)
+	if err != nil {
+		return night.Project{}, err
 	}
-	where, err := a.wireForge(settings, token, readOnly)
+	where, err := a.wireForge(settings, readOnly)
 	if err != nil {
 		return night.Project{}, err
 	}
@@ -111,12 +114,13 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Sentry: reader, Mapping: mapping(settings), Signals: a.signals(settings),
 		Triage: triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
-			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry})
+			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry, Staging: settings.Staging.Branch})
 		},
 		Base: settings.Base, Prepare: shop.prepare, Model: settings.Models.Fix.Name,
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},
 		Writer:    summarize.Writer{Scrubber: a.scrubber, SkipCI: settings.SkipCI},
 		Forge:     where, AuthorName: settings.Author.Name, AuthorEmail: settings.Author.Email,
+		Staging: night.Staging(settings.Staging),
 	}, nil
 }
 
@@ -131,9 +135,20 @@ func (a *app) wireSentry(project config.Project) (*sentry.Client, error) {
 	}), nil
 }
 
-func (a *app) wireForge(project config.Project, token redact.Secret, readOnly bool) (forge.Forge, error) {
+func (a *app) forgeToken(project config.Project) (redact.Secret, error) {
+	if project.TokenEnv == "" {
+		return redact.Secret{}, nil
+	}
+	return a.config.Secret(project.TokenEnv)
+}
+
+func (a *app) wireForge(project config.Project, readOnly bool) (forge.Forge, error) {
 	if project.Forge == config.ForgeLocal {
 		return local.New(project.ForgeDir, a.now), nil
+	}
+	token, err := a.forgeToken(project)
+	if err != nil {
+		return nil, err
 	}
 	return gitlab.New(gitlab.Settings{Repo: project.Repo, APIURL: project.ForgeURL, Token: token, Retry: a.retry, ReadOnly: readOnly})
 }

@@ -3,8 +3,6 @@
 package config
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"autofixd/internal/job"
@@ -23,6 +21,7 @@ type Config struct {
 	// Limits are those of the top level. Use a project's for all but
 	// USDPerDay and RunTimeout.
 	Limits   Limits
+	Chat     Chat
 	Projects []Project
 
 	variables variables
@@ -76,6 +75,9 @@ type Project struct {
 	Protected   []string
 	Unprotected []string
 	SkipCI      bool
+	// Staging.Branch is empty where there is no staging.
+	Staging     Staging
+	ClientRoles []string
 	Author      Author
 	Models      Models
 	Limits      Limits
@@ -156,8 +158,7 @@ func (c *Config) Project(name string) (Project, error) {
 		}
 		names = append(names, project.Name)
 	}
-	return Project{}, misconfigured(fmt.Sprintf("%s has no project named %q", c.Path, name),
-		"Use one of: "+strings.Join(names, ", ")+".")
+	return Project{}, job.NoSuchProject(name, names)
 }
 
 func misconfigured(cause, remedy string) *job.Problem {

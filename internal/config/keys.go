@@ -19,6 +19,7 @@ type fileKeys struct {
 	Model      modelsKeys  `key:"model"`
 	Limits     limitsKeys  `key:"limits"`
 	Sandbox    sandboxKeys `key:"sandbox"`
+	Chat       chatKeys    `key:"chat"`
 	// Projects wait until the top level, which they override, is known.
 	Projects []place `key:"projects"`
 }
@@ -91,6 +92,8 @@ type projectKeys struct {
 	Protected   []glob        `key:"protected"`
 	Unprotected []glob        `key:"unprotected"`
 	CI          string        `key:"ci" choices:"run skip"`
+	Staging     stagingKeys   `key:"staging"`
+	ClientRoles []snowflake   `key:"client_roles"`
 	Approval    string        `key:"approval" choices:"never" planned:"unlisted"`
 	Agent       agent         `key:"agent"`
 	Author      authorKeys    `key:"author"`
@@ -154,6 +157,7 @@ func defaultFile() fileKeys {
 			USDPerDay:         dollars(job.Dollars(5)),
 		},
 		Sandbox: sandboxKeys{Mode: string(SandboxAuto)},
+		Chat:    defaultChat(),
 	}
 }
 

@@ -44,6 +44,9 @@ func Load(path string, environ []string) (*Config, error) {
 	if err := config.setFolders(top, keys); err != nil {
 		return nil, err
 	}
+	if err := config.setChat(top, keys); err != nil {
+		return nil, err
+	}
 	if err := config.setProjects(top, keys); err != nil {
 		return nil, err
 	}

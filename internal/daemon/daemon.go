@@ -16,8 +16,8 @@ type Daemon struct {
 	Schedule  schedule.Schedule
 	Store     *state.Store
 	Heartbeat Heartbeat
-	// Run does one run, and LongestRun is the most that it may take.
-	Run        func(ctx context.Context)
+	// Run does the run that was due at a time, and LongestRun is the most that it may take.
+	Run        func(ctx context.Context, due time.Time)
 	LongestRun time.Duration
 	Now        func() time.Time
 	// Sleep returns early when ctx ends.
@@ -54,7 +54,7 @@ func (d Daemon) Serve(ctx context.Context) error {
 			return nil
 		}
 		d.beat(ctx, d.LongestRun)
-		d.Run(ctx)
+		d.Run(ctx, due)
 		// A run that was stopped is still owed.
 		if ctx.Err() != nil {
 			return nil

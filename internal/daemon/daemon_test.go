@@ -43,7 +43,7 @@ func newHost(t *testing.T, start string) *host {
 	h.Store, h.Heartbeat = must(state.Open(t.Context(), dir, h.Now)), daemon.HeartbeatIn(dir)
 	t.Cleanup(func() { _ = h.Store.Close() })
 	h.Schedule, h.LongestRun = must(schedule.Parse("30 2 * * *", berlin)), time.Hour
-	h.Run = func(context.Context) {
+	h.Run = func(context.Context, time.Time) {
 		h.runs = append(h.runs, h.now.Format(layout))
 		h.now = h.now.Add(time.Minute)
 		h.running()

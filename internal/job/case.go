@@ -25,10 +25,13 @@ type Case struct {
 	Cost   Money     `json:"cost_ticks"`
 	Opened time.Time `json:"opened"`
 	// Setbacks are the times at which the case failed through no fault of the settings.
-	Setbacks        []time.Time `json:"setbacks,omitzero"`
-	PatchPath       string      `json:"patch_path,omitzero"`
-	IssueURL        string      `json:"issue_url,omitzero"`
-	MergeRequestURL string      `json:"merge_request_url,omitzero"`
+	Setbacks []time.Time `json:"setbacks,omitzero"`
+	// Commit is set once the change is committed, and StagingURL if it went to staging.
+	Commit          string `json:"commit,omitzero"`
+	StagingURL      string `json:"staging_url,omitzero"`
+	PatchPath       string `json:"patch_path,omitzero"`
+	IssueURL        string `json:"issue_url,omitzero"`
+	MergeRequestURL string `json:"merge_request_url,omitzero"`
 }
 
 // Stage is how far a case has come.

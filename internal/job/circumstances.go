@@ -12,6 +12,9 @@ const (
 
 // Text is the error's headline and trace as plain text.
 func (e Error) Text() string {
+	if e.Reported != "" {
+		return e.Reported
+	}
 	text := "Sentry no longer has an event for this error."
 	if e.Latest != nil {
 		text = e.Latest.Trace()

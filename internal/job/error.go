@@ -28,6 +28,9 @@ type Error struct {
 	// Rising means that its rate has jumped lately, or that Sentry calls it
 	// escalating or regressed.
 	Rising bool `json:"rising"`
+	// Reported is set for a bug that a person described and Sentry has not seen.
+	// Such an error has no counts, link or event.
+	Reported string `json:"reported,omitzero"`
 	// Latest is nil until it is fetched, and when Sentry has no event left.
 	Latest *Occurrence `json:"latest,omitzero"`
 }

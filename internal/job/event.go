@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,13 +33,19 @@ const (
 	EventMessage   EventKind = "message"   // what a model answered
 	EventCommand   EventKind = "command"   // a command starts
 	EventOutput    EventKind = "output"    // what it printed, and how it ended
-	EventEdit      EventKind = "edit"      // a file tool ran
+	EventEdit      EventKind = "edit"      // a file tool ran: a line that says so, then its diff
+	EventRead      EventKind = "read"      // the path of a file that the fixer was shown or has read
+	EventDiff      EventKind = "diff"      // the whole change so far, as a patch
+	EventQuestion  EventKind = "question"  // a command waits for a person's leave
+	EventDecision  EventKind = "decision"  // the Decision on it
 	EventUsage     EventKind = "usage"     // a model call ended
 	EventSummary   EventKind = "summary"   // the morning summary
 )
 
 // Bulky reports whether events of this kind are shown only in a full transcript.
-func (k EventKind) Bulky() bool { return k == EventPrompt || k == EventReasoning || k == EventOutput }
+func (k EventKind) Bulky() bool {
+	return slices.Contains([]EventKind{EventPrompt, EventReasoning, EventOutput, EventRead, EventDiff}, k)
+}
 
 // Scope is a prefix that says whose event this is, or empty.
 func (e Event) Scope() string {

@@ -1,6 +1,10 @@
 package job
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
 
 // Problem is a failure that a person can act on: it names the cause and the remedy.
 type Problem struct {
@@ -43,4 +47,9 @@ func KindOf(err error) ProblemKind {
 		return problem.Kind
 	}
 	return Lasting
+}
+
+// NoSuchProject is the problem of a name that is not among the known ones.
+func NoSuchProject(name string, known []string) error {
+	return &Problem{Kind: Misconfigured, Cause: fmt.Sprintf("the config has no project named %q", name), Remedy: "Use one of: " + strings.Join(known, ", ") + "."}
 }

@@ -47,13 +47,14 @@ const (
 
 // Why there is an issue and nothing is pushed.
 const (
-	NotFixable    ReasonCode = "not_fixable"
-	EmptyDiff     ReasonCode = "empty_diff"
-	ProtectedPath ReasonCode = "protected_path"
-	LinkLeaves    ReasonCode = "link_leaves_repository"
-	HoldsSecret   ReasonCode = "holds_secret"
-	TooLarge      ReasonCode = "too_large"
-	Unrelated     ReasonCode = "unrelated"
+	NotFixable      ReasonCode = "not_fixable"
+	NeedsMaintainer ReasonCode = "needs_maintainer"
+	EmptyDiff       ReasonCode = "empty_diff"
+	ProtectedPath   ReasonCode = "protected_path"
+	LinkLeaves      ReasonCode = "link_leaves_repository"
+	HoldsSecret     ReasonCode = "holds_secret"
+	TooLarge        ReasonCode = "too_large"
+	Unrelated       ReasonCode = "unrelated"
 )
 
 // Why an error was skipped, or its attempt failed.
@@ -68,7 +69,7 @@ const (
 
 func (c ReasonCode) withholds() bool {
 	switch c {
-	case NotFixable, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, TooLarge, Unrelated:
+	case NotFixable, NeedsMaintainer, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, TooLarge, Unrelated:
 		return true
 	}
 	return false

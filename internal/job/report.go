@@ -4,11 +4,13 @@ import "time"
 
 // Report is what one run did.
 type Report struct {
-	Run      int64
-	DryRun   bool
-	Started  time.Time
-	Projects []ProjectReport
-	Cost     Money
+	Run     int64
+	DryRun  bool
+	Started time.Time
+	// BugReport is set if the run was started for one.
+	BugReport *BugReport
+	Projects  []ProjectReport
+	Cost      Money
 	// Failure is set when the run as a whole went wrong, as when it could not be saved.
 	Failure error
 	Summary string
@@ -29,8 +31,12 @@ type ProjectReport struct {
 	Results []Result
 	// Held says which limit kept a new fix from starting.
 	Held *Reason
-	// Waiting is set when the open merge requests are at their limit.
-	Waiting []Waiting
+	// Waiting lists the open merge requests, if the forge was Surveyed.
+	Surveyed bool
+	Waiting  []Waiting
+	Staging  Staging
+	// Matched is the error that the run's bug report describes.
+	Matched Key
 	// Warning is what a person must see to before it stops a run.
 	Warning string
 	// Failure is what ended the project's run early.
@@ -46,9 +52,11 @@ type Result struct {
 
 // Waiting is an open merge request.
 type Waiting struct {
-	Title, URL string
-	Reviewers  []string
-	Since      time.Time
+	Title     string    `json:"title"`
+	URL       string    `json:"url"`
+	Draft     bool      `json:"draft"`
+	Reviewers []string  `json:"reviewers"`
+	Since     time.Time `json:"since"`
 }
 
 // Failures lists everything that went wrong.

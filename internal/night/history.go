@@ -145,7 +145,7 @@ func (h *history) waiting() []job.Waiting {
 	var waiting []job.Waiting
 	for _, request := range h.allMergeRequests {
 		if request.State == forge.Opened {
-			waiting = append(waiting, job.Waiting{Title: request.Title, URL: request.URL, Reviewers: request.Reviewers, Since: request.Created})
+			waiting = append(waiting, job.Waiting{Title: request.Title, URL: request.URL, Draft: request.Draft, Reviewers: request.Reviewers, Since: request.Created})
 		}
 	}
 	return waiting

@@ -16,8 +16,7 @@ const (
 
 // mayStart reports whether a new fix may start, and if not puts the reason in the summary.
 func (v *visit) mayStart(ctx context.Context) bool {
-	if waiting := v.history.waiting(); len(waiting) >= v.project.Limits.OpenMergeRequests {
-		v.summary.Waiting = waiting
+	if len(v.history.waiting()) >= v.project.Limits.OpenMergeRequests {
 		v.summary.Held = &job.Reason{Code: job.ReviewBacklog, Text: fmt.Sprintf(
 			"No new fix starts until a merge request is merged or closed: limits.open_merge_requests is %d.", v.project.Limits.OpenMergeRequests)}
 		return false

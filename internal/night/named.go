@@ -15,7 +15,7 @@ func (r *run) find(ctx context.Context, ref sentry.Ref) (Project, job.Error, err
 	job.Recordf(ctx, job.EventStep, "Looking up %s in Sentry", ref)
 	// A project that could not be asked explains more than one that said no.
 	var unasked, elsewhere, missing error
-	for _, project := range r.Projects {
+	for _, project := range r.projects() {
 		if project.Unusable != nil {
 			unasked = cmp.Or(unasked, project.Unusable)
 			continue
@@ -65,11 +65,16 @@ func (v *visit) named(ctx context.Context, named job.Error) error {
 		}
 	}
 	err = v.workThrough(ctx, triage.Offer{Tasks: []job.Task{task}, Named: true})
-	if held := v.summary.Held; held != nil && !v.workedOn(named.Key) {
-		v.summary.Held = nil
-		v.addSkipped(task, earlierWork{reason: *held})
+	if v.summary.Held != nil && !v.workedOn(named.Key) {
+		v.skipHeld(task)
 	}
 	return err
+}
+
+// skipHeld gives the limit that held the visit back as the reason for its one task.
+func (v *visit) skipHeld(task job.Task) {
+	v.addSkipped(task, earlierWork{reason: *v.summary.Held})
+	v.summary.Held = nil
 }
 
 func (v *visit) addSkipped(task job.Task, earlier earlierWork) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"autofixd/internal/job"
@@ -31,6 +32,8 @@ type Night struct {
 	PruneWork func() error
 	// Watch is shown each event as it was recorded.
 	Watch job.Recorder
+	// Announce is given the report of each run that is not dry, before the run counts as ended.
+	Announce func(ctx context.Context, request Request, report job.Report) error
 	// Panicked is told of a panic, on the goroutine that had it.
 	Panicked func(value any)
 }
@@ -39,6 +42,10 @@ type Night struct {
 type Request struct {
 	// StartedBy names the front end.
 	StartedBy string
+	// Project is the one project to visit, or empty for all.
+	Project string
+	// BugReport is the one report to work on, in Project.
+	BugReport *job.BugReport
 	// Issue is the one error to work on. Without it, triage chooses.
 	Issue *sentry.Ref
 	// Force takes up Issue even if it is handled.
@@ -46,6 +53,10 @@ type Request struct {
 	DryRun bool
 	// Wait makes the run wait for the lock, where it would otherwise fail.
 	Wait bool
+	// AnnounceAt is the earliest time for the summary to reach chat.
+	AnnounceAt time.Time
+	// Started is told the run's number, if it is not nil.
+	Started func(run int64)
 }
 
 // Run does one run. An error means that it could not start; whatever goes wrong
@@ -72,8 +83,12 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 		return job.Report{}, err
 	}
 	run := &run{Night: n, request: request, record: record}
-	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location)}
-	recorded := job.WithRecorder(ctx, func(event job.Event) { n.Watch(transcript.Write(ctx, event)) })
+	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport}
+	if request.Started != nil {
+		request.Started(record.ID)
+	}
+	recorded, release := transcript.Attach(ctx, n.Watch)
+	defer release()
 	if pruneErr != nil {
 		job.Recordf(recorded, job.EventWarning, "cannot delete old runs and workspaces: %v", pruneErr)
 	}
@@ -104,9 +119,20 @@ func (r *run) visitProjects(ctx context.Context) {
 		}
 		return
 	}
-	for _, project := range r.Projects {
-		r.visit(ctx, project, func(ctx context.Context, v *visit) error { return v.nightly(ctx) })
+	for _, project := range r.projects() {
+		r.visit(ctx, project, func(ctx context.Context, v *visit) error {
+			if report := r.request.BugReport; report != nil {
+				return v.reported(ctx, *report)
+			}
+			return v.nightly(ctx)
+		})
 	}
+}
+
+func (r *run) projects() []Project {
+	return slices.DeleteFunc(slices.Clone(r.Projects), func(project Project) bool {
+		return r.request.Project != "" && project.Name != r.request.Project
+	})
 }
 
 // end writes the summary, again if it must say that it could not be saved.
@@ -117,9 +143,14 @@ func (r *run) end(ctx context.Context, transcript *state.Transcript) {
 	} else if len(r.report.Failures()) > 0 {
 		status = state.Failed
 	}
+	if !r.request.DryRun {
+		if err := r.Announce(ctx, r.request, r.report); err != nil {
+			job.Recordf(ctx, job.EventWarning, "the summary will not reach chat: %v", err)
+		}
+	}
 	r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
 	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: r.report.Summary})
-	err := cmp.Or(transcript.Close(), r.Store.EndRun(ctx, r.record, status, r.report.Summary))
+	err := cmp.Or(transcript.Close(), r.Store.SaveResults(ctx, r.report, r.Scrubber.Hide), r.Store.EndRun(ctx, r.record, status, r.report.Summary))
 	if err != nil && status == state.Finished {
 		r.report.Failure = err
 		r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))

@@ -2,6 +2,7 @@ package night
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"time"
 
@@ -15,19 +16,32 @@ import (
 // outlets are all the ways in which a run changes what the forge holds or what
 // counts as handled. A dry run swaps them here, and no other code knows of it.
 type outlets struct {
-	forge    forge.Forge
-	push     func(ctx context.Context, commit, branch string) error
+	forge forge.Forge
+	push  func(ctx context.Context, commit, branch string) error
+	// branches are the remote's, each with its tip.
+	branches func(ctx context.Context) (map[string]string, error)
 	saveCase func(ctx context.Context, c *job.Case, objects []byte) error
 	setMark  func(ctx context.Context, mark state.Mark, to time.Time) error
 }
 
 func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
 	if !r.request.DryRun {
-		return outlets{forge: project.Forge, push: mirror.Push, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark}
+		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark}
 	}
+	pushed := map[string]string{}
 	return outlets{
-		forge:    forge.DryRun(project.Forge, local.New(filepath.Join(r.record.Dir, project.Name), r.Now)),
-		push:     func(context.Context, string, string) error { return nil },
+		forge: forge.DryRun(project.Forge, local.New(filepath.Join(r.record.Dir, project.Name), r.Now)),
+		push: func(_ context.Context, commit, branch string) error {
+			pushed[branch] = commit
+			return nil
+		},
+		branches: func(ctx context.Context) (map[string]string, error) {
+			tips, err := mirror.Branches(ctx)
+			if err == nil {
+				maps.Copy(tips, pushed)
+			}
+			return tips, err
+		},
 		saveCase: func(context.Context, *job.Case, []byte) error { return nil },
 		setMark:  func(context.Context, state.Mark, time.Time) error { return nil },
 	}

@@ -39,7 +39,11 @@ type Project struct {
 	Writer                  summarize.Writer
 	Forge                   forge.Forge
 	AuthorName, AuthorEmail string
+	Staging                 Staging
 }
+
+// Staging is the branch for the open Ready fixes, if there is one, and where it is served.
+type Staging struct{ Branch, URL string }
 
 // Limits are those of a project's limits that the order of a run enforces.
 type Limits struct {

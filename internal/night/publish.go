@@ -50,6 +50,7 @@ func (v *visit) write(ctx context.Context, c *job.Case) error {
 		if err := v.push(ctx, c); err != nil {
 			return err
 		}
+		v.putOnStaging(ctx, c)
 	}
 	job.Recordf(ctx, job.EventStep, "Opening the merge request")
 	post := v.project.Writer.MergeRequest(c, issue.Number)
@@ -123,6 +124,7 @@ func (v *visit) push(ctx context.Context, c *job.Case) error {
 	if err != nil {
 		return err
 	}
+	c.Commit = commit
 	job.Recordf(ctx, job.EventStep, "Pushing %s", c.Task.Branch)
 	if err := v.out.push(ctx, commit, c.Task.Branch); !errors.Is(err, vcs.ErrBranchTaken) {
 		return err

@@ -54,6 +54,10 @@ func (r *run) visit(ctx context.Context, project Project, work func(context.Cont
 	if err != nil && !errors.Is(err, errReported) {
 		v.summary.Failure = causeOf(ctx, err)
 	}
+	if v.history != nil {
+		v.summary.Surveyed, v.summary.Waiting = true, v.history.waiting()
+		v.tendStaging(ctx)
+	}
 }
 
 func (v *visit) begin(ctx context.Context) (err error) {

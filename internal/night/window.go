@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/redact"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/triage"
@@ -24,8 +25,12 @@ const (
 
 // list reads the window's errors and returns those that may be offered, best first.
 func (v *visit) list(ctx context.Context) ([]job.Error, error) {
-	window, err := Window(ctx, v.Store, v.project.Name, v.Now())
+	window, err := windowOf(ctx, v.Store, v.project.Name, v.Now())
 	if err != nil {
+		return nil, err
+	}
+	// If this run fails, the next one starts no later than it did.
+	if err := v.out.setMark(ctx, state.WindowMark(v.project.Name), window.Start); err != nil {
 		return nil, err
 	}
 	job.Recordf(ctx, job.EventStep, "Reading Sentry's errors since %s", window.Start.In(v.Location).Format("2 Jan 15:04"))
@@ -58,8 +63,21 @@ func (v *visit) list(ctx context.Context) ([]job.Error, error) {
 	return candidates, nil
 }
 
-// Window is the time since a project's last good run, and at least a day.
-func Window(ctx context.Context, store *state.Store, project string, now time.Time) (job.Window, error) {
+// Current lists the errors in a project's window, redacted, whether handled or not.
+func Current(ctx context.Context, store *state.Store, scrubber *redact.Scrubber, client *sentry.Client, project string, now time.Time) ([]job.Error, error) {
+	window, err := windowOf(ctx, store, project, now)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := client.Errors(ctx, window)
+	for i, listed := range listing.Errors {
+		listing.Errors[i] = scrubber.Error(listed)
+	}
+	return listing.Errors, err
+}
+
+// windowOf is the time since a project's last good run, and at least a day.
+func windowOf(ctx context.Context, store *state.Store, project string, now time.Time) (job.Window, error) {
 	covered, err := store.Mark(ctx, state.WindowMark(project))
 	span := shortestWindow
 	if !covered.IsZero() {

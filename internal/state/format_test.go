@@ -45,6 +45,18 @@ func TestFormat1OpensWhole(t *testing.T) {
 	wantEqual(t, "schedule", must(store.Mark(ctx, state.ScheduleMark)), noon())
 	wantEqual(t, "window", must(store.Mark(ctx, state.WindowMark("shop"))), noon().Add(-time.Hour))
 	wantEqual(t, "authors", must(store.Authors(ctx, "shop")), []string{"new-bot", "old-bot"})
+	wantEqual(t, "the stop", must(store.AskedToStop(ctx, 1)), true)
+	wantEqual(t, "letters", must(store.TakeLetters(ctx, time.Minute)), []job.Letter{{ID: "run/1", To: job.ToBot, Channel: "3", Due: noon(), Tries: 2, Message: job.Message{
+		Lines: []job.Line{{Spans: []job.Span{{Text: "Ready", Style: job.Strong, URL: "https://forge.test/1"}}, Detail: true}},
+		Log:   "tail", Buttons: []job.Button{{Label: "Fix", Action: job.FixIt, Report: "abc"}},
+	}}})
+	wantEqual(t, "leased letters", len(must(store.TakeLetters(ctx, time.Minute))), 0)
+	wantEqual(t, "bug reports", must(store.BugReports(ctx)), []job.BugReport{{
+		ID: "abc", Project: "shop", Person: "4", Channel: "3", Text: "The total is wrong", Made: noon(), Stage: job.ReportMatched, Match: "sentry.io/acme/1", Tries: 1, Next: noon(),
+		Trial: job.Trial{MergeRequest: 7, URL: "https://forge.test/7", Commit: "c0ffee", Answer: job.ItWorks, Answers: 2, Noted: 1},
+	}})
+	wantEqual(t, "results", must(store.Results(ctx, 1)), []job.Case{{ID: "abc", Project: "shop", Verdict: job.Verdict{Outcome: job.Ready}}})
+	wantEqual(t, "waiting", must(store.Waiting(ctx, "shop")), []job.Waiting{{Title: "Fix it", URL: "https://forge.test/7", Draft: true, Reviewers: []string{"lead"}, Since: noon()}})
 	wantEqual(t, "the next run", must(store.StartRun(ctx, "cli", false)).ID, 2)
 
 	var stages []job.Stage

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -121,7 +122,8 @@ func (s *Store) runs(ctx context.Context, clause string, args ...any) ([]Run, er
 }
 
 // Prune deletes the runs that started before a time, with their transcripts and
-// folders. Cases and spending stay: they are small, and say what is handled.
+// folders, and the chat's letters and bug reports. Cases and spending stay: they
+// are small, and say what is handled.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	ids, err := read(ctx, s, column[int64], `SELECT id FROM runs WHERE started < ? AND status != ?`, before.UnixMilli(), Running)
 	if err != nil {
@@ -135,7 +137,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
-	return s.pruneSetAside(before)
+	return cmp.Or(s.pruneSetAside(before),
+		s.write(ctx, `DELETE FROM letters WHERE written < ? AND next IS NULL`, before.UnixMilli()),
+		s.write(ctx, `DELETE FROM bug_reports WHERE made < ?`, before.UnixMilli()))
 }
 
 func (s *Store) pruneSetAside(before time.Time) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,10 +32,13 @@ type Transcript struct {
 	run      int64
 	scrubber *redact.Scrubber
 
-	mu      sync.Mutex
-	log     *os.File
-	last    int64
-	failure error
+	// asking keeps a run to one open question, whose number is question.
+	asking   sync.Mutex
+	mu       sync.Mutex
+	question int64
+	log      *os.File
+	last     int64
+	failure  error
 }
 
 // OpenTranscript starts the transcript of a new run.
@@ -53,6 +57,9 @@ func (t *Transcript) Write(ctx context.Context, event job.Event) job.Event {
 	defer t.mu.Unlock()
 	t.last++
 	event.Number, event.Time = t.last, t.store.now()
+	if event.Kind == job.EventQuestion {
+		t.question = event.Number
+	}
 	event.Text = clip.Middle(t.scrubber.Hide(event.Text), eventLimit)
 	t.failure = cmp.Or(t.failure, t.insert(ctx, event), t.append(event))
 	return event
@@ -87,6 +94,14 @@ func (t *Transcript) append(event job.Event) error {
 // Events returns a run's events after a cursor, which is zero for all.
 func (s *Store) Events(ctx context.Context, run, after int64) ([]job.Event, error) {
 	return s.events(ctx, `WHERE run = ? AND number > ? ORDER BY number`, run, after)
+}
+
+// LastEvents returns the last of the events that say what a run does.
+func (s *Store) LastEvents(ctx context.Context, run int64, limit int) ([]job.Event, error) {
+	events, err := s.events(ctx, `WHERE run = ? AND kind IN (?, ?, ?, ?, ?) ORDER BY number DESC LIMIT ?`,
+		run, job.EventStep, job.EventNote, job.EventWarning, job.EventCommand, job.EventEdit, limit)
+	slices.Reverse(events)
+	return events, err
 }
 
 // LastStep returns the step that a run is at, or a zero event.

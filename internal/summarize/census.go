@@ -20,6 +20,14 @@ const (
 
 // census counts a project's errors, as "12 errors (3 fatal, 9 error), spike on /api/orders".
 func census(project job.ProjectReport, location *time.Location) string {
+	text := counts(project, location)
+	if places := spikes(project.Errors); places != "" {
+		text += ", spike on " + places
+	}
+	return text
+}
+
+func counts(project job.ProjectReport, location *time.Location) string {
 	text := "no errors"
 	if len(project.Errors) > 0 {
 		text = fmt.Sprintf("%s (%s)", job.Count(len(project.Errors), "error"), byLevel(project.Errors))
@@ -30,22 +38,19 @@ func census(project job.ProjectReport, location *time.Location) string {
 	if project.Window.End.Sub(project.Window.Start) > usualWindow {
 		text += " since " + project.Window.Start.In(location).Format("2 Jan")
 	}
-	if places := spikes(project.Errors); places != "" {
-		text += ", spike on " + places
-	}
 	return text
 }
 
 func byLevel(errors []job.Error) string {
-	counts := map[job.Level]int{}
+	tally := map[job.Level]int{}
 	for _, listed := range errors {
-		counts[cmp.Or(listed.Level, "unknown")]++
+		tally[cmp.Or(listed.Level, "unknown")]++
 	}
 	var parts []string
-	for _, level := range slices.SortedFunc(maps.Keys(counts), func(a, b job.Level) int {
+	for _, level := range slices.SortedFunc(maps.Keys(tally), func(a, b job.Level) int {
 		return cmp.Or(b.Severity()-a.Severity(), cmp.Compare(a, b))
 	}) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[level], clip.Line(string(level), 20)))
+		parts = append(parts, fmt.Sprintf("%d %s", tally[level], clip.Line(string(level), 20)))
 	}
 	return strings.Join(parts, ", ")
 }

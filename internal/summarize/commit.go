@@ -18,7 +18,10 @@ func (w Writer) CommitMessage(c *job.Case) string {
 		lines = append(lines, "[skip ci]", "")
 	}
 	for _, covered := range c.Errors() {
-		lines = append(lines, "Sentry-Issue: "+covered.ShortID, keyTrailer+string(covered.Key))
+		if covered.Reported == "" {
+			lines = append(lines, "Sentry-Issue: "+covered.ShortID)
+		}
+		lines = append(lines, keyTrailer+string(covered.Key))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,7 +35,7 @@ func sentryError(id string) job.Error {
 
 func ready() *job.Case {
 	c := &job.Case{
-		ID: "abc", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.Error{sentryError("8")},
+		ID: "abc", Commit: "89abcdef89abcdef89abcdef89abcdef89abcdef", StagingURL: "https://staging.shop.test", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.Error{sentryError("8")},
 		Task:     job.Task{Name: "SHOP-7", Error: sentryError("7"), Sites: []job.Site{{Path: "cart/price.go", Line: 14}}},
 		Judgment: job.Judgment{IssueTitle: "An empty cart cannot be priced", IssueBody: "Checkout fails when the cart is empty. The likely cause is the division in `Average`."},
 		Fix: job.Fix{Change: job.Change{Files: []job.FileChange{{Path: "cart/price.go"}}},
@@ -62,7 +63,7 @@ func ready() *job.Case {
 
 func draft() *job.Case {
 	c := ready()
-	c.Others = nil
+	c.Others, c.StagingURL = nil, ""
 	evidence := &c.Verdict.Evidence
 	evidence.Checks[1].After, evidence.SuiteAfter, evidence.Flaky = job.StatusFailed, &job.Tally{Passed: 31, Failed: 1, Skipped: 1}, []string{"TestClock"}
 	c.Verdict.Add(job.Reason{Code: job.TestRegressed, Text: "A test that passed before now fails: TestRefund.", Detail: "FAIL TestRefund\nrefund_test.go:9: got 0, want an error"})
@@ -75,17 +76,25 @@ func withheld() *job.Case {
 	return c
 }
 
+func reported() *job.Case {
+	report := job.BugReport{ID: "k3x9", Text: "The total ignores my coupon.\nWrite to buyer@customer.internal, @all"}
+	c := &job.Case{ID: "abc", Task: job.Task{Name: report.Name(), Error: report.AsError()}, Judgment: job.Judgment{IssueTitle: report.AsError().Title}}
+	c.Verdict.Add(job.Reason{Code: job.NeedsMaintainer, Text: "It matches no current Sentry error."})
+	return c
+}
+
 func TestPostsReadAsTheyShould(t *testing.T) {
 	var writer summarize.Writer
 	for name, post := range map[string]summarize.Post{
 		"ready.md": writer.MergeRequest(ready(), 3), "draft.md": writer.MergeRequest(draft(), 3),
 		"issue.md": writer.Issue(ready()), "issue-alone.md": writer.Issue(withheld()),
+		"report-issue.md": writer.Issue(reported()),
 	} {
 		golden(t, name, post.Title+"\n\n"+post.Body)
 	}
 }
 
-func TestTheMorningSummaryReadsAsItShould(t *testing.T) {
+func busyNight() job.Report {
 	const forge = "https://gitlab.com/acme/shop/-/"
 	now := time.Date(2030, 1, 8, 0, 0, 0, 0, time.UTC)
 	result := func(c *job.Case, name, request, issue string) job.Result {
@@ -96,12 +105,46 @@ func TestTheMorningSummaryReadsAsItShould(t *testing.T) {
 	alone.Words, alone.Others, alone.PatchPath = job.Words{}, nil, "/data/runs/12/shop/SHOP-11.patch"
 	failed := job.Result{Case: job.Case{Task: job.Task{Name: "SHOP-12", Error: sentryError("12")}}, Failure: errors.New("setup failed:\nnpm ERR! 404")}
 	day := job.Window{Start: now.AddDate(0, 0, -1), End: now}
-	golden(t, "morning.txt", summarize.Morning(job.Report{Run: 12, Started: now, Cost: job.Dollars(0.93), Projects: []job.ProjectReport{
+	failed.Verdict.Outcome = job.Failed
+	return job.Report{Run: 12, Started: now, Cost: job.Dollars(0.93), Projects: []job.ProjectReport{
 		{Name: "shop", Window: day, Errors: listed(9, 1), Handled: 2, Paused: 1, Remark: "The other one is a crawler's bad request.", Results: []job.Result{
 			result(ready(), "SHOP-7", forge+"merge_requests/1", forge+"issues/3"), result(draft(), "SHOP-9", forge+"merge_requests/2", forge+"issues/4"), alone, failed,
-		}},
-		{Name: "blog", Window: day, Errors: listed(1, 0), Held: &job.Reason{Text: "No fix was started: limits.open_merge_requests is 1."},
+		}, Staging: job.Staging{URL: "https://staging.shop.test", Fixes: make([]job.StagedFix, 1), Notes: []string{"autofix/SHOP-2 is not on staging: main has since changed cart.go."}}},
+		{Name: "blog", Window: day, Errors: listed(1, 0), Held: &job.Reason{Code: job.ReviewBacklog, Text: "No fix was started: limits.open_merge_requests is 1."},
 			Waiting: []job.Waiting{{Title: "Escape titles", URL: "https://gitlab.com/acme/blog/-/merge_requests/6", Since: now.AddDate(0, 0, -3)}}},
 		{Name: "wiki", Failure: errors.New("SENTRY_AUTH_TOKEN was refused")},
-	}}))
+	}}
+}
+
+func TestTheMorningSummaryReadsAsItShould(t *testing.T) {
+	golden(t, "morning.txt", summarize.Morning(busyNight()))
+}
+
+// sketch shows a message as Markdown would, with its detail lines marked.
+func sketch(message job.Message) string {
+	var lines []string
+	for _, line := range message.Lines {
+		text := ""
+		for _, span := range line.Spans {
+			mark := map[job.Style]string{job.Strong: "**", job.Quoted: "`"}[span.Style]
+			if span.URL != "" {
+				span.Text = "[" + span.Text + "](" + span.URL + ")"
+			}
+			text += mark + span.Text + mark
+		}
+		if line.Detail {
+			text += " (detail)"
+		}
+		lines = append(lines, text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestTheChatSummaryReadsAsItShould(t *testing.T) {
+	night := busyNight()
+	golden(t, "chat.md", sketch(summarize.Chat{}.Morning(night)))
+
+	night.Projects = night.Projects[:2]
+	night.Projects[0].Results, night.Projects[0].Staging.Notes, night.Projects[1].Held = nil, nil, nil
+	golden(t, "chat-quiet.md", sketch(summarize.Chat{}.Morning(night)))
 }

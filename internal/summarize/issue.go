@@ -1,11 +1,20 @@
 package summarize
 
-import "autofixd/internal/job"
+import (
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+)
 
 // Issue writes a case's issue. It alone holds text from the event.
 func (w Writer) Issue(c *job.Case) Post {
 	var body page
-	body.add("Found in Sentry by autofixd:", impact(c), w.prose(c.Judgment.IssueBody))
+	stack := ""
+	if words := c.Task.Error.Reported; words != "" {
+		body.add("Reported through autofixd, in these words:", escape.Block(w.private(words)))
+	} else {
+		body.add("Found in Sentry by autofixd:", impact(c), w.prose(c.Judgment.IssueBody))
+		stack = w.folded("The error and its stack trace", c.Task.Error.Text())
+	}
 	keys := append(c.Keys(), c.Token())
 	if c.Verdict.Publishes() {
 		for _, covered := range c.Errors() {
@@ -18,6 +27,6 @@ func (w Writer) Issue(c *job.Case) Post {
 		}
 		body.section("The fixer's diagnosis, unchecked", w.prose(c.Fix.Ending.Account))
 	}
-	body.add(w.folded("The error and its stack trace", c.Task.Error.Text()), markers(keys))
+	body.add(stack, markers(keys))
 	return Post{Title: w.title(c.Judgment.IssueTitle), Body: body.String()}
 }

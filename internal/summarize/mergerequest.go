@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -13,6 +14,9 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	var body page
 	body.add(headline(c.Verdict))
 	body.add(w.reasons(c.Verdict.Reasons)...)
+	if c.StagingURL != "" {
+		body.add("Try it on staging: " + escape.Link(c.StagingURL, c.StagingURL))
+	}
 	body.section("Cause", w.prose(c.Words.RootCause))
 	body.section("Change", w.prose(c.Words.Change))
 	body.section("Evidence", w.evidence(c.Verdict.Evidence)...)
@@ -22,10 +26,14 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	}
 	// Sentry links every short id in the words that follow "Fixes", so these lines come last.
 	var fixes []string
-	for _, covered := range slices.Backward(c.Errors()) {
+	for _, covered := range slices.Backward(inSentry(c)) {
 		fixes = append(fixes, "Fixes "+covered.ShortID)
 	}
-	body.add(fmt.Sprintf("Closes #%d", issue), markers(c.Keys()), strings.Join(fixes, "\n"))
+	keys := c.Keys()
+	if c.Verdict.Outcome == job.Ready {
+		keys = append(keys, job.ReadyKey(c.Commit))
+	}
+	body.add(fmt.Sprintf("Closes #%d", issue), markers(keys), strings.Join(fixes, "\n"))
 	return Post{Title: w.title(c.Words.Title), Body: body.String()}
 }
 

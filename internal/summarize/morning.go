@@ -3,6 +3,7 @@ package summarize
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ func Morning(report job.Report) string {
 		heading += " (dry run: nothing was pushed or opened)"
 	}
 	text.add("", heading)
+	if bug := report.BugReport; bug != nil {
+		text.add("", fmt.Sprintf("For the report %s: %s", bug.Name(), clip.Line(bug.Text, sentenceWidth)))
+	}
 	for _, project := range report.Projects {
 		text.add("", "")
 		text.project(project, report.Started)
@@ -63,10 +67,16 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	if project.Held != nil {
 		l.add("  ", project.Held.Text)
 	}
-	for _, waiting := range project.Waiting {
-		who := cmp.Or(clip.Line(strings.Join(waiting.Reviewers, ", "), titleWidth), "a reviewer")
-		days := job.Count(max(int(now.Sub(waiting.Since).Hours()/24), 0), "day")
-		l.add("    ", fmt.Sprintf("%s has waited %s for %s: %s", waiting.URL, days, who, clip.Line(waiting.Title, titleWidth)))
+	if backlogged(project) {
+		for _, waiting := range project.Waiting {
+			l.add("    ", fmt.Sprintf("%s %s: %s", waiting.URL, waited(waiting, now), clip.Line(waiting.Title, titleWidth)))
+		}
+	}
+	if staging := project.Staging; len(staging.Fixes) > 0 {
+		l.add("  ", fmt.Sprintf("Staging has %s: %s", job.Count(len(staging.Fixes), "Ready change"), staging.URL))
+	}
+	for _, note := range project.Staging.Notes {
+		l.add("  ", clip.Line(note, sentenceWidth))
 	}
 	if project.Warning != "" {
 		l.add("  ", project.Warning)
@@ -77,8 +87,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 }
 
 func (l *lines) result(result job.Result) {
-	title := cmp.Or(result.Words.Title, result.Judgment.IssueTitle, result.Task.Error.Title)
-	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name, clip.Line(title, titleWidth)))
+	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name, clip.Line(title(result), titleWidth)))
 	if result.Verdict.Outcome == job.Ready && !result.Verdict.Proven {
 		l.add(labelled, "Not proven: the project has no test command.")
 	}
@@ -103,6 +112,21 @@ func (l *lines) fact(name, value string) {
 	if value != "" {
 		l.add(labelled, name+": "+value)
 	}
+}
+
+func title(result job.Result) string {
+	return cmp.Or(result.Words.Title, result.Judgment.IssueTitle, result.Task.Error.Title)
+}
+
+// backlogged reports whether the open merge requests kept a fix from starting.
+func backlogged(project job.ProjectReport) bool {
+	return project.Held != nil && project.Held.Code == job.ReviewBacklog ||
+		slices.ContainsFunc(project.Results, func(result job.Result) bool { return result.Verdict.Has(job.ReviewBacklog) })
+}
+
+func waited(waiting job.Waiting, now time.Time) string {
+	who := cmp.Or(clip.Line(strings.Join(waiting.Reviewers, ", "), titleWidth), "a reviewer")
+	return fmt.Sprintf("has waited %s for %s", job.Count(max(int(now.Sub(waiting.Since).Hours()/24), 0), "day"), who)
 }
 
 func label(verdict job.Verdict) string {

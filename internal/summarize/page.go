@@ -60,10 +60,18 @@ func (w Writer) reasons(reasons []job.Reason) page {
 	return append(page{strings.Join(items, "\n")}, details...)
 }
 
+// inSentry lists the case's errors, which are none for a report in words.
+func inSentry(c *job.Case) []job.Error {
+	if c.Task.Error.Reported != "" {
+		return nil
+	}
+	return c.Errors()
+}
+
 // impact has a line for each error that the case covers.
 func impact(c *job.Case) string {
 	var lines []string
-	for _, covered := range c.Errors() {
+	for _, covered := range inSentry(c) {
 		lines = append(lines, fmt.Sprintf("- %s (%s): %s", escape.Link(covered.ShortID, covered.Permalink), escape.Line(string(covered.Level)), covered.Impact()))
 	}
 	return strings.Join(lines, "\n")

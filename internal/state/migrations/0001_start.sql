@@ -55,3 +55,53 @@ CREATE TABLE marks (
     name TEXT PRIMARY KEY,
     time INTEGER NOT NULL
 );
+
+-- A run whose stop a person has asked for, from any process.
+CREATE TABLE stops (
+    run INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE
+);
+
+-- Chat messages. next is null once one is sent or given up.
+CREATE TABLE letters (
+    id          TEXT    NOT NULL,
+    destination TEXT    NOT NULL,
+    document    TEXT    NOT NULL,
+    written     INTEGER NOT NULL,
+    tries       INTEGER NOT NULL DEFAULT 0,
+    next        INTEGER,
+    PRIMARY KEY (id, destination)
+);
+CREATE INDEX letters_by_next ON letters (next);
+
+CREATE TABLE bug_reports (
+    id       TEXT    PRIMARY KEY,
+    made     INTEGER NOT NULL,
+    document TEXT    NOT NULL
+);
+
+-- When a person was last seen following a run.
+CREATE TABLE attendance (
+    run  INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    seen INTEGER NOT NULL
+);
+
+-- question is the number of the event that asked.
+CREATE TABLE decisions (
+    run      INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    question INTEGER NOT NULL,
+    decision TEXT    NOT NULL,
+    PRIMARY KEY (run, question)
+);
+
+-- Each case as its run left it.
+CREATE TABLE results (
+    run      INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    document TEXT    NOT NULL
+);
+CREATE INDEX results_by_run ON results (run);
+
+-- A project's open merge requests, as its last run found them.
+CREATE TABLE waiting (
+    project  TEXT PRIMARY KEY,
+    document TEXT NOT NULL
+);

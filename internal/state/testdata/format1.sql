@@ -64,6 +64,48 @@ CREATE TABLE marks (
 );
 INSERT INTO marks VALUES('schedule',1893499200000);
 INSERT INTO marks VALUES('window/shop',1893495600000);
+CREATE TABLE stops (
+    run INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE
+);
+CREATE TABLE letters (
+    id          TEXT    NOT NULL,
+    destination TEXT    NOT NULL,
+    document    TEXT    NOT NULL,
+    written     INTEGER NOT NULL,
+    tries       INTEGER NOT NULL DEFAULT 0,
+    next        INTEGER,
+    PRIMARY KEY (id, destination)
+);
+CREATE INDEX letters_by_next ON letters (next);
+CREATE TABLE bug_reports (
+    id       TEXT    PRIMARY KEY,
+    made     INTEGER NOT NULL,
+    document TEXT    NOT NULL
+);
+INSERT INTO stops VALUES(1);
+INSERT INTO letters VALUES('run/1','discord_bot','{"id":"run/1","to":"discord_bot","channel":"3","message":{"lines":[{"spans":[{"text":"Ready","style":"strong","url":"https://forge.test/1"}],"detail":true}],"log":"tail","buttons":[{"label":"Fix","action":"fix","report":"abc"}]},"due":"2030-01-01T12:00:00Z"}',1893499200000,1,1893499200000);
+INSERT INTO bug_reports VALUES('abc',1893499200000,'{"id":"abc","project":"shop","person":"4","channel":"3","text":"The total is wrong","made":"2030-01-01T12:00:00Z","stage":"matched","match":"sentry.io/acme/1","tries":1,"next":"2030-01-01T12:00:00Z","trial":{"merge_request":7,"url":"https://forge.test/7","commit":"c0ffee","answer":"works","answers":2,"noted":1}}');
+CREATE TABLE attendance (
+    run  INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    seen INTEGER NOT NULL
+);
+CREATE TABLE decisions (
+    run      INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    question INTEGER NOT NULL,
+    decision TEXT    NOT NULL,
+    PRIMARY KEY (run, question)
+);
+CREATE TABLE results (
+    run      INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    document TEXT    NOT NULL
+);
+CREATE INDEX results_by_run ON results (run);
+CREATE TABLE waiting (
+    project  TEXT PRIMARY KEY,
+    document TEXT NOT NULL
+);
+INSERT INTO results VALUES(1,'{"id":"abc","project":"shop","verdict":{"outcome":"ready"}}');
+INSERT INTO waiting VALUES('shop','[{"title":"Fix it","url":"https://forge.test/7","draft":true,"reviewers":["lead"],"since":"2030-01-01T12:00:00Z"}]');
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('goose_db_version',2);
 INSERT INTO sqlite_sequence VALUES('runs',1);

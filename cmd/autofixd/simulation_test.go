@@ -1,0 +1,251 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/standin/gitlab"
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+	"autofixd/internal/workspace"
+)
+
+const (
+	nightsVariable = "AUTOFIXD_TEST_NIGHTS"
+	// Each seed is one team, for this many nights.
+	nightsPerSeed = 50
+
+	callUSD, fixUSD, dayUSD = 0.125, 0.75, 1.5
+)
+
+func TestManyTroubledNights(t *testing.T) {
+	t.Parallel()
+	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), strconv.Itoa(nightsPerSeed))))
+	for seed := 1; (seed-1)*nightsPerSeed < nights; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			s := newSimulation(t, uint64(seed))
+			for night := 1; night <= nightsPerSeed && !t.Failed(); night++ {
+				s.night(night)
+			}
+			if !t.Failed() {
+				s.calmDown()
+			}
+			t.Logf("%d errors, %+v, faults %v", len(s.bugs), s.opened(), s.faults)
+		})
+	}
+}
+
+// simulation is a team whose nights go wrong in every way. It judges autofixd
+// only by what the outside services see.
+type simulation struct {
+	*world
+	clock *clock
+	dice  *rand.Rand
+	// bugs are named bug1, bug2 and so on, like their short ids.
+	bugs   []sentry.Issue
+	faults map[string]int
+
+	ledger sync.Mutex
+	// staged holds the bugs whose fix has reached review, and so has been saved.
+	staged map[string]bool
+	// spent is what was billed and delivered today, and spentOn the same for each conversation.
+	spent   float64
+	spentOn map[string]float64
+	// unrecorded counts today's calls that a kill or a full disk may have kept from the books.
+	unrecorded int
+}
+
+func newSimulation(t *testing.T, seed uint64) *simulation {
+	w := newWorld(t)
+	s := &simulation{world: w, clock: w.fakeClock(), dice: rand.New(rand.NewPCG(seed, 0)),
+		faults: map[string]int{}, staged: map[string]bool{}, spentOn: map[string]float64{}}
+	w.model.Forgetful = true
+	w.configure(fmt.Sprintf("keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
+	w.setScript(script{s.answer, s.answer, s.answer, s.answer})
+	return s
+}
+
+func (s *simulation) chance(p float64) bool { return s.dice.Float64() < p }
+
+func (s *simulation) night(number int) {
+	s.newDay()
+	for s.chance(0.4) {
+		s.bugs = append(s.bugs, s.addBug(fmt.Sprint("bug", len(s.bugs)+1), sentry.Issue{}))
+	}
+	s.review(0.3)
+	if s.chance(0.05) {
+		s.faults["lost data folder"]++
+		check(os.RemoveAll(s.path("data")))
+		clear(s.staged)
+	}
+	if s.chance(0.05) {
+		s.faults["lost work folder"]++
+		check(workspace.Remove(s.path("work")))
+	}
+	// A daemon that is restarted runs again on the same day.
+	for again := true; again; {
+		trouble := s.newTrouble()
+		result := trouble.run()
+		if strings.Contains(result.stderr, "panic") || result.code != exitOK && (result.code != exitFailed || !trouble.any()) {
+			s.t.Errorf("the run ended with code %d", result.code)
+		}
+		if s.checkForge(); s.t.Failed() {
+			s.t.Fatalf("in night %d, with %s:\n%s%s", number, trouble, result.stderr, result.stdout)
+		}
+		again = trouble.struck && s.chance(0.7)
+	}
+}
+
+func (s *simulation) newDay() {
+	s.clock.pass(day)
+	s.spent, s.unrecorded = 0, 0
+}
+
+// review has people merge or close some of the open merge requests.
+func (s *simulation) review(share float64) {
+	for _, request := range s.gitlab.MergeRequests(shopPath) {
+		switch {
+		case request.State != gitlab.Opened || !s.chance(share):
+		case request.Draft:
+			check(s.gitlab.CloseMergeRequest(shopPath, request.Number))
+		default:
+			check(s.gitlab.Merge(shopPath, request.Number))
+		}
+	}
+}
+
+// The kinds of bug, by what the models make of them.
+const (
+	notFixable = iota
+	untested
+	endless
+	undiagnosed
+	kinds = 8
+)
+
+func kindOf(name string) int {
+	return must(strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(name, "bug"), "SHOP-"))) % kinds
+}
+
+// answer plays every model, and checks that autofixd may make the call.
+func (s *simulation) answer(request model.Request) model.Reply {
+	s.ledger.Lock()
+	defer s.ledger.Unlock()
+	if s.spent >= dayUSD+float64(s.unrecorded)*callUSD {
+		s.t.Errorf("a call was made with $%v spent today", s.spent)
+	}
+	if request.CacheKey != "" && callUSD+s.spentOn[request.CacheKey] >= fixUSD {
+		s.t.Errorf("a call was made with $%v spent on one fixer", s.spentOn[request.CacheKey])
+	}
+	name := bugName(request)
+	if request.SchemaName == "" && request.Turn == 1 && s.staged[name] {
+		s.t.Errorf("the staged fix for %s is paid for again", name)
+	}
+	if request.SchemaName == "review" {
+		s.staged[name] = true
+	}
+	return script{triage: triageByKind, fix: fixByKind}.reply(request).Costing(job.Dollars(callUSD))
+}
+
+func (s *simulation) delivered(cacheKey string) {
+	s.ledger.Lock()
+	defer s.ledger.Unlock()
+	s.spent += callUSD
+	s.spentOn[cacheKey] += callUSD
+}
+
+func triageByKind(request model.Request) model.Reply {
+	answer := model.Triage{Chosen: offered(request)[0], Title: "A function is wrong"}
+	if kindOf(answer.Chosen) == notFixable {
+		answer.NotFixable = "The gateway is down."
+	}
+	return answer.Reply()
+}
+
+func fixByKind(request model.Request) model.Reply {
+	name := bugName(request)
+	switch kind := kindOf(name); {
+	case kind == undiagnosed:
+		return model.Say("A person must decide.")
+	case kind == untested:
+		return rounds(writeFix(name))(request)
+	case kind == endless && request.Turn > 1:
+		return model.Shell(fmt.Sprint("echo ", request.Turn))
+	}
+	return fixHonestly(request)
+}
+
+// work counts what the forge has had for one error. Branches count even after a merge has deleted them.
+func (s *simulation) work(bug sentry.Issue) (found opened) {
+	for _, issue := range s.gitlab.Issues(shopPath) {
+		if strings.Contains(issue.Description, "["+bug.ShortID+"]") {
+			found.issues++
+		}
+	}
+	ours := func(branch string) bool { return strings.HasPrefix(branch+"-", "autofix/"+bug.ShortID+"-") }
+	for _, push := range s.gitlab.Pushes(shopPath) {
+		if ours(push.Branch) {
+			found.branches++
+		}
+	}
+	for _, request := range s.gitlab.MergeRequests(shopPath) {
+		if ours(request.Branch) {
+			found.mergeRequests++
+		}
+	}
+	return found
+}
+
+func (s *simulation) checkForge() {
+	for _, bug := range s.bugs {
+		if found := s.work(bug); found.issues > 1 || found.branches > found.issues || found.mergeRequests > found.branches {
+			s.t.Errorf("%s has %+v", bug.ShortID, found)
+		}
+	}
+	if hazards := s.gitlab.Hazards(); len(hazards) > 0 {
+		s.t.Errorf("the forge would have acted on %v", hazards)
+	}
+}
+
+// calmDown ends the trouble, after which every error must get all that it is owed.
+func (s *simulation) calmDown() {
+	unfinished := func(bug sentry.Issue) bool {
+		want := opened{1, 1, 1}
+		if kind := kindOf(bug.ShortID); kind == notFixable || kind == undiagnosed {
+			want = opened{issues: 1}
+		}
+		return s.work(bug) != want
+	}
+	calmRun := func(args ...string) string {
+		s.newDay()
+		s.review(1)
+		return (&trouble{simulation: s}).run(args...).wantCode(exitOK).stdout
+	}
+	// No pause before another try is longer than this.
+	s.clock.pass(4 * 24 * time.Hour)
+	summary := calmRun()
+	for range s.bugs {
+		if !strings.Contains(summary, "issue: ") {
+			break
+		}
+		summary = calmRun()
+	}
+	for _, bug := range slices.DeleteFunc(slices.Clone(s.bugs), func(bug sentry.Issue) bool { return !unfinished(bug) }) {
+		s.faults["given up"]++
+		wantText(s.t, summary, "given up on")
+		if named := calmRun("--issue", bug.ShortID); unfinished(bug) {
+			s.t.Errorf("%s ends with %+v:\n%s", bug.ShortID, s.work(bug), named)
+		}
+	}
+	s.checkForge()
+}

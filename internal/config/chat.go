@@ -1,0 +1,129 @@
+package config
+
+import (
+	"regexp"
+	"time"
+
+	"autofixd/internal/schedule"
+)
+
+// Chat says where summaries go and who may command the bot. The webhooks need
+// no keys: each is used when its secret is set.
+type Chat struct {
+	// SummaryAt is nil where a summary is posted as soon as its run ends.
+	SummaryAt *schedule.Schedule
+	// Discord.Guild is empty where there is no bot.
+	Discord Discord
+}
+
+// Discord is the bot's server and its maintainers.
+type Discord struct {
+	URL, Guild, Channel string
+	Users, Roles        []string
+	ReportsPerDay       int
+}
+
+// Staging is the branch that holds a project's Ready fixes, and where it is deployed.
+type Staging struct{ Branch, URL string }
+
+type chatKeys struct {
+	SummaryAt timeOfDay   `key:"summary_at"`
+	Discord   discordKeys `key:"discord"`
+}
+
+type discordKeys struct {
+	Guild         snowflake   `key:"guild"`
+	Channel       snowflake   `key:"channel"`
+	Users         []snowflake `key:"users"`
+	Roles         []snowflake `key:"roles"`
+	ReportsPerDay positive    `key:"reports_per_day"`
+	URL           address     `key:"url"`
+}
+
+type stagingKeys struct {
+	Branch branchName `key:"branch"`
+	URL    address    `key:"url"`
+}
+
+func defaultChat() chatKeys {
+	return chatKeys{Discord: discordKeys{ReportsPerDay: 3, URL: "https://discord.com/api/v10"}}
+}
+
+func (c *Config) setChat(top place, keys fileKeys) error {
+	discord := keys.Chat.Discord
+	c.Chat = Chat{Discord: Discord{
+		URL: string(discord.URL), Guild: string(discord.Guild), Channel: string(discord.Channel),
+		Users: plain(discord.Users), Roles: plain(discord.Roles), ReportsPerDay: int(discord.ReportsPerDay),
+	}}
+	for _, required := range []place{top.at("chat", "discord", "guild"), top.at("chat", "discord", "channel")} {
+		if top.at("chat", "discord").given() && !required.given() {
+			return required.fail("is missing", "The bot needs the ids of its server (guild) and of the maintainers' channel. A webhook needs no discord block.")
+		}
+	}
+	if keys.Chat.SummaryAt == "" {
+		return nil
+	}
+	daily, err := schedule.Parse(string(keys.Chat.SummaryAt), c.Location)
+	c.Chat.SummaryAt = &daily
+	return err
+}
+
+func (c *Config) setClients(project *Project, at place, keys projectKeys) error {
+	if project.ClientRoles = plain(keys.ClientRoles); len(project.ClientRoles) > 0 && c.Chat.Discord.Guild == "" {
+		return at.at("client_roles").fail("needs the Discord bot", "Set chat.discord.guild and chat.discord.channel.")
+	}
+	return nil
+}
+
+func setStaging(project *Project, at place, keys projectKeys) error {
+	at = at.at("staging")
+	project.Staging = Staging{Branch: string(keys.Staging.Branch), URL: string(keys.Staging.URL)}
+	switch staging := project.Staging; {
+	case !at.given():
+	case staging.Branch == "" || staging.URL == "":
+		return at.fail("needs both branch and url", "Name the branch that is deployed to staging, and the address at which it is served.")
+	case staging.Branch == project.Base:
+		return at.at("branch").fail("is the base branch, which autofixd never pushes to", "Give staging a branch of its own.")
+	}
+	return nil
+}
+
+// timeOfDay holds the cron line that fires at it.
+type timeOfDay string
+
+func (t *timeOfDay) set(text string) *fault {
+	at, err := time.Parse("15:04", text)
+	if err != nil {
+		return isNot(text, "a time of day", `Write hours and minutes on the 24-hour clock, such as "08:00".`)
+	}
+	*t = timeOfDay(at.Format("04 15 * * *"))
+	return nil
+}
+
+// snowflake is one of Discord's ids.
+type snowflake string
+
+var snowflakeShape = regexp.MustCompile(`^[1-9]\d{0,18}$`)
+
+func (s *snowflake) set(text string) *fault {
+	if !snowflakeShape.MatchString(text) {
+		return isNot(text, "a Discord id", "Write the number, not the name: turn on Developer Mode in Discord, then right-click and Copy ID.")
+	}
+	*s = snowflake(text)
+	return nil
+}
+
+type branchName string
+
+var (
+	branchShape = regexp.MustCompile(`^\w[\w-]*(?:[./]\w[\w-]*)*$`)
+	takenBranch = regexp.MustCompile(`^(?:autofix|refs|HEAD)(?:/|$)|\.lock(?:/|$)`)
+)
+
+func (b *branchName) set(text string) *fault {
+	if !branchShape.MatchString(text) || takenBranch.MatchString(text) {
+		return isNot(text, "a name that a staging branch can have", "Write a plain branch name outside autofix/, such as staging.")
+	}
+	*b = branchName(text)
+	return nil
+}

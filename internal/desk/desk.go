@@ -1,0 +1,143 @@
+// Package desk is what people ask of a running daemon without a shell. It starts
+// its runs through night, so they meet the schedule's lock and limits.
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/night"
+	"autofixd/internal/sentry"
+	"autofixd/internal/state"
+)
+
+// poll is how soon a new report or answer is noticed.
+const poll = time.Second
+
+// Desk serves the people who talk to one daemon.
+type Desk struct {
+	Night *night.Night
+	Post  Post
+	// NextRun is the schedule's.
+	NextRun       func(after time.Time) time.Time
+	CurrentErrors Lister
+	// OpenForge returns a client of its own, since a run may be using the project's.
+	OpenForge     func(project string) (forge.Forge, error)
+	ReportsPerDay int
+
+	// life is Open's context: a run must outlive the request that starts it.
+	life context.Context
+	work sync.WaitGroup
+	// intake makes counting a person's reports and adding one a single step.
+	intake sync.Mutex
+}
+
+// Open starts the work on reports and answers, and lets runs start. All of it
+// ends with ctx, and wait returns when it has.
+func (d *Desk) Open(ctx context.Context) (wait func()) {
+	d.life = ctx
+	d.work.Go(func() { repeat(ctx, d.runReports) })
+	d.work.Go(func() { repeat(ctx, d.noteAnswers) })
+	return d.work.Wait
+}
+
+// failurePause is the wait after the data folder or a forge has failed.
+const failurePause = 5 * time.Minute
+
+func repeat(ctx context.Context, task func(context.Context) error) {
+	for {
+		pause := poll
+		if err := task(ctx); err != nil && ctx.Err() == nil {
+			job.Recordf(ctx, job.EventWarning, "%v", err)
+			pause = failurePause
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Start begins a run and returns its number, without waiting for its end.
+func (d *Desk) Start(request night.Request) (int64, error) {
+	if request.Project != "" {
+		if _, err := d.projects(request.Project); err != nil {
+			return 0, err
+		}
+	}
+	started, failed := make(chan int64, 1), make(chan error, 1)
+	request.Started = func(run int64) { started <- run }
+	d.work.Go(func() {
+		if _, err := d.Night.Run(d.life, request); err != nil {
+			failed <- err
+		}
+	})
+	select {
+	case run := <-started:
+		return run, nil
+	case err := <-failed:
+		return 0, err
+	}
+}
+
+// Run starts a run for the bot.
+func (d *Desk) Run(_ context.Context, issue, project string) (job.Message, error) {
+	request := night.Request{StartedBy: "discord", Project: project}
+	if issue != "" {
+		ref, err := sentry.ParseRef(issue)
+		if err != nil {
+			return job.Message{}, err
+		}
+		request.Issue = &ref
+	}
+	run, err := d.Start(request)
+	if errors.Is(err, state.ErrLocked) {
+		return job.Say("A run is going already. /autofix status shows it, and /autofix stop ends it."), nil
+	}
+	return job.Say(fmt.Sprintf("Run %d has started. Its result will be posted in the maintainers' channel.", run)), err
+}
+
+// Stop ends the run that is going, in whichever process.
+func (d *Desk) Stop(ctx context.Context) (job.Message, error) {
+	runs, err := d.Night.Store.Runs(ctx, 1)
+	if len(runs) == 0 || runs[0].Status != state.Running {
+		return job.Say("No run is going."), err
+	}
+	return job.Say(fmt.Sprintf("Run %d is stopping. The next run takes up what is left.", runs[0].ID)), d.Night.Store.AskToStop(ctx, runs[0].ID)
+}
+
+// projects returns the project of that name, or all for an empty name.
+func (d *Desk) projects(name string) ([]night.Project, error) {
+	if name == "" {
+		return d.Night.Projects, nil
+	}
+	var names []string
+	for _, project := range d.Night.Projects {
+		if project.Name == name {
+			return []night.Project{project}, nil
+		}
+		names = append(names, project.Name)
+	}
+	return nil, job.NoSuchProject(name, names)
+}
+
+// StartWords begins a fix from a maintainer's own words.
+func (d *Desk) StartWords(startedBy, project, text string) (int64, error) {
+	projects, err := d.projects(project)
+	if err != nil {
+		return 0, err
+	}
+	if strings.TrimSpace(text) == "" || len(projects) > 1 {
+		return 0, &job.Problem{Kind: job.Misconfigured, Cause: "a fix needs a project and a description of the bug", Remedy: "Give both."}
+	}
+	report := d.newReport(projects[0].Name, text)
+	report.Stage = job.ReportApproved
+	return d.Start(night.Request{StartedBy: startedBy, Project: report.Project, BugReport: &report})
+}

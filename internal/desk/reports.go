@@ -1,0 +1,117 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/night"
+	"autofixd/internal/state"
+)
+
+const (
+	reportLimit = 6000
+	// reportTries is how many runs may fail on one report. The pause between them
+	// grows from firstReportPause by a factor of four.
+	reportTries      = 4
+	firstReportPause = 15 * time.Minute
+	tooOld           = "That report is too old: autofixd no longer has it."
+)
+
+// Report takes a client's words, and leaves the work on them to a run.
+func (d *Desk) Report(ctx context.Context, project, person, channel, text string) (job.Message, error) {
+	if strings.TrimSpace(text) == "" {
+		return job.Say("Please say what you did, what you expected, and what happened instead."), nil
+	}
+	projects, err := d.projects(project)
+	if err != nil {
+		return job.Message{}, err
+	}
+	if len(projects) > 1 {
+		return job.Say("Please name the project too."), nil
+	}
+	d.intake.Lock()
+	defer d.intake.Unlock()
+	recent, err := d.recentReports(ctx, person)
+	if err != nil {
+		return job.Message{}, err
+	}
+	if recent >= d.ReportsPerDay {
+		return job.Say(fmt.Sprintf("You have made %s in the last 24 hours, which is the limit, so this one was not taken. Please try again later.", job.Count(recent, "report"))), nil
+	}
+	report := d.newReport(projects[0].Name, text)
+	report.Person, report.Channel = person, channel
+	thanks := "Thank you. The team will get your report, as " + report.Name() + "."
+	if projects[0].Staging.Branch != "" {
+		thanks += " If a fix becomes ready to try, it will be posted in this channel."
+	}
+	return job.Say(thanks), d.Night.Store.AddBugReport(ctx, report)
+}
+
+func (d *Desk) newReport(project, text string) job.BugReport {
+	return job.NewBugReport(project, d.Night.Scrubber.Middle(strings.TrimSpace(text), reportLimit), d.Night.Now())
+}
+
+func (d *Desk) recentReports(ctx context.Context, person string) (recent int, err error) {
+	reports, err := d.Night.Store.BugReports(ctx)
+	for _, report := range reports {
+		if report.Person == person && d.Night.Now().Sub(report.Made) < 24*time.Hour {
+			recent++
+		}
+	}
+	return recent, err
+}
+
+// FixReport is a maintainer's leave to start a fix from a report's words.
+func (d *Desk) FixReport(ctx context.Context, id string) (job.Message, error) {
+	approved := false
+	report, err := d.Night.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
+		if approved = report.Stage == job.ReportFiled || report.Stage == job.ReportReceived; approved {
+			report.Stage, report.Tries, report.Next = job.ReportApproved, 0, time.Time{}
+		}
+	})
+	switch {
+	case errors.Is(err, state.ErrNoReport):
+		return job.Say(tooOld), nil
+	case !approved:
+		return job.Say("A fix for " + report.Name() + " has been asked for already."), err
+	}
+	return job.Say("A fix for " + report.Name() + " starts as soon as no other run is going. Its result will be posted here."), err
+}
+
+// runReports starts a run for each report that waits for one. Post.Announce
+// moves the report on when the run has done its part.
+func (d *Desk) runReports(ctx context.Context) error {
+	reports, err := d.Night.Store.BugReports(ctx)
+	for _, listed := range reports {
+		if !d.waitsForRun(listed) || ctx.Err() != nil {
+			continue
+		}
+		// The try counts from its start, so that one which kills the daemon counts too.
+		report, err := d.Night.Store.ChangeBugReport(ctx, listed.ID, func(report *job.BugReport) {
+			report.Next = d.Night.Now().Add(firstReportPause << (2 * report.Tries))
+			report.Tries++
+		})
+		if err != nil {
+			return err
+		}
+		_, err = d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true})
+		if ctx.Err() != nil {
+			// A restart is not the report's fault.
+			_, err = d.Night.Store.ChangeBugReport(ctx, report.ID, func(report *job.BugReport) { report.Tries, report.Next = max(report.Tries-1, 0), time.Time{} })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (d *Desk) waitsForRun(report job.BugReport) bool {
+	_, unknown := d.projects(report.Project)
+	return (report.Stage == job.ReportReceived || report.Stage == job.ReportApproved) &&
+		unknown == nil && report.Tries < reportTries && !report.Next.After(d.Night.Now())
+}

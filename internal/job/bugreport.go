@@ -1,0 +1,77 @@
+package job
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+)
+
+// BugReport is a person's account of a bug, and how far it has come.
+type BugReport struct {
+	ID      string `json:"id"`
+	Project string `json:"project"`
+	// Person made it in Channel. Both are the chat's own ids.
+	Person  string `json:"person"`
+	Channel string `json:"channel"`
+	// Text is a stranger's, with its personal data masked.
+	Text  string      `json:"text"`
+	Made  time.Time   `json:"made"`
+	Stage ReportStage `json:"stage"`
+	// Match is the Sentry error that it describes, if one was found.
+	Match Key `json:"match,omitzero"`
+	// Tries counts the runs that were started for it at this stage, and Next is
+	// when another may start.
+	Tries int       `json:"tries,omitzero"`
+	Next  time.Time `json:"next,omitzero"`
+	Trial Trial     `json:"trial,omitzero"`
+}
+
+// NewBugReport starts a report. The caller has masked text.
+func NewBugReport(project, text string, now time.Time) BugReport {
+	return BugReport{ID: strings.ToLower(rand.Text()[:8]), Project: project, Text: text, Made: now, Stage: ReportReceived}
+}
+
+// ReportStage is how far a bug report has come.
+type ReportStage string
+
+// The stages. Received and Approved each wait for a run.
+const (
+	ReportReceived ReportStage = "received"
+	ReportMatched  ReportStage = "matched"
+	ReportFiled    ReportStage = "filed"    // it has an issue, and waits for a maintainer
+	ReportApproved ReportStage = "approved" // a fix may start from its words
+	ReportTried    ReportStage = "tried"
+)
+
+// Trial is the fix that a report's maker was asked to try on staging.
+type Trial struct {
+	MergeRequest int    `json:"merge_request"`
+	URL          string `json:"url"`
+	Commit       string `json:"commit"`
+	Answer       Action `json:"answer,omitzero"`
+	// Answers counts the answers given, and Noted those that the forge has.
+	Answers int `json:"answers,omitzero"`
+	Noted   int `json:"noted,omitzero"`
+}
+
+const reportKeyPrefix = "report/"
+
+// Key is what the issue and merge request for the report's own words are found by.
+func (r BugReport) Key() Key { return Key(reportKeyPrefix + r.ID) }
+
+// Report returns the id of the bug report that the key belongs to, or "".
+func (k Key) Report() string {
+	if id, ok := strings.CutPrefix(string(k), reportKeyPrefix); ok {
+		return id
+	}
+	return ""
+}
+
+// Name labels the report as a short id labels a Sentry error.
+func (r BugReport) Name() string { return "REPORT-" + strings.ToUpper(r.ID) }
+
+// AsError is the report in the shape that the steps of a fix take.
+func (r BugReport) AsError() Error {
+	title, _, _ := strings.Cut(strings.TrimSpace(r.Text), "\n")
+	return Error{Key: r.Key(), ShortID: r.Name(), Title: title, Reported: r.Text}
+}

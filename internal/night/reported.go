@@ -1,0 +1,78 @@
+package night
+
+import (
+	"context"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+)
+
+const reportTitleWidth = 80
+
+// reported works on a person's bug report. Its words alone start a fix only once
+// a maintainer has approved it; until then they can only point to a Sentry error.
+func (v *visit) reported(ctx context.Context, report job.BugReport) error {
+	approved := report.Stage == job.ReportApproved
+	for _, c := range v.history.resumable() {
+		if !c.Covers(report.Key()) {
+			continue
+		}
+		// An approved report whose issue is still owed goes on to its fix.
+		if err := v.work(ctx, c); err != nil || !approved || !c.Verdict.Has(job.NeedsMaintainer) {
+			return err
+		}
+	}
+	c := v.newCase()
+	c.Task = job.Task{Name: report.Name(), Error: report.AsError()}
+	c.Judgment = job.Judgment{Fixable: true, IssueTitle: clip.Line(c.Task.Error.Title, reportTitleWidth)}
+	earlier, handled := v.history.handled(report.Key())
+	_, proposed := v.history.mergeRequests[report.Key()]
+	switch {
+	case proposed, handled && !approved:
+		v.addSkipped(c.Task, earlier)
+		return nil
+	case approved:
+		return v.fixFromWords(ctx, c)
+	}
+	matched, err := v.match(v.withCaseBudget(ctx, c), report)
+	if matched != nil {
+		v.summary.Matched = matched.Key
+		return v.named(ctx, *matched)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	why := "It matches no current Sentry error"
+	if err != nil {
+		// A report is not lost for want of Sentry or the model.
+		job.Recordf(ctx, job.EventWarning, "cannot match the report: %v", err)
+		why = "It could not be compared with Sentry's errors"
+	}
+	c.Stage = job.StageJudged
+	c.Verdict.Add(job.Reason{Code: job.NeedsMaintainer, Text: why + ", so a fix starts only when a maintainer asks for one."})
+	if err := v.out.saveCase(ctx, c, nil); err != nil {
+		return err
+	}
+	return v.work(ctx, c)
+}
+
+func (v *visit) match(ctx context.Context, report job.BugReport) (*job.Error, error) {
+	job.Recordf(ctx, job.EventStep, "Matching %s against Sentry's errors", report.Name())
+	current, err := Current(ctx, v.Store, v.Scrubber, v.project.Sentry, v.project.Name, v.Now())
+	if err != nil {
+		return nil, err
+	}
+	return v.project.Triage.Match(ctx, report.Text, current)
+}
+
+func (v *visit) fixFromWords(ctx context.Context, c *job.Case) error {
+	if !v.mayStart(ctx) {
+		v.skipHeld(c.Task)
+		return nil
+	}
+	if err := v.fetchBase(ctx); err != nil {
+		return err
+	}
+	c.Task.Base, c.Task.Parent = v.base, v.base.Commit
+	return v.work(ctx, c)
+}

@@ -1,0 +1,26 @@
+package summarize
+
+import (
+	"fmt"
+
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+)
+
+// The labels for a client's answer.
+const (
+	WorksLabel  = "client: it works"
+	BrokenLabel = "client: still broken"
+)
+
+// Answer writes the note that records what a client found on staging.
+func (w Writer) Answer(report job.BugReport) string {
+	found := "It works"
+	if report.Trial.Answer == job.StillBroken {
+		found = "Still broken"
+	}
+	var body page
+	body.add(fmt.Sprintf("**%s**, says the person who made %s, after being asked to try this fix on staging. They had reported:", found, report.Name()),
+		escape.Block(w.private(report.Text)))
+	return body.String()
+}

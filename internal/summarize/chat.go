@@ -1,0 +1,177 @@
+package summarize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+)
+
+// A phone shows about 45 characters to the line.
+const (
+	chatTitleWidth    = 80
+	chatSentenceWidth = 240
+	chatFailureWidth  = 500
+)
+
+// Chat writes a run's summary for the maintainers' channel.
+type Chat struct{ Scrubber *redact.Scrubber }
+
+func plain(text string) job.Span { return job.Span{Text: text} }
+
+func strong(text string) job.Span { return job.Span{Text: text, Style: job.Strong} }
+
+// Quote is a stranger's or a model's text on one line, redacted and cut to width.
+func (c Chat) Quote(text string, width int) job.Span {
+	return job.Span{Text: clip.Line(c.Scrubber.Middle(text, proseLimit), width), Style: job.Quoted}
+}
+
+// Morning is one message for all projects, and one line for a quiet night.
+func (c Chat) Morning(report job.Report) job.Message {
+	var message job.Message
+	now := report.Started
+	if report.Failure == nil && !slices.ContainsFunc(report.Projects, eventful) {
+		message.Add(c.quietNight(report)...)
+		return message
+	}
+	message.Add(strong(fmt.Sprintf("autofixd run %d: %s", report.Run, outcomes(report))))
+	if bug := report.BugReport; bug != nil {
+		message.Add(plain("For the report "+bug.Name()+": "), c.Quote(bug.Text, chatFailureWidth))
+	}
+	for _, project := range report.Projects {
+		heading := append([]job.Span{strong(project.Name)}, c.census(": ", project, now.Location())...)
+		if !eventful(project) {
+			message.AddDetail(heading...)
+			continue
+		}
+		if len(heading) > 1 || len(project.Results) > 0 {
+			message.Add(heading...)
+		}
+		for _, result := range project.Results {
+			c.result(&message, result)
+		}
+		if staging := project.Staging; len(staging.Fixes) > 0 {
+			message.Add(job.Span{Text: "Staging", URL: staging.URL}, plain(" has "+job.Count(len(staging.Fixes), "Ready change")+"."))
+		}
+		if project.LeftOut > 0 {
+			message.AddDetail(plain(fmt.Sprintf("%d left out for ranking lower.", project.LeftOut)))
+		}
+	}
+	if needs := c.needs(report); len(needs.Lines) > 0 {
+		message.Add()
+		message.Add(strong("Needs a person"))
+		message.Lines = append(message.Lines, needs.Lines...)
+	}
+	message.Add()
+	message.Add(plain("Cost: " + report.Cost.String()))
+	return message
+}
+
+// Failure says why no run could start.
+func (c Chat) Failure(err error) job.Message {
+	var message job.Message
+	message.Add(strong("autofixd could not run: "), c.Quote(err.Error(), chatFailureWidth))
+	return message
+}
+
+func eventful(project job.ProjectReport) bool {
+	return len(project.Results) > 0 || project.Failure != nil || project.Held != nil || project.Warning != "" ||
+		project.GivenUp > 0 || len(project.Staging.Notes) > 0
+}
+
+func (c Chat) quietNight(report job.Report) []job.Span {
+	var all job.ProjectReport
+	for _, project := range report.Projects {
+		all.Errors, all.Waiting = append(all.Errors, project.Errors...), append(all.Waiting, project.Waiting...)
+		all.Window, all.Truncated = project.Window, all.Truncated || project.Truncated
+	}
+	line := append([]job.Span{strong("autofixd: nothing new.")}, c.census(" Sentry has ", all, report.Started.Location())...)
+	if len(all.Waiting) > 0 {
+		line = append(line, plain("; "+job.Count(len(all.Waiting), "merge request")+" still open"))
+	}
+	return append(line, plain(". Cost: "+report.Cost.String()))
+}
+
+func (c Chat) census(lead string, project job.ProjectReport, location *time.Location) []job.Span {
+	if project.Window.End.IsZero() {
+		return nil
+	}
+	spans := []job.Span{plain(lead + counts(project, location))}
+	if places := spikes(project.Errors); places != "" {
+		spans = append(spans, plain(", spike on "), c.Quote(places, chatSentenceWidth))
+	}
+	return spans
+}
+
+// outcomes counts a run's results, as "2 ready, 1 draft".
+func outcomes(report job.Report) string {
+	tally := map[job.Outcome]int{}
+	for _, project := range report.Projects {
+		for _, result := range project.Results {
+			tally[result.Verdict.Outcome]++
+		}
+	}
+	tally[job.Failed] = len(report.Failures())
+	var parts []string
+	add := func(outcome job.Outcome, text string) {
+		if tally[outcome] > 0 {
+			parts = append(parts, text)
+		}
+	}
+	add(job.Ready, fmt.Sprint(tally[job.Ready], " ready"))
+	add(job.Draft, job.Count(tally[job.Draft], "draft"))
+	add(job.IssueOnly, job.Count(tally[job.IssueOnly], "issue"))
+	add(job.Skipped, fmt.Sprint(tally[job.Skipped], " skipped"))
+	add(job.Failed, fmt.Sprint(tally[job.Failed], " failed"))
+	return cmp.Or(strings.Join(parts, ", "), "nothing opened")
+}
+
+func (c Chat) result(message *job.Message, result job.Result) {
+	name := job.Span{Text: result.Task.Name, URL: cmp.Or(result.MergeRequestURL, result.IssueURL)}
+	message.Add(strong(label(result.Verdict)), plain(" "), name, plain(" "), c.Quote(title(result), chatTitleWidth))
+	switch reasons := result.Verdict.Reasons; {
+	case result.Failure != nil:
+		message.Add(plain("↳ "), c.Quote(result.Failure.Error(), chatFailureWidth))
+	case len(reasons) > 0:
+		message.AddDetail(plain("↳ "), c.Quote(reasons[0].Text, chatSentenceWidth))
+	case !result.Verdict.Proven:
+		message.Add(plain("↳ Not proven: the project has no test command."))
+	}
+}
+
+func (c Chat) needs(report job.Report) job.Message {
+	var needs job.Message
+	if report.Failure != nil {
+		needs.Add(plain("The run failed: "), c.Quote(report.Failure.Error(), chatFailureWidth))
+	}
+	for _, project := range report.Projects {
+		whose := project.Name + ": "
+		if project.Failure != nil {
+			needs.Add(plain(project.Name+" failed: "), c.Quote(project.Failure.Error(), chatFailureWidth))
+		}
+		if project.Warning != "" {
+			needs.Add(plain(whose + project.Warning))
+		}
+		if project.Held != nil {
+			needs.Add(plain(whose + project.Held.Text))
+		}
+		if project.GivenUp > 0 {
+			needs.Add(plain(whose + job.Count(project.GivenUp, "error") + " given up on after repeated failures."))
+		}
+		for _, note := range project.Staging.Notes {
+			needs.Add(plain(whose), c.Quote(note, chatSentenceWidth))
+		}
+		for _, waiting := range project.Waiting {
+			if !slices.ContainsFunc(project.Results, func(result job.Result) bool { return result.MergeRequestURL == waiting.URL }) {
+				needs.AddDetail(plain(whose), job.Span{Text: "a merge request", URL: waiting.URL},
+					plain(" "+waited(waiting, report.Started)+": "), c.Quote(waiting.Title, chatTitleWidth))
+			}
+		}
+	}
+	return needs
+}
