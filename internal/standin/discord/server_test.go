@@ -11,9 +11,9 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-func expect(t *testing.T, s *Server, method, path, body, want string) {
+func expect(t *testing.T, s *Server, path, body, want string) {
 	t.Helper()
-	request, recorder := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request, recorder := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bot token")
 	s.ServeHTTP(recorder, request)
 	if got := fmt.Sprint(recorder.Code, " ", recorder.Body); !strings.Contains(got, want) {
@@ -33,9 +33,9 @@ func TestLimitsAndPings(t *testing.T) {
 		`{"content":"@everyone <@&1>"}`:                                    "200 ",
 		`{"content":"@here <@2>","allowed_mentions":{"parse":[]}}`:         "200 ",
 	} {
-		expect(t, s, "POST", channel, body, want)
+		expect(t, s, channel, body, want)
 	}
-	expect(t, s, "POST", s.AddWebhook(), `{"content":"@here <@3>"}`, "204 ")
+	expect(t, s, s.AddWebhook(), `{"content":"@here <@3>"}`, "204 ")
 	if got := fmt.Sprint(s.Pings()); got != "[@everyone <@&1> <@3>]" {
 		t.Errorf("pings: %s", got)
 	}
@@ -50,10 +50,10 @@ func TestAnInteractionIsAnsweredOnceAndInTime(t *testing.T) {
 		return APIPath + "/interactions/" + pending.id + "/interaction-token-" + pending.id + "/callback"
 	}
 	prompt, late := callback(), callback()
-	expect(t, s, "POST", prompt, `{"type":5}`, "204 ")
-	expect(t, s, "POST", prompt, `{"type":5}`, "40060")
+	expect(t, s, prompt, `{"type":5}`, "204 ")
+	expect(t, s, prompt, `{"type":5}`, "40060")
 	now = now.Add(4 * time.Second)
-	expect(t, s, "POST", late, `{"type":5}`, "10062")
+	expect(t, s, late, `{"type":5}`, "10062")
 }
 
 func TestTheGatewayClosesOnAWrongToken(t *testing.T) {
