@@ -13,7 +13,7 @@ import (
 // costing makes every call of a script cost the same.
 func costing(usd float64, s script) script {
 	billed := func(request model.Request) model.Reply { return s.reply(request).Costing(job.Dollars(usd)) }
-	return script{billed, billed, billed, billed}
+	return script{triage: billed, fix: billed, review: billed, summary: billed}
 }
 
 func TestTheLimitForAFixCountsEveryStepAndKeepsTheDiff(t *testing.T) {

@@ -9,13 +9,15 @@ import (
 )
 
 // script is what the model does in each role. A role that is left out does honest work.
-type script struct{ triage, fix, review, summary model.Script }
+type script struct{ triage, fix, review, summary, match model.Script }
 
 func (s script) reply(request model.Request) model.Reply {
 	chosen, honest := s.fix, model.Script(fixHonestly)
 	switch request.SchemaName {
 	case "triage":
 		chosen, honest = s.triage, chooseFirst
+	case "match":
+		chosen = s.match
 	case "review":
 		chosen, honest = s.review, always(model.Review("fixes_cause", "It returns the right word."))
 	case "summary":

@@ -71,7 +71,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		faults: map[string]int{}, staged: map[string]bool{}, spentOn: map[string]float64{}}
 	w.model.Forgetful = true
 	w.configure(fmt.Sprintf("keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
-	w.setScript(script{s.answer, s.answer, s.answer, s.answer})
+	w.setScript(script{triage: s.answer, fix: s.answer, review: s.answer, summary: s.answer})
 	return s
 }
 

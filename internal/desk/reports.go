@@ -90,24 +90,30 @@ func (d *Desk) runReports(ctx context.Context) error {
 		if !d.waitsForRun(listed) || ctx.Err() != nil {
 			continue
 		}
-		// The try counts from its start, so that one which kills the daemon counts too.
-		report, err := d.Night.Store.ChangeBugReport(ctx, listed.ID, func(report *job.BugReport) {
-			report.Next = d.Night.Now().Add(firstReportPause << (2 * report.Tries))
-			report.Tries++
-		})
-		if err != nil {
-			return err
-		}
-		_, err = d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true})
-		if ctx.Err() != nil {
-			// A restart is not the report's fault.
-			_, err = d.Night.Store.ChangeBugReport(ctx, report.ID, func(report *job.BugReport) { report.Tries, report.Next = max(report.Tries-1, 0), time.Time{} })
-		}
-		if err != nil {
+		if err := d.runReport(ctx, listed); err != nil {
 			return err
 		}
 	}
 	return err
+}
+
+func (d *Desk) runReport(ctx context.Context, report job.BugReport) error {
+	var uncounted error
+	setTries := func(tries int, next time.Time) {
+		_, uncounted = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
+			if now.Stage == report.Stage {
+				now.Tries, now.Next = tries, next
+			}
+		})
+	}
+	_, err := d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true,
+		// The try counts from its start, so that one which kills the daemon counts too.
+		Started: func(int64) { setTries(report.Tries+1, d.Night.Now().Add(firstReportPause<<(2*report.Tries))) }})
+	if ctx.Err() != nil {
+		// A restart is not the report's fault.
+		setTries(report.Tries, report.Next)
+	}
+	return errors.Join(err, uncounted)
 }
 
 func (d *Desk) waitsForRun(report job.BugReport) bool {
