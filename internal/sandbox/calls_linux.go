@@ -113,7 +113,7 @@ func setOwner(argument int) change {
 const (
 	nanoseconds  = time.Nanosecond
 	microseconds = time.Microsecond
-	wholeSeconds = time.Second
+	noFraction   = time.Second
 )
 
 func setTimes(argument int, unit time.Duration) change {
@@ -121,7 +121,7 @@ func setTimes(argument int, unit time.Duration) change {
 		times := []unix.Timespec{{Nsec: unix.UTIME_NOW}, {Nsec: unix.UTIME_NOW}}
 		if c.args[argument] != 0 {
 			size := 16
-			if unit == wholeSeconds {
+			if unit == noFraction {
 				size = 8
 			}
 			data, err := c.bytes(argument, 2*size)
@@ -130,7 +130,7 @@ func setTimes(argument int, unit time.Duration) change {
 			}
 			for i := range times {
 				times[i] = unix.Timespec{Sec: int64(binary.NativeEndian.Uint64(data[i*size:]))}
-				if unit != wholeSeconds {
+				if unit != noFraction {
 					times[i].Nsec = int64(binary.NativeEndian.Uint64(data[i*size+8:])) * int64(unit)
 				}
 			}

@@ -10,7 +10,7 @@ func olderFileCalls() map[uint32]fileCall {
 		unix.SYS_CHMOD:     {byPath(0), setMode(1)},
 		unix.SYS_CHOWN:     {byPath(0), setOwner(1)},
 		unix.SYS_LCHOWN:    {byPath(unix.AT_SYMLINK_NOFOLLOW), setOwner(1)},
-		unix.SYS_UTIME:     {byPath(0), setTimes(1, wholeSeconds)},
+		unix.SYS_UTIME:     {byPath(0), setTimes(1, noFraction)},
 		unix.SYS_UTIMES:    {byPath(0), setTimes(1, microseconds)},
 		unix.SYS_FUTIMESAT: {byFileOrPathAt(noFlags), setTimes(2, microseconds)},
 	}

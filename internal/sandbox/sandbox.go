@@ -98,7 +98,8 @@ func Init() {
 	case roleKeeper:
 		os.Exit(runKeeper())
 	case roleStarter:
-		os.Exit(runStarter())
+		runStarter()
+		os.Exit(cannotExecute)
 	}
 }
 

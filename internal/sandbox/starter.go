@@ -28,27 +28,27 @@ type program struct {
 	Limits    limits
 }
 
-func runStarter() int {
+// runStarter returns only if it could not become the command.
+func runStarter() {
 	// Rights are given up thread by thread, and exec keeps only the calling one.
 	runtime.LockOSThread()
 	daemon, err := connection(firstFile)
 	if err != nil {
-		return cannotExecute
+		return
 	}
 	var program program
 	if gob.NewDecoder(daemon).Decode(&program) != nil {
-		return cannotExecute
+		return
 	}
 	files, err := program.restrict()
 	if answer(daemon, files, err) != nil || err != nil {
-		return cannotExecute
+		return
 	}
 	// From here on a failure is the command's own, and goes to its output.
 	if err = os.Chdir(cmp.Or(program.Dir, ".")); err == nil {
 		err = syscall.Exec(program.Args[0], program.Args, program.Env)
 	}
 	fmt.Fprintln(os.Stderr, "autofixd: cannot run the command:", err)
-	return cannotExecute
 }
 
 // restrict returns the files that the daemon needs to answer the command's calls.
