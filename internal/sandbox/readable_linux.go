@@ -55,7 +55,7 @@ func readablePaths(spec Spec, env []string) (readable, error) {
 	holes := append(slices.Clone(deny), home)
 	if os.Geteuid() == 0 {
 		implied = slices.DeleteFunc(implied, isPrivateFile)
-		holes = append(holes, privatePaths(implied)...)
+		holes = append(holes, spec.Survey.private(implied, privatePaths)...)
 	}
 	var r readable
 	for _, path := range implied {

@@ -49,6 +49,8 @@ type Spec struct {
 	Network bool
 	// Env holds NAME=value entries to add to the allow-listed environment.
 	Env []string
+	// Survey may be nil.
+	Survey *Survey
 }
 
 func (s Spec) writable() []string { return []string{s.Dir, s.Home, s.Temp} }

@@ -44,7 +44,7 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 	}
 	b := &box{dir: p.path(currentDir, repoDir), temp: temp}
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
-		Mode: p.settings.Mode, Env: p.settings.Env, Network: network,
+		Mode: p.settings.Mode, Env: p.settings.Env, Network: network, Survey: &p.survey,
 		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
 		Read: append([]string{p.mirror.ObjectsDir()}, p.settings.Read...),
 		// Root may lie under a path that commands can read, such as /opt.

@@ -60,6 +60,7 @@ type Prepared struct {
 	base     job.Base
 	settings Settings
 	record   record
+	survey   sandbox.Survey
 
 	// fixer is the open Copy, if any. checking is set while a clean copy has the fixed path.
 	fixer    *Copy
