@@ -23,9 +23,9 @@ projects:
       project: shop
       environment: production
     repo: https://gitlab.com/acme/shop.git
-    setup: npm ci # the only command with a network
-    lint: npm run lint
-    test: npm test
+    setup: go mod download # the only command with a network
+    lint: go vet ./...
+    test: go test ./...
 
     # env:
     #   REDIS_URL: redis://127.0.0.1:6379

@@ -16,6 +16,6 @@ func TestTheDemoShowsAReadyADraftAndAnIssue(t *testing.T) {
 	wantText(t, run.Summary, "SCRIPTED MODEL", "3 errors (1 fatal, 2 error), spike on POST /api/orders")
 	wantText(t, readFile(run.Attempts[0].MergeRequestURL), "**Ready: proven.**", "reproduces the production error", "`scripted-model`")
 	wantText(t, readFile(run.Attempts[1].MergeRequestURL), "Draft: ", "TestInstalmentsAreEqual")
-	wantText(t, readFile(run.Attempts[2].IssueURL), "No code change can fix this")
+	wantText(t, readFile(run.Attempts[2].IssueURL), "This needs a person")
 	wantEqual(t, "the cost", run.CostUSD, 0)
 }

@@ -103,3 +103,20 @@ func TestTheSummaryWarnsOfATokenThatExpires(t *testing.T) {
 	w.gitlab.SetAccess(gitlab.Access{Role: gitlab.Developer, Scopes: []string{"api"}, Expires: clock.now().Add(3 * day)})
 	wantText(t, w.runAt(clock).Summary, "GITLAB_TOKEN expires on 2030-01-04. Rotate it")
 }
+
+func TestAnErrorThatTheBudgetKeptFromTriageIsStillOfferedLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	clock := w.fakeClock()
+	w.configure("limits: {usd_per_day: 1}", "")
+	w.sentry.Add("shop", sentry.Issue{Title: "noise"})
+	w.setScript(script{triage: always(model.Triage{}.Reply().Costing(job.Dollars(1)))})
+	w.runAt(clock)
+	clock.pass(time.Hour)
+	w.sentry.Add("shop", sentry.Issue{Title: "happened once"})
+	wantText(t, w.runAt(clock).Summary, "No new fix starts")
+
+	clock.pass(2 * day)
+	w.runAt(clock)
+	wantText(t, w.requests("triage")[1].Task, "happened once")
+}

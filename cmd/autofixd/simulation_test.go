@@ -51,7 +51,7 @@ type simulation struct {
 	*world
 	clock *clock
 	dice  *rand.Rand
-	// bugs are named bug1, bug2 and so on, like their short ids.
+	// bugs are named after their short ids, as bug1 and SHOP-1.
 	bugs   []sentry.Issue
 	faults map[string]int
 
@@ -70,7 +70,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{world: w, clock: w.fakeClock(), dice: rand.New(rand.NewPCG(seed, 0)),
 		faults: map[string]int{}, staged: map[string]bool{}, spentOn: map[string]float64{}}
 	w.model.Forgetful = true
-	w.configure(fmt.Sprintf("keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
+	// The sandbox has its own tests, and would take most of this one's time.
+	w.configure(fmt.Sprintf("sandbox: {mode: none}\nkeep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
 	w.setScript(script{triage: s.answer, fix: s.answer, review: s.answer, summary: s.answer})
 	return s
 }
@@ -80,7 +81,7 @@ func (s *simulation) chance(p float64) bool { return s.dice.Float64() < p }
 func (s *simulation) night(number int) {
 	s.newDay()
 	for s.chance(0.4) {
-		s.bugs = append(s.bugs, s.addBug(fmt.Sprint("bug", len(s.bugs)+1), sentry.Issue{}))
+		s.addNextBug()
 	}
 	s.review(0.3)
 	if s.chance(0.05) {
@@ -104,6 +105,15 @@ func (s *simulation) night(number int) {
 		}
 		again = trouble.struck && s.chance(0.7)
 	}
+}
+
+// addNextBug adds an error that goes on happening.
+func (s *simulation) addNextBug() {
+	// Short ids count in this base.
+	const digits = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+	name := "bug" + strings.Map(func(r rune) rune { return rune(digits[strings.IndexRune("0123456789abcdefghijklmnopqrstuv", r)]) },
+		strconv.FormatInt(int64(len(s.bugs)+1), len(digits)))
+	s.bugs = append(s.bugs, s.addBug(name, sentry.Issue{FirstSeen: s.clock.now().Add(-time.Hour), LastSeen: s.clock.now().AddDate(1, 0, 0)}))
 }
 
 func (s *simulation) newDay() {
@@ -134,7 +144,7 @@ const (
 )
 
 func kindOf(name string) int {
-	return must(strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(name, "bug"), "SHOP-"))) % kinds
+	return int(name[len(name)-1]) % kinds
 }
 
 // answer plays every model, and checks that autofixd may make the call.

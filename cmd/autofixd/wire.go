@@ -17,6 +17,7 @@ import (
 	"autofixd/internal/monitor"
 	"autofixd/internal/night"
 	"autofixd/internal/redact"
+	"autofixd/internal/remote"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
@@ -157,17 +158,17 @@ type models struct{ triage, fix, review, summary *llm.Client }
 
 func (a *app) wireModels(project config.Project) (models, error) {
 	var failures []error
-	client := func(model config.Model) *llm.Client {
+	client := func(model config.Model, retry remote.Policy) *llm.Client {
 		key, err := a.config.Secret(model.KeyEnv)
 		if err != nil {
 			failures = append(failures, err)
 		}
 		return llm.New(
 			llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices)},
-			llm.Options{Timeout: project.Limits.ModelTimeout, Retry: a.retry})
+			llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry})
 	}
 	named := project.Models
-	clients := models{client(named.Triage), client(named.Fix), client(named.Review), client(named.Summary)}
+	clients := models{client(named.Triage, a.retry), client(named.Fix, a.retry.Patient()), client(named.Review, a.retry), client(named.Summary, a.retry)}
 	return clients, worst(failures)
 }
 

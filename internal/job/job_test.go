@@ -112,3 +112,13 @@ func TestStacks(t *testing.T) {
 	equal(t, occurrence.Stacks(), [][]job.Frame{cause, thread})
 	equal(t, []string{cause[0].Path(), thread[0].Path()}, []string{"/app/a.py", "b.py"})
 }
+
+func TestPlainGoErrorsShareACauseOnlyInTheSameWords(t *testing.T) {
+	cause := func(kind, words string) job.Key {
+		return job.Task{Sites: []job.Site{{Path: "report.go", Line: 9}},
+			Error: job.Error{Latest: &job.Occurrence{Exceptions: []job.Exception{{Type: kind, Value: words}}}}}.Cause()
+	}
+	equal(t, cause("*errors.errorString", `order 17 has no item "a"`), cause("*errors.errorString", `order x9 has no item "b c"`))
+	equal(t, cause("*errors.errorString", "no such order") == cause("*errors.errorString", "the card was refused"), false)
+	equal(t, cause("KeyError", "price"), cause("KeyError", "tax"))
+}

@@ -82,7 +82,7 @@ func (v *visit) abandon(ctx context.Context, c *job.Case, why error) error {
 
 func (v *visit) reachVerdict(ctx context.Context, c *job.Case) error {
 	if !c.Judgment.Fixable {
-		c.Verdict.Add(job.Reason{Code: job.NotFixable, Text: "No code change can fix this: " + c.Judgment.NotFixableReason})
+		c.Verdict.Add(job.Reason{Code: job.NotFixable, Text: "This needs a person rather than a code change: " + c.Judgment.NotFixableReason})
 		return nil
 	}
 	if err := v.out.saveCase(ctx, c, nil); err != nil {

@@ -89,6 +89,9 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 	}
 	recorded, release := transcript.Attach(ctx, n.Watch)
 	defer release()
+	if request.DryRun {
+		job.Recordf(recorded, job.EventStep, "Dry run: what the steps below push or open is only written to %s", record.Dir)
+	}
 	if pruneErr != nil {
 		job.Recordf(recorded, job.EventWarning, "cannot delete old runs and workspaces: %v", pruneErr)
 	}

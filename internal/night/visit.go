@@ -91,8 +91,9 @@ func (v *visit) nightly(ctx context.Context) error {
 			return err
 		}
 	}
-	// The window stays open for as long as an error in it is owed another try.
-	if v.summary.Paused > 0 || len(job.Report{Projects: []job.ProjectReport{v.summary}}.Failures()) > 0 {
+	// The window stays open for as long as an error in it is owed a look or another try.
+	unseen := v.summary.Held != nil && v.summary.Held.Code != ""
+	if unseen || v.summary.Paused > 0 || len(job.Report{Projects: []job.ProjectReport{v.summary}}.Failures()) > 0 {
 		return nil
 	}
 	return v.out.setMark(ctx, state.WindowMark(v.project.Name), v.summary.Window.End)

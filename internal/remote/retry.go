@@ -25,6 +25,13 @@ func DefaultPolicy() Policy {
 	return Policy{Tries: 4, FirstPause: time.Second, LongestPause: time.Minute}
 }
 
+// Patient is the policy for a call whose failure throws away work that was paid
+// for. By default it rides out two minutes.
+func (p Policy) Patient() Policy {
+	p.Tries *= 2
+	return p
+}
+
 // Retry calls try until it succeeds, fails with anything but a Passing problem,
 // or has used its tries. Once ctx has ended it returns the context's cause.
 func Retry[T any](ctx context.Context, policy Policy, try func() (T, error)) (T, error) {
