@@ -26,6 +26,7 @@ func mayImport(name string) (allowed []string, known bool) {
 		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state", "staging"),
 		"staging":   append(slices.Clone(shared), "vcs"),
 		"desk":      append(slices.Clone(shared), "night", "sentry", "summarize", "forge", "state"),
+		"web":       append(slices.Clone(shared), "desk", "night", "sentry", "state"),
 		"chat":      shared,
 		"daemon":    append(slices.Clone(shared), "schedule", "state"),
 		"monitor":   append(slices.Clone(shared), "sentry"),

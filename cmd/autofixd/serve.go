@@ -21,7 +21,7 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
-		Short: "Run on the config's schedule until stopped, with the Discord bot if it is configured",
+		Short: "Run on the config's schedule until stopped, with the Discord bot and the page if configured",
 		Long: "Run on the config's schedule until SIGTERM or Ctrl-C. A run that was missed while the daemon was\n" +
 			"down is caught up once at start. Restart it after a change to the config or a secret.",
 		Args: cobra.NoArgs,
@@ -52,9 +52,12 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 			job.Recordf(ctx, job.EventWarning, "%s will not run: %v", project.Name, project.Unusable)
 		}
 	}
-	wait := a.openFrontEnds(ctx, wired, when)
+	wait, err := a.openFrontEnds(ctx, wired, when)
 	defer wait()
 	defer cancel()
+	if err != nil {
+		return err
+	}
 
 	// A scheduled run may first have to wait out one that was started by hand.
 	longest := 2 * a.config.Limits.RunTimeout
@@ -70,11 +73,20 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 	}.Serve(ctx)
 }
 
-// openFrontEnds starts all that runs beside the schedule, until ctx ends.
-func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Schedule) (wait func()) {
+// openFrontEnds starts all that runs beside the schedule, until ctx ends. Even
+// after an error, wait must be called.
+func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Schedule) (wait func(), err error) {
 	var work sync.WaitGroup
 	counter := a.wireDesk(wired, when)
 	work.Go(counter.Open(ctx))
+	stopPage, err := a.servePage(ctx, counter)
+	if err != nil {
+		return work.Wait, err
+	}
+	work.Go(func() {
+		<-ctx.Done()
+		stopPage()
+	})
 	work.Go(func() {
 		for ; ctx.Err() == nil; daemon.Sleep(ctx, courierPause) {
 			wired.chat.deliver(ctx)
@@ -84,7 +96,7 @@ func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Sche
 		bot.Desk = counter
 		work.Go(func() { bot.Serve(ctx) })
 	}
-	return work.Wait
+	return work.Wait, nil
 }
 
 func (a *app) wireDesk(wired wired, when schedule.Schedule) *desk.Desk {

@@ -22,6 +22,7 @@ type Config struct {
 	// USDPerDay and RunTimeout.
 	Limits   Limits
 	Chat     Chat
+	Web      Web
 	Projects []Project
 
 	variables variables

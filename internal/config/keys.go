@@ -20,6 +20,7 @@ type fileKeys struct {
 	Limits     limitsKeys  `key:"limits"`
 	Sandbox    sandboxKeys `key:"sandbox"`
 	Chat       chatKeys    `key:"chat"`
+	Web        webKeys     `key:"web"`
 	// Projects wait until the top level, which they override, is known.
 	Projects []place `key:"projects"`
 }

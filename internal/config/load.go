@@ -33,6 +33,7 @@ func Load(path string, environ []string) (*Config, error) {
 		Location: keys.Timezone.Location,
 		KeepRuns: time.Duration(keys.KeepRuns),
 		Limits:   keys.Limits.resolve(),
+		Web:      keys.Web.resolve(),
 	}
 	if config.variables, err = readVariables(filepath.Join(filepath.Dir(path), ".env"), environ); err != nil {
 		return nil, err

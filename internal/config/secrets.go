@@ -14,7 +14,7 @@ const whereSecretsGo = "Secrets belong in the environment or in .env beside the 
 func standardSecrets() []string {
 	return []string{
 		"XAI_API_KEY", "SENTRY_AUTH_TOKEN", gitLabTokenEnv, "GITHUB_TOKEN", "GITEA_TOKEN",
-		"DISCORD_TOKEN", "DISCORD_WEBHOOK_URL", "SLACK_WEBHOOK_URL", "AUTOFIXD_SENTRY_DSN",
+		"DISCORD_TOKEN", "DISCORD_WEBHOOK_URL", "SLACK_WEBHOOK_URL", "AUTOFIXD_SENTRY_DSN", "AUTOFIXD_WEB_TOKEN",
 	}
 }
 

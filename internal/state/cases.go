@@ -38,6 +38,11 @@ func (s *Store) Cases(ctx context.Context, project string) ([]*job.Case, error) 
 	}, `SELECT document, patch FROM cases WHERE project = ? ORDER BY rowid`, project)
 }
 
+// LatestCases returns the last cases of all projects, oldest first and without their patches.
+func (s *Store) LatestCases(ctx context.Context, limit int) ([]job.Case, error) {
+	return read(ctx, s, document[job.Case], `SELECT document FROM (SELECT rowid AS n, document FROM cases ORDER BY n DESC LIMIT ?) ORDER BY n`, limit)
+}
+
 // Objects returns the git objects that were saved with a case.
 func (s *Store) Objects(ctx context.Context, id string) ([]byte, error) {
 	objects, err := read(ctx, s, column[[]byte], `SELECT objects FROM cases WHERE id = ?`, id)

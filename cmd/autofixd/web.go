@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	"autofixd/internal/desk"
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+	"autofixd/internal/state"
+	"autofixd/internal/terminal"
+	"autofixd/internal/web"
+)
+
+const (
+	freeLoopbackPort = "127.0.0.1:0"
+	// reloadGrace is how long a page may be away before it counts as closed.
+	reloadGrace = 10 * time.Second
+)
+
+// runPage is the page of one run. Link is its address with the token, Opened and
+// Closed tell of its reader, and Close stops serving it.
+type runPage struct {
+	*web.Server
+	*web.OneRun
+}
+
+// serveRun serves one run, and no way to start another, on a free loopback port.
+// Closing the page for good stops the run, which denies what waits. The caller
+// holds the store's lock until the run has ended, saves the results before it ends
+// it, and keeps the patch in the run's folder. task is shown as the report.
+func (a *app) serveRun(ctx context.Context, store *state.Store, run int64, task job.Task) (runPage, error) {
+	listener, token, err := a.listenOnce()
+	if err != nil {
+		return runPage{}, err
+	}
+	only := web.NewOneRun(ctx, store, run, task, reloadGrace)
+	return runPage{web.Serve(ctx, listener, web.Site{Store: store, Scrubber: a.scrubber, Token: token, Only: only}), only}, nil
+}
+
+// listenOnce is for a page that ends with its command. Its link is printed, so its
+// token is never the lasting one.
+func (a *app) listenOnce() (net.Listener, redact.Secret, error) {
+	listener, err := web.Listen(freeLoopbackPort)
+	return listener, web.NewToken(), err
+}
+
+// servePage serves the daemon's page, if the config asks for it.
+func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), err error) {
+	if a.config.Web.Listen == "" {
+		return func() {}, nil
+	}
+	token, source, err := a.lastingToken()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := web.Listen(a.config.Web.Listen)
+	if err != nil {
+		return nil, err
+	}
+	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Desk: counter})
+	// A log is read by more people than should have the token.
+	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
+	if terminal.IsTerminal(a.stderr) && source != web.TokenVariable {
+		where = server.Link()
+	}
+	job.Recordf(ctx, job.EventStep, "The page is at %s", where)
+	return server.Close, nil
+}
+
+func (a *app) lastingToken() (token redact.Secret, source string, err error) {
+	if token, err = a.config.OptionalSecret(web.TokenVariable); err != nil {
+		return token, "", err
+	}
+	if !token.Empty() {
+		return token, web.TokenVariable, web.CheckToken(token)
+	}
+	token, err = web.KeptToken(a.config.DataDir)
+	return token, web.TokenPath(a.config.DataDir), err
+}
