@@ -51,7 +51,7 @@ var probeSandbox = sync.OnceValues(func() (sandbox.Report, error) {
 	return sandbox.Probe(context.Background(), sandbox.ModeAuto)
 })
 
-// project is a scenario in a real repository, workspace and sandbox, with its change staged.
+// project is a scenario in a real repository and workspace, with its change staged.
 type project struct {
 	*workspace.Prepared
 	ctx     context.Context
@@ -102,9 +102,31 @@ func newProject(t *testing.T, s scenario) *project {
 	return p
 }
 
-// provide gives the sandbox what a scenario needs, or ends the test.
+// provide gives the workspace what a scenario needs, or ends the test.
+//
+// The scenarios open some 700 sandboxes, which takes longer than all that runs
+// in them. So they are confined only where the runners are installed, as in CI.
 func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 	t.Helper()
+	runners := os.Getenv("AUTOFIXD_TEST_RUNNERS")
+	for _, need := range s.Needs {
+		if need != "runners" {
+			testenv.Program(t, need)
+		} else if runners == "" {
+			testenv.Missing(t, "AUTOFIXD_TEST_RUNNERS is not set; see .ci/runners")
+		}
+	}
+	isGo := s.base["go.mod"] != ""
+	if runners == "" {
+		settings.Mode = sandbox.ModeNone
+		if isGo {
+			cache, err := exec.Command("go", "env", "GOCACHE").Output()
+			must(t, err)
+			settings.Env = []string{"GOCACHE=" + strings.TrimSpace(string(cache))}
+		}
+		return
+	}
+
 	report, err := probeSandbox()
 	if err != nil {
 		testenv.Missing(t, err.Error())
@@ -112,18 +134,8 @@ func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 	if len(s.Services) > 0 && !report.Namespaces {
 		testenv.Missing(t, "the sandbox has no loopback of its own")
 	}
-	for _, need := range s.Needs {
-		if need != "runners" {
-			testenv.Program(t, need)
-			continue
-		}
-		runners := os.Getenv("AUTOFIXD_TEST_RUNNERS")
-		if runners == "" {
-			testenv.Missing(t, "AUTOFIXD_TEST_RUNNERS is not set; see .ci/runners")
-		}
-		settings.Read, settings.Env = []string{runners}, []string{"RUNNERS=" + runners}
-	}
-	if s.base["go.mod"] != "" {
+	settings.Read, settings.Env = []string{runners}, []string{"RUNNERS=" + runners}
+	if isGo {
 		must(t, warmGoCache())
 		settings.Read = []string{goCacheDir}
 		settings.Commands.Setup = fmt.Sprintf(`mkdir "$HOME/.cache" && cp -R '%s/go-build' "$HOME/.cache"`, goCacheDir)
