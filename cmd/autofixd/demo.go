@@ -10,7 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/demo"
+	"autofixd/internal/demo/shop"
 	"autofixd/internal/night"
+	"autofixd/internal/state"
+	"autofixd/internal/web"
 	"autofixd/internal/workspace"
 )
 
@@ -21,21 +24,25 @@ const (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	var noSandbox bool
+	var noSandbox, onPage bool
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a whole night on a sample shop, with no account",
 		Long: "Run a whole night on a sample shop with three bugs, in a new temporary folder. It needs Go.\n" +
 			"With XAI_API_KEY set Grok does the work; without it a scripted model does.",
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), noSandbox) },
+		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), noSandbox, onPage) },
 	}
 	command.Flags().BoolVar(&noSandbox, "no-sandbox", false, "set sandbox.mode to none, for a host without Landlock such as macOS")
+	command.Flags().BoolVar(&onPage, "web", false, "serve the page on the sample and wait there, until Ctrl-C")
 	a.addJSONFlag(command)
 	return command
 }
 
-func (a *app) demo(ctx context.Context, noSandbox bool) error {
+func (a *app) demo(ctx context.Context, noSandbox, onPage bool) error {
+	if onPage && a.asJSON {
+		return badUsage("--web prints no result for --json to shape", "Give one of them.")
+	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return badUsage("the sample shop is written in Go, and go is not on PATH", "Install Go, or run the demo in the container.")
 	}
@@ -60,8 +67,34 @@ func (a *app) demo(ctx context.Context, noSandbox bool) error {
 	for _, variable := range []string{"AUTOFIXD_SENTRY_DSN", "DISCORD_WEBHOOK_URL", "SLACK_WEBHOOK_URL"} {
 		a.environ = append(a.environ, variable+"=", variable+"_FILE=")
 	}
+	if onPage {
+		return a.withStore(ctx, func(store *state.Store) error { return a.demoPage(ctx, store, notice) })
+	}
 	if err := a.run(ctx, "", night.Request{StartedBy: "demo"}, notice); err != nil {
 		return err
 	}
 	return a.say(a.stderr, fmt.Sprintf("\nThe branches:   git -C %s log --all --stat\nThe transcript: autofixd --config %s show last", sample.Repo, sample.Config))
+}
+
+// demoPage serves the page until ctx ends. Nothing runs unless its reader asks.
+func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) error {
+	wired, err := a.wire(ctx, store, a.config.Projects, false)
+	if err != nil {
+		return err
+	}
+	listener, token, err := a.listenOnce()
+	if err != nil {
+		return err
+	}
+	ctx = a.withLog(ctx)
+	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Desk: a.wireDesk(wired, nil)}
+	for _, bug := range shop.Bugs() {
+		site.Samples = append(site.Samples, web.Sample{Label: bug.Label, Text: bug.Description})
+	}
+	wait := site.Desk.Open(ctx)
+	server := web.Serve(ctx, listener, site)
+	defer server.Close()
+	_ = a.say(a.stdout, "Open "+server.Link()+"\nCtrl-C ends the demo.")
+	wait()
+	return nil
 }

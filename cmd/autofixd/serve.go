@@ -77,7 +77,7 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 // after an error, wait must be called.
 func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Schedule) (wait func(), err error) {
 	var work sync.WaitGroup
-	counter := a.wireDesk(wired, when)
+	counter := a.wireDesk(wired, when.Next)
 	work.Go(counter.Open(ctx))
 	stopPage, err := a.servePage(ctx, counter)
 	if err != nil {
@@ -99,9 +99,9 @@ func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Sche
 	return work.Wait, nil
 }
 
-func (a *app) wireDesk(wired wired, when schedule.Schedule) *desk.Desk {
+func (a *app) wireDesk(wired wired, nextRun func(after time.Time) time.Time) *desk.Desk {
 	return &desk.Desk{
-		Night: wired.night, Post: wired.chat.post, NextRun: when.Next, ReportsPerDay: a.config.Chat.Discord.ReportsPerDay,
+		Night: wired.night, Post: wired.chat.post, NextRun: nextRun, ReportsPerDay: a.config.Chat.Discord.ReportsPerDay,
 		CurrentErrors: a.currentErrors(wired.night.Store),
 		OpenForge: func(name string) (forge.Forge, error) {
 			project, err := a.config.Project(name)

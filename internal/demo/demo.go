@@ -41,7 +41,9 @@ type Demo struct {
 	servers []*httptest.Server
 }
 
+// On the page a visitor may fix each bug several times, and nobody merges.
 const configText = `%ssandbox: {mode: %s}
+limits: {open_merge_requests: 50}
 projects:
   - name: shop
     sentry: {url: %q, org: demo, project: shop, token_env: DEMO_SENTRY_TOKEN}

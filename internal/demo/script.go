@@ -16,11 +16,11 @@ import (
 func script(bugs map[string]shop.Bug) model.Script {
 	return func(request model.Request) model.Reply {
 		for _, shortID := range slices.Sorted(maps.Keys(bugs)) {
-			if bug := bugs[shortID]; strings.Contains(request.Task, bug.Symptom) {
+			if bug := bugs[shortID]; strings.Contains(request.Task, bug.Symptom) || strings.Contains(request.Task, bug.Description) {
 				return answer(request, shortID, bug)
 			}
 		}
-		return model.HTTPError(http.StatusBadRequest, `{"error":"the demo's script knows only the sample shop's errors"}`)
+		return model.HTTPError(http.StatusBadRequest, `{"error":"the demo's scripted model knows only the sample shop's three bugs, in the words that the page offers; set XAI_API_KEY to describe others"}`)
 	}
 }
 
@@ -38,10 +38,12 @@ func answer(request model.Request, shortID string, bug shop.Bug) model.Reply {
 
 func fix(request model.Request, bug shop.Bug) model.Reply {
 	switch {
+	case bug.NotFixableReason != "":
+		return model.Say(bug.NotFixableReason)
 	case request.Round > 1:
 		return model.Say(bug.Change + " I have left the old test as it is.")
 	case request.Step == 1:
-		return model.WriteFile(bug.Test.Path, bug.Test.Content).And(model.Shell("go test ./...")).Thinking(bug.RootCause)
+		return model.Shell("cat "+bug.Edit.Path).And(model.WriteFile(bug.Test.Path, bug.Test.Content), model.Shell("go test ./...")).Thinking(bug.RootCause)
 	case request.Step == 2:
 		return model.EditFile(bug.Edit.Path, bug.Edit.Old, bug.Edit.New).And(model.Shell("go vet ./... && go test ./..."))
 	}

@@ -18,6 +18,8 @@ type Bug struct {
 	// Events, Users and Rising make up a day of traffic.
 	Events, Users int
 	Rising        bool
+	// Description is the bug as a person would tell it, and Label names that.
+	Label, Description string
 
 	IssueTitle, IssueBody string
 	// NotFixableReason is set when no change to the code would help. The fields below are then empty.
@@ -53,7 +55,9 @@ func pickup() Bug {
 	return Bug{
 		Name: "pickup", Event: json.RawMessage(pickupEvent), Symptom: "invalid memory address or nil pointer dereference",
 		Level: job.LevelFatal, Events: 214, Users: 61, Rising: true,
-		IssueTitle: "Orders for pickup panic in POST /api/orders",
+		Label:       "Pickup orders crash",
+		Description: "Ordering for pickup crashes the shop. The same basket goes through when it is shipped.",
+		IssueTitle:  "Orders for pickup panic in POST /api/orders",
 		IssueBody: "POST /api/orders panics with a nil pointer while it prices an order for pickup. " +
 			"The request has no address, which validation allows, and the customer cannot order.",
 		Test: File{"order/pickup_test.go", `package order
@@ -83,7 +87,9 @@ func instalments() Bug {
 	return Bug{
 		Name: "instalments", Event: json.RawMessage(instalmentsEvent), Symptom: "instalments add up to 10704 cents, not 10710",
 		Level: job.LevelError, Events: 38, Users: 22,
-		IssueTitle: "Instalment plans fail when the total does not divide evenly",
+		Label:       "Instalments lose cents",
+		Description: "Paying in twelve instalments fails for some totals. The amounts come out a few cents short.",
+		IssueTitle:  "Instalment plans fail when the total does not divide evenly",
 		IssueBody: "POST /api/instalments answers 500 because the instalments add up to a few cents less than the order. " +
 			"These customers are offered no plan.",
 		Test: File{"payment/remainder_test.go", `package payment
@@ -118,7 +124,9 @@ func gateway() Bug {
 	return Bug{
 		Name: "gateway", Event: json.RawMessage(gatewayEvent), Symptom: "connection refused",
 		Level: job.LevelError, Events: 17, Users: 9,
-		IssueTitle: "The payment gateway refuses connections",
+		Label:       "Payments fail",
+		Description: "Nobody can pay since this morning. The shop says that it cannot reach the payment gateway.",
+		IssueTitle:  "The payment gateway refuses connections",
 		IssueBody: "POST /api/payments cannot connect to the payment gateway, so these customers could not pay. " +
 			"Check that the gateway runs and listens on the address that the shop is given.",
 		NotFixableReason: "Nothing listens on the payment gateway's port. The shop handles that correctly; the gateway must be started.",
