@@ -119,3 +119,22 @@ func TestReportsAreLimitedAndOutliveARestartAndAFailedMatch(t *testing.T) {
 	daemon.stop()
 	w.wantOpened(opened{issues: 2})
 }
+
+func TestARestartDuringTheFixOfAMatchLosesNoReport(t *testing.T) {
+	t.Parallel()
+	w := newChatWorld(t)
+	w.addBug("total", sentry.Issue{})
+	fix, asked := hanging()
+	w.setScript(script{fix: fix, match: matching(new("SHOP-1"))})
+	daemon := w.withBot(withStaging)
+	w.command(client(), "report", "text", "The total is wrong")
+	<-asked
+	daemon.stop()
+	eventually(t, "the bot is gone", func() bool { return !w.discord.Connected() })
+
+	w.setScript(script{match: matching(new("SHOP-1"))})
+	daemon = w.withBot(withStaging)
+	w.awaitPost(clientChannel, stagingURL)
+	daemon.stop()
+	w.wantOpened(opened{1, 1, 1})
+}

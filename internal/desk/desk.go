@@ -42,18 +42,18 @@ type Desk struct {
 // ends with ctx, and wait returns when it has.
 func (d *Desk) Open(ctx context.Context) (wait func()) {
 	d.life = ctx
-	d.work.Go(func() { repeat(ctx, d.runReports) })
-	d.work.Go(func() { repeat(ctx, d.noteAnswers) })
+	d.work.Go(func() { d.repeat(ctx, d.runReports) })
+	d.work.Go(func() { d.repeat(ctx, d.noteAnswers) })
 	return d.work.Wait
 }
 
 // failurePause is the wait after the data folder or a forge has failed.
 const failurePause = 5 * time.Minute
 
-func repeat(ctx context.Context, task func(context.Context) error) {
+func (d *Desk) repeat(ctx context.Context, task func(context.Context) error) {
 	for {
 		pause := poll
-		if err := task(ctx); err != nil && ctx.Err() == nil {
+		if err := d.survive(func() error { return task(ctx) }); err != nil && ctx.Err() == nil {
 			job.Recordf(ctx, job.EventWarning, "%v", err)
 			pause = failurePause
 		}
@@ -65,6 +65,17 @@ func repeat(ctx context.Context, task func(context.Context) error) {
 	}
 }
 
+// survive turns a panic into an error, so that it does not end the daemon and its schedule.
+func (d *Desk) survive(task func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			d.Night.Panicked(value)
+			err = errors.New("autofixd has a bug. Please report it, with the stack that it printed")
+		}
+	}()
+	return task()
+}
+
 // Start begins a run and returns its number, without waiting for its end.
 func (d *Desk) Start(request night.Request) (int64, error) {
 	if request.Project != "" {
@@ -72,10 +83,13 @@ func (d *Desk) Start(request night.Request) (int64, error) {
 			return 0, err
 		}
 	}
+	if d.life.Err() != nil {
+		return 0, &job.Problem{Kind: job.Passing, Cause: "autofixd is shutting down", Remedy: "Ask again once it is back."}
+	}
 	started, failed := make(chan int64, 1), make(chan error, 1)
 	request.Started = func(run int64) { started <- run }
 	d.work.Go(func() {
-		if _, err := d.Night.Run(d.life, request); err != nil {
+		if err := d.survive(func() error { _, err := d.Night.Run(d.life, request); return err }); err != nil {
 			failed <- err
 		}
 	})

@@ -33,7 +33,7 @@ func (p Post) Announce(ctx context.Context, request night.Request, report job.Re
 	if report.BugReport != nil && report.BugReport.Person != "" {
 		var bug job.BugReport
 		bug, err = p.Store.ChangeBugReport(ctx, report.BugReport.ID, func(bug *job.BugReport) { advance(bug, report) })
-		if bug.Stage == job.ReportFiled {
+		if waitsForClick(bug) {
 			message.Buttons = []job.Button{fixButton(bug)}
 		}
 	}

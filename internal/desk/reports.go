@@ -69,7 +69,7 @@ func (d *Desk) recentReports(ctx context.Context, person string) (recent int, er
 func (d *Desk) FixReport(ctx context.Context, id string) (job.Message, error) {
 	approved := false
 	report, err := d.Night.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
-		if approved = report.Stage == job.ReportFiled || report.Stage == job.ReportReceived; approved {
+		if approved = waitsForClick(*report); approved {
 			report.Stage, report.Tries, report.Next = job.ReportApproved, 0, time.Time{}
 		}
 	})
@@ -99,25 +99,37 @@ func (d *Desk) runReports(ctx context.Context) error {
 
 func (d *Desk) runReport(ctx context.Context, report job.BugReport) error {
 	var uncounted error
-	setTries := func(tries int, next time.Time) {
+	// The try counts from its start, so that one which kills the daemon counts too.
+	count := func(int64) {
 		_, uncounted = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
 			if now.Stage == report.Stage {
-				now.Tries, now.Next = tries, next
+				now.Tries, now.Next = report.Tries+1, d.Night.Now().Add(firstReportPause<<(2*report.Tries))
 			}
 		})
 	}
-	_, err := d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true,
-		// The try counts from its start, so that one which kills the daemon counts too.
-		Started: func(int64) { setTries(report.Tries+1, d.Night.Now().Add(firstReportPause<<(2*report.Tries))) }})
+	run, err := d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true, Started: count})
 	if ctx.Err() != nil {
-		// A restart is not the report's fault.
-		setTries(report.Tries, report.Next)
+		// A restart is not the report's fault. If it cut short the fix of a match,
+		// the report starts again, since the night's triage might never choose that error.
+		_, uncounted = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
+			if now.Stage == report.Stage || now.Stage == job.ReportMatched && len(run.Failures()) > 0 {
+				now.Stage, now.Tries, now.Next = report.Stage, report.Tries, report.Next
+			}
+		})
 	}
 	return errors.Join(err, uncounted)
 }
 
 func (d *Desk) waitsForRun(report job.BugReport) bool {
 	_, unknown := d.projects(report.Project)
-	return (report.Stage == job.ReportReceived || report.Stage == job.ReportApproved) &&
-		unknown == nil && report.Tries < reportTries && !report.Next.After(d.Night.Now())
+	return needsRun(report) && unknown == nil && report.Tries < reportTries && !report.Next.After(d.Night.Now())
+}
+
+// waitsForClick includes a report whose tries are used up, which nothing else would take up again.
+func waitsForClick(report job.BugReport) bool {
+	return report.Stage == job.ReportFiled || needsRun(report) && report.Tries >= reportTries
+}
+
+func needsRun(report job.BugReport) bool {
+	return report.Stage == job.ReportReceived || report.Stage == job.ReportApproved
 }

@@ -17,6 +17,8 @@ const (
 	chatTitleWidth    = 80
 	chatSentenceWidth = 240
 	chatFailureWidth  = 500
+	// A maintainer's click hands all of a report to the fixer, so as much is shown as the bot takes.
+	chatReportWidth = 1500
 )
 
 // Chat writes a run's summary for the maintainers' channel.
@@ -35,13 +37,13 @@ func (c Chat) Quote(text string, width int) job.Span {
 func (c Chat) Morning(report job.Report) job.Message {
 	var message job.Message
 	now := report.Started
-	if report.Failure == nil && !slices.ContainsFunc(report.Projects, eventful) {
+	if report.Failure == nil && report.BugReport == nil && !slices.ContainsFunc(report.Projects, eventful) {
 		message.Add(c.quietNight(report)...)
 		return message
 	}
 	message.Add(strong(fmt.Sprintf("autofixd run %d: %s", report.Run, outcomes(report))))
 	if bug := report.BugReport; bug != nil {
-		message.Add(plain("For the report "+bug.Name()+": "), c.Quote(bug.Text, chatFailureWidth))
+		message.Add(plain("For the report "+bug.Name()+": "), c.Quote(bug.Text, chatReportWidth))
 	}
 	for _, project := range report.Projects {
 		heading := append([]job.Span{strong(project.Name)}, c.census(": ", project, now.Location())...)
