@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -25,6 +26,8 @@ const (
 
 // Outbox keeps letters until they are closed. It is called from several goroutines.
 type Outbox interface {
+	// PostLetter ignores a letter whose id it has had.
+	PostLetter(ctx context.Context, letter job.Letter) error
 	// TakeLetters returns the letters that are due, oldest first. It counts a
 	// try, and hides them from other processes for lease.
 	TakeLetters(ctx context.Context, lease time.Duration) ([]job.Letter, error)
@@ -88,11 +91,7 @@ func (c Courier) deliverInOrder(ctx context.Context, queue []job.Letter) {
 
 // send returns when the letter's place is worth trying again, or zero for at once.
 func (c Courier) send(ctx context.Context, letter job.Letter) (resume time.Time) {
-	clean := letter
-	clean.Message = scrubbed(c.Scrubber, letter.Message)
-	limited, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	err := c.Senders[letter.To].Send(limited, clean)
+	err := c.try(ctx, letter)
 	if err == nil {
 		c.close(ctx, letter)
 		return time.Time{}
@@ -101,6 +100,9 @@ func (c Courier) send(ctx context.Context, letter job.Letter) (resume time.Time)
 	if ctx.Err() != nil {
 		c.postpone(ctx, letter, now)
 		return now
+	}
+	if letter.Channel != "" && job.KindOf(err) != job.Passing {
+		c.tellMaintainers(ctx, letter, err)
 	}
 	pause := pauseAfter(err, letter.Tries)
 	if now.Sub(letter.Due) >= giveUpAfter {
@@ -115,6 +117,30 @@ func (c Courier) send(ctx context.Context, letter job.Letter) (resume time.Time)
 		return time.Time{}
 	}
 	return now.Add(pause)
+}
+
+// try survives a panic: the letter is kept, so it would end the daemon after every restart.
+func (c Courier) try(ctx context.Context, letter job.Letter) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = &job.Problem{Kind: job.Lasting, Cause: fmt.Sprintf("a bug in autofixd broke a chat message: %v\n%s", fault, debug.Stack())}
+		}
+	}()
+	letter.Message = scrubbed(c.Scrubber, letter.Message)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return c.Senders[letter.To].Send(ctx, letter)
+}
+
+// tellMaintainers says, once, that a client's channel refuses a letter. Discord takes
+// commands in channels where the bot may not post, so nothing else would show it.
+func (c Courier) tellMaintainers(ctx context.Context, refused job.Letter, why error) {
+	message := job.Say("A message to a client has not arrived. It is tried again every hour, for three days.")
+	message.Add(job.Span{Text: why.Error(), Style: job.Quoted})
+	notice := job.Letter{ID: "refused/" + refused.ID, To: refused.To, Message: message, Due: c.Now()}
+	if err := c.Outbox.PostLetter(ctx, notice); err != nil {
+		c.warn(ctx, "cannot tell the maintainers that the chat message %s was refused: %v", refused.ID, err)
+	}
 }
 
 func pauseAfter(err error, tries int) time.Duration {

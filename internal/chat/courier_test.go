@@ -20,10 +20,20 @@ type outbox struct {
 	mutex   sync.Mutex
 	letters []job.Letter
 	next    map[string]time.Time
+	posted  map[string]bool
 }
 
 func newOutbox(t *testing.T) *outbox {
-	return &outbox{world: newWorld(t), next: map[string]time.Time{}}
+	return &outbox{world: newWorld(t), next: map[string]time.Time{}, posted: map[string]bool{}}
+}
+
+func (o *outbox) PostLetter(ctx context.Context, letter job.Letter) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if ctx.Err() == nil && !o.posted[letter.ID] {
+		o.posted[letter.ID], o.letters = true, append(o.letters, letter)
+	}
+	return ctx.Err()
 }
 
 func (o *outbox) TakeLetters(ctx context.Context, lease time.Duration) (due []job.Letter, _ error) {
@@ -168,16 +178,40 @@ func TestRefusalsAreExplainedAndTriedHourly(t *testing.T) {
 	o.discord.DeleteWebhook(o.discordHook)
 	o.slack.Archive(o.slackHook)
 	o.deliver()
-	equal(t, "waiting", len(o.letters), 4)
-	for _, letter := range o.letters {
-		equal(t, letter.ID, o.pause(letter.ID), time.Hour)
+	for _, id := range []string{"forbidden", "unknown", "deleted", "archived"} {
+		equal(t, id, o.pause(id), time.Hour)
 	}
+	equal(t, "in the channel that works", texts(o.discord.Messages(clientChannel)), "fine")
 	has(t, o.log(job.EventWarning), "channel 3 (403, Missing Permissions). Check", "channel 99 (404, Unknown Channel)",
 		"(404, Unknown Webhook)", "set DISCORD_WEBHOOK_URL", "(410, channel_is_archived)", "set SLACK_WEBHOOK_URL")
 	o.discord.SetPermission(teamChannel, true)
 	o.skip(time.Hour)
 	o.deliver()
-	equal(t, "once mended", texts(o.discord.Messages(teamChannel)), "forbidden")
+	equal(t, "once mended", o.discord.Messages(teamChannel)[0].Text(), "forbidden")
+}
+
+func TestTheMaintainersHearOnceThatAClientsChannelRefuses(t *testing.T) {
+	o := newOutbox(t)
+	o.add("invitation", job.ToBot, clientChannel)
+	o.discord.SetPermission(clientChannel, false)
+	for range 3 {
+		o.deliver()
+		o.skip(time.Hour)
+	}
+	equal(t, "notices", len(o.discord.Messages(teamChannel)), 1)
+	has(t, texts(o.discord.Messages(teamChannel)), "has not arrived", "channel 4 (403", "Send Messages")
+	o.discord.SetPermission(clientChannel, true)
+	o.deliver()
+	equal(t, "once mended", texts(o.discord.Messages(clientChannel)), "invitation")
+}
+
+func TestALetterThatCausesAPanicEndsNothing(t *testing.T) {
+	o := newOutbox(t)
+	o.senders[job.ToBot] = senderFunc(func(context.Context) error { panic("out of range") })
+	o.add("cursed", job.ToBot, "")
+	o.deliver()
+	has(t, o.log(job.EventWarning), "a bug in autofixd", "out of range")
+	equal(t, "pause", o.pause("cursed"), time.Hour)
 }
 
 func TestAWrongTokenIsNamed(t *testing.T) {
