@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"autofixd/internal/schedule"
@@ -71,6 +72,12 @@ func (c *Config) setChat(top place, keys fileKeys) error {
 func (c *Config) setClients(project *Project, at place, keys projectKeys) error {
 	if project.ClientRoles = plain(keys.ClientRoles); len(project.ClientRoles) > 0 && c.Chat.Discord.Guild == "" {
 		return at.at("client_roles").fail("needs the Discord bot", "Set chat.discord.guild and chat.discord.channel.")
+	}
+	for _, role := range project.ClientRoles {
+		if slices.Contains(c.Chat.Discord.Roles, role) {
+			return at.at("client_roles").fail("holds "+role+", which is also in chat.discord.roles and so may command the bot in every project",
+				"Give clients a role of their own. Maintainers can report without one.")
+		}
 	}
 	return nil
 }
