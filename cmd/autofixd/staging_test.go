@@ -59,3 +59,16 @@ func TestAStagingBranchThatRefusesFailsNothing(t *testing.T) {
 	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "The staging branch was not updated")
 	wantNoText(t, w.gitlab.MergeRequests(shopPath)[0].Description, stagingURL)
 }
+
+func TestAFixThatSomeonePushedToLeavesStaging(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.configure("", withStaging)
+	w.addBug("total", sentry.Issue{})
+	w.run()
+	wantEqual(t, "staging", w.onStaging(), "lib/total.sh")
+
+	w.commit("autofix/SHOP-1", map[string]string{"lib/total.sh": "total() { echo unchecked; }\n"})
+	w.run()
+	wantEqual(t, "staging after the push", w.onStaging(), "")
+}

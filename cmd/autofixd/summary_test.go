@@ -104,5 +104,9 @@ func TestAFullDiskStillReachesChat(t *testing.T) {
 	daemon := w.start("serve")
 	daemon.await("Waiting for the next run")
 	daemon.stop()
-	wantText(t, w.discord.WebhookMessages(hook)[0].Text(), "autofixd could not run", "disk is full")
+	posts := w.discord.WebhookMessages(hook)
+	if len(posts) != 1 {
+		t.Fatalf("Discord has %v", posts)
+	}
+	wantText(t, posts[0].Text(), "autofixd could not run", "disk is full")
 }

@@ -40,7 +40,7 @@ func (v *visit) tendStaging(ctx context.Context) {
 		state.Notes = []string{fmt.Sprintf("The staging branch was not updated: %v", err)}
 		return
 	case plan.Foreign:
-		state.Notes = []string{fmt.Sprintf("The staging branch %s holds commits that are not autofixd's, so it is left alone. Merge them into the base, or delete the branch.", name)}
+		state.Notes = []string{fmt.Sprintf("The staging branch %s holds commits that are not autofixd's, so it is left alone. Copy those that you need to another branch, then delete this one.", name)}
 		return
 	}
 	for _, fix := range plan.Included {
