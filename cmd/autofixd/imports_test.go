@@ -19,7 +19,8 @@ func mayImport(name string) (allowed []string, known bool) {
 		"config": append(slices.Clone(shared), "schedule"),
 
 		"sentry": shared, "vcs": shared, "sandbox": shared, "forge": shared,
-		"triage": step, "fixer": step, "verify": step, "summarize": step,
+		"approval": {"job"}, "fixer": append(slices.Clone(step), "approval"),
+		"triage": step, "verify": step, "summarize": step,
 
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),
 		"attempt":   append(slices.Clone(shared), "prompts", "vcs"),

@@ -52,6 +52,9 @@ func (a *app) run(ctx context.Context, project string, request night.Request, no
 		if err != nil {
 			return err
 		}
+		person := a.attend(ctx, store, wired.night.Watch)
+		defer person.leave()
+		request.Started, wired.night.Watch = person.started, person.watch
 		report, err := wired.night.Run(ctx, request)
 		if err != nil {
 			return err

@@ -45,8 +45,17 @@ func (a *app) show(ctx context.Context, store *state.Store, name string) error {
 		return err
 	}
 	printer := a.printer(a.stdout)
+	// Each diff is the whole change so far, so a task's last says it all.
+	lastDiff := map[string]int64{}
 	for _, event := range events {
-		printer.Full(event)
+		if event.Kind == job.EventDiff {
+			lastDiff[event.Scope()] = event.Number
+		}
+	}
+	for _, event := range events {
+		if event.Kind != job.EventDiff || (event.Number == lastDiff[event.Scope()] && event.Text != "") {
+			printer.Full(event)
+		}
 	}
 	return nil
 }

@@ -24,6 +24,9 @@ type Shell interface {
 // Command is a shell command line and its limits.
 type Command struct {
 	Line string
+	// Args, if set, are a program and its arguments, to run in place of Line with
+	// no shell reading them.
+	Args []string
 	// Dir is relative to the workspace; empty means its root.
 	Dir string
 	// Env holds NAME=value entries to add to the sandbox's own.

@@ -81,8 +81,13 @@ func (b *Box) launch(process *Process, command job.Command) error {
 	if err := process.orders.Encode(charge{Policy: b.policy(), Tasks: b.limits.Tasks}); err != nil {
 		return err
 	}
+	args := []string{b.shell, "-c", command.Line}
+	if len(command.Args) > 0 {
+		// The shell only looks the program up on the command's PATH.
+		args = append([]string{b.shell, "-c", `exec "$@"`, "sh"}, command.Args...)
+	}
 	err = gob.NewEncoder(starter).Encode(program{
-		Args:   []string{b.shell, "-c", command.Line},
+		Args:   args,
 		Dir:    command.Dir,
 		Env:    commandEnvironment(b.env, filepath.Join(b.path, command.Dir), command),
 		Policy: b.policy(),

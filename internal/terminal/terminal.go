@@ -2,7 +2,6 @@
 package terminal
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -39,32 +37,31 @@ func IsTerminal(out io.Writer) bool {
 func (p Printer) Live(event job.Event) {
 	switch {
 	case event.Kind.Bulky(), event.Kind == job.EventSummary, event.Kind == job.EventUsage, event.Kind == job.EventMessage:
-	case event.Kind == job.EventStep, event.Kind == job.EventWarning:
+	case event.Kind == job.EventStep, event.Kind == job.EventWarning, event.Kind == job.EventQuestion:
 		p.Full(event)
 	default:
+		if event.Kind == job.EventEdit {
+			event.Text, _, _ = strings.Cut(event.Text, "\n")
+		}
 		event.Text = clip.Line(event.Text, lineWidth)
 		p.Full(event)
 	}
 }
 
 // Full shows all of an event.
-func (p Printer) Full(event job.Event) {
-	text, style := event.Text, color.New(color.Faint)
-	switch event.Kind {
-	case job.EventStep:
-		text, style = event.Scope()+text, color.New(color.Bold)
-	case job.EventWarning:
-		text, style = "  warning: "+text, color.New(color.FgYellow)
-	case job.EventCommand:
-		text, style = "  $ "+text, color.New(color.FgCyan)
-	case job.EventNote, job.EventEdit:
-		text, style = "  "+text, color.New(color.Reset)
-	default:
-		text = fmt.Sprintf("  [%s] %s", event.Kind, text)
+func (p Printer) Full(event job.Event) { p.write(event, render(event)) }
+
+// write indents all lines but the first, so that none can pass for an event of its own.
+func (p Printer) write(event job.Event, lines []line) {
+	var text strings.Builder
+	margin := event.Time.In(p.Location).Format(time.TimeOnly) + " "
+	for _, each := range lines {
+		style := color.New(each.style)
+		if style.DisableColor(); p.Colour {
+			style.EnableColor()
+		}
+		text.WriteString(margin + style.Sprint(each.text) + "\n")
+		margin = indent
 	}
-	if style.DisableColor(); p.Colour {
-		style.EnableColor()
-	}
-	text = strings.ReplaceAll(escape.Terminal(strings.TrimRight(text, "\n")), "\n", "\n"+indent)
-	_, _ = fmt.Fprintln(p.Out, event.Time.In(p.Location).Format(time.TimeOnly), style.Sprint(text))
+	_, _ = io.WriteString(p.Out, text.String())
 }

@@ -1,0 +1,56 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+)
+
+// The lines that Follow shows of one event, and the characters of each.
+const (
+	outputLines  = 16
+	commandLines = 30
+	editLines    = 200
+	followWidth  = 400
+)
+
+// Follow shows a fix as it happens: what the model thinks, says, runs and edits,
+// and what each turn costs.
+func (p Printer) Follow(event job.Event) {
+	switch event.Kind {
+	case job.EventPrompt, job.EventRead, job.EventDiff, job.EventSummary:
+	case job.EventReasoning:
+		p.write(event, lines(thought, "  "+event.Text))
+	case job.EventMessage:
+		p.write(event, lines(plain, "  "+event.Text))
+	case job.EventOutput:
+		p.write(event, shorten(lines(faint, "  "+event.Text), outputLines))
+	case job.EventCommand:
+		p.write(event, shorten(render(event), commandLines))
+	case job.EventEdit:
+		p.write(event, shorten(render(event), editLines))
+	case job.EventUsage:
+		text := event.Text
+		if usage := event.Usage; usage != nil && usage.InputTokens > 0 {
+			text += fmt.Sprintf("; %d%% from the cache", 100*usage.CachedTokens/usage.InputTokens)
+		}
+		p.write(event, lines(cost, "  "+text))
+	default:
+		p.Full(event)
+	}
+}
+
+// shorten keeps the start and the end: a command says how it went last.
+func shorten(all []line, most int) []line {
+	if left := len(all) - most; left > 1 {
+		all = slices.Concat(all[:most/2], lines(faint, fmt.Sprintf("[... %d lines left out ...]", left)), all[len(all)-most/2:])
+	}
+	for i, each := range all {
+		if text := []rune(each.text); len(text) > followWidth {
+			all[i].text = strings.TrimRight(string(text[:followWidth]), " ") + "…"
+		}
+	}
+	return all
+}

@@ -1,0 +1,70 @@
+package terminal_test
+
+import (
+	"strings"
+	"testing"
+
+	"autofixd/internal/job"
+	"autofixd/internal/terminal"
+)
+
+func TestFollowShowsTheWorkAndNoPrompt(t *testing.T) {
+	got := printed(terminal.Printer.Follow, false,
+		job.Event{Kind: job.EventPrompt, Text: "You fix one bug."},
+		job.Event{Kind: job.EventUsage, Text: "grok: 800 tokens in (600 cached), 9 out, $0.01", Usage: &job.Usage{InputTokens: 800, CachedTokens: 600}},
+		job.Event{Kind: job.EventUsage, Text: "grok: nothing", Usage: &job.Usage{}},
+		job.Event{Kind: job.EventReasoning, Text: "The cart is empty."},
+		job.Event{Kind: job.EventCommand, Text: "cat cart.js"},
+		job.Event{Kind: job.EventOutput, Text: "total()\n[exit 0]"},
+		job.Event{Kind: job.EventRead, Text: "cart.js"},
+		job.Event{Kind: job.EventEdit, Text: "Edited cart.js.\n@@ -1 +1 @@\n-a\n+b\n"},
+		job.Event{Kind: job.EventDiff, Text: "diff --git"},
+		job.Event{Kind: job.EventMessage, Text: "Fixed.\n"},
+	)
+	const want = `00:00:00   grok: 800 tokens in (600 cached), 9 out, $0.01; 75% from the cache
+00:00:00   grok: nothing
+00:00:00   The cart is empty.
+00:00:00   $ cat cart.js
+00:00:00   total()
+           [exit 0]
+00:00:00   Edited cart.js.
+           @@ -1 +1 @@
+           -a
+           +b
+00:00:00   Fixed.
+`
+	if got != want {
+		t.Errorf("printed\n%s", got)
+	}
+}
+
+func TestFollowShortensOutput(t *testing.T) {
+	got := printed(terminal.Printer.Follow, false, job.Event{Kind: job.EventOutput, Text: strings.Repeat("é", 5000) + strings.Repeat("\nok", 98) + "\n[exit 1]"})
+	if len(got) > 1500 || !strings.Contains(got, "é…\n") || !strings.Contains(got, "84 lines left out") || !strings.HasSuffix(got, "[exit 1]\n") {
+		t.Errorf("printed\n%s", got)
+	}
+}
+
+func TestDiffsAreColouredByWhatEachLineIs(t *testing.T) {
+	const patch = "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n same\n--- old comment\n+new\ndiff --git a/g b/g\n--- a/g\n"
+	for _, kind := range []job.EventKind{job.EventEdit, job.EventDiff} {
+		got := printed(terminal.Printer.Full, true, job.Event{Kind: kind, Text: "title\n" + patch})
+		for _, want := range []string{"[1m--- a/f", "[1m+++ b/f", "[36m@@", "[0m same", "[31m--- old comment", "[32m+new", "[1m--- a/g"} {
+			if !strings.Contains(got, "\x1b"+want) {
+				t.Errorf("%q is not in %q", want, got)
+			}
+		}
+	}
+}
+
+func TestAQuestionHidesNothing(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	event := job.Event{Kind: job.EventQuestion, Text: "a\u200bb\u00a0c\u3164d\ufe0f\u202eé\t\r\n" + strings.Repeat("\n", 300) + long + "; rm f"}
+	for _, view := range []func(terminal.Printer, job.Event){terminal.Printer.Full, terminal.Printer.Live, terminal.Printer.Follow} {
+		got := printed(view, false, event)
+		if !strings.Contains(got, `| a\u200bb\u00a0c\u3164d\ufe0f\u202eé\t\r`+"\n") || !strings.Contains(got, "| "+long+"; rm f\n") ||
+			strings.Count(got, "|") != 302 || !strings.HasSuffix(got, "to line 302)\n") {
+			t.Errorf("printed %.300q", got)
+		}
+	}
+}
