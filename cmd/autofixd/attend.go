@@ -86,7 +86,7 @@ func (t *attendant) prompt(question int64) {
 		if answer = strings.ToLower(answer); answer == "y" || answer == "yes" {
 			decision = job.Approved
 		}
-		switch taken, err := t.store.Decide(ctx, t.run, question, decision); {
+		switch taken, err := t.store.Decide(t.ctx, t.run, question, decision); {
 		case err != nil:
 			// Leaving ends the wait: the question is then denied for want of anyone to ask.
 			_, _ = fmt.Fprintf(t.out, "The answer could not be saved: %v\n", err)

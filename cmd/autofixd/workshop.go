@@ -74,10 +74,8 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 func (w workshop) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
 	limits := w.settings.Limits
 	builtin := fixer.New(w.models.fix, w.prompts, fixer.Settings{
-		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt, Dir: w.settings.Dir,
+		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt,
+		Commands: w.settings.Commands(), AskFirst: w.settings.AskFirst,
 	})
-	return builtin.Open(ctx, task, in.Workspace(), func(ctx context.Context) ([]string, error) {
-		change, err := in.Stage(ctx)
-		return change.Paths(), err
-	})
+	return builtin.Open(ctx, task, in.Workspace(), in.Stage)
 }

@@ -76,6 +76,8 @@ type Project struct {
 	Protected   []string
 	Unprotected []string
 	SkipCI      bool
+	// AskFirst makes the fixer's commands that are off the allowlist wait for a person.
+	AskFirst bool
 	// Staging.Branch is empty where there is no staging.
 	Staging     Staging
 	ClientRoles []string

@@ -95,7 +95,7 @@ type projectKeys struct {
 	CI          string        `key:"ci" choices:"run skip"`
 	Staging     stagingKeys   `key:"staging"`
 	ClientRoles []snowflake   `key:"client_roles"`
-	Approval    string        `key:"approval" choices:"never" planned:"unlisted"`
+	Approval    string        `key:"approval" choices:"never unlisted"`
 	Agent       agent         `key:"agent"`
 	Author      authorKeys    `key:"author"`
 	Model       modelsKeys    `key:"model"`

@@ -92,7 +92,7 @@ func TestMistakes(t *testing.T) {
 		{project("junit: ../report.xml"), "not a glob", "no .."},
 		{project(`author: {email: "Bot <b@example.com>"}`), "author.email", "no < or >"},
 		{project("forge: github"), "forge is github, which is not supported yet", "gitlab or local"},
-		{project("approval: unlisted"), "not supported yet", "never"},
+		{project("approval: always"), "always", "unlisted"},
 		{project("agent: claude"), "not supported yet", "builtin"},
 		{withRepo("https://github.com/acme/shop"), ":4: repo is on GitHub", "forge: local"},
 		{withRepo("https://codeberg.org/acme/shop"), "Gitea", "GitLab works"},

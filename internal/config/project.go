@@ -35,6 +35,7 @@ func (c *Config) readProject(at place, top fileKeys) (Project, error) {
 		JUnit:       plain(keys.JUnit),
 		Protected:   plain(keys.Protected),
 		Unprotected: plain(keys.Unprotected),
+		AskFirst:    keys.Approval == "unlisted",
 		SkipCI:      keys.CI == "skip",
 		Author:      Author{Name: string(keys.Author.Name), Email: string(keys.Author.Email)},
 		Models:      keys.Model.resolve(),

@@ -44,14 +44,15 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 		Task, Repair string
 		Changed      []string
 		Unlisted     int
+		Unknown      bool
 	}{Task: c.task}
 	if c.prompt != c.task {
 		recap.Repair = c.prompt
 	}
-	changed, err := c.changed(ctx)
-	if err != nil {
-		return err
-	}
+	// The recap can do without the list, as when a scratch file is too large to stage.
+	change, err := c.patch.stage.quietly(ctx)
+	changed := change.Paths()
+	recap.Unknown = err != nil
 	recap.Changed = changed[:min(len(changed), recapFileLimit)]
 	recap.Unlisted = len(changed) - len(recap.Changed)
 	text, err := c.fixer.prompts.Render("fixer-recap", recap)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
@@ -14,10 +13,10 @@ import (
 // Conversation is one fix, from the task through its repair rounds. It is not
 // safe for concurrent use.
 type Conversation struct {
-	fixer   *Fixer
-	changed func(context.Context) ([]string, error)
-	shell   shellTool
-	files   fileTools
+	fixer *Fixer
+	patch *patchView
+	shell shellTool
+	files fileTools
 
 	// request's input only grows between compactions, so its start stays cached.
 	request llm.Request
@@ -27,7 +26,7 @@ type Conversation struct {
 	task, prompt string
 	account      string
 	turns        int
-	elapsed      time.Duration
+	clock        clock
 }
 
 // limitReached ends the loop without failing it.
@@ -45,6 +44,7 @@ func limit(code job.ReasonCode, format string, args ...any) error {
 func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, error) {
 	c.task, c.prompt, c.repeats = cmp.Or(c.task, text), text, repeats{}
 	err := c.workInTime(ctx, text)
+	c.patch.update(ctx)
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if err != nil && ctx.Err() != nil {
 		return ending, context.Cause(ctx)
@@ -69,17 +69,24 @@ func asLimit(err error) *job.Reason {
 	return nil
 }
 
-// workInTime runs the clock only while the fixer works, not between prompts.
-func (c *Conversation) workInTime(ctx context.Context, text string) error {
+// workInTime runs the clock only while the fixer works: not between prompts,
+// and not while a command waits for a person.
+func (c *Conversation) workInTime(outer context.Context, text string) error {
+	ctx, cancel := context.WithCancelCause(outer)
+	defer cancel(nil)
 	if timeout := c.fixer.settings.Timeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout-c.elapsed,
-			limit(job.TimeLimit, "The fixer had not finished after %s (limits.fix_timeout).", timeout))
-		defer cancel()
+		expire := func() {
+			cancel(limit(job.TimeLimit, "The fixer had not finished after %s (limits.fix_timeout).", timeout))
+		}
+		c.clock.start(expire)
+		defer c.clock.stop()
+		ctx = job.WithAsker(ctx, func(_ context.Context, command string) job.Decision {
+			c.clock.stop()
+			defer c.clock.start(expire)
+			return job.Ask(outer, command)
+		})
 	}
-	start := time.Now()
 	err := c.work(ctx, text)
-	c.elapsed += time.Since(start)
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -102,6 +109,7 @@ func (c *Conversation) work(ctx context.Context, text string) error {
 		if err := c.answer(ctx, calls); err != nil {
 			return err
 		}
+		c.patch.updateIfDue(ctx)
 	}
 	return ctx.Err()
 }
@@ -144,6 +152,7 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 		}
 		result, edited := c.files.run(ctx, call)
 		c.add(call.FunctionOutput(result))
+		c.patch.stale = c.patch.stale || edited
 		c.repeats.sawFunction(call, result, edited)
 	}
 	if err := context.Cause(ctx); err != nil {

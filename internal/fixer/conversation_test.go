@@ -32,7 +32,7 @@ func TestFixAndRepairShareOneGrowingConversation(t *testing.T) {
 	for _, event := range b.events {
 		kinds = append(kinds, event.Kind)
 	}
-	if got := fmt.Sprint(kinds); got != "[prompt prompt usage reasoning edit command output command output usage message]" {
+	if got := fmt.Sprint(kinds); got != "[prompt prompt usage reasoning edit command output read command output diff usage message]" {
 		t.Errorf("recorded %s", got)
 	}
 
@@ -117,30 +117,6 @@ func TestTimeLimitEndsAModelCallOrACommand(t *testing.T) {
 			t.Errorf("went on after the limit: ran %v", b.ran)
 		}
 		b.wantFile("a", "early")
-	}
-}
-
-func TestTimeCountsDuringPromptsOnly(t *testing.T) {
-	const pause = 100 * time.Millisecond
-	b := scripted(t, model.Shell("one"), model.Say("Fixed."), model.Shell("two"))
-	b.settings.Timeout = time.Hour
-	var deadlines []time.Time
-	b.fakeRun = func(ctx context.Context) (job.Output, error) {
-		deadline, _ := ctx.Deadline()
-		deadlines = append(deadlines, deadline)
-		time.Sleep(pause)
-		return job.Output{}, nil
-	}
-	conversation := b.open()
-	b.prompt(conversation, task)
-	firstEnded := time.Now()
-	time.Sleep(pause)
-	b.prompt(conversation, "Lint fails.")
-	if moved := deadlines[1].Sub(deadlines[0]); moved < pause {
-		t.Errorf("the pause between prompts moved the deadline by %s", moved)
-	}
-	if left := time.Until(deadlines[1]); left > time.Hour-2*pause {
-		t.Errorf("%s is left, %s after the first prompt", left, time.Since(firstEnded))
 	}
 }
 

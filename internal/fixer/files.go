@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 )
@@ -48,48 +50,75 @@ func (f fileTools) run(ctx context.Context, call llm.Call) (result string, edite
 	}
 	var args fileArguments
 	err := json.Unmarshal([]byte(call.Arguments), &args)
+	var made *edit
 	if err == nil {
-		edited, err = f.apply(call.Name, args)
+		made, err = f.apply(call.Name, args)
 	}
 	switch {
 	case err != nil:
 		result = fmt.Sprintf("Error: %s %q: %v.", call.Name, args.Path, err)
-	case !edited:
+	case made == nil:
 		result = fmt.Sprintf("No change: %s already has that text.", args.Path)
 	case call.Name == "write_file":
 		result = fmt.Sprintf("Wrote %s.", args.Path)
 	default:
 		result = fmt.Sprintf("Edited %s.", args.Path)
 	}
-	job.Record(ctx, job.Event{Kind: job.EventEdit, Text: result})
-	return result, edited && err == nil
+	text := strings.ReplaceAll(result, "\n", `\n`)
+	if edited = made != nil && err == nil; edited {
+		text += made.diff()
+	}
+	job.Record(ctx, job.Event{Kind: job.EventEdit, Text: text})
+	return result, edited
 }
 
-func (f fileTools) apply(tool string, args fileArguments) (edited bool, err error) {
+// edit is a file before and after a tool changed it.
+type edit struct {
+	path, before, after string
+	isNew               bool
+}
+
+// diff returns a newline and the unified diff, or nothing for a binary or empty file.
+func (e edit) diff() string {
+	if strings.ContainsRune(e.before, 0) || strings.ContainsRune(e.after, 0) || e.before == e.after {
+		return ""
+	}
+	name := strings.ReplaceAll(e.path, "\n", `\n`)
+	from := "a/" + name
+	if e.isNew {
+		from = "/dev/null"
+	}
+	// The library's first line only repeats the names.
+	_, unified, _ := strings.Cut(string(diff.Diff(from, []byte(e.before), "b/"+name, []byte(e.after))), "\n")
+	return "\n" + unified
+}
+
+// apply returns no edit if the file has that text already.
+func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	switch {
 	case tool != "write_file" && tool != "edit_file":
-		return false, errors.New("no such tool; there are the shell, write_file and edit_file")
+		return nil, errors.New("no such tool; there are the shell, write_file and edit_file")
 	case tool == "write_file" && args.Content == nil:
-		return false, errors.New("content is missing")
+		return nil, errors.New("content is missing")
 	case tool == "edit_file" && (args.OldText == nil || args.NewText == nil):
-		return false, errors.New("old_text or new_text is missing")
+		return nil, errors.New("old_text or new_text is missing")
 	}
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	defer root.Close()
 	name, err := editablePath(root, args.Path)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	before, err := readFile(root, name)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case isNew && tool == "edit_file":
-		return false, errors.New("no such file; write_file creates one")
+		return nil, errors.New("no such file; write_file creates one")
 	case err != nil && !isNew:
-		return false, err
+		return nil, err
 	}
 
 	var after string
@@ -98,12 +127,12 @@ func (f fileTools) apply(tool string, args fileArguments) (edited bool, err erro
 			after = toCRLF(after)
 		}
 	} else if after, err = replaceOnce(before, *args.OldText, *args.NewText); err != nil {
-		return false, err
+		return nil, err
 	}
 	if after == before && !isNew {
-		return false, nil
+		return nil, nil
 	}
-	return true, writeFile(root, name, after)
+	return &edit{name, before, after, isNew}, writeFile(root, name, after)
 }
 
 // replaceOnce keeps a file's CRLF line ends, which a model neither sees nor writes.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"autofixd/internal/approval"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/prompts"
@@ -20,9 +21,14 @@ type Settings struct {
 	Timeout, CommandTimeout time.Duration
 	// CompactAt is the size in tokens past which a conversation is compacted.
 	CompactAt int
-	// Dir is the project's folder in a monorepo.
-	Dir string
+	// Commands are the project's own, with its folder in a monorepo.
+	Commands job.Commands
+	// AskFirst makes a command that is off the allowlist wait for a person.
+	AskFirst bool
 }
+
+// Stage returns how the workspace differs from the base.
+type Stage func(context.Context) (job.Change, error)
 
 // Fixer opens conversations with one model.
 type Fixer struct {
@@ -36,25 +42,35 @@ func New(model *llm.Client, set *prompts.Set, settings Settings) *Fixer {
 	return &Fixer{model: model, prompts: set, settings: settings}
 }
 
-// Open prepares a conversation about task; it calls no model yet. changed lists
-// the files that differ from the base. The conversation holds nothing open, so
-// the workspace may be moved away and back between prompts.
-func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, changed func(context.Context) ([]string, error)) (*Conversation, error) {
-	found, err := readGuidance(ctx, ws.Dir, f.settings.Dir)
+// Open prepares a conversation about task; it calls no model yet. The conversation
+// holds nothing open, so the workspace may be moved away and back between prompts.
+func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage Stage) (*Conversation, error) {
+	found, err := readGuidance(ctx, ws.Dir, f.settings.Commands.Dir)
 	if err != nil {
 		return nil, err
 	}
+	allowlist := approval.New(ws.Dir, f.settings.Commands)
 	system, err := f.prompts.Render("fixer", struct {
 		Settings
 		guidance
-	}{f.settings, found})
+		Dir          string
+		ProjectLines []string
+	}{f.settings, found, f.settings.Commands.Dir, allowlist.ProjectLines()})
 	if err != nil {
 		return nil, err
 	}
 	job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: system})
+	read := reads{dir: ws.Dir, seen: map[string]bool{}}
+	for _, note := range found.Notes {
+		read.record(ctx, note.Path)
+	}
+	patch := &patchView{stage: stage}
 	return &Conversation{
-		fixer: f, changed: changed,
-		shell: shellTool{ws.Shell, f.settings.CommandTimeout},
+		fixer: f, patch: patch, clock: clock{left: f.settings.Timeout},
+		shell: shellTool{
+			shell: ws.Shell, timeout: f.settings.CommandTimeout,
+			allowlist: allowlist, askFirst: f.settings.AskFirst, reads: read, patch: patch,
+		},
 		files: fileTools{ws.Dir},
 		request: llm.Request{
 			Input:    []llm.Item{llm.System(system)},

@@ -13,7 +13,7 @@ import (
 
 func TestSkillsAreOffered(t *testing.T) {
 	b := scripted(t)
-	b.settings.Dir = "apps/shop"
+	b.settings.Commands.Dir = "apps/shop"
 	b.write("apps/shop/skills/test/SKILL.md", "---\nname: test\ndescription: The shop's.\n---\nBody")
 	b.write("skills/test/SKILL.md", "---\nname: test\ndescription: Everyone's.\n---\n")
 	b.write("skills/group/windows/SKILL.md", "\uFEFF---\r\nname: crlf\r\ndescription: >\r\n  Two\r\n  lines.\r\n---\r\n")
@@ -46,7 +46,7 @@ func TestSkillsAreOffered(t *testing.T) {
 
 func TestNotesComeFromTheRootDownAndNeverFromOutside(t *testing.T) {
 	b := scripted(t)
-	b.settings.Dir = "apps/shop"
+	b.settings.Commands.Dir = "apps/shop"
 	outside := filepath.Join(t.TempDir(), "notes")
 	b.must(os.WriteFile(outside, []byte("Private."), 0o644))
 	b.write("CLAUDE.md", "Use tabs.")

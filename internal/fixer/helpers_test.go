@@ -24,13 +24,15 @@ const task = "Fix the total of an empty cart."
 
 // bench is a workspace and a scripted model. It is its own, unconfined, shell.
 type bench struct {
-	t        *testing.T
-	ctx      context.Context
-	dir      string
-	server   *model.Server
-	settings fixer.Settings
-	events   []job.Event
-	ran      []job.Command
+	t             *testing.T
+	ctx           context.Context
+	dir           string
+	server        *model.Server
+	settings      fixer.Settings
+	events        []job.Event
+	ran           []job.Command
+	stagings      int
+	beforeStaging func() error
 	// fakeRun takes the place of the shell when it is set.
 	fakeRun func(context.Context) (job.Output, error)
 }
@@ -53,12 +55,42 @@ func (b *bench) Run(ctx context.Context, command job.Command) (job.Output, error
 	}
 	var stdout, stderr strings.Builder
 	process := exec.CommandContext(ctx, "sh", "-c", command.Line)
+	if len(command.Args) > 0 {
+		process = exec.CommandContext(ctx, command.Args[0], command.Args[1:]...)
+	}
 	process.Dir, process.Stdout, process.Stderr = b.dir, &stdout, &stderr
 	err := process.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		err = ctx.Err()
 	}
 	return job.Output{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: process.ProcessState.ExitCode()}, err
+}
+
+// stage takes each file in the root for changed, and their contents for the patch.
+func (b *bench) stage(ctx context.Context) (change job.Change, err error) {
+	b.stagings++
+	job.Recordf(ctx, job.EventNote, "staged")
+	if b.beforeStaging != nil {
+		err = b.beforeStaging()
+	}
+	names, _ := filepath.Glob(filepath.Join(b.dir, "*"))
+	for _, name := range names {
+		content, _ := os.ReadFile(name)
+		change.Files, change.Patch = append(change.Files, job.FileChange{Path: name}), append(change.Patch, content...)
+	}
+	if err != nil {
+		return job.Change{}, err
+	}
+	return change, nil
+}
+
+func (b *bench) texts(kind job.EventKind) (texts []string) {
+	for _, event := range b.events {
+		if event.Kind == kind {
+			texts = append(texts, event.Text)
+		}
+	}
+	return texts
 }
 
 func (b *bench) open() *fixer.Conversation {
@@ -69,8 +101,7 @@ func (b *bench) open() *fixer.Conversation {
 		llm.Options{Retry: remote.Policy{Tries: 2, FirstPause: time.Millisecond, LongestPause: time.Millisecond}})
 	set, err := prompts.Load("")
 	b.must(err)
-	changed := func(context.Context) ([]string, error) { return filepath.Glob(filepath.Join(b.dir, "*")) }
-	conversation, err := fixer.New(client, set, b.settings).Open(b.ctx, job.Task{Name: "SHOP-1"}, job.Workspace{Dir: b.dir, Shell: b}, changed)
+	conversation, err := fixer.New(client, set, b.settings).Open(b.ctx, job.Task{Name: "SHOP-1"}, job.Workspace{Dir: b.dir, Shell: b}, b.stage)
 	b.must(err)
 	return conversation
 }

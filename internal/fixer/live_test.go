@@ -71,8 +71,11 @@ func fixInSandbox(t *testing.T, url string, key redact.Secret) {
 	client := llm.New(llm.Model{Name: "grok-4.7", URL: url, Effort: "medium", Key: key}, llm.Options{Retry: remote.DefaultPolicy()})
 	// The mark is low so that the real server's compaction is tried too.
 	settings := fixer.Settings{Turns: 20, Timeout: 8 * time.Minute, CommandTimeout: time.Minute, CompactAt: 2000}
-	changed := func(context.Context) ([]string, error) {
-		return strings.Fields(run("find . -type f -newer skills/testing/SKILL.md").Stdout), nil
+	changed := func(context.Context) (change job.Change, _ error) {
+		for name := range strings.FieldsSeq(run("find . -type f -newer skills/testing/SKILL.md").Stdout) {
+			change.Files = append(change.Files, job.FileChange{Path: name})
+		}
+		return change, nil
 	}
 	conversation, err := fixer.New(client, set, settings).Open(ctx, job.Task{Name: "SHOP-1"}, job.Workspace{Dir: b.dir, Shell: box}, changed)
 	b.must(err)

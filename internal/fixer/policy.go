@@ -40,15 +40,19 @@ func judgeScript(script string, depth int) (why string) {
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && why == "" {
-			words := make([]string, len(call.Args))
-			for i, word := range call.Args {
-				words[i] = unquote(word.Parts)
-			}
-			why = judge(words, depth)
+			why = judge(wordsOf(call), depth)
 		}
 		return why == ""
 	})
 	return why
+}
+
+func wordsOf(call *syntax.CallExpr) []string {
+	words := make([]string, len(call.Args))
+	for i, word := range call.Args {
+		words[i] = unquote(word.Parts)
+	}
+	return words
 }
 
 // unquote writes "?" for what only the running shell knows.

@@ -1,12 +1,14 @@
 package fixer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 
+	"autofixd/internal/approval"
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
@@ -25,16 +27,20 @@ const (
 )
 
 type shellTool struct {
-	shell   job.Shell
-	timeout time.Duration
+	shell     job.Shell
+	timeout   time.Duration
+	allowlist approval.Allowlist
+	askFirst  bool
+	reads     reads
+	patch     *patchView
 }
 
 // run returns an output for every command, even with an error.
 func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Output, error) {
 	outputs := make([]job.Output, len(action.Commands))
-	err := ctx.Err()
+	var err error
 	for i, line := range action.Commands {
-		if err == nil {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
 			outputs[i], err = s.runOne(ctx, line, action)
 		}
 		if err != nil {
@@ -46,10 +52,14 @@ func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Outpu
 
 func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellAction) (job.Output, error) {
 	job.Record(ctx, job.Event{Kind: job.EventCommand, Text: line})
+	command, refused := s.admit(ctx, line)
 	// The API has no outcome for a refusal.
-	output := job.Output{Stderr: refusal(line), ExitCode: 1}
-	if output.Stderr == "" {
-		command := job.Command{Line: line, Timeout: s.timeoutFor(action), OutputLimit: captureLimit}
+	output := job.Output{Stderr: refused, ExitCode: 1}
+	if refused == "" {
+		command.Timeout, command.OutputLimit = s.timeoutFor(action), captureLimit
+		s.patch.stale = s.patch.stale || !s.onlyReads(line)
+		// Deferred so that the command and its output stay next to each other.
+		defer s.reads.sawCommand(ctx, line)
 		var err error
 		if output, err = s.shell.Run(ctx, command); err != nil {
 			return output, fmt.Errorf("cannot run the fixer's command: %w", err)
@@ -65,6 +75,12 @@ func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellActi
 	}
 	job.Record(ctx, job.Event{Kind: job.EventOutput, Text: strings.TrimLeft(text, "\n")})
 	return output, nil
+}
+
+// onlyReads spares a staging. Of the listed commands only the project's own, which are lines, write.
+func (s shellTool) onlyReads(line string) bool {
+	listed, err := s.allowlist.Check(line)
+	return err == nil && listed.Line == ""
 }
 
 // timeoutFor lets the model shorten the configured timeout, but not lengthen it.
