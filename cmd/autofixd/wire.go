@@ -90,7 +90,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	if err != nil {
 		return night.Project{}, err
 	}
-	token, err := a.forgeToken(settings)
+	token, err := a.secretIfNamed(settings.TokenEnv)
 	if err != nil {
 		return night.Project{}, err
 	}
@@ -136,18 +136,18 @@ func (a *app) wireSentry(project config.Project) (*sentry.Client, error) {
 	}), nil
 }
 
-func (a *app) forgeToken(project config.Project) (redact.Secret, error) {
-	if project.TokenEnv == "" {
+func (a *app) secretIfNamed(variable string) (redact.Secret, error) {
+	if variable == "" {
 		return redact.Secret{}, nil
 	}
-	return a.config.Secret(project.TokenEnv)
+	return a.config.Secret(variable)
 }
 
 func (a *app) wireForge(project config.Project, readOnly bool) (forge.Forge, error) {
 	if project.Forge == config.ForgeLocal {
 		return local.New(project.ForgeDir, a.now), nil
 	}
-	token, err := a.forgeToken(project)
+	token, err := a.secretIfNamed(project.TokenEnv)
 	if err != nil {
 		return nil, err
 	}
@@ -159,12 +159,12 @@ type models struct{ triage, fix, review, summary *llm.Client }
 func (a *app) wireModels(project config.Project) (models, error) {
 	var failures []error
 	client := func(model config.Model, retry remote.Policy) *llm.Client {
-		key, err := a.config.Secret(model.KeyEnv)
+		key, err := a.secretIfNamed(model.KeyEnv)
 		if err != nil {
 			failures = append(failures, err)
 		}
 		return llm.New(
-			llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices)},
+			llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices), Plain: model.Plain},
 			llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry})
 	}
 	named := project.Models

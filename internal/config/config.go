@@ -24,6 +24,8 @@ type Config struct {
 	Chat     Chat
 	Web      Web
 	Projects []Project
+	// Unlisted has the settings of a checkout that is none of Projects. Only LoadForFix sets it.
+	Unlisted Project
 
 	variables variables
 }
@@ -126,7 +128,10 @@ type Model struct {
 	Name, URL string
 	// Effort is empty where the model's own default applies.
 	Effort string
+	// KeyEnv is empty for a server that takes no key.
 	KeyEnv string
+	// Plain is for a server that knows only messages and functions.
+	Plain bool
 	// Prices is nil unless the user gave them.
 	Prices *Prices
 }

@@ -26,20 +26,21 @@ type fileKeys struct {
 }
 
 type modelsKeys struct {
-	URL     address   `key:"url"`
-	KeyEnv  variable  `key:"key_env"`
-	Fix     modelKeys `key:"fix"`
-	Review  modelKeys `key:"review"`
-	Triage  modelKeys `key:"triage"`
-	Summary modelKeys `key:"summary"`
+	URL     address     `key:"url"`
+	KeyEnv  keyVariable `key:"key_env"`
+	Fix     modelKeys   `key:"fix"`
+	Review  modelKeys   `key:"review"`
+	Triage  modelKeys   `key:"triage"`
+	Summary modelKeys   `key:"summary"`
 }
 
 type modelKeys struct {
-	Name   filled      `key:"name"`
-	URL    address     `key:"url"`
-	Effort *string     `key:"effort"`
-	KeyEnv variable    `key:"key_env"`
-	Prices *pricesKeys `key:"prices"`
+	Name    filled      `key:"name"`
+	URL     address     `key:"url"`
+	Effort  *string     `key:"effort"`
+	KeyEnv  keyVariable `key:"key_env"`
+	Dialect string      `key:"dialect" choices:"xai plain"`
+	Prices  *pricesKeys `key:"prices"`
 }
 
 type pricesKeys struct {

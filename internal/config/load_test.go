@@ -155,7 +155,7 @@ projects:
     model: {fix: {prices: {output: 30}}, review: {effort: high}, triage: {effort: low}}
   - <<: [*common]
     name: other
-    model: {url: "http://localhost:1/v1", fix: small, review: judge, summary: {name: tiny, key_env: TINY_KEY}}
+    model: {url: "http://localhost:1/v1", fix: small, review: {name: judge, dialect: xai, key_env: none}, summary: {name: tiny, key_env: TINY_KEY}}
     sandbox: {read: []}
   - {<<: *common, name: plain}
 limits: {turns: 7, repairs: 1}
@@ -168,14 +168,14 @@ model:
 	equal(t, []int{dearer.Limits.Turns, dearer.Limits.Repairs, plain.Limits.Turns, config.Limits.Turns}, []int{9, 1, 7, 7})
 	equal(t, []string{dearer.Test, other.Test}, []string{"make check", "make test"})
 	equal(t, [][]string{other.Sandbox.Read, plain.Sandbox.Read}, [][]string{nil, {"/opt/go"}})
-	equal(t, plain.Models.Fix, Model{Name: "big", URL: "https://big.example/v1", KeyEnv: "KEY", Prices: &Prices{2, 2, 10}})
-	equal(t, dearer.Models.Review, Model{Name: "big", URL: "https://big.example/v1", Effort: "high", KeyEnv: "KEY", Prices: &Prices{2, 2, 30}})
+	equal(t, plain.Models.Fix, Model{Name: "big", URL: "https://big.example/v1", KeyEnv: "KEY", Plain: true, Prices: &Prices{2, 2, 10}})
+	equal(t, dearer.Models.Review, Model{Name: "big", URL: "https://big.example/v1", Effort: "high", KeyEnv: "KEY", Plain: true, Prices: &Prices{2, 2, 30}})
 	equal(t, dearer.Models.Summary.Effort, "low")
 	equal(t, other.Models, Models{
-		Fix:     Model{Name: "small", URL: "https://big.example/v1", KeyEnv: "KEY"},
-		Review:  Model{Name: "judge", URL: "http://localhost:1/v1", Effort: "medium", KeyEnv: "KEY"},
+		Fix:     Model{Name: "small", URL: "https://big.example/v1", KeyEnv: "KEY", Plain: true},
+		Review:  Model{Name: "judge", URL: "http://localhost:1/v1", Effort: "medium"},
 		Triage:  Model{Name: "grok-4.3", URL: "http://localhost:1/v1", KeyEnv: "KEY"},
-		Summary: Model{Name: "tiny", URL: "http://localhost:1/v1", KeyEnv: "TINY_KEY"},
+		Summary: Model{Name: "tiny", URL: "http://localhost:1/v1", KeyEnv: "TINY_KEY", Plain: true},
 	})
 }
 

@@ -119,13 +119,11 @@ func (c *Config) secretFiles(variable string) []string {
 
 func (c *Config) secretVariables() []string {
 	names := standardSecrets()
-	for _, project := range c.Projects {
+	for _, project := range append([]Project{c.Unlisted}, c.Projects...) {
 		models := project.Models
-		names = append(names, project.Sentry.TokenEnv, models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
-		if project.TokenEnv != "" {
-			names = append(names, project.TokenEnv)
-		}
+		names = append(names, project.TokenEnv, project.Sentry.TokenEnv, models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -2,8 +2,11 @@ package fixer
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/llm"
 )
 
 // recapFileLimit bounds the changed files that a recap names.
@@ -33,7 +36,7 @@ func (s *size) past(mark int) bool {
 	return mark > 0 && s.latestTurn > 0 && s.tokens > max(mark, s.floor+mark/2)
 }
 
-// compactIfLarge replaces all but the latest turn with the server's summary.
+// compactIfLarge replaces all but the latest turn with a summary.
 // That loses detail, so the task and the changed files are given again.
 func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	if !c.size.past(c.fixer.settings.CompactAt) {
@@ -61,7 +64,7 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	}
 
 	earlier, latest := c.request.Input[:c.size.latestTurn], c.request.Input[c.size.latestTurn:]
-	summary, err := c.fixer.model.Compact(ctx, earlier)
+	summary, err := c.summarise(ctx, earlier)
 	if err != nil && (ctx.Err() != nil || asLimit(err) != nil) {
 		return err
 	}
@@ -77,4 +80,25 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	c.tell(ctx, text)
 	c.request.Input = append(c.request.Input, latest...)
 	return nil
+}
+
+// summarise has the model write its own notes where its server cannot compact.
+func (c *Conversation) summarise(ctx context.Context, earlier []llm.Item) ([]llm.Item, error) {
+	if !c.fixer.model.Plain() {
+		return c.fixer.model.Compact(ctx, earlier)
+	}
+	ask, err := c.fixer.prompts.Render("fixer-notes", nil)
+	if err != nil {
+		return nil, err
+	}
+	request := c.request
+	request.Input = append(slices.Clone(earlier), llm.User(ask))
+	reply, err := c.fixer.model.Respond(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if reply.Record(ctx); reply.Text == "" || len(reply.Calls) > 0 {
+		return nil, errors.New("the model wrote no notes")
+	}
+	return []llm.Item{earlier[0], llm.User(ask), llm.Assistant(reply.Text)}, nil
 }

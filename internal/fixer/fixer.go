@@ -53,9 +53,10 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 	system, err := f.prompts.Render("fixer", struct {
 		Settings
 		guidance
+		ListSkills   bool
 		Dir          string
 		ProjectLines []string
-	}{f.settings, found, f.settings.Commands.Dir, allowlist.ProjectLines()})
+	}{f.settings, found, f.model.Plain(), f.settings.Commands.Dir, allowlist.ProjectLines()})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 		files: fileTools{ws.Dir},
 		request: llm.Request{
 			Input:    []llm.Item{llm.System(system)},
-			Tools:    append([]llm.Tool{llm.ShellTool(found.Skills)}, fileToolDefinitions()...),
+			Tools:    append([]llm.Tool{f.model.ShellTool(found.Skills)}, fileToolDefinitions()...),
 			CacheKey: fmt.Sprintf("autofixd:%.12x", sha256.Sum256([]byte(ws.Dir+"\n"+task.Name+"\n"+task.Base.Commit))),
 		},
 	}, nil

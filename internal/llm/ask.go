@@ -36,6 +36,10 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 			Cause:  fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", question.Name, clip.Line(err.Error(), complaintLimit)),
 			Remedy: "Correct your copy in prompts_dir, or delete it to use the built-in one."}
 	}
+	if c.Plain() {
+		// Some servers ignore the format that a request asks for.
+		question.Instructions += "\n\nAnswer with only JSON that follows this schema:\n" + string(encode(question.Schema))
+	}
 	body := c.newBody([]Item{System(question.Instructions), User(question.Input)})
 	body.Text.Format = schemaFormat{Type: "json_schema", Name: question.Name, Strict: true, Schema: question.Schema}
 	job.Recordf(ctx, job.EventPrompt, "%s\n\n%s", question.Instructions, question.Input)

@@ -1,4 +1,4 @@
-// Package llm is the client of xAI's Responses API. Every call passes the
+// Package llm is the client of the Responses API. Every call passes the
 // budgets in its context, is tried again after a passing failure, and records
 // what it cost.
 package llm
@@ -39,6 +39,8 @@ type Model struct {
 	Key               redact.Secret
 	// Prices are used where a reply does not state its cost. They may be nil.
 	Prices *Prices
+	// Plain is for a server that knows only messages and functions.
+	Plain bool
 }
 
 // Options bound a client's patience.

@@ -41,6 +41,15 @@ type reportedUsage struct {
 		CachedTokens uint32 `json:"cached_tokens"`
 	} `json:"input_tokens_details"`
 	Cost *job.Money `json:"cost_in_usd_ticks"`
+	// Dollars is how OpenRouter states the cost.
+	Dollars *float64 `json:"cost"`
+}
+
+func (u *reportedUsage) cost() *job.Money {
+	if u.Cost == nil && u.Dollars != nil {
+		return new(job.Dollars(*u.Dollars))
+	}
+	return u.Cost
 }
 
 // account prices a reply, charges it and records it. The money is spent, so it
@@ -61,7 +70,7 @@ func (c *Client) account(ctx context.Context, answer *response, requestBytes int
 		OutputTokens: int(reported.OutputTokens),
 	}
 	var unpriced error
-	usage.Cost, unpriced = c.price(ctx, usage, reported.Cost)
+	usage.Cost, unpriced = c.price(ctx, usage, reported.cost())
 
 	cost := usage.Cost.String()
 	if unpriced != nil {

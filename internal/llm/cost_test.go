@@ -158,3 +158,11 @@ func TestMissingUsageIsEstimated(t *testing.T) {
 		t.Errorf("estimated %d, billed %d (%v)", reply.Usage.Cost, server.Spent(), err)
 	}
 }
+
+func TestACostInDollarsIsRead(t *testing.T) {
+	server := &canned{status: 200, body: `data: {"type":"response.completed","response":{"status":"completed","output":[],"usage":{"cost":0.25}}}` + "\n\n"}
+	reply, err := llm.New(serve(t, server), threeTries()).Respond(t.Context(), hello())
+	if err != nil || reply.Usage.Cost != job.Dollars(0.25) {
+		t.Errorf("got %+v, %v", reply.Usage, err)
+	}
+}

@@ -20,6 +20,9 @@ func System(text string) Item { return message("system", text) }
 // User returns a message to the model.
 func User(text string) Item { return message("user", text) }
 
+// Assistant returns a message that the model is to take for its own.
+func Assistant(text string) Item { return message("assistant", text) }
+
 func message(role, text string) Item {
 	return encode(struct {
 		Role    string `json:"role"`
@@ -34,8 +37,8 @@ type Skill struct {
 	Path        string `json:"path"`
 }
 
-// ShellTool returns the built-in shell, whose commands the caller runs.
-func ShellTool(skills []Skill) Tool {
+// builtinShell is the API's own shell tool, whose commands the caller runs.
+func builtinShell(skills []Skill) Tool {
 	type environment struct {
 		Type   string  `json:"type"`
 		Skills []Skill `json:"skills,omitempty"`
@@ -83,6 +86,9 @@ func (c Call) FunctionOutput(text string) Item {
 
 // ShellOutput answers a call of the shell with one output for each command.
 func (c Call) ShellOutput(outputs []job.Output) Item {
+	if c.Name == shellFunction {
+		return c.FunctionOutput(shellFunctionResult(outputs))
+	}
 	type outcome struct {
 		Type     string `json:"type"`
 		ExitCode *int   `json:"exit_code,omitempty"`

@@ -75,7 +75,7 @@ func (r *Reply) add(item Item) error {
 		if call.ID == "" || (kind.Type == "shell_call") != (call.Shell != nil) {
 			return garbled(errors.New("a call lacks its call_id or its action"))
 		}
-		r.Calls = append(r.Calls, call)
+		r.Calls = append(r.Calls, call.asShell())
 	}
 	return nil
 }
