@@ -50,7 +50,7 @@ func TestAClientsReportThatMatchesAnErrorIsFixedAndTriedOnStaging(t *testing.T) 
 	wantText(t, w.click(discord.Member{ID: "42", Roles: client().Roles}, invitation, "It works"), "Only the person")
 	wantText(t, w.click(client(), invitation, "Still broken"), "Thank you")
 	w.awaitLabel("client: still broken")
-	w.awaitPost(teamChannel, "is still broken on staging")
+	wantEqual(t, "offers to start from the words", len(w.awaitPost(teamChannel, "is still broken on staging").Buttons), 1)
 	for range 2 {
 		w.click(client(), invitation, "It works")
 	}

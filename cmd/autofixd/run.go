@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -55,17 +56,20 @@ func (a *app) run(ctx context.Context, project string, request night.Request, no
 		person := a.attend(ctx, store, wired.night.Watch)
 		defer person.leave()
 		request.Started, wired.night.Watch = person.started, person.watch
+		if !request.DryRun {
+			defer wired.chat.deliver(a.withLog(ctx))
+		}
 		report, err := wired.night.Run(ctx, request)
 		if err != nil {
+			if !request.DryRun && !errors.Is(err, state.ErrLocked) {
+				_ = wired.chat.post.AnnounceFailure(ctx, err) // stderr has it
+			}
 			return err
 		}
 		report.Summary = notice + report.Summary
 		_ = a.say(a.stderr, "")
 		if err := a.print(newRunJSON(report), report.Summary); err != nil {
 			return err
-		}
-		if !request.DryRun {
-			wired.chat.deliver(a.withLog(ctx))
 		}
 		if failure := worst(report.Failures()); failure != nil {
 			return summarised{failure}

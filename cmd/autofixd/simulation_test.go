@@ -154,6 +154,10 @@ func (s *simulation) answer(request model.Request) model.Reply {
 	if s.spent >= dayUSD+float64(s.unrecorded)*callUSD {
 		s.t.Errorf("a call was made with $%v spent today", s.spent)
 	}
+	if request.Turn == 1 {
+		// Another try on the same commit has the same key, and its own budget.
+		delete(s.spentOn, request.CacheKey)
+	}
 	if request.CacheKey != "" && callUSD+s.spentOn[request.CacheKey] >= fixUSD {
 		s.t.Errorf("a call was made with $%v spent on one fixer", s.spentOn[request.CacheKey])
 	}
@@ -234,7 +238,11 @@ func (s *simulation) calmDown() {
 		if kind := kindOf(bug.ShortID); kind == notFixable || kind == undiagnosed {
 			want = opened{issues: 1}
 		}
-		return s.work(bug) != want
+		// Tries that broke may have used up the error's money before there was a change.
+		spent := slices.ContainsFunc(s.gitlab.Issues(shopPath), func(issue gitlab.Issue) bool {
+			return strings.Contains(issue.Description, "["+bug.ShortID+"]") && strings.Contains(issue.Description, "usd")
+		})
+		return s.work(bug) != want && !spent
 	}
 	calmRun := func(args ...string) string {
 		s.newDay()

@@ -110,3 +110,24 @@ func TestAFullDiskStillReachesChat(t *testing.T) {
 	}
 	wantText(t, posts[0].Text(), "autofixd could not run", "disk is full")
 }
+
+func TestWhatAKilledRunOpenedIsInTheNextSummaryOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{Users: 9})
+	w.sentry.Add("shop", sentry.Issue{Title: "noise"})
+	hang, asked := hanging()
+	w.setScript(script{triage: func(request model.Request) model.Reply {
+		if len(offered(request)) == 1 {
+			return hang(request)
+		}
+		return chooseFirst(request)
+	}})
+	killed := w.start("run")
+	<-asked
+	killed.signal(syscall.SIGKILL)
+
+	w.setScript(script{triage: always(model.Triage{}.Reply())})
+	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "/-/merge_requests/1")
+	wantOutcomes(t, w.run(), "")
+}

@@ -19,7 +19,7 @@ type Verifier interface {
 
 // Reviewer says what speaks against a change that the commands cannot see.
 type Reviewer interface {
-	Review(ctx context.Context, task job.Task, change job.Change) []job.Reason
+	Review(ctx context.Context, task job.Task, change job.Change) ([]job.Reason, error)
 }
 
 // Checks are what stands between a change and a merge request, cheapest first.
@@ -61,13 +61,13 @@ func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict 
 		return nil
 	}
 	job.Recordf(ctx, job.EventStep, "Reviewing the change")
-	reasons := c.Reviewer.Review(ctx, task, fix.Change)
+	reasons, err := c.Reviewer.Review(ctx, task, fix.Change)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	verdict.Add(reasons...)
 	recordReasons(ctx, reasons)
-	return nil
+	return err
 }
 
 func recordReasons(ctx context.Context, reasons []job.Reason) {

@@ -33,7 +33,7 @@ func (p Post) Announce(ctx context.Context, request night.Request, report job.Re
 	if report.BugReport != nil && report.BugReport.Person != "" {
 		var bug job.BugReport
 		bug, err = p.Store.ChangeBugReport(ctx, report.BugReport.ID, func(bug *job.BugReport) { advance(bug, report) })
-		if waitsForClick(bug) {
+		if waitsForClick(bug) || bug.Stage == job.ReportMatched && !proposed(report) {
 			message.Buttons = []job.Button{fixButton(bug)}
 		}
 	}
@@ -46,6 +46,11 @@ func (p Post) AnnounceFailure(ctx context.Context, failure error) error {
 	return p.toMaintainers(ctx, fmt.Sprint("failure/", p.Now().UnixMilli()), p.Words.Failure(failure), time.Time{})
 }
 
+// proposed reports whether a run opened a merge request.
+func proposed(run job.Report) bool {
+	return len(run.Projects) > 0 && slices.ContainsFunc(run.Projects[0].Results, func(result job.Result) bool { return result.Verdict.Publishes() })
+}
+
 func fixButton(bug job.BugReport) job.Button {
 	return job.Button{Label: "Fix " + bug.Name() + " from its words", Action: job.FixIt, Report: bug.ID}
 }
@@ -56,14 +61,15 @@ func advance(bug *job.BugReport, run job.Report) {
 		return
 	}
 	project := run.Projects[0]
-	outcome := job.Failed
+	outcome, cause := job.Failed, job.Key("")
 	if len(project.Results) > 0 {
-		outcome = project.Results[len(project.Results)-1].Verdict.Outcome
+		last := project.Results[len(project.Results)-1]
+		outcome, cause = last.Verdict.Outcome, last.Task.Cause()
 	}
 	switch {
 	case project.Matched != "":
 		// From here on the error is retried like any other.
-		bug.Stage, bug.Match = job.ReportMatched, project.Matched
+		bug.Stage, bug.Match, bug.Cause = job.ReportMatched, project.Matched, cause
 	case bug.Stage == job.ReportReceived:
 		if outcome != job.Failed {
 			bug.Stage = job.ReportFiled
@@ -97,7 +103,7 @@ func (p Post) invite(ctx context.Context, run job.Report) error {
 		for _, bug := range bugs {
 			// The newest fix counts, should there be several.
 			for _, fix := range slices.Backward(project.Staging.Fixes) {
-				if bug.Project != project.Name || !slices.Contains(fix.Keys, bug.Key()) && !slices.Contains(fix.Keys, bug.Match) {
+				if bug.Project != project.Name || !slices.ContainsFunc(fix.Keys, bug.Concerns) {
 					continue
 				}
 				if fix.Commit != bug.Trial.Commit {
@@ -134,5 +140,9 @@ func (p Post) answer(ctx context.Context, bug job.BugReport) error {
 	var message job.Message
 	message.Add(job.Span{Text: bug.Project + ": "}, job.Span{Text: "the fix for " + bug.Name(), URL: bug.Trial.URL},
 		job.Span{Text: found, Style: job.Strong}, job.Span{Text: ", says the client."})
+	if bug.Trial.Answer == job.StillBroken && bug.Stage == job.ReportMatched {
+		// The match may have been wrong.
+		message.Buttons = []job.Button{fixButton(bug)}
+	}
 	return p.toMaintainers(ctx, string(answerKey(bug)), message, time.Time{})
 }

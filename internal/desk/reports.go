@@ -69,7 +69,7 @@ func (d *Desk) recentReports(ctx context.Context, person string) (recent int, er
 func (d *Desk) FixReport(ctx context.Context, id string) (job.Message, error) {
 	approved := false
 	report, err := d.Night.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
-		if approved = waitsForClick(*report); approved {
+		if approved = waitsForClick(*report) || report.Stage == job.ReportMatched; approved {
 			report.Stage, report.Tries, report.Next = job.ReportApproved, 0, time.Time{}
 		}
 	})

@@ -17,8 +17,9 @@ type BugReport struct {
 	Text  string      `json:"text"`
 	Made  time.Time   `json:"made"`
 	Stage ReportStage `json:"stage"`
-	// Match is the Sentry error that it describes, if one was found.
+	// Match is the Sentry error that it describes, if one was found, and Cause that error's.
 	Match Key `json:"match,omitzero"`
+	Cause Key `json:"cause,omitzero"`
 	// Tries counts the runs that were started for it at this stage, and Next is
 	// when another may start.
 	Tries int       `json:"tries,omitzero"`
@@ -66,6 +67,9 @@ func (k Key) Report() string {
 	}
 	return ""
 }
+
+// Concerns reports whether a fix with that key is one for the report.
+func (r BugReport) Concerns(key Key) bool { return key == r.Key() || key == r.Match || key == r.Cause }
 
 // Name labels the report as a short id labels a Sentry error.
 func (r BugReport) Name() string { return "REPORT-" + strings.ToUpper(r.ID) }

@@ -22,10 +22,14 @@ type Case struct {
 	Words    Words    `json:"words"`
 	Model    string   `json:"model"`
 	// Cost includes the triage call that chose the error.
-	Cost   Money     `json:"cost_ticks"`
-	Opened time.Time `json:"opened"`
+	Cost Money `json:"cost_ticks"`
+	// Carried is what earlier tries on the error spent, which counts against its cap.
+	Carried Money     `json:"carried_ticks,omitzero"`
+	Opened  time.Time `json:"opened"`
 	// Setbacks are the times at which the case failed through no fault of the settings.
 	Setbacks []time.Time `json:"setbacks,omitzero"`
+	// ToldIn is the run whose summary is to say that the case was published.
+	ToldIn int64 `json:"told_in,omitzero"`
 	// Commit is set once the change is committed, and StagingURL if it went to staging.
 	Commit          string `json:"commit,omitzero"`
 	StagingURL      string `json:"staging_url,omitzero"`

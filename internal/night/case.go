@@ -13,6 +13,7 @@ import (
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/vcs"
 )
 
 func (v *visit) newCase() *job.Case {
@@ -102,7 +103,9 @@ func (v *visit) reachVerdict(ctx context.Context, c *job.Case) error {
 	}
 	if c.Verdict.Publishes() {
 		job.Recordf(ctx, job.EventStep, "Writing the description")
-		c.Words = v.project.Describer.Describe(ctx, c.Task, c.Fix)
+		if c.Words, err = v.project.Describer.Describe(ctx, c.Task, c.Fix); err != nil {
+			v.summary.Failure = err
+		}
 	}
 	return context.Cause(ctx)
 }
@@ -156,6 +159,9 @@ func (v *visit) savePatch(c *job.Case) (err error) {
 func (v *visit) restore(ctx context.Context, c *job.Case) (tip string, err error) {
 	mirror := v.mirror
 	base, err := mirror.Fetch(ctx, c.Task.Base.Branch)
+	if errors.Is(err, vcs.ErrNoBranch) {
+		return "", v.abandon(ctx, c, fmt.Errorf("the fix was made on %s, which is gone, so a later run starts it again", c.Task.Base.Branch))
+	}
 	if err != nil {
 		return "", err
 	}

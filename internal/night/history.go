@@ -129,6 +129,8 @@ func (h *history) sameCause(task job.Task) (earlierWork, bool) {
 	cause := task.Cause()
 	request, proposed := h.mergeRequests[cause]
 	switch {
+	case slices.ContainsFunc(h.resumable(), func(c *job.Case) bool { return cause != "" && c.Task.Cause() == cause }):
+		return h.earlier(cause, job.SameCause, "The fix for an error with the same cause is waiting to be published."), true
 	case proposed && request.State == forge.Closed:
 		return h.earlier(cause, job.Declined, "A person closed the merge request for an error with the same cause."), true
 	case proposed && request.State == forge.Opened, !proposed && h.issues[cause].Open && !h.awaitsMergeRequest(task.Error.Key):

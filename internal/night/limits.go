@@ -49,18 +49,18 @@ func (v *visit) withCaseBudget(ctx context.Context, c *job.Case) context.Context
 	return llm.WithBudget(ctx, llm.Budget{Setting: fixLimit, Cap: v.project.Limits.USDPerFix, Ledger: caseLedger{v, c}})
 }
 
-// caseLedger keeps its count in the case, so that a resumed case has what is left.
+// caseLedger keeps its count in the case, so that a later run has only what is left.
 type caseLedger struct {
 	visit *visit
 	c     *job.Case
 }
 
-func (l caseLedger) Spent(context.Context) (job.Money, error) { return l.c.Cost, nil }
+func (l caseLedger) Spent(context.Context) (job.Money, error) { return l.c.Carried + l.c.Cost, nil }
 
 func (l caseLedger) Add(ctx context.Context, usage job.Usage) error {
 	l.c.Cost += usage.Cost
-	if !l.c.Stage.Resumable() {
-		return nil
+	if l.c.Stage == job.StageFixing && len(l.c.Setbacks) == 0 {
+		return nil // its work has not begun
 	}
 	return l.visit.out.saveCase(ctx, l.c, nil)
 }

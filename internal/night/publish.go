@@ -20,7 +20,7 @@ func (v *visit) publish(ctx context.Context, c *job.Case) error {
 	err := v.write(ctx, c)
 	switch {
 	case err == nil:
-		c.Stage = job.StagePublished
+		c.Stage, c.ToldIn = job.StagePublished, v.record.ID
 	case job.KindOf(err) == job.Lasting && ctx.Err() == nil:
 		// Only these count: waiting out an outage costs nothing.
 		if c.Setbacks = append(c.Setbacks, v.Now()); len(c.Setbacks) > retries {

@@ -32,6 +32,16 @@ func (h *history) nextTry(key job.Key) (next time.Time, givenUp bool) {
 	return failures[len(failures)-1].Add(pauseAfter(len(failures))), false
 }
 
+// spentInVain is what an error's tries have cost since one last reached the forge.
+func (h *history) spentInVain(key job.Key) (spent job.Money) {
+	for _, c := range h.casesByKey[key] {
+		if spent += c.Cost; c.Stage == job.StagePublished {
+			spent = 0
+		}
+	}
+	return spent
+}
+
 // endsVisit reports whether every other error of the project would fail in the same way.
 func endsVisit(ctx context.Context, err error) bool {
 	_, broken := errors.AsType[brokenProject](err)

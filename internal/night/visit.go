@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/job"
@@ -73,6 +75,9 @@ func (v *visit) begin(ctx context.Context) (err error) {
 
 // nightly finishes what an earlier run left, then works through the window's errors.
 func (v *visit) nightly(ctx context.Context) error {
+	if err := v.retell(ctx); err != nil {
+		return err
+	}
 	for _, c := range v.history.resumable() {
 		if err := v.work(ctx, c); err != nil {
 			return err
@@ -99,6 +104,19 @@ func (v *visit) nightly(ctx context.Context) error {
 	return v.out.setMark(ctx, state.WindowMark(v.project.Name), v.summary.Window.End)
 }
 
+// retell adds to the summary what a killed run published and never told of.
+func (v *visit) retell(ctx context.Context) error {
+	killed, err := v.Store.Killed(ctx)
+	for _, c := range v.history.cases {
+		if err == nil && slices.Contains(killed, c.ToldIn) {
+			c.ToldIn = v.record.ID
+			v.summary.Results = append(v.summary.Results, job.Result{Case: *c})
+			err = v.out.saveCase(ctx, c, nil)
+		}
+	}
+	return err
+}
+
 // workThrough has triage choose, and works on the choice, until it chooses none
 // or a limit is reached.
 func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
@@ -123,6 +141,11 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 		if err != nil {
 			return err
 		}
+		for _, refusal := range choice.Refused {
+			if err := v.setAside(ctx, refusal); err != nil {
+				return err
+			}
+		}
 		if v.summary.Remark = choice.Remark; len(choice.Rest) == 0 {
 			v.summary.Remark = ""
 		}
@@ -131,12 +154,23 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 			return nil
 		}
 		c.Task, c.Others, c.Judgment = *choice.Task, choice.Others, choice.Judgment
+		if !v.request.Force {
+			c.Carried = v.history.spentInVain(c.Task.Error.Key)
+		}
 		if err := v.work(ctx, c); err != nil {
 			return err
 		}
 		offer.Tasks = choice.Rest
 	}
 	return nil
+}
+
+// setAside counts a refusal as one of the error's tries.
+func (v *visit) setAside(ctx context.Context, refusal triage.Refusal) error {
+	c := v.newCase()
+	c.Task, c.Stage, c.Setbacks = refusal.Task, job.StageAbandoned, []time.Time{v.Now()}
+	v.addFailure(ctx, c, refusal.Err)
+	return v.out.saveCase(ctx, c, nil)
 }
 
 // causeOf prefers the reason why ctx ended to whatever its ending broke.

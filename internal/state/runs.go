@@ -90,6 +90,11 @@ func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
 	return s.runs(ctx, `ORDER BY id DESC LIMIT ?`, limit)
 }
 
+// Killed lists the runs that ended with no summary.
+func (s *Store) Killed(ctx context.Context) ([]int64, error) {
+	return read(ctx, s, column[int64], `SELECT id FROM runs WHERE status = ? AND ended IS NULL`, Interrupted)
+}
+
 // Run returns one run, and whether it exists.
 func (s *Store) Run(ctx context.Context, id int64) (Run, bool, error) {
 	runs, err := s.runs(ctx, `WHERE id = ?`, id)

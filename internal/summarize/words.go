@@ -26,20 +26,24 @@ type Describer struct {
 
 type wordsInput struct{ Error, Account, Diff string }
 
-// Describe never fails: a fix is not lost for want of a title.
-func (d Describer) Describe(ctx context.Context, task job.Task, fix job.Fix) job.Words {
+// Describe always returns words: a fix is not lost for want of a title. Its
+// error is a fault in the settings, which a person must hear of.
+func (d Describer) Describe(ctx context.Context, task job.Task, fix job.Fix) (job.Words, error) {
 	var words job.Words
 	question, err := llm.NewQuestion(d.Prompts, "summary", wordsInput{task.Error.Text(), fix.Ending.Account, string(fix.Change.Patch)})
 	if err == nil {
 		err = d.Model.Ask(ctx, question, &words)
 	}
 	if err == nil && strings.TrimSpace(words.Title) != "" {
-		return words
+		return words, nil
 	}
 	if err != nil {
 		job.Recordf(ctx, job.EventWarning, "the description is a plain template, because %v", err)
 	}
-	return PlainWords(task, fix.Change.Paths())
+	if job.KindOf(err) != job.Misconfigured {
+		err = nil
+	}
+	return PlainWords(task, fix.Change.Paths()), err
 }
 
 // PlainWords describe a change to paths with no model. They leave out the

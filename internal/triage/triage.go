@@ -42,12 +42,20 @@ type Choice struct {
 	// Others share Task's cause, by the model's word or by their stacks.
 	Others []job.Error
 	// Rest is what is left of the offer.
-	Rest   []job.Task
-	Remark string
+	Rest    []job.Task
+	Remark  string
+	Refused []Refusal
 }
 
 // Choose makes one call, and one more if the answer is invalid.
 func (t Triage) Choose(ctx context.Context, offer Offer) (Choice, error) {
+	var refused []Refusal
+	choice, err := t.chooseAround(ctx, offer, &refused)
+	choice.Refused = refused
+	return choice, err
+}
+
+func (t Triage) ask(ctx context.Context, offer Offer) (Choice, error) {
 	question, err := llm.NewQuestion(t.Prompts, "triage", describe(offer))
 	if err != nil {
 		return Choice{}, err
@@ -58,6 +66,10 @@ func (t Triage) Choose(ctx context.Context, offer Offer) (Choice, error) {
 	}
 	return reply.choice(), nil
 }
+
+// sameCauseLimit bounds the errors that one answer, which a stranger's text may
+// have steered, can mark as handled.
+const sameCauseLimit = 5
 
 type answer struct {
 	Summary string `json:"summary_text"`
@@ -107,11 +119,11 @@ func (a *answer) choice() Choice {
 		IssueTitle:       cmp.Or(strings.TrimSpace(a.IssueTitle), choice.Task.Error.Title, choice.Task.Name),
 		IssueBody:        strings.TrimSpace(a.IssueBody),
 	}
-	cause := choice.Task.Cause()
+	cause, alike := choice.Task.Cause(), a.SameCause[:min(len(a.SameCause), sameCauseLimit)]
 	for _, task := range a.offer.Tasks {
 		switch {
 		case task.Error.Key == choice.Task.Error.Key:
-		case slices.ContainsFunc(a.SameCause, names(task)), cause != "" && task.Cause() == cause:
+		case slices.ContainsFunc(alike, names(task)), cause != "" && task.Cause() == cause:
 			task.Error.Latest = nil
 			choice.Others = append(choice.Others, task.Error)
 		default:

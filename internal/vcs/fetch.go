@@ -133,6 +133,9 @@ func (m *Mirror) rememberCuts(shallow []plumbing.Hash) error {
 	return m.fetched.SetShallow(slices.Compact(known))
 }
 
+// ErrNoBranch is in the chain of Fetch's error when the remote lacks that branch.
+var ErrNoBranch = errors.New("no such branch")
+
 func (m *Mirror) noSuchBranch(branch string, found listing) error {
 	if len(found.branches) == 0 {
 		return &job.Problem{Kind: job.Refused,
@@ -144,6 +147,6 @@ func (m *Mirror) noSuchBranch(branch string, found listing) error {
 		cause = m.origin.address() + " has no default branch"
 	}
 	names := strings.Join(slices.Sorted(maps.Keys(found.branches)), ", ")
-	return &job.Problem{Kind: job.Refused, Cause: cause,
+	return &job.Problem{Kind: job.Refused, Cause: cause, Err: ErrNoBranch,
 		Remedy: fmt.Sprintf("Set base in the config to one of its branches (%s).", clip.Line(names, 200))}
 }

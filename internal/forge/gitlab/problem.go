@@ -13,11 +13,15 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/remote"
 )
 
-const messageLimit = 300
+const (
+	messageLimit      = 300
+	cloudflareTimeout = 524
+)
 
 // refusal is the body of an error reply. Message is a string, a list, or lists by field.
 type refusal struct {
@@ -79,6 +83,8 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 	case status == http.StatusTooManyRequests:
 		problem.Kind, problem.Remedy = job.Passing, "That is its rate limit; the next run tries again."
 		return remote.After(remote.AskedPause(response.Header, serverTime(response), "RateLimit-Reset"), problem)
+	case status == http.StatusGatewayTimeout, status == cloudflareTimeout:
+		problem.Kind, problem.Remedy, problem.Err = job.Passing, "The next run tries again.", errors.Join(err, forge.ErrMayLand)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
 		status == http.StatusConflict, said.lacksBranch():
 		problem.Kind, problem.Remedy = job.Passing, "The next run tries again."

@@ -10,7 +10,6 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
 )
 
 // OpenIssue implements forge.Forge.
@@ -137,8 +136,6 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 	return toMergeRequest(opened), nil
 }
 
-// once returns what find finds, or else what create makes. It looks before every
-// try, because a write that seemed to fail may have taken effect.
 func once[T any](ctx context.Context, f *Forge, action string, find func() (*T, error), create request[T]) (*T, error) {
 	f.busy.Lock()
 	defer f.busy.Unlock()
@@ -147,18 +144,7 @@ func once[T any](ctx context.Context, f *Forge, action string, find func() (*T, 
 			return nil, err
 		}
 	}
-	var findErr error
-	value, err := remote.Retry(ctx, f.settings.Retry, func() (found *T, _ error) {
-		// find has used its own tries, so its failure goes around Retry.
-		if found, findErr = find(); found != nil || findErr != nil {
-			return found, nil
-		}
-		return send(ctx, f, action, create)
-	})
-	if findErr != nil {
-		return nil, findErr
-	}
-	return value, err
+	return forge.Once(ctx, f.settings.Retry, find, func() (*T, error) { return send(ctx, f, action, create) })
 }
 
 func first[T any](items []*T, matches func(*T) bool) *T {

@@ -58,24 +58,28 @@ type answer struct {
 }
 
 // Review returns what speaks against the change, which is nothing when it fixes
-// the cause. A review that cannot be had speaks against it too.
-func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) []job.Reason {
+// the cause. A review that cannot be had speaks against it too, unless the
+// settings are at fault: that is an error.
+func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) ([]job.Reason, error) {
 	var reply answer
 	question, err := llm.NewQuestion(r.Prompts, "review", input{task.Error, string(change.Patch), r.excerpts(task, change)})
 	if err == nil {
 		err = r.Model.Ask(ctx, question, &reply)
 	}
+	if job.KindOf(err) == job.Misconfigured {
+		return nil, err
+	}
 	if err != nil {
-		return []job.Reason{{Code: job.ReviewUnavailable, Text: fmt.Sprintf("The change could not be reviewed: %v", err)}}
+		return []job.Reason{{Code: job.ReviewUnavailable, Text: fmt.Sprintf("The change could not be reviewed: %v", err)}}, nil
 	}
 	switch reply.Verdict {
 	case "fixes_cause":
 		job.Recordf(ctx, job.EventNote, "the review finds that it fixes the cause: %s", reply.Reason)
-		return nil
+		return nil, nil
 	case "unrelated":
-		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + reply.Reason}}
+		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + reply.Reason}}, nil
 	}
-	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: "The review finds that the change hides the symptom: " + reply.Reason}}
+	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: "The review finds that the change hides the symptom: " + reply.Reason}}, nil
 }
 
 // excerpts shows the code around the change, and the failing frame's if the
