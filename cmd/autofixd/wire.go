@@ -58,6 +58,7 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 	tonight := &night.Night{
 		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location,
 		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, KeepRuns: a.config.KeepRuns,
+		Concurrency: a.config.Concurrency,
 		PruneWork: func() error {
 			var names []string
 			for _, project := range a.config.Projects {
@@ -108,7 +109,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	}
 	shop := workshop{app: a, settings: settings, prompts: set, models: models, confinement: confinement}
 	return night.Project{
-		Name: settings.Name,
+		Name: settings.Name, Repo: settings.Repo,
 		Limits: night.Limits{
 			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests, USDPerFix: settings.Limits.USDPerFix,
 		},

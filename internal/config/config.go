@@ -16,8 +16,9 @@ type Config struct {
 	DataDir  string
 	WorkDir  string
 	// PromptsDir is empty unless the user overrides prompts.
-	PromptsDir string
-	KeepRuns   time.Duration
+	PromptsDir  string
+	KeepRuns    time.Duration
+	Concurrency int
 	// Limits are those of the top level. Use a project's for all but
 	// USDPerDay and RunTimeout.
 	Limits   Limits

@@ -15,11 +15,15 @@ import (
 // Load reads the config at path and the .env beside it. environ is the real
 // environment, which wins over .env; the process's own is never changed.
 func Load(path string, environ []string) (*Config, error) {
+	return loadWith(path, environ, readDocument, (*Config).setProjects)
+}
+
+func loadWith(path string, environ []string, read func(path string) (place, error), finish func(*Config, place, fileKeys) error) (*Config, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("find the config: %w", err)
 	}
-	top, err := readDocument(path)
+	top, err := read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +32,13 @@ func Load(path string, environ []string) (*Config, error) {
 		return nil, err
 	}
 	config := &Config{
-		Path:     path,
-		Schedule: keys.Schedule,
-		Location: keys.Timezone.Location,
-		KeepRuns: time.Duration(keys.KeepRuns),
-		Limits:   keys.Limits.resolve(),
-		Web:      keys.Web.resolve(),
+		Path:        path,
+		Schedule:    keys.Schedule,
+		Location:    keys.Timezone.Location,
+		KeepRuns:    time.Duration(keys.KeepRuns),
+		Concurrency: int(keys.Concurrency),
+		Limits:      keys.Limits.resolve(),
+		Web:         keys.Web.resolve(),
 	}
 	if config.variables, err = readVariables(filepath.Join(filepath.Dir(path), ".env"), environ); err != nil {
 		return nil, err
@@ -48,7 +53,7 @@ func Load(path string, environ []string) (*Config, error) {
 	if err := config.setChat(top, keys); err != nil {
 		return nil, err
 	}
-	if err := config.setProjects(top, keys); err != nil {
+	if err := finish(config, top, keys); err != nil {
 		return nil, err
 	}
 	return config, nil

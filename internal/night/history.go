@@ -143,10 +143,11 @@ func (h *history) resumable() []*job.Case {
 	return slices.DeleteFunc(slices.Clone(h.cases), func(c *job.Case) bool { return !c.Stage.Resumable() })
 }
 
-func (h *history) waiting() []job.Waiting {
+// waiting leaves out the merge requests of other projects in the same repository.
+func (h *history) waiting(project string) []job.Waiting {
 	var waiting []job.Waiting
 	for _, request := range h.allMergeRequests {
-		if request.State == forge.Opened {
+		if request.State == forge.Opened && !job.ForOtherProject(request.Keys, project) {
 			waiting = append(waiting, job.Waiting{Title: request.Title, URL: request.URL, Draft: request.Draft, Reviewers: request.Reviewers, Since: request.Created})
 		}
 	}

@@ -16,7 +16,7 @@ const (
 
 // mayStart reports whether a new fix may start, and if not puts the reason in the summary.
 func (v *visit) mayStart(ctx context.Context) bool {
-	if len(v.history.waiting()) >= v.project.Limits.OpenMergeRequests {
+	if len(v.history.waiting(v.project.Name)) >= v.project.Limits.OpenMergeRequests {
 		v.summary.Held = &job.Reason{Code: job.ReviewBacklog, Text: fmt.Sprintf(
 			"No new fix starts until a merge request is merged or closed: limits.open_merge_requests is %d.", v.project.Limits.OpenMergeRequests)}
 		return false
@@ -41,7 +41,9 @@ func (l dayLedger) Spent(ctx context.Context) (job.Money, error) {
 }
 
 func (l dayLedger) Add(ctx context.Context, usage job.Usage) error {
+	l.run.spending.Lock()
 	l.run.report.Cost += usage.Cost
+	l.run.spending.Unlock()
 	return l.run.Store.AddSpending(ctx, l.run.record.ID, usage)
 }
 

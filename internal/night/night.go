@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"autofixd/internal/job"
@@ -27,10 +28,12 @@ type Night struct {
 	Location  *time.Location
 	USDPerDay job.Money
 	Timeout   time.Duration
-	KeepRuns  time.Duration
+	// Concurrency is how many projects are worked on at once.
+	Concurrency int
+	KeepRuns    time.Duration
 	// PruneWork deletes the workspaces that no project needs any more.
 	PruneWork func() error
-	// Watch is shown each event as it was recorded.
+	// Watch is shown each event as it was recorded, one at a time.
 	Watch job.Recorder
 	// Announce is given the report of each run that is not dry, before the run counts as ended.
 	Announce func(ctx context.Context, request Request, report job.Report) error
@@ -82,7 +85,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 	if err != nil {
 		return job.Report{}, err
 	}
-	run := &run{Night: n, request: request, record: record}
+	run := &run{Night: n, request: request, record: record, turns: newTurns(n.Concurrency)}
 	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport}
 	if request.Started != nil {
 		request.Started(record.ID)
@@ -105,7 +108,10 @@ type run struct {
 	*Night
 	request Request
 	record  state.Run
-	report  job.Report
+	turns   *turns
+	// spending guards report.Cost, the one field that projects share.
+	spending sync.Mutex
+	report   job.Report
 }
 
 func (r *run) visitProjects(ctx context.Context) {
@@ -118,18 +124,17 @@ func (r *run) visitProjects(ctx context.Context) {
 	if r.request.Issue != nil {
 		project, named, err := r.find(ctx, *r.request.Issue)
 		if r.report.Failure = err; err == nil {
-			r.visit(ctx, project, func(ctx context.Context, v *visit) error { return v.named(ctx, named) })
+			r.request.Project = project.Name
+			r.visitAll(ctx, func(ctx context.Context, v *visit) error { return v.named(ctx, named) })
 		}
 		return
 	}
-	for _, project := range r.projects() {
-		r.visit(ctx, project, func(ctx context.Context, v *visit) error {
-			if report := r.request.BugReport; report != nil {
-				return v.reported(ctx, *report)
-			}
-			return v.nightly(ctx)
-		})
-	}
+	r.visitAll(ctx, func(ctx context.Context, v *visit) error {
+		if report := r.request.BugReport; report != nil {
+			return v.reported(ctx, *report)
+		}
+		return v.nightly(ctx)
+	})
 }
 
 func (r *run) projects() []Project {

@@ -15,6 +15,8 @@ import (
 // Project is one project's steps, wired and ready.
 type Project struct {
 	Name string
+	// Repo is the repository's address, which several projects may share.
+	Repo string
 	// Unusable is why the project could not be wired, such as a missing token.
 	// It is reported, and the other projects go on.
 	Unusable error

@@ -36,17 +36,17 @@ type visit struct {
 var errReported = errors.New("reported with its error")
 
 // visit does a project's work so that no failure of it reaches another project.
-func (r *run) visit(ctx context.Context, project Project, work func(context.Context, *visit) error) {
+func (r *run) visit(ctx context.Context, project Project, work func(context.Context, *visit) error) (summary job.ProjectReport) {
 	v := &visit{run: r, project: project, summary: job.ProjectReport{Name: project.Name}}
 	defer func() {
 		if value := recover(); value != nil {
 			r.Panicked(value)
 			v.summary.Failure = fmt.Errorf("autofixd has a bug (%v). Please report it, with the stack that it printed", value)
 		}
-		r.report.Projects = append(r.report.Projects, v.summary)
+		summary = v.summary
 	}()
 	if v.summary.Failure = project.Unusable; project.Unusable != nil {
-		return
+		return v.summary
 	}
 	ctx = job.WithScope(ctx, project.Name, "")
 	err := v.begin(ctx)
@@ -57,9 +57,10 @@ func (r *run) visit(ctx context.Context, project Project, work func(context.Cont
 		v.summary.Failure = causeOf(ctx, err)
 	}
 	if v.history != nil {
-		v.summary.Surveyed, v.summary.Waiting = true, v.history.waiting()
+		v.summary.Surveyed, v.summary.Waiting = true, v.history.waiting(project.Name)
 		v.tendStaging(ctx)
 	}
+	return v.summary
 }
 
 func (v *visit) begin(ctx context.Context) (err error) {
@@ -125,8 +126,14 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 			v.summary.Held = &job.Reason{Text: fmt.Sprintf("Stopped at limits.fixes_per_run (%d), with %s left.", started, job.Count(len(offer.Tasks), "error"))}
 			return nil
 		}
+		if started > 0 {
+			v.turns.pass()
+		}
 		if !v.mayStart(ctx) {
 			return nil
+		}
+		if err := v.out.setMark(ctx, state.ServedMark(v.project.Name), v.Now()); err != nil {
+			return err
 		}
 		if started == 0 {
 			offer.Signals = v.project.Signals.Read(ctx)

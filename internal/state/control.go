@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"autofixd/internal/job"
@@ -52,7 +53,12 @@ func (t *Transcript) Attach(ctx context.Context, watch job.Recorder) (_ context.
 			}
 		}
 	}()
-	recorded := job.WithRecorder(ctx, func(event job.Event) { watch(t.Write(ctx, event)) })
+	var inOrder sync.Mutex
+	recorded := job.WithRecorder(ctx, func(event job.Event) {
+		inOrder.Lock()
+		defer inOrder.Unlock()
+		watch(t.Write(ctx, event))
+	})
 	return job.WithAsker(recorded, t.ask), func() { cancel(nil) }
 }
 

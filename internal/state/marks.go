@@ -14,6 +14,9 @@ const ScheduleMark Mark = "schedule"
 // WindowMark is the time up to which a project's errors have been dealt with.
 func WindowMark(project string) Mark { return Mark("window/" + project) }
 
+// ServedMark is when a model was last asked to choose among a project's errors.
+func ServedMark(project string) Mark { return Mark("served/" + project) }
+
 // Mark returns the mark's time, which is zero if it was never set.
 func (s *Store) Mark(ctx context.Context, mark Mark) (time.Time, error) {
 	times, err := read(ctx, s, column[int64], `SELECT time FROM marks WHERE name = ?`, mark)

@@ -35,7 +35,7 @@ func sentryError(id string) job.Error {
 
 func ready() *job.Case {
 	c := &job.Case{
-		ID: "abc", Commit: "89abcdef89abcdef89abcdef89abcdef89abcdef", StagingURL: "https://staging.shop.test", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.Error{sentryError("8")},
+		ID: "abc", Project: "shop", Commit: "89abcdef89abcdef89abcdef89abcdef89abcdef", StagingURL: "https://staging.shop.test", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.Error{sentryError("8")},
 		Task:     job.Task{Name: "SHOP-7", Error: sentryError("7"), Sites: []job.Site{{Path: "cart/price.go", Line: 14}}},
 		Judgment: job.Judgment{IssueTitle: "An empty cart cannot be priced", IssueBody: "Checkout fails when the cart is empty. The likely cause is the division in `Average`."},
 		Fix: job.Fix{Change: job.Change{Files: []job.FileChange{{Path: "cart/price.go"}}},

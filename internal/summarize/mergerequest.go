@@ -29,7 +29,7 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	for _, covered := range slices.Backward(inSentry(c)) {
 		fixes = append(fixes, "Fixes "+covered.ShortID)
 	}
-	keys := c.Keys()
+	keys := append(c.Keys(), job.ProjectKey(c.Project))
 	if c.Verdict.Outcome == job.Ready {
 		keys = append(keys, job.ReadyKey(c.Commit))
 	}
