@@ -13,16 +13,21 @@ var version string
 
 type versionJSON struct {
 	Version string `json:"version"`
+	Commit  string `json:"commit"`
 	Go      string `json:"go"`
 }
 
 func (a *app) versionCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "version",
-		Short: "Print the version",
+		Short: "Print the version and its commit",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.print(versionJSON{currentVersion(), runtime.Version()}, "autofixd "+currentVersion())
+			text := "autofixd " + currentVersion()
+			if commit := currentCommit(); commit != "" {
+				text += ", commit " + commit
+			}
+			return a.print(versionJSON{currentVersion(), currentCommit(), runtime.Version()}, text)
 		},
 	}
 	a.addJSONFlag(command)
@@ -35,4 +40,16 @@ func currentVersion() string {
 		return cmp.Or(version, info.Main.Version)
 	}
 	return version
+}
+
+// currentCommit is empty where the build had no git history, as under `go run`.
+func currentCommit() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return ""
 }
