@@ -81,7 +81,7 @@ func TestThePageInChromium(t *testing.T) {
 	wantNoText(t, b.text(".terminal"), "second-72")
 	wantText(t, b.text(".proof"), "tests/total_test.sh\tfails\tpasses")
 	wantText(t, b.text(`[aria-label="Files read"]`), "lib/greet.sh")
-	wantText(t, b.text("#change .added"), "+total() { echo right; }")
+	wantText(t, b.text("#change .added"), "total() { echo right; }")
 	wantText(t, b.text(".turn"), "% cached")
 	wantText(t, b.value(`document.querySelector('.verdict a[target]').href`), w.gitlabURL, "/merge_requests/1")
 	wantEqual(t, "runs", runs(), 1)

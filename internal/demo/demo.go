@@ -6,6 +6,7 @@ package demo
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -67,7 +68,12 @@ func Start(dir string, options Options) (*Demo, error) {
 		added := errors.Add("shop", sentry.Issue{Event: bug.Event, Level: string(bug.Level), Events: bug.Events, Users: bug.Users, Rising: bug.Rising})
 		bugs[added.ShortID] = bug
 	}
-	sentryServer := httptest.NewServer(errors)
+	routes := http.NewServeMux()
+	routes.Handle("/", errors)
+	routes.HandleFunc("/organizations/", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintln(w, "This link would open the error in Sentry. The demo's Sentry is a stand-in, and has no pages.")
+	})
+	sentryServer := httptest.NewServer(routes)
 	demo.servers, demo.Environ = append(demo.servers, sentryServer), []string{"DEMO_SENTRY_TOKEN=" + token}
 
 	modelBlock := ""

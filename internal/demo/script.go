@@ -20,7 +20,10 @@ func script(bugs map[string]shop.Bug) model.Script {
 				return answer(request, shortID, bug)
 			}
 		}
-		return model.HTTPError(http.StatusBadRequest, `{"error":"the demo's scripted model knows only the sample shop's three bugs, in the words that the page offers; set XAI_API_KEY to describe others"}`)
+		if request.SchemaName == "" {
+			return model.Say("I am a script, and know only the three descriptions that the page offers. Set XAI_API_KEY to have Grok work on others.")
+		}
+		return model.HTTPError(http.StatusBadRequest, `{"error":"the demo's script knows only the sample shop's errors"}`)
 	}
 }
 

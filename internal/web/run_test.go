@@ -3,6 +3,7 @@ package web
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -27,6 +28,19 @@ func TestAStreamResumesAfterItsCursor(t *testing.T) {
 		if got := fmt.Sprint(fields.FindAllString(text, -1)); got != want {
 			t.Errorf("after %q the stream has %s, want %s", cursor, got, want)
 		}
+	}
+}
+
+func TestAClosingServerStillSendsTheEnd(t *testing.T) {
+	t.Parallel()
+	b := newBench(t).serve()
+	stream := b.follow()
+	defer stream.Close()
+	time.Sleep(streamPoll / 5)
+	b.end()
+	b.server.Close()
+	if text, _ := io.ReadAll(stream); !strings.Contains(string(text), "event: end") {
+		t.Errorf("the stream was %q", text)
 	}
 }
 

@@ -52,8 +52,10 @@ func (s Site) stream(w http.ResponseWriter, r *http.Request) {
 		defer s.Only.join()()
 	}
 	// A failure only ends the stream: the page reconnects, and is then told why.
-	for f.catchUp(run) == nil && run.Status == state.Running && f.pause() {
-		if run, err = s.findRun(r); err != nil || f.attend(run) != nil {
+	for goOn := true; f.catchUp(run) == nil && run.Status == state.Running && goOn; {
+		// A server that is closing sends once more, so that the page sees the end.
+		goOn = f.pause()
+		if run, err = s.findRun(r); err != nil || goOn && f.attend(run) != nil {
 			return
 		}
 	}

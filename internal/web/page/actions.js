@@ -13,9 +13,10 @@ const toastMilliseconds = 10_000;
  */
 export function actionButton(label, className, act) {
   const button = el('button', { type: 'button', className: `button ${className}` }, label);
-  button.onclick = async () => {
-    // A disabled button would lose the keyboard's focus.
-    if (button.ariaBusy) return;
+  button.onclick = async (click) => {
+    // A disabled button would lose the keyboard's focus. The second half of a
+    // double click could land on the next command's Approve.
+    if (button.ariaBusy || click.detail > 1) return;
     button.ariaBusy = 'true';
     await act().catch(toast);
     button.ariaBusy = null;

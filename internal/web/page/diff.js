@@ -29,7 +29,8 @@ export function diffLines(lines) {
     const kind = { '+': 'added', '-': 'removed', ' ': 'same' }[line[0]] ?? 'hunk';
     if (kind === 'hunk' && !line.startsWith('\\')) next = Number(line.match(/^@@ -\S+ \+(\d+)/)?.[1]);
     const number = (kind === 'added' || kind === 'same') && next++;
-    return el('div', kind, el('span', { ariaHidden: 'true' }, number), el('code', {}, visible(line.replace(/\r$/, ''))));
+    const [sign, text] = kind === 'hunk' ? ['', line] : [line[0], line.slice(1)];
+    return el('div', kind, el('span', { ariaHidden: 'true' }, number), el('span', {}, sign), el('code', {}, visible(text.replace(/\r$/, ''))));
   });
   return el('div', 'diff', rows, hunks.length > mostLines && el('p', 'empty', `The patch has ${count(hunks.length - mostLines, 'more line')}.`));
 }

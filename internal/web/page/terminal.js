@@ -15,7 +15,7 @@ const decisions = { approved: 'Approved', denied: 'Denied', unattended: 'Denied:
 export function terminal(run) {
   const [lines, question] = [el('div', 'lines'), el('div', { className: 'asking', role: 'alert' })];
   const scroller = el('div', { className: 'scroller', tabIndex: 0, role: 'group', ariaLabel: 'Transcript' }, lines);
-  let [asked, lastCommand] = ['', ''];
+  let [asked, lastCommand, lastKind] = ['', '', ''];
 
   /** @param {RunEvent} event */
   function ask(event) {
@@ -25,7 +25,9 @@ export function terminal(run) {
       scroller.focus({ preventScroll: true });
     };
     asked = event.text;
-    fill(question, el('p', {}, 'May this run in the sandbox?'), el('pre', { tabIndex: 0 }, visible(asked)),
+    // Its end may be scrolled out of sight.
+    const length = asked.includes('\n') && ` It has ${count(asked.split('\n').length, 'line')}.`;
+    fill(question, el('p', {}, 'May this command run?', length), el('pre', { tabIndex: 0 }, visible(asked)),
       el('div', 'cluster', actionButton('Approve', 'primary', answer('approved')), actionButton('Deny', '', answer('denied'))));
   }
 
@@ -39,7 +41,9 @@ export function terminal(run) {
         fill(question);
         lines.append(el('p', event.text === 'approved' ? 'decision good' : 'decision bad', decisions[event.text], asked !== lastCommand && `: ${visible(asked)}`));
       }
-      lines.append(entry(event) ?? '');
+      if (event.kind === 'prompt' && lastKind === 'prompt') lines.lastElementChild?.append(el('pre', {}, `\n${event.text}`));
+      else lines.append(entry(event) ?? '');
+      if (event.kind !== 'read') lastKind = event.kind;
     },
     end: () => fill(question),
   };

@@ -6,7 +6,7 @@ import { count, dollars } from './format.js';
 const ticksPerDollar = 1e10;
 
 export function turns() {
-  const [total, list, none] = [el('span', 'quiet'), el('ol', 'turns'), empty('No model has been called.')];
+  const [total, list, none] = [el('span', 'quiet'), el('ol', 'turns'), empty('No model has answered.')];
   let [calls, ticks, widest, step] = [0, 0, 0, ''];
   return {
     element: card('Turns', total, none, list),

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
+)
+
+func TestThePageOfAFixInChromium(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "chromium")
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{fix: askTwice})
+	checkout := w.path("checkout")
+	gitOutput(w.dir, "clone", "--quiet", "--branch", "main", w.repo, checkout)
+	w.env = append(w.env, "TMPDIR="+t.TempDir())
+	startFix := func() (*process, string) {
+		fix := w.start("fix", "--web", "--approval", "unlisted", "--repo", checkout, "--project", "shop", "total is wrong")
+		fix.await("?token=")
+		return fix, regexp.MustCompile(`http\S+\?token=\S+`).FindString(fix.stderr.String())
+	}
+
+	fix, link := startFix()
+	b := openTab(t, link)
+	b.await(".asking", "echo first-")
+	wantNoText(t, b.value("location.href"), "token")
+	wantText(t, b.text(`[aria-label="Report"]`), "total is wrong")
+	b.press("Approve")
+	b.await(".asking", "echo second-")
+	b.do(chromedp.Reload())
+	b.press("Approve")
+	b.await(".verdict", "Ready: proven")
+	wantText(t, b.text(".verdict"), "Download the patch")
+	wantNoText(t, b.text("main"), "Try again", "Home")
+	wantEqual(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
+
+	t.Log("leaving the page ends a fix that is done, and stops one that waits")
+	second, link := startFix()
+	b.do(chromedp.Navigate(link))
+	b.await(".asking", "echo first-")
+	b.do(chromedp.Navigate("about:blank"))
+	fix.wait().wantCode(exitOK)
+	stopped := second.wait()
+	wantText(t, stopped.stdout+stopped.stderr, "a person stopped the run")
+	wantNoText(t, stopped.stdout+stopped.stderr, "first-42")
+}
