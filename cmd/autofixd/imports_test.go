@@ -19,7 +19,7 @@ func mayImport(name string) (allowed []string, known bool) {
 		"config": append(slices.Clone(shared), "schedule"),
 
 		"sentry": shared, "vcs": shared, "sandbox": shared, "forge": shared,
-		"approval": {"job"}, "fixer": append(slices.Clone(step), "approval"),
+		"approval": {"job"}, "relay": step, "fixer": append(slices.Clone(step), "approval", "relay"),
 		"triage": step, "verify": step, "summarize": step,
 
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),

@@ -22,6 +22,8 @@ const (
 	ContextLimit    ReasonCode = "context_limit"
 	ModelIncomplete ReasonCode = "model_incomplete"
 	Repeating       ReasonCode = "repeating"
+	ToolRefused     ReasonCode = "tool_refused"
+	AgentCancelled  ReasonCode = "agent_cancelled"
 )
 
 // Why the checks make a change a Draft.

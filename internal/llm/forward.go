@@ -1,0 +1,106 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+)
+
+// Forward sends a request that another program wrote, and hands a successful
+// reply to read. If header has an X-Api-Key, the key goes there. The caller
+// counts the reply, with Count or ChargeReported.
+func (c *Client) Forward(ctx context.Context, path string, header http.Header, payload []byte, read func(*http.Response) error) error {
+	header = header.Clone()
+	switch key := c.model.Key.Reveal(); {
+	case header.Get("X-Api-Key") != "":
+		header.Set("X-Api-Key", key)
+	case key != "":
+		header.Set("Authorization", "Bearer "+key)
+	}
+	// Kept from Retry: what read has passed on cannot be taken back.
+	var unread error
+	_, err := remote.Retry(ctx, c.options.Retry, func() (struct{}, error) {
+		if err := CheckBudget(ctx); err != nil {
+			return struct{}{}, err
+		}
+		ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, c.tooSlow("did not finish its reply within", c.options.Timeout))
+		defer cancel()
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.model.URL+path, bytes.NewReader(payload))
+		if err != nil {
+			return struct{}{}, err
+		}
+		request.Header = header
+		reply, err := c.http.Do(request)
+		if err != nil {
+			return struct{}{}, remote.Unreachable(service, c.model.URL, urlSetting, err)
+		}
+		defer reply.Body.Close()
+		if err = c.checkStatus(path, reply); err == nil {
+			unread = read(reply)
+		}
+		return struct{}{}, err
+	})
+	if err != nil {
+		return err
+	}
+	return unread
+}
+
+// WithoutKey returns a piece of a reply with the key taken out.
+func (c *Client) WithoutKey(piece []byte) []byte {
+	if c.model.Key.Empty() {
+		return piece
+	}
+	return bytes.ReplaceAll(piece, []byte(c.model.Key.Reveal()), fmt.Append(nil, c.model.Key))
+}
+
+// forwardedUsage is the usage of the Responses API or of Chat Completions.
+type forwardedUsage struct {
+	reportedUsage
+	Prompt        uint32 `json:"prompt_tokens"`
+	Completion    uint32 `json:"completion_tokens"`
+	Total         uint32 `json:"total_tokens"`
+	PromptDetails struct {
+		CachedTokens uint32 `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+}
+
+// Count prices a forwarded call, charges it and records it. final is the JSON
+// object that ended its reply, and nil for a reply that broke off.
+func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) error {
+	var ended struct {
+		Model  string
+		Output []Item
+		Usage  *forwardedUsage
+	}
+	if json.Unmarshal(final, &ended) != nil {
+		return c.accountForLoss(context.WithoutCancel(ctx), requestBytes)
+	}
+	answer := response{Model: ended.Model, Output: ended.Output}
+	if usage := ended.Usage; usage != nil {
+		if usage.Prompt > 0 {
+			// xAI leaves reasoning out of completion_tokens, but not out of the total.
+			usage.InputTokens, usage.OutputTokens = usage.Prompt, max(usage.Completion, max(usage.Total, usage.Prompt)-usage.Prompt)
+			usage.InputDetails.CachedTokens = usage.PromptDetails.CachedTokens
+		}
+		answer.Usage = &usage.reportedUsage
+	}
+	_, err := c.account(ctx, &answer, requestBytes)
+	return err
+}
+
+// ChargeReported charges and records a cost for which there is only an agent's word.
+func (c *Client) ChargeReported(ctx context.Context, cost job.Money) error {
+	usage := job.Usage{Model: c.model.Name, Cost: cost}
+	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost)})
+	return charge(context.WithoutCancel(ctx), usage)
+}
+
+// Capped reports whether a budget of ctx has a cap.
+func Capped(ctx context.Context) bool { return slices.ContainsFunc(budgets(ctx), Budget.capped) }
