@@ -14,7 +14,7 @@ import (
 // Label is on everything that autofixd opens.
 const Label = "autofix"
 
-// DraftPrefix starts the title of a draft.
+// DraftPrefix starts the title of a draft, where the forge has no other way to mark one.
 const DraftPrefix = "Draft: "
 
 // Forge never edits a text, closes or merges, and all that it ever takes away is
@@ -47,6 +47,8 @@ type Record struct {
 	MergeRequests []MergeRequest
 	// Warning is what a person must see to before it stops a run, or empty.
 	Warning string
+	// Public means that people outside the team can read the repository.
+	Public bool
 }
 
 // Issue is an issue on a forge.
@@ -108,17 +110,26 @@ type NewNote struct {
 	MergeRequest int
 	// Token tells this note from all others. Its marker is added if Body lacks it.
 	Token job.Key
-	Body  string
+	// Body starts with a paragraph of our own words. A public repository gets only that.
+	Body string
 	// Label is added, and Replaces, our opposite label, is removed. Either may be empty.
 	Label, Replaces string
 }
 
 // Marked returns the body with the token's marker. It refuses a note that could
 // not be written as it is meant.
-func (n NewNote) Marked() (string, error) {
+func (n NewNote) Marked(public bool) (string, error) {
 	// Labels travel joined by commas, so one with a comma would name others.
 	if strings.Contains(n.Label+n.Replaces, ",") || n.Label != "" && n.Label == n.Replaces {
 		return "", fmt.Errorf("the label %q cannot replace %q: they must differ, and hold no comma", n.Label, n.Replaces)
 	}
+	if public {
+		n.Body, _, _ = strings.Cut(n.Body, "\n\n")
+	}
 	return Marked(n.Body, n.Token)
+}
+
+// WarnOfReviewer reports a review that could not be asked for. That never costs the merge request.
+func WarnOfReviewer(ctx context.Context, name string, err error) {
+	job.Recordf(ctx, job.EventWarning, "%s was not asked for a review: %v", name, err)
 }

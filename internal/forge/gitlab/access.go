@@ -9,11 +9,9 @@ import (
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
 )
-
-// expiryNotice is how long before a token expires each run warns of it.
-const expiryNotice = 14 * 24 * time.Hour
 
 // connect reads who the token is and which project the path names.
 func (f *Forge) connect(ctx context.Context) error {
@@ -60,7 +58,47 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	return warning, f.checkRole(ctx)
 }
 
-func (f *Forge) checkToken(ctx context.Context) (warning string, err error) {
+// Access implements forge.Inspector.
+func (f *Forge) Access(ctx context.Context) (forge.Access, error) {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	if err := f.connect(ctx); err != nil {
+		return forge.Access{}, err
+	}
+	access, _, err := f.describeToken(ctx)
+	if err != nil {
+		return forge.Access{}, err
+	}
+	role, err := f.role(ctx, f.user.ID)
+	access.Account, access.Role, access.CanMerge, access.Public = f.user.Username, roleName(role), f.canMerge(role), f.public()
+	return access, err
+}
+
+// public holds for an internal project too, which anyone with an account can read.
+func (f *Forge) public() bool { return f.project.Visibility != api.PrivateVisibility }
+
+func (f *Forge) canMerge(role api.AccessLevelValue) bool {
+	return role >= api.MaintainerPermissions || f.user.IsAdmin
+}
+
+func roleName(role api.AccessLevelValue) string {
+	switch {
+	case role >= api.OwnerPermissions:
+		return "Owner"
+	case role >= api.MaintainerPermissions:
+		return "Maintainer"
+	case role >= api.DeveloperPermissions:
+		return "Developer"
+	case role >= api.ReporterPermissions:
+		return "Reporter"
+	case role > api.NoPermissions:
+		return "Guest"
+	}
+	return "none"
+}
+
+// describeToken returns the token's scopes and expiry, and the server's time.
+func (f *Forge) describeToken(ctx context.Context) (access forge.Access, now time.Time, err error) {
 	var reply *api.Response
 	token, err := read(ctx, f, "describe the token", func(o api.RequestOptionFunc) (*api.PersonalAccessToken, *api.Response, error) {
 		token, response, err := f.client.PersonalAccessTokens.GetSinglePersonalAccessToken(o)
@@ -68,18 +106,23 @@ func (f *Forge) checkToken(ctx context.Context) (warning string, err error) {
 		return token, response, err
 	})
 	if errors.Is(err, api.ErrNotFound) {
-		return "", nil // an old server, which tells only by refusing the write
+		return access, now, nil // an old server, which tells only by refusing the write
 	}
 	if err != nil {
-		return "", err
+		return access, now, err
 	}
+	if access.Scopes = token.Scopes; token.ExpiresAt != nil {
+		access.Expires = time.Time(*token.ExpiresAt)
+	}
+	return access, forge.ServerTime(reply.Header), nil
+}
+
+func (f *Forge) checkToken(ctx context.Context) (warning string, err error) {
+	token, now, err := f.describeToken(ctx)
 	if slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api") {
 		return "", &job.Problem{Kind: job.Refused, Cause: f.tokenName() + " is read-only: it lacks the scope api", Remedy: f.tokenRemedy()}
 	}
-	if token.ExpiresAt != nil && time.Time(*token.ExpiresAt).Sub(serverTime(reply.Response)) < expiryNotice {
-		warning = fmt.Sprintf("%s expires on %s. Rotate it before then.", f.tokenName(), token.ExpiresAt)
-	}
-	return warning, nil
+	return token.ExpiryWarning(f.tokenName(), now), err
 }
 
 func (f *Forge) checkRole(ctx context.Context) error {
@@ -87,7 +130,7 @@ func (f *Forge) checkRole(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case role >= api.MaintainerPermissions || f.user.IsAdmin:
+	case f.canMerge(role):
 		job.Recordf(ctx, job.EventWarning, "%s can probably merge in %s; the Developer role is all that autofixd needs", f.tokenName(), f.path)
 	case role < api.DeveloperPermissions:
 		return &job.Problem{Kind: job.Refused,

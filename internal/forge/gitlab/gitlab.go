@@ -27,6 +27,8 @@ type Settings struct {
 	Retry remote.Policy
 	// ReadOnly makes Survey ask only for what a dry run needs.
 	ReadOnly bool
+	// Reviewers are user names. Labels go on all that is opened, beside forge.Label.
+	Reviewers, Labels []string
 }
 
 // Forge is one GitLab project. It is safe for concurrent use.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -82,7 +81,7 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 		problem.Remedy = "Check whether it was deleted or moved."
 	case status == http.StatusTooManyRequests:
 		problem.Kind, problem.Remedy = job.Passing, "That is its rate limit; the next run tries again."
-		return remote.After(remote.AskedPause(response.Header, serverTime(response), "RateLimit-Reset"), problem)
+		return remote.After(remote.AskedPause(response.Header, forge.ServerTime(response.Header), "RateLimit-Reset"), problem)
 	case status == http.StatusGatewayTimeout, status == cloudflareTimeout:
 		problem.Kind, problem.Remedy, problem.Err = job.Passing, "The next run tries again.", errors.Join(err, forge.ErrMayLand)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
@@ -92,14 +91,6 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 		problem.Remedy = "Correct what GitLab names, in the config or in the project's settings."
 	}
 	return problem
-}
-
-// serverTime is the clock that the server's deadlines are set by.
-func serverTime(response *http.Response) time.Time {
-	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-		return date
-	}
-	return time.Now()
 }
 
 func (f *Forge) notGitLab() error {

@@ -40,7 +40,7 @@ func (f *Forge) Survey(ctx context.Context, formerAuthors []string) (forge.Recor
 	if err != nil {
 		return forge.Record{}, err
 	}
-	record := forge.Record{Author: strconv.FormatInt(f.user.ID, 10), Warning: warning}
+	record := forge.Record{Author: strconv.FormatInt(f.user.ID, 10), Warning: warning, Public: f.public()}
 	for _, issue := range issues {
 		record.Issues = append(record.Issues, toIssue(issue))
 	}

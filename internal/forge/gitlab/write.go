@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
@@ -24,7 +25,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 	}
 	opened, err := once(ctx, f, "open an issue", find, func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
 		return f.client.Issues.CreateIssue(f.project.ID, &api.CreateIssueOptions{
-			Title: &issue.Title, Description: &body, Labels: &api.LabelOptions{forge.Label},
+			Title: &issue.Title, Description: &body, Labels: f.labels(), Confidential: new(f.public()),
 		}, o)
 	})
 	if err != nil {
@@ -51,19 +52,19 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 // Note implements forge.Forge. The label is set first, so that a note which is
 // found proves that all is done.
 func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
-	body, err := note.Marked()
-	if err != nil {
-		return err
-	}
 	number := int64(note.MergeRequest)
-	find := func() (*api.Note, error) {
+	var body string
+	find := func() (_ *api.Note, err error) {
+		if body, err = note.Marked(f.public()); err != nil {
+			return nil, err
+		}
 		found, err := f.ourNote(ctx, fmt.Sprintf("read merge request %d", number), fmt.Sprintf("merge_requests/%d/notes", number), note.Token)
 		if found != nil || err != nil {
 			return found, err
 		}
 		return nil, f.relabel(ctx, note)
 	}
-	_, err = once(ctx, f, fmt.Sprintf("comment on merge request %d", number), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+	_, err := once(ctx, f, fmt.Sprintf("comment on merge request %d", number), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
 		return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{Body: &body}, o)
 	})
 	return err
@@ -122,7 +123,7 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 	}
 	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find, func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {
 		created, response, err := f.client.MergeRequests.CreateMergeRequest(f.project.ID, &api.CreateMergeRequestOptions{
-			Title: new(request.FullTitle()), Description: &request.Body, Labels: &api.LabelOptions{forge.Label},
+			Title: new(request.FullTitle()), Description: &request.Body, Labels: f.labels(), ReviewerIDs: f.reviewers(ctx),
 			SourceBranch: &request.Branch, TargetBranch: &request.Base, RemoveSourceBranch: new(true),
 		}, o)
 		if created == nil {
@@ -134,6 +135,38 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 		return forge.MergeRequest{}, err
 	}
 	return toMergeRequest(opened), nil
+}
+
+func (f *Forge) labels() *api.LabelOptions {
+	return new(append(api.LabelOptions{forge.Label}, f.settings.Labels...))
+}
+
+// reviewers leaves out, with a warning, anyone who cannot be found.
+func (f *Forge) reviewers(ctx context.Context) *[]int64 {
+	var ids []int64
+	for _, name := range f.settings.Reviewers {
+		users, err := read(ctx, f, "look up "+name, func(o api.RequestOptionFunc) (*[]api.BasicUser, *api.Response, error) {
+			request, err := f.client.NewRequest(http.MethodGet, "users", &api.ListUsersOptions{Username: &name}, []api.RequestOptionFunc{o})
+			if err != nil {
+				return nil, nil, err
+			}
+			var users []api.BasicUser
+			response, err := f.client.Do(request, &users)
+			return &users, response, err
+		})
+		if err == nil && len(*users) == 0 {
+			err = errors.New("GitLab has no such user. Correct reviewers in the config")
+		}
+		if err != nil {
+			forge.WarnOfReviewer(ctx, name, err)
+			continue
+		}
+		ids = append(ids, (*users)[0].ID)
+	}
+	if ids == nil {
+		return nil
+	}
+	return &ids
 }
 
 func once[T any](ctx context.Context, f *Forge, action string, find func() (*T, error), create request[T]) (*T, error) {

@@ -93,7 +93,7 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 // Note implements forge.Forge. The merge request need not be here: in a dry run
 // it is on the real forge, and only the note's own page shows the label.
 func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
-	body, err := note.Marked()
+	body, err := note.Marked(false)
 	if err != nil {
 		return err
 	}

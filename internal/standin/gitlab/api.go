@@ -12,6 +12,7 @@ func (s *Server) routeAPI() {
 	for pattern, handle := range map[string]func(*http.Request) reply{
 		"/api/":                    func(*http.Request) reply { return fault(http.StatusNotFound, "404 Not Found") },
 		"GET /api/v4/user":         func(*http.Request) reply { return jsonReply(http.StatusOK, s.bot.account()) },
+		"GET /api/v4/users":        s.findUsers,
 		"GET /api/v4/users/{user}": s.getUser,
 		"GET /api/v4/personal_access_tokens/self": s.getToken,
 
@@ -114,6 +115,11 @@ func (s *Server) getUser(r *http.Request) reply {
 	return jsonReply(http.StatusOK, found.account())
 }
 
+func (s *Server) findUsers(r *http.Request) reply {
+	return paged(r, s.users, []string{"username"},
+		func(known *user) bool { return strings.EqualFold(known.username, r.URL.Query().Get("username")) }, (*user).basic)
+}
+
 func (s *Server) getMember(r *http.Request, _ *project) reply {
 	found := s.userWithID(r.PathValue("user"))
 	if found == nil || found.role == Stranger {
@@ -131,9 +137,10 @@ func (s *Server) getToken(*http.Request) reply {
 }
 
 func (s *Server) getProject(r *http.Request, p *project) reply {
+	visibility := map[bool]string{false: "private", true: "public"}
 	level := map[bool]string{false: "enabled", true: "disabled"}
 	return jsonReply(http.StatusOK, projectJSON{
-		ID: p.id, Path: p.path, DefaultBranch: defaultBranch, Visibility: "private", Archived: p.Archived,
+		ID: p.id, Path: p.path, DefaultBranch: defaultBranch, Visibility: visibility[p.Public], Archived: p.Archived,
 		WebURL: p.webURL(r), RepoURL: p.webURL(r) + ".git", Namespace: namespaceJSON{ID: groupID, Kind: "group"},
 		Issues: level[p.IssuesOff], MergeRequests: level[p.MergeRequestsOff],
 	})

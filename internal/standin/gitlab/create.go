@@ -65,7 +65,10 @@ func (f *postForm) check() (refusal reply, ok bool) {
 func stored(text string) string { return strings.Trim(strings.ReplaceAll(text, "\r", ""), " \t\n") }
 
 func (s *Server) createIssue(r *http.Request, p *project) reply {
-	var form postForm
+	var form struct {
+		postForm
+		Confidential bool `json:"confidential"`
+	}
 	if refusal, ok := decode(r, &form); !ok {
 		return refusal
 	}
@@ -73,6 +76,7 @@ func (s *Server) createIssue(r *http.Request, p *project) reply {
 		return refusal
 	}
 	issue := s.addIssue(p, s.bot, form.Title, form.Description, splitLabels(form.Labels))
+	issue.Confidential = form.Confidential
 	where := fmt.Sprintf("%s#%d", p.path, issue.Number)
 	s.watch(where+" title", ReadTitle(issue.Title))
 	s.watch(where, Read(issue.Description))
@@ -104,9 +108,10 @@ func (s *Server) createMergeRequest(r *http.Request, p *project) reply {
 	}
 	var form struct {
 		postForm
-		Branch       string `json:"source_branch"`
-		Base         string `json:"target_branch"`
-		RemoveBranch bool   `json:"remove_source_branch"`
+		Branch       string  `json:"source_branch"`
+		Base         string  `json:"target_branch"`
+		RemoveBranch bool    `json:"remove_source_branch"`
+		Reviewers    []int64 `json:"reviewer_ids"`
 	}
 	if refusal, ok := decode(r, &form); !ok {
 		return refusal
@@ -130,6 +135,12 @@ func (s *Server) createMergeRequest(r *http.Request, p *project) reply {
 	}
 	request := s.addMergeRequest(p, s.bot, form.Branch, form.Base, form.Title, form.Description, splitLabels(form.Labels))
 	request.removeBranch = form.RemoveBranch
+	for _, id := range form.Reviewers {
+		// GitLab drops, without a word, anyone who cannot read the merge request.
+		if reviewer := s.userWithID(fmt.Sprint(id)); reviewer != nil && (reviewer.role != Stranger || p.Public) {
+			request.Reviewers = append(request.Reviewers, reviewer.username)
+		}
+	}
 	s.watchMergeRequest(p, request)
 	return jsonReply(http.StatusCreated, s.showMergeRequest(r, p, request))
 }

@@ -20,6 +20,13 @@ func (s *Server) signIn(person Person) *user {
 	return account
 }
 
+// AddUser gives a person an account.
+func (s *Server) AddUser(person Person) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.signIn(person)
+}
+
 // RotateBot revokes the token and makes another, with the access that New gives.
 // As on GitLab, the new token is a new user; the old one is no longer a member.
 func (s *Server) RotateBot(token string) {

@@ -40,7 +40,10 @@ type Post struct {
 }
 
 // Issue is an issue.
-type Issue struct{ Post }
+type Issue struct {
+	Post
+	Confidential bool
+}
 
 // Note is a comment.
 type Note struct {

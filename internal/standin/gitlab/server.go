@@ -2,8 +2,8 @@
 // uses, and git over HTTP on bare repositories in a folder.
 //
 // It refuses what GitLab refuses, and also any parameter that it does not
-// implement, which GitLab would ignore. To inject faults, wrap the handler. All
-// projects are private, and a user has one role in all of them.
+// implement, which GitLab would ignore. To inject faults, wrap the handler. A
+// user has one role in all projects.
 package gitlab
 
 import (
@@ -56,7 +56,7 @@ type Access struct {
 
 // Features are the settings of a project.
 type Features struct {
-	Archived, IssuesOff, MergeRequestsOff bool
+	Archived, IssuesOff, MergeRequestsOff, Public bool
 }
 
 // New returns a server that keeps its repositories in dir. The token belongs to a
