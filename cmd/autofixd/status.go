@@ -26,6 +26,7 @@ type statusJSON struct {
 	Running       bool         `json:"running"`
 	Step          string       `json:"step"`
 	SpentTodayUSD float64      `json:"spent_today_usd"`
+	Agents        []agentState `json:"agents"`
 	Runs          []recordJSON `json:"runs"`
 }
 
@@ -64,7 +65,7 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	}
 	status := statusJSON{
 		Serving: daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil, NextRun: when.Next(a.now()),
-		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Runs: []recordJSON{},
+		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Agents: a.agentStates(), Runs: []recordJSON{},
 	}
 	for _, run := range runs {
 		status.Runs = append(status.Runs, newRecordJSON(run))
@@ -84,6 +85,9 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 		fmt.Fprintf(&text, "The next run is at %s.\n", a.localTime(status.NextRun))
 	} else {
 		fmt.Fprintf(&text, "No scheduler is running; `autofixd serve` would next run at %s.\n", a.localTime(status.NextRun))
+	}
+	for _, agent := range status.Agents {
+		fmt.Fprintln(&text, agent)
 	}
 	fmt.Fprintf(&text, "Spent today: %s.\n\n%s", spent, a.listRuns(runs))
 	return a.print(status, text.String())

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/config"
+	"autofixd/internal/fixer/acp"
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/gitlab"
 	"autofixd/internal/forge/local"
@@ -116,9 +118,12 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Sentry: reader, Mapping: mapping(settings), Signals: a.signals(settings),
 		Triage: triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
+			if err := shop.agentReady(); err != nil {
+				return nil, err
+			}
 			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry, Staging: settings.Staging.Branch})
 		},
-		Base: settings.Base, Prepare: shop.prepare, Model: settings.Models.Fix.Name,
+		Base: settings.Base, Prepare: shop.prepare, Model: shop.author(),
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},
 		Writer:    summarize.Writer{Scrubber: a.scrubber, SkipCI: settings.SkipCI},
 		Forge:     where, AuthorName: settings.Author.Name, AuthorEmail: settings.Author.Email,
@@ -155,7 +160,11 @@ func (a *app) wireForge(project config.Project, readOnly bool) (forge.Forge, err
 	return gitlab.New(gitlab.Settings{Repo: project.Repo, APIURL: project.ForgeURL, Token: token, Retry: a.retry, ReadOnly: readOnly})
 }
 
-type models struct{ triage, fix, review, summary *llm.Client }
+type models struct {
+	triage, fix, review, summary *llm.Client
+	// agent is nil for the built-in fixer.
+	agent *acp.Agent
+}
 
 func (a *app) wireModels(project config.Project) (models, error) {
 	var failures []error
@@ -169,7 +178,13 @@ func (a *app) wireModels(project config.Project) (models, error) {
 			llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry})
 	}
 	named := project.Models
-	clients := models{client(named.Triage, a.retry), client(named.Fix, a.retry.Patient()), client(named.Review, a.retry), client(named.Summary, a.retry)}
+	clients := models{triage: client(named.Triage, a.retry), review: client(named.Review, a.retry), summary: client(named.Summary, a.retry)}
+	if clients.agent = a.newAgent(project); clients.agent == nil {
+		clients.fix = client(named.Fix, a.retry.Patient())
+	} else if err := checkAgent(clients.agent).err; err != nil && !errors.Is(err, acp.ErrLoginEnds) {
+		// A login may yet be refreshed before a daemon's first run.
+		failures = append(failures, err)
+	}
 	return clients, worst(failures)
 }
 

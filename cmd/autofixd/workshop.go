@@ -39,6 +39,9 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
+	if err := w.admitAgent(&settings); err != nil {
+		return attempt.Attempt{}, err
+	}
 	prepared, err := workspace.Prepare(ctx, mirror, base, workspace.Settings{
 		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: limits.CheckTimeout,
 		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
@@ -72,6 +75,9 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 }
 
 func (w workshop) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
+	if w.models.agent != nil {
+		return w.openAgent(ctx, in)
+	}
 	limits := w.settings.Limits
 	builtin := fixer.New(w.models.fix, w.prompts, fixer.Settings{
 		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"autofixd/internal/job"
@@ -20,6 +21,7 @@ type Copy interface {
 }
 
 // Conversation is a fixer at work. Each prompt after the first is a repair.
+// One that is an io.Closer is closed before its copy.
 type Conversation interface {
 	Prompt(ctx context.Context, text string) (job.Ending, error)
 }
@@ -57,6 +59,9 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 	fixer, err := a.OpenFixer(ctx, task, workspace)
 	if err != nil {
 		return Result{}, err
+	}
+	if open, ok := fixer.(io.Closer); ok {
+		defer open.Close()
 	}
 	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
 	err = work.run(ctx)

@@ -85,6 +85,7 @@ type Project struct {
 	Staging     Staging
 	ClientRoles []string
 	Author      Author
+	Agent       Agent
 	Models      Models
 	Limits      Limits
 	Sandbox     Sandbox

@@ -99,6 +99,8 @@ type projectKeys struct {
 	ClientRoles []snowflake   `key:"client_roles"`
 	Approval    string        `key:"approval" choices:"never unlisted"`
 	Agent       agent         `key:"agent"`
+	AgentModel  modelKeys     `key:"agent_model"`
+	AgentSignIn string        `key:"agent_sign_in" choices:"auto login"`
 	Author      authorKeys    `key:"author"`
 	Model       modelsKeys    `key:"model"`
 	Limits      limitsKeys    `key:"limits"`
@@ -175,6 +177,8 @@ func defaultProject(top fileKeys) projectKeys {
 		Model:    top.Model,
 		Limits:   top.Limits,
 		Sandbox:  top.Sandbox,
+
+		AgentSignIn: "auto",
 	}
 }
 

@@ -93,7 +93,7 @@ func TestMistakes(t *testing.T) {
 		{project(`author: {email: "Bot <b@example.com>"}`), "author.email", "no < or >"},
 		{project("forge: github"), "forge is github, which is not supported yet", "gitlab or local"},
 		{project("approval: always"), "always", "unlisted"},
-		{project("agent: claude"), "not supported yet", "builtin"},
+		{project("agent: my-agent '--acp"), "not an agent or one command line", "builtin"},
 		{withRepo("https://github.com/acme/shop"), ":4: repo is on GitHub", "forge: local"},
 		{withRepo("https://codeberg.org/acme/shop"), "Gitea", "GitLab works"},
 		{withRepo("/srv/shop\n    forge: gitlab"), ":5: forge is gitlab, but repo is a path", "HTTPS"},

@@ -121,7 +121,7 @@ func (c *Config) secretVariables() []string {
 	names := standardSecrets()
 	for _, project := range append([]Project{c.Unlisted}, c.Projects...) {
 		models := project.Models
-		names = append(names, project.TokenEnv, project.Sentry.TokenEnv, models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
+		names = append(names, project.TokenEnv, project.Sentry.TokenEnv, project.Agent.Model.KeyEnv, models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(names)

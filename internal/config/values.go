@@ -228,18 +228,6 @@ func (s *signature) set(text string) *fault {
 	return nil
 }
 
-type agent string
-
-const builtinAgent = "builtin"
-
-func (a *agent) set(text string) *fault {
-	if text != builtinAgent {
-		return &fault{"names an outside agent, and those are not supported yet", "Today only builtin works; remove the key to use it."}
-	}
-	*a = agent(text)
-	return nil
-}
-
 func plain[T ~string](values []T) []string {
 	var texts []string
 	for _, value := range values {

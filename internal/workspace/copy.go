@@ -50,6 +50,9 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 			job.Recordf(ctx, job.EventWarning, "build %s on the base", ending(output))
 		}
 	}
+	if err := c.hide(); err != nil {
+		return err
+	}
 	if c.atStart, err = p.mirror.Snapshot(ctx, c.box.dir, p.base.Commit); err != nil {
 		return err
 	}

@@ -51,6 +51,8 @@ type Settings struct {
 	Timeout    time.Duration
 	Mode       sandbox.Mode
 	Read, Deny []string
+	// Hidden names entries at the repository's root that a fixer's copy lacks.
+	Hidden []string
 }
 
 // Prepared is a base commit that has been set up. It is for one goroutine, and

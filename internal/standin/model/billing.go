@@ -27,6 +27,7 @@ type listing struct {
 func listings() []listing {
 	return []listing{
 		{"grok-4.7", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
+		{"grok-4.6", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
 		{"grok-4.3", 12500, 2000, 25000, 1_000_000, []string{"none", "low", "medium", "high"}, []string{"grok-3-mini", "grok-4-0709"}},
 		{"grok-4.20-0309-non-reasoning", 12500, 2000, 25000, 1_000_000, nil, nil},
 		{Scripted, 0, 0, 0, 500_000, []string{"medium"}, nil},

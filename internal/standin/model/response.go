@@ -88,15 +88,22 @@ func writeStream(w http.ResponseWriter, response object, reply Reply) {
 
 func (s *stream) sendItem(index int, item object, reply Reply) {
 	about := func(field string, value any) object {
-		return object{"output_index": index, "item_id": item["id"], field: value}
+		event := object{"output_index": index, "item_id": item["id"], field: value}
+		switch item["type"] {
+		case "reasoning":
+			event["summary_index"] = 0
+		case "message":
+			event["content_index"], event["logprobs"] = 0, []object{}
+		}
+		return event
 	}
 	text := func(partEvent, textEvent, partType, text string) {
-		s.send(partEvent+".added", about("part", object{"type": partType, "text": ""}))
+		s.send(partEvent+".added", about("part", object{"type": partType, "text": "", "annotations": []object{}}))
 		s.send(textEvent+".delta", about("delta", text))
 		s.send(textEvent+".done", about("text", text))
-		s.send(partEvent+".done", about("part", object{"type": partType, "text": text}))
+		s.send(partEvent+".done", about("part", object{"type": partType, "text": text, "annotations": []object{}}))
 	}
-	s.send("response.output_item.added", about("item", object{"type": item["type"], "id": item["id"], "status": "in_progress"}))
+	s.send("response.output_item.added", about("item", unfilled(item)))
 	switch item["type"] {
 	case "reasoning":
 		text("response.reasoning_summary_part", "response.reasoning_summary_text", "summary_text", reply.reasoning)
@@ -107,4 +114,15 @@ func (s *stream) sendItem(index int, item object, reply Reply) {
 		s.send("response.function_call_arguments.done", about("arguments", item["arguments"]))
 	}
 	s.send("response.output_item.done", about("item", item))
+}
+
+// unfilled is an item as it is announced: with every field, and nothing said yet.
+func unfilled(item object) object {
+	begun := maps.Clone(item)
+	for field, empty := range (object{"status": "in_progress", "summary": []object{}, "content": []object{}, "arguments": "", "encrypted_content": nil}) {
+		if _, has := begun[field]; has {
+			begun[field] = empty
+		}
+	}
+	return begun
 }
