@@ -1,10 +1,12 @@
 // Package sentry reads a project's errors and their events from Sentry's web
 // API, and maps stack frames to the files of a repository.
 //
-// A token needs the scopes org:read and event:read. Nothing here writes to Sentry.
+// A token needs the scopes org:read and event:read. The one write is a note,
+// which needs event:write.
 package sentry
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +31,8 @@ type Settings struct {
 	URL, Org, Project, Environment, Query string
 	Token                                 redact.Secret
 	Retry                                 remote.Policy
+	// GlitchTip means that the server is one, and so has only a part of the API.
+	GlitchTip bool
 }
 
 // Client reads one project. It is safe for concurrent use.
@@ -45,11 +49,12 @@ func New(settings Settings) *Client {
 	return &Client{settings: settings, http: remote.NewClient(requestTimeout)}
 }
 
-// call is one GET request.
+// call is one request: a POST if it has a body, and else a GET.
 type call struct {
 	// address is the whole URL up to the query.
 	address string
 	query   url.Values
+	body    []byte
 	// scope is what the token needs for it.
 	scope string
 }
@@ -61,19 +66,26 @@ type reply struct {
 }
 
 func (c *Client) get(ctx context.Context, request call) (reply, error) {
-	return remote.Retry(ctx, c.settings.Retry, func() (reply, error) { return c.getOnce(ctx, request) })
+	return remote.Retry(ctx, c.settings.Retry, func() (reply, error) { return c.send(ctx, request) })
 }
 
-func (c *Client) getOnce(ctx context.Context, request call) (reply, error) {
-	get, err := http.NewRequestWithContext(ctx, http.MethodGet, request.address, nil)
+func (c *Client) send(ctx context.Context, request call) (reply, error) {
+	method, success := http.MethodGet, http.StatusOK
+	if request.body != nil {
+		method, success = http.MethodPost, http.StatusCreated
+	}
+	out, err := http.NewRequestWithContext(ctx, method, request.address, bytes.NewReader(request.body))
 	if err != nil {
 		return reply{}, badAddress()
 	}
-	get.URL.RawQuery = request.query.Encode()
-	get.Header.Set("Authorization", "Bearer "+c.settings.Token.Reveal())
-	get.Header.Set("Accept", "application/json")
-	get.Header.Set("User-Agent", "autofixd")
-	response, err := c.http.Do(get)
+	out.URL.RawQuery = request.query.Encode()
+	out.Header.Set("Authorization", "Bearer "+c.settings.Token.Reveal())
+	out.Header.Set("Accept", "application/json")
+	out.Header.Set("User-Agent", "autofixd")
+	if request.body != nil {
+		out.Header.Set("Content-Type", "application/json")
+	}
+	response, err := c.http.Do(out)
 	if err != nil {
 		return reply{}, remote.Unreachable("Sentry", c.settings.URL, "sentry.url", err)
 	}
@@ -82,7 +94,7 @@ func (c *Client) getOnce(ctx context.Context, request call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode != success {
 		return reply{}, c.refusal(request, response, body)
 	}
 	if !json.Valid(body) {

@@ -120,6 +120,11 @@ func (e *event) occurrence() *job.Occurrence {
 		Tags:     boundedPairs(e.tags(), maxTags),
 		User:     boundedPairs(e.user(), maxPairs),
 	}
+	for _, tag := range occurrence.Tags {
+		if tag.Name == "release" { // the only place where GlitchTip has it
+			occurrence.Release = cmp.Or(occurrence.Release, name(tag.Value))
+		}
+	}
 	e.addStacks(occurrence)
 	occurrence.Title = cmp.Or(clip.Line(string(e.Title), maxTitle), clip.Line(title(occurrence), maxTitle))
 	for _, crumb := range e.Breadcrumbs[max(len(e.Breadcrumbs)-maxBreadcrumbs, 0):] {

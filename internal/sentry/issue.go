@@ -61,7 +61,7 @@ func (i issue) asError(project *project) (job.Error, bool) {
 		Title:     clip.Line(string(i.Title), maxTitle),
 		Culprit:   clip.Line(string(i.Culprit), maxTitle),
 		Level:     cmp.Or(job.Level(matching(levelPattern, i.Level)), job.LevelError),
-		Permalink: cmp.Or(matching(permalinkPattern, i.Permalink), project.root+"/organizations/"+project.org+"/issues/"+id+"/"),
+		Permalink: cmp.Or(matching(permalinkPattern, i.Permalink), project.page(id)),
 		Events:    int(i.Count),
 		Users:     int(i.UserCount),
 		FirstSeen: i.FirstSeen.Time,

@@ -15,6 +15,8 @@ import (
 // MaxErrors is the most errors that a Listing holds.
 const MaxErrors = 20_000
 
+const noID = "Sentry lists an issue without a numeric id; it is left out"
+
 // The tag that autofixd puts on the reports of its own failures.
 const (
 	ReporterTag  = "reporter"
@@ -30,7 +32,7 @@ func IsOwnReport(occurrence *job.Occurrence) bool {
 // Listing is a window's unresolved errors, the most frequent first.
 type Listing struct {
 	Errors []job.Error
-	// Truncated means that Sentry has more, all rarer than these.
+	// Truncated means that Sentry has more, all rarer than these, or on GlitchTip older.
 	Truncated bool
 }
 
@@ -40,6 +42,9 @@ func (c *Client) Errors(ctx context.Context, window job.Window) (Listing, error)
 	if err != nil {
 		return Listing{}, err
 	}
+	if project.glitchTip {
+		return c.glitchTipErrors(ctx, project, window)
+	}
 	var listing Listing
 	seen := map[job.Key]bool{}
 	request := call{address: project.endpoint("issues/"), query: c.listQuery(project, window), scope: scopeEvents}
@@ -47,7 +52,7 @@ func (c *Client) Errors(ctx context.Context, window job.Window) (Listing, error)
 		for _, one := range page {
 			switch found, valid := one.inWindow(project, window); {
 			case !valid:
-				job.Recordf(ctx, job.EventWarning, "Sentry lists an issue without a numeric id; it is left out")
+				job.Recordf(ctx, job.EventWarning, noID)
 			case !one.isError() || seen[found.Key]:
 			case len(listing.Errors) == MaxErrors:
 				listing.Truncated = true

@@ -44,11 +44,14 @@ func (c *Client) Error(ctx context.Context, ref Ref) (job.Error, error) {
 
 func (c *Client) fetchIssue(ctx context.Context, project *project, id string) (issue, error) {
 	if idPattern.MatchString(id) {
-		one, _, err := getJSON[issue](ctx, c, call{address: project.endpoint("issues/" + id + "/"), scope: scopeEvents})
+		one, _, err := getJSON[issue](ctx, c, call{address: project.issueEndpoint(id, ""), scope: scopeEvents})
 		return one, err
 	}
 	if !shortIDPattern.MatchString(id) {
 		return issue{}, badRef(id)
+	}
+	if project.glitchTip {
+		return c.searchShortID(ctx, project, id)
 	}
 	answer, _, err := getJSON[struct{ Group issue }](ctx, c, call{address: project.endpoint("shortids/" + strings.ToUpper(id) + "/"), scope: scopeEvents})
 	return answer.Group, err
@@ -72,11 +75,11 @@ func (c *Client) Latest(ctx context.Context, id string) (*job.Occurrence, error)
 		return nil, err
 	}
 	queries := []url.Values{nil}
-	if c.settings.Environment != "" {
+	if c.settings.Environment != "" && !project.glitchTip {
 		queries = []url.Values{{"environment": {c.settings.Environment}}, nil}
 	}
 	for _, query := range queries {
-		latest, _, err := getJSON[event](ctx, c, call{address: project.endpoint("issues/" + id + "/events/latest/"), query: query, scope: scopeEvents})
+		latest, _, err := getJSON[event](ctx, c, call{address: project.issueEndpoint(id, "events/latest/"), query: query, scope: scopeEvents})
 		switch {
 		case errors.Is(err, ErrNotFound):
 			continue

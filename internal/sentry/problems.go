@@ -25,6 +25,9 @@ var (
 const (
 	scopeOrg    = "org:read"
 	scopeEvents = "event:read"
+	scopeNotes  = "event:write"
+	// scopeProjects is needed only on GlitchTip.
+	scopeProjects = "project:read"
 	// maxQuoted bounds what a message repeats of someone else's text, in characters.
 	maxQuoted = 300
 )
@@ -32,6 +35,9 @@ const (
 func (c *Client) tokenName() string { return cmp.Or(c.settings.Token.Variable(), "SENTRY_AUTH_TOKEN") }
 
 func (c *Client) tokenRemedy() string {
+	if c.settings.GlitchTip {
+		return fmt.Sprintf("Set %s to an auth token with the scopes %s, %s and %s.", c.tokenName(), scopeOrg, scopeProjects, scopeEvents)
+	}
 	return fmt.Sprintf("Set %s to a personal or internal integration token with the scopes %s and %s.", c.tokenName(), scopeOrg, scopeEvents)
 }
 
@@ -53,7 +59,7 @@ func (c *Client) checkToken() error {
 	return &job.Problem{Kind: kind, Cause: c.tokenName() + " " + fault, Remedy: c.tokenRemedy()}
 }
 
-// refusal describes a reply whose status is not 200.
+// refusal describes a reply whose status is not that of success.
 func (c *Client) refusal(request call, response *http.Response, body []byte) error {
 	status := response.StatusCode
 	said := strings.TrimSuffix(fmt.Sprintf("%d: %s", status, detail(body)), ": ")
@@ -72,6 +78,16 @@ func (c *Client) refusal(request call, response *http.Response, body []byte) err
 	case status == http.StatusUnauthorized:
 		return &job.Problem{Kind: job.Refused,
 			Cause: fmt.Sprintf("Sentry does not accept the token in %s (%s)", c.tokenName(), said), Remedy: c.tokenRemedy()}
+	case status == http.StatusForbidden && request.scope == scopeNotes:
+		return &job.Problem{Kind: job.Refused,
+			Cause:  fmt.Sprintf("the token in %s may not write notes (%s)", c.tokenName(), said),
+			Remedy: "Give it the scope " + scopeNotes + ", or remove sentry.note from the config."}
+	case status == http.StatusBadRequest && bytes.Contains(body, []byte("already posted that comment")):
+		return &job.Problem{Err: errRepeated, Cause: "Sentry has that note already"}
+	case status == http.StatusUnprocessableEntity && !c.settings.GlitchTip:
+		return &job.Problem{Kind: job.Refused,
+			Cause:  fmt.Sprintf("%s refuses one of Sentry's requests (%s)", c.settings.URL, said),
+			Remedy: "If it is a GlitchTip server, set sentry.kind to glitchtip in the config."}
 	case status == http.StatusForbidden:
 		return &job.Problem{Kind: job.Refused,
 			Cause: fmt.Sprintf("the token in %s lacks the scope %s, or has no access to %s/%s (%s)",

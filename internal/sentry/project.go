@@ -28,10 +28,26 @@ type project struct {
 	host         string
 	org, orgID   string
 	id, slug     string
+	glitchTip    bool
 }
 
 func (p *project) endpoint(path string) string {
 	return p.region + "/api/0/organizations/" + p.org + "/" + path
+}
+
+// issueEndpoint names the organisation for Sentry, which routes to a region by it.
+func (p *project) issueEndpoint(id, path string) string {
+	if p.glitchTip {
+		return p.region + "/api/0/issues/" + id + "/" + path
+	}
+	return p.endpoint("issues/" + id + "/" + path)
+}
+
+func (p *project) page(id string) string {
+	if p.glitchTip {
+		return p.root + "/" + p.org + "/issues/" + id
+	}
+	return p.root + "/organizations/" + p.org + "/issues/" + id + "/"
 }
 
 func (p *project) key(id string) job.Key { return job.Key(p.host + "/" + p.org + "/" + id) }
@@ -68,7 +84,7 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 		return nil, err
 	}
 	root := server.Scheme + "://" + server.Host + strings.TrimSuffix(strings.TrimRight(server.EscapedPath(), "/"), "/api/0")
-	found := &project{root: root, region: root, host: canonicalHost(server), org: strings.ToLower(c.settings.Org)}
+	found := &project{root: root, region: root, host: canonicalHost(server), org: strings.ToLower(c.settings.Org), glitchTip: c.settings.GlitchTip}
 
 	org, _, err := getJSON[struct {
 		ID, Slug text
@@ -96,7 +112,11 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 func (c *Client) findProject(ctx context.Context, found *project) error {
 	type listed struct{ ID, Slug text }
 	var slugs []string
-	_, err := eachPage(ctx, c, call{address: found.endpoint("projects/"), query: url.Values{}, scope: scopeOrg}, func(page []listed) bool {
+	request := call{address: found.endpoint("projects/"), query: url.Values{}, scope: scopeOrg}
+	if found.glitchTip {
+		request.scope = scopeProjects
+	}
+	_, err := eachPage(ctx, c, request, func(page []listed) bool {
 		for _, one := range page {
 			id, slug := string(one.ID), string(one.Slug)
 			if idPattern.MatchString(id) && (id == c.settings.Project || strings.EqualFold(slug, c.settings.Project)) {

@@ -1,5 +1,6 @@
 // Package sentry is a stand-in for the part of Sentry's web API that reads
-// issues. It refuses what the real server refuses.
+// issues and takes notes, and for GlitchTip's. It refuses what the real
+// servers refuse.
 package sentry
 
 import (
@@ -14,6 +15,8 @@ import (
 // OrgID is the numeric id of the stand-in's one organisation.
 const OrgID = "4500"
 
+const inOrg = "/api/0/organizations/{org}/"
+
 // Server is an http.Handler, and safe for concurrent use.
 type Server struct {
 	org, token string
@@ -27,23 +30,29 @@ type Server struct {
 	issues       []*record
 	byID         map[string]*record
 	environments map[string]bool
+	notes        map[string][]note
 }
 
 // New returns a server with one organisation and no project. Its one token has
 // the scopes org:read and event:read.
 func New(org, token string) *Server {
-	s := &Server{
-		org: org, token: token, routes: http.NewServeMux(), now: time.Now,
-		scopes: []string{"org:read", "event:read"},
-		byID:   map[string]*record{}, environments: map[string]bool{"production": true},
-	}
+	s := newServer(org, token, "org:read", "event:read")
 	s.route("", "org:read", s.showOrganization)
 	s.route("projects/", "org:read", s.listProjects)
 	s.route("issues/", "event:read", s.listIssues)
 	s.route("issues/{id}/", "event:read", s.showIssue)
 	s.route("issues/{id}/events/latest/", "event:read", s.showLatestEvent)
 	s.route("shortids/{id}/", "event:read", s.showShortID)
+	s.route("issues/{id}/notes/", "event:read", s.listNotes)
+	s.handle("POST "+inOrg+"issues/{id}/notes/", "event:write", s.postNote)
 	return s
+}
+
+func newServer(org, token string, scopes ...string) *Server {
+	return &Server{
+		org: org, token: token, routes: http.NewServeMux(), now: time.Now, scopes: scopes,
+		byID: map[string]*record{}, environments: map[string]bool{"production": true}, notes: map[string][]note{},
+	}
 }
 
 // SetClock replaces the real time.
@@ -84,7 +93,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) route(path, scope string, serve http.HandlerFunc) {
-	s.routes.HandleFunc("GET /api/0/organizations/{org}/"+path+"{$}", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("GET "+inOrg+path, scope, serve)
+}
+
+func (s *Server) handle(pattern, scope string, serve http.HandlerFunc) {
+	s.routes.HandleFunc(pattern+"{$}", func(w http.ResponseWriter, r *http.Request) {
 		token, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		switch org := r.PathValue("org"); {
 		case !bearer:
@@ -93,7 +106,7 @@ func (s *Server) route(path, scope string, serve http.HandlerFunc) {
 			refuse(w, http.StatusUnauthorized, "Invalid token")
 		case strings.HasPrefix(token, "sntrys_") || !slices.Contains(s.scopes, scope):
 			forbid(w)
-		case org != s.org && org != OrgID:
+		case org != "" && org != s.org && org != OrgID:
 			notFound(w)
 		default:
 			serve(w, r)
