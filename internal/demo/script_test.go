@@ -16,7 +16,7 @@ func TestTheScriptKnowsEachBugByItsDescription(t *testing.T) {
 	}
 	for name, bug := range bugs {
 		// A description is masked on its way to the model.
-		request := model.Request{Task: redact.NewScrubber().Middle(bug.Description, 6000), Round: 1, Step: 1}
+		request := model.Request{Conversation: model.Conversation{Task: redact.NewScrubber().Middle(bug.Description, 6000), Round: 1, Step: 1}}
 		if got, want := script(bugs)(request), fix(request, bug); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gets %+v, want %+v", name, got, want)
 		}
