@@ -54,6 +54,8 @@ type Request struct {
 	// Force takes up Issue even if it is handled.
 	Force  bool
 	DryRun bool
+	// FollowUpOnly ends each visit once what is open has been looked after.
+	FollowUpOnly bool
 	// Wait makes the run wait for the lock, where it would otherwise fail.
 	Wait bool
 	// AnnounceAt is the earliest time for the summary to reach chat.

@@ -74,7 +74,7 @@ func (v *visit) begin(ctx context.Context) (err error) {
 	return v.recall(ctx)
 }
 
-// nightly finishes what an earlier run left, then works through the window's errors.
+// nightly finishes what an earlier run left, looks after what is open, then works through the window's errors.
 func (v *visit) nightly(ctx context.Context) error {
 	if err := v.retell(ctx); err != nil {
 		return err
@@ -83,6 +83,9 @@ func (v *visit) nightly(ctx context.Context) error {
 		if err := v.work(ctx, c); err != nil {
 			return err
 		}
+	}
+	if err := v.lookAfter(ctx); err != nil || v.request.FollowUpOnly {
+		return err
 	}
 	candidates, err := v.list(ctx)
 	if err != nil {
