@@ -47,8 +47,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
-	root.AddCommand(a.demoCommand(), a.runCommand(), a.serveCommand(), a.statusCommand(),
-		a.errorsCommand(), a.showCommand(), a.healthCommand(), a.versionCommand())
+	root.AddCommand(a.demoCommand(), a.fixCommand(), a.runCommand(), a.serveCommand(), a.orOfFixes(a.statusCommand()),
+		a.errorsCommand(), a.orOfFixes(a.showCommand()), a.healthCommand(), a.versionCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetArgs(args)
@@ -73,6 +73,9 @@ func (a *app) getenv(name string) string {
 }
 
 func (a *app) load() (err error) {
+	if a.config != nil {
+		return nil // a command that reads the runs of `fix` has loaded it
+	}
 	if a.config, err = config.Load(a.configPath, a.environ); err == nil {
 		a.scrubber = redact.NewScrubber(a.config.Secrets()...)
 	}

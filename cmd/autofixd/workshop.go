@@ -26,6 +26,8 @@ type workshop struct {
 	prompts     *prompts.Set
 	models      models
 	confinement sandbox.Report
+	// adjust, if set, has the last word on the workspace.
+	adjust func(*workspace.Settings)
 }
 
 func (w workshop) root() string { return filepath.Join(w.app.config.WorkDir, w.settings.Name) }
@@ -39,19 +41,11 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
-	if err := w.admitAgent(&settings); err != nil {
-		return attempt.Attempt{}, err
-	}
-	prepared, err := workspace.Prepare(ctx, mirror, base, workspace.Settings{
-		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: limits.CheckTimeout,
-		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
-	})
+	prepared, err := w.setUp(ctx, mirror, base)
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
-	verifier, err := verify.New(ctx, prepared, tree, mirror, base, verify.Settings{
-		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: limits.CheckTimeout,
-	})
+	verifier, err := verify.New(ctx, prepared, tree, mirror, base, w.checks())
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
@@ -72,6 +66,28 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 		},
 		Repairs: limits.Repairs,
 	}, nil
+}
+
+func (w workshop) setUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) (*workspace.Prepared, error) {
+	project := w.settings
+	settings := workspace.Settings{
+		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: project.Limits.CheckTimeout,
+		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
+	}
+	if w.adjust != nil {
+		w.adjust(&settings)
+	}
+	if err := w.admitAgent(&settings); err != nil {
+		return nil, err
+	}
+	return workspace.Prepare(ctx, mirror, base, settings)
+}
+
+func (w workshop) checks() verify.Settings {
+	project := w.settings
+	return verify.Settings{
+		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: project.Limits.CheckTimeout,
+	}
 }
 
 func (w workshop) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {

@@ -34,6 +34,8 @@ type Attempt struct {
 	Checks    Checks
 	// Repairs is how often a failed check goes back to the fixer.
 	Repairs int
+	// KeepUnfinished has the change so far staged and kept when an attempt is stopped or fails.
+	KeepUnfinished bool
 }
 
 // Result is a fix and Go's verdict on it.
@@ -64,7 +66,11 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 		defer open.Close()
 	}
 	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
-	err = work.run(ctx)
+	if err = work.run(ctx); err != nil && a.KeepUnfinished {
+		if _, err := work.stage(context.WithoutCancel(ctx)); err != nil {
+			job.Recordf(ctx, job.EventWarning, "cannot keep the change so far: %v", err)
+		}
+	}
 	return work.Result, err
 }
 

@@ -22,15 +22,23 @@ const copiers = 8
 // without its pipes and sockets. Files share nothing with their originals, so an
 // edit in place reaches no other copy. No command may be able to write to
 // either side meanwhile.
-func copyTree(ctx context.Context, from, to string) error {
+func copyTree(ctx context.Context, from, to string) error { return new(copying).tree(ctx, from, to) }
+
+// Borrow copies a folder that is not ours, as copyTree does, but for what skip
+// names. It fails where copyTree would change the original's rights.
+func Borrow(ctx context.Context, from, to string, skip func(fs.DirEntry) bool) error {
+	return (&copying{borrowed: true, skip: skip}).tree(ctx, from, to)
+}
+
+func (c *copying) tree(ctx context.Context, from, to string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(copiers)
-	c := &copying{group: group}
+	c.group = group
 	info, err := os.Lstat(from)
 	if err != nil {
 		return err
 	}
-	err = c.folder(ctx, item{from, to, info})
+	err = c.folder(ctx, item{from, to, info, c.borrowed})
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return err
 	}
@@ -44,14 +52,17 @@ func copyTree(ctx context.Context, from, to string) error {
 }
 
 type copying struct {
-	group   *errgroup.Group
-	folders []item
+	group    *errgroup.Group
+	folders  []item
+	borrowed bool
+	skip     func(fs.DirEntry) bool
 }
 
 // item is one thing to copy.
 type item struct {
 	from, to string
 	info     fs.FileInfo
+	borrowed bool
 }
 
 func (c *copying) folder(ctx context.Context, folder item) error {
@@ -63,9 +74,12 @@ func (c *copying) folder(ctx context.Context, folder item) error {
 	if err != nil {
 		return err
 	}
+	if c.skip != nil {
+		entries = slices.DeleteFunc(entries, c.skip)
+	}
 	var files []item
 	for _, entry := range entries {
-		child := item{from: filepath.Join(folder.from, entry.Name()), to: filepath.Join(folder.to, entry.Name())}
+		child := item{from: filepath.Join(folder.from, entry.Name()), to: filepath.Join(folder.to, entry.Name()), borrowed: c.borrowed}
 		if child.info, err = entry.Info(); err != nil {
 			return err
 		}
@@ -93,7 +107,7 @@ func (c *copying) folder(ctx context.Context, folder item) error {
 
 // allow gives the owner rights to the original that setup took away.
 func (i item) allow(rights fs.FileMode) error {
-	if i.info.Mode()&rights == rights {
+	if i.borrowed || i.info.Mode()&rights == rights {
 		return nil
 	}
 	return os.Chmod(i.from, i.info.Mode()|rights)

@@ -53,6 +53,8 @@ type Settings struct {
 	Read, Deny []string
 	// Hidden names entries at the repository's root that a fixer's copy lacks.
 	Hidden []string
+	// Install, if set, adds to the files at PlaceIn(Root) before setup would run.
+	Install func(context.Context) error
 }
 
 // Prepared is a base commit that has been set up. It is for one goroutine, and
@@ -134,6 +136,11 @@ func (p *Prepared) setUp(ctx context.Context) error {
 		return &job.Problem{Kind: job.Misconfigured,
 			Cause:  fmt.Sprintf("%s has no folder %q", p.base.Branch, p.settings.Commands.Dir),
 			Remedy: "Set dir to a folder of the repository, relative to its root."}
+	}
+	if install := p.settings.Install; install != nil {
+		if err := install(ctx); err != nil {
+			return err
+		}
 	}
 	if err := p.runSetup(ctx); err != nil {
 		return err

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autofixd/internal/checkout"
+	"autofixd/internal/config"
+	"autofixd/internal/detect"
+)
+
+// fixProject settles the commands and settings of a fix: flags first, then the
+// config's project, then the checkout's files. choices say where each came from.
+func (a *app) fixProject(ctx context.Context, source *checkout.Checkout, flags fixFlags) (project config.Project, choices []string, err error) {
+	project, listed, err := a.listedProject(ctx, source, flags.project)
+	if err != nil {
+		return project, nil, err
+	}
+	found := detect.Commands{Dir: filepath.Clean(project.Dir)}
+	switch repo := os.DirFS(source.Root); {
+	case listed && project.Test+project.Lint != "":
+		found.Test, found.Lint = detect.Command{Line: project.Test, From: "the config"}, detect.Command{Line: project.Lint, From: "the config"}
+	case listed:
+		found = detect.In(repo, found.Dir)
+	case flags.given("test") || flags.lint != "":
+		// A command is meant for the folder that it was typed in.
+		found = detect.In(repo, source.Dir)
+	default:
+		found = detect.Nearest(repo, source.Dir)
+	}
+	if flags.given("test") {
+		found.Test = detect.Command{Line: strings.TrimSpace(flags.test), From: "--test"}
+	}
+	if flags.given("lint") {
+		found.Lint = detect.Command{Line: strings.TrimSpace(flags.lint), From: "--lint"}
+	}
+	if flags.given("approval") {
+		project.AskFirst = flags.approval == "unlisted"
+	}
+	project.Setup, project.Test, project.Lint = "", found.Test.Line, found.Lint.Line
+	if listed {
+		choices = append(choices, fmt.Sprintf("settings: project %s of %s", project.Name, a.config.Path))
+	}
+	if found.Dir != "." {
+		project.Dir, choices = found.Dir, append(choices, "commands run in "+found.Dir)
+	}
+	return project, append(choices,
+		"test: "+cmp.Or(origin(found.Test), "none, so no fix can be proven; --test names one"),
+		"lint: "+cmp.Or(origin(found.Lint), "none")), nil
+}
+
+func origin(command detect.Command) string {
+	if command.Line == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s (from %s)", command.Line, command.From)
+}
+
+// listedProject returns the config's project for a checkout, or else the config's top level.
+func (a *app) listedProject(ctx context.Context, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
+	if name != "" && len(a.config.Projects) == 0 {
+		return project, false, badUsage(fmt.Sprintf("--project is %q, but %s lists no project", name, a.config.Path), "Leave it out, or name another file with --config.")
+	} else if name != "" {
+		project, err = a.config.Project(name)
+		return project, true, err
+	}
+	same := slices.DeleteFunc(slices.Clone(a.config.Projects), func(project config.Project) bool { return !source.IsOf(ctx, project.Repo) })
+	// In a monorepo the folder decides.
+	here := slices.DeleteFunc(slices.Clone(same), func(project config.Project) bool {
+		below, _ := filepath.Rel(filepath.Clean(project.Dir), source.Dir)
+		return !filepath.IsLocal(below)
+	})
+	switch {
+	case len(here) == 1:
+		return here[0], true, nil
+	case len(same) == 1 && source.Dir == ".":
+		return same[0], true, nil
+	case len(here) > 1 || len(same) > 1 && source.Dir == ".":
+		var names []string
+		for _, project := range same {
+			names = append(names, project.Name)
+		}
+		return project, false, badUsage("several projects of the config are this checkout", "Choose with --project: "+strings.Join(names, ", ")+".")
+	}
+	project = a.config.Unlisted
+	project.Name = filepath.Base(source.Root)
+	return project, false, nil
+}

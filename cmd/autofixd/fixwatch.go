@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+
+	"autofixd/internal/byhand"
+	"autofixd/internal/job"
+)
+
+// watchFix runs a fix before the person at the terminal, and on a page if they ask for one.
+func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) error {
+	person := a.attend(ctx, fix.Store, a.printer(a.stderr).Follow)
+	var page *runPage
+	fix.Watch = person.watch
+	fix.Started = func(running context.Context, run int64, task job.Task) error {
+		if person.started(run); !withPage {
+			return nil
+		}
+		// The page outlives the run, and shows how Ctrl-C ended it.
+		served, err := a.serveRun(context.WithoutCancel(ctx), fix.Store, run, task)
+		if err != nil {
+			return err
+		}
+		page = &served
+		_ = a.say(a.stderr, "Open this page to start; closing it stops the fix:\n  "+page.Link())
+		select {
+		case <-page.Opened():
+			return nil
+		case <-running.Done():
+			return context.Cause(running)
+		}
+	}
+	report, err := fix.Run(ctx)
+	person.leave()
+	if page != nil {
+		defer page.Close()
+	}
+	if err != nil {
+		return err
+	}
+	_ = a.say(a.stderr, "")
+	if err := a.print(newRunJSON(report), report.Summary); err != nil {
+		return err
+	}
+	if page != nil {
+		a.linger(ctx, page)
+	}
+	if report.Failure != nil {
+		return report.Failure
+	}
+	if failure := worst(report.Failures()); failure != nil {
+		return summarised{failure}
+	}
+	return nil
+}
+
+// linger keeps the page up for its result and its patch.
+func (a *app) linger(ctx context.Context, page *runPage) {
+	select {
+	case <-page.Closed():
+		return
+	case <-ctx.Done():
+		return
+	default:
+	}
+	_ = a.say(a.stderr, "\nThe page stays up until it is closed, or until Ctrl-C.")
+	select {
+	case <-page.Closed():
+	case <-ctx.Done():
+	}
+}
