@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/standin/discord"
+	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 )
@@ -60,7 +61,7 @@ func TestAClientsReportThatMatchesAnErrorIsFixedAndTriedOnStaging(t *testing.T) 
 	daemon.stop()
 	request := w.gitlab.MergeRequests(shopPath)[0]
 	wantEqual(t, "notes", len(request.Notes), 2)
-	wantEqual(t, "the merge request's state", string(request.State), "opened")
+	wantEqual(t, "the merge request's state", request.State, gitlab.Opened)
 	wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0)
 	wantEqual(t, "messages to the client", len(w.discord.Messages(clientChannel)), 1)
 }

@@ -37,7 +37,9 @@ func TestAPlainServerFixesAndReviewsWhileAnotherTriages(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.addBug("total", sentry.Issue{})
-	shell := func(command string) model.Reply { return model.Function("shell", fmt.Sprintf(`{"command":%q}`, command)) }
+	shell := func(command string) model.Reply {
+		return model.Function("shell", fmt.Sprintf(`{"command":%q}`, command))
+	}
 	turns := []model.Reply{
 		shell("cat lib/total.sh; exit 3").And(model.Function("shell", "{oops"), shell("git push")),
 		shell("seq 3000"),
