@@ -77,9 +77,19 @@ func (a *app) load() (err error) {
 		return nil // a command that reads the runs of `fix` has loaded it
 	}
 	if a.config, err = config.Load(a.configPath, a.environ); err == nil {
-		a.scrubber = redact.NewScrubber(a.config.Secrets()...)
+		err = a.takeUpConfig()
 	}
 	return err
+}
+
+// takeUpConfig follows each way of loading one.
+func (a *app) takeUpConfig() error {
+	a.scrubber = redact.NewScrubber(a.config.Secrets()...)
+	network, err := a.config.Network()
+	if err != nil {
+		return err
+	}
+	return network.Use()
 }
 
 // withStore loads the config and opens its data folder for the time of use.

@@ -12,7 +12,6 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/installed"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
 	"autofixd/internal/state"
 )
 
@@ -35,7 +34,7 @@ func (a *app) fixFolders() (fixFolders, error) {
 // loadForFix does without a config, unless one was named.
 func (a *app) loadForFix(flagged bool) (err error) {
 	if a.config, err = config.LoadForFix(a.configPath, a.environ, !flagged && a.getenv("AUTOFIXD_CONFIG") == ""); err == nil {
-		a.scrubber = redact.NewScrubber(a.config.Secrets()...)
+		err = a.takeUpConfig()
 	}
 	return err
 }

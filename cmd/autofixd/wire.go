@@ -97,6 +97,10 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	if err != nil {
 		return night.Project{}, err
 	}
+	// A missing one must show before triage is paid for.
+	if _, err := a.config.Credentials(settings); err != nil {
+		return night.Project{}, err
+	}
 	where, err := a.wireForge(settings, readOnly)
 	if err != nil {
 		return night.Project{}, err
@@ -115,7 +119,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Limits: night.Limits{
 			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests, USDPerFix: settings.Limits.USDPerFix,
 		},
-		Sentry: reader, Mapping: mapping(settings), Signals: a.signals(settings),
+		Sentry: reader, NoteInSentry: settings.Sentry.Note, Mapping: mapping(settings), Signals: a.signals(settings),
 		Triage: triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
 			if err := shop.agentReady(); err != nil {
@@ -139,6 +143,7 @@ func (a *app) wireSentry(project config.Project) (*sentry.Client, error) {
 	}
 	return sentry.New(sentry.Settings{
 		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query, Token: token, Retry: a.retry,
+		GlitchTip: from.GlitchTip,
 	}), nil
 }
 

@@ -70,9 +70,14 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 
 func (w workshop) setUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) (*workspace.Prepared, error) {
 	project := w.settings
+	credentials, err := w.app.config.Credentials(project)
+	if err != nil {
+		return nil, err
+	}
 	settings := workspace.Settings{
 		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: project.Limits.CheckTimeout,
 		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
+		Credentials: workspace.Credentials(credentials),
 	}
 	if w.adjust != nil {
 		w.adjust(&settings)

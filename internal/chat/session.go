@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +17,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
+	"autofixd/internal/remote"
 )
 
 // patience is how long a session may take to start, and at least how long to resume.
@@ -109,7 +111,7 @@ func offer[T any](ctx context.Context, to chan<- T, value T) {
 // dialerFor returns a dialer whose connections end with line.
 func dialerFor(line context.Context) *websocket.Dialer {
 	return &websocket.Dialer{
-		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: callTimeout,
+		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: callTimeout, TLSClientConfig: &tls.Config{RootCAs: remote.Roots()},
 		NetDialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 			if line.Err() != nil {
 				return nil, errNoMore

@@ -69,9 +69,11 @@ type Project struct {
 	// Dir is relative to the repository's root, and empty for the root itself.
 	Dir                      string
 	Setup, Build, Lint, Test string
-	PathMap                  map[string]string
-	TestFiles                []string
-	JUnit                    []string
+	// SetupEnv and SetupFiles say where setup's credentials come from: see Config.Credentials.
+	SetupEnv, SetupFiles map[string]string
+	PathMap              map[string]string
+	TestFiles            []string
+	JUnit                []string
 	// Env holds NAME=value entries in the order written.
 	Env         []string
 	Services    []job.Service
@@ -99,6 +101,8 @@ func (p Project) Commands() job.Commands {
 // Sentry says where a project's errors are.
 type Sentry struct {
 	URL, Org, Project, Environment, Query, TokenEnv string
+	// Note asks for a note with the merge request's link on each error.
+	GlitchTip, Note bool
 }
 
 // Forge is where issues and merge requests go.

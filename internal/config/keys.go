@@ -83,6 +83,8 @@ type projectKeys struct {
 	Base        string        `key:"base"`
 	Dir         innerPath     `key:"dir"`
 	Setup       string        `key:"setup"`
+	SetupEnv    setupEnv      `key:"setup_env"`
+	SetupFiles  pairs         `key:"setup_files"`
 	Build       string        `key:"build"`
 	Lint        string        `key:"lint"`
 	Test        string        `key:"test"`
@@ -113,6 +115,8 @@ type sentryKeys struct {
 	Project     slug     `key:"project"`
 	Environment string   `key:"environment"`
 	Query       string   `key:"query"`
+	Kind        string   `key:"kind" choices:"sentry glitchtip"`
+	Note        toggle   `key:"note"`
 	TokenEnv    variable `key:"token_env"`
 }
 
@@ -169,7 +173,7 @@ func defaultFile() fileKeys {
 
 func defaultProject(top fileKeys) projectKeys {
 	return projectKeys{
-		Sentry:   sentryKeys{URL: "https://sentry.io", TokenEnv: "SENTRY_AUTH_TOKEN"},
+		Sentry:   sentryKeys{Kind: "sentry", URL: "https://sentry.io", TokenEnv: "SENTRY_AUTH_TOKEN"},
 		CI:       "run",
 		Approval: "never",
 		Agent:    builtinAgent,

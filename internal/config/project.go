@@ -48,7 +48,7 @@ func (c *Config) readProject(at place, top fileKeys) (Project, error) {
 	for _, path := range keys.Sandbox.Read {
 		project.Sandbox.Read = append(project.Sandbox.Read, c.absolute(string(path)))
 	}
-	for _, set := range []func(*Project, place, projectKeys) error{c.setRepo, setPathMap, setEnv, setSignals, setServices, setAgent, setStaging, c.setClients} {
+	for _, set := range []func(*Project, place, projectKeys) error{c.setRepo, setSentry, c.setSetup, setPathMap, setEnv, setSignals, setServices, setAgent, setStaging, c.setClients} {
 		if err := set(&project, at, keys); err != nil {
 			return Project{}, err
 		}

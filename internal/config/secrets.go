@@ -22,10 +22,13 @@ func standardSecrets() []string {
 func (c *Config) Secret(variable string) (redact.Secret, error) {
 	secret, err := c.OptionalSecret(variable)
 	if err == nil && secret.Empty() {
-		return redact.Secret{}, misconfigured(variable+" is not set",
-			fmt.Sprintf("Set it in the environment or in %s, or set %s_FILE to a file that holds it.", c.variables.envFile, variable))
+		return redact.Secret{}, misconfigured(variable+" is not set", c.howToSet(variable))
 	}
 	return secret, err
+}
+
+func (c *Config) howToSet(variable string) string {
+	return fmt.Sprintf("Set it in the environment or in %s, or set %s_FILE to a file that holds it.", c.variables.envFile, variable)
 }
 
 // OptionalSecret is Secret, except that an unset variable gives an empty secret.
@@ -33,28 +36,36 @@ func (c *Config) OptionalSecret(variable string) (redact.Secret, error) {
 	if variable == "" {
 		return redact.Secret{}, nil
 	}
+	value, what, err := c.readSecret(variable)
+	if err != nil {
+		return redact.Secret{}, err
+	}
+	if cause := unusable(value); cause != "" {
+		return redact.Secret{}, misconfigured(what+" "+cause, "Set it to the secret alone, exactly as it was issued.")
+	}
+	return redact.NewSecret(variable, value), nil
+}
+
+// readSecret also returns how a message names the value's source.
+func (c *Config) readSecret(variable string) (value, what string, _ error) {
 	value, file, source := c.variables.find(variable)
-	what := fmt.Sprintf("%s in %s", variable, source)
+	what = fmt.Sprintf("%s in %s", variable, source)
 	if value != "" && file != "" {
-		return redact.Secret{}, misconfigured(fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source), "Remove one of them.")
+		return "", "", misconfigured(fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source), "Remove one of them.")
 	}
 	if file != "" {
 		// Its path is not shown: the commonest slip is to put the secret itself there.
 		what = fmt.Sprintf("the file named by %s_FILE in %s", variable, source)
 		text, err := readText(c.absolute(file))
 		if err != nil {
-			return redact.Secret{}, misconfigured(fmt.Sprintf("cannot read %s: %v", what, err),
+			return "", "", misconfigured(fmt.Sprintf("cannot read %s: %v", what, err),
 				"Set it to the path of a file that holds the secret. A relative path starts at the config's folder.")
 		}
 		if value = strings.TrimSpace(text); value == "" {
-			return redact.Secret{}, misconfigured(what+" is empty", "Put the secret in it.")
+			return "", "", misconfigured(what+" is empty", "Put the secret in it.")
 		}
 	}
-	value = unquote(value)
-	if cause := unusable(value); cause != "" {
-		return redact.Secret{}, misconfigured(what+" "+cause, "Set it to the secret alone, exactly as it was issued.")
-	}
-	return redact.NewSecret(variable, value), nil
+	return unquote(value), what, nil
 }
 
 // unquote drops the quotes that `docker run --env-file` and Windows' echo keep.
@@ -95,7 +106,7 @@ func (c *Config) Secrets() []redact.Secret {
 			}
 		}
 	}
-	return secrets
+	return append(secrets, c.setupSecrets()...)
 }
 
 // PrivatePaths lists what no sandbox may read. Some may not exist.
@@ -104,7 +115,7 @@ func (c *Config) PrivatePaths() []string {
 	for _, variable := range c.secretVariables() {
 		paths = append(paths, c.secretFiles(variable)...)
 	}
-	return paths
+	return append(paths, c.setupPaths()...)
 }
 
 func (c *Config) secretFiles(variable string) []string {

@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
+	"autofixd/internal/remote"
 	"autofixd/internal/sentry"
 )
 
@@ -34,7 +35,7 @@ func New(dsn redact.Secret, version string, scrubber *redact.Scrubber) (*Monitor
 	if dsn.Empty() {
 		return monitor, nil
 	}
-	client, err := sentrygo.NewClient(sentrygo.ClientOptions{Dsn: dsn.Reveal(), Release: "autofixd@" + version, AttachStacktrace: true})
+	client, err := sentrygo.NewClient(sentrygo.ClientOptions{Dsn: dsn.Reveal(), Release: "autofixd@" + version, AttachStacktrace: true, CaCerts: remote.Roots()})
 	if err != nil {
 		return nil, &job.Problem{Kind: job.Misconfigured,
 			Cause:  dsn.Variable() + " is not a Sentry DSN",

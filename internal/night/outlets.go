@@ -13,8 +13,8 @@ import (
 	"autofixd/internal/vcs"
 )
 
-// outlets are all the ways in which a run changes what the forge holds or what
-// counts as handled. A dry run swaps them here, and no other code knows of it.
+// outlets are all the ways in which a run changes what the forge or Sentry holds, or
+// what counts as handled. A dry run swaps them here, and no other code knows of it.
 type outlets struct {
 	forge forge.Forge
 	push  func(ctx context.Context, commit, branch string) error
@@ -22,11 +22,13 @@ type outlets struct {
 	branches func(ctx context.Context) (map[string]string, error)
 	saveCase func(ctx context.Context, c *job.Case, objects []byte) error
 	setMark  func(ctx context.Context, mark state.Mark, to time.Time) error
+	note     func(ctx context.Context, on job.Key, words string) error
 }
 
 func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
 	if !r.request.DryRun {
-		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark}
+		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark,
+			note: project.Sentry.Note}
 	}
 	pushed := map[string]string{}
 	return outlets{
@@ -44,5 +46,6 @@ func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
 		},
 		saveCase: func(context.Context, *job.Case, []byte) error { return nil },
 		setMark:  func(context.Context, state.Mark, time.Time) error { return nil },
+		note:     func(context.Context, job.Key, string) error { return nil },
 	}
 }

@@ -24,8 +24,10 @@ type Project struct {
 
 	Sentry  *sentry.Client
 	Mapping sentry.Mapping
-	Signals triage.Signals
-	Triage  triage.Triage
+	// NoteInSentry links each merge request from its errors.
+	NoteInSentry bool
+	Signals      triage.Signals
+	Triage       triage.Triage
 
 	// OpenMirror is called under the lock, since the work folder may be deleted between runs.
 	OpenMirror func() (*vcs.Mirror, error)

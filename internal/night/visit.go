@@ -59,6 +59,7 @@ func (r *run) visit(ctx context.Context, project Project, work func(context.Cont
 	if v.history != nil {
 		v.summary.Surveyed, v.summary.Waiting = true, v.history.waiting(project.Name)
 		v.tendStaging(ctx)
+		v.tendNotes(ctx)
 	}
 	return v.summary
 }

@@ -3,11 +3,13 @@
 package remote
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"autofixd/internal/job"
@@ -46,9 +48,13 @@ func Unreachable(service, address, setting string, err error) error {
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		cause = urlErr.Err
 	}
-	return &job.Problem{Kind: job.Passing, Err: err,
-		Cause:  fmt.Sprintf("cannot reach %s at %s (%v)", service, address, cause),
-		Remedy: fmt.Sprintf("Check %s in the config, and this host's network.", setting)}
+	remedy := fmt.Sprintf("Check %s in the config, and this host's network.", setting)
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+		remedy = "If the server or your proxy has a CA of its own, set SSL_CERT_FILE to that CA's certificate."
+	} else if text := cause.Error(); strings.HasPrefix(text, "proxyconnect") || text == http.StatusText(http.StatusProxyAuthRequired) {
+		remedy = "Check the proxy's address and password in HTTPS_PROXY, or list this host in NO_PROXY."
+	}
+	return &job.Problem{Kind: job.Passing, Err: err, Cause: fmt.Sprintf("cannot reach %s at %s (%v)", service, address, cause), Remedy: remedy}
 }
 
 // Redirected describes a 3xx reply.

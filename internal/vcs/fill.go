@@ -21,11 +21,15 @@ import (
 const backdating = 2 * time.Second
 
 // Fill writes the base's files into the empty folder dir, exactly as they are
-// stored, and gives it a throwaway .git.
+// stored, with the submodules that were fetched, and gives it a throwaway .git.
 func (m *Mirror) Fill(ctx context.Context, dir string, base job.Base) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	_, files, err := m.filesOf(base.Commit)
+	_, own, err := m.filesOf(base.Commit)
+	if err != nil {
+		return err
+	}
+	files, submodules, err := m.withSubmodules(own)
 	if err != nil {
 		return err
 	}
@@ -54,7 +58,7 @@ func (m *Mirror) Fill(ctx context.Context, dir string, base job.Base) error {
 			return DiskProblem(err)
 		}
 	}
-	return DiskProblem(m.writeDotGit(root, base, files))
+	return DiskProblem(errors.Join(m.writeDotGit(root, base, own), m.writeSubmoduleGits(root, submodules)))
 }
 
 // Apply makes the files in dir what a change made them, whatever is in their way.
@@ -80,7 +84,7 @@ func (m *Mirror) Apply(dir string, files []job.FileChange) error {
 		}
 	}
 	for _, file := range files {
-		if file.Deleted() {
+		if file.Deleted() || filemode.FileMode(file.After.Mode) == filemode.Submodule {
 			continue
 		}
 		if err := makeFolders(root, path.Dir(file.Path)); err != nil {

@@ -33,6 +33,8 @@ type origin interface {
 	// move sets a branch to commit, and fails unless it is at from, which is
 	// zero for a branch that does not exist.
 	move(ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error
+	// beside returns the origin of the submodule at a path, from its address in .gitmodules.
+	beside(path, address string) (origin, error)
 }
 
 // listing is what a remote offers.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -43,7 +42,6 @@ func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Bypro
 			return job.Change{}, err
 		}
 	}
-	s.makeRoom()
 	change, err := m.save(s)
 	if err != nil {
 		return job.Change{}, err
@@ -82,12 +80,16 @@ func (s *staging) found(file diskFile) error {
 	switch {
 	case seen && seenAt == file.info.ModTime().UnixNano():
 		return nil
-	case s.inSubmodule(file.path) || !safePath(file.path):
+	case !safePath(file.path):
 		s.untrackable = append(s.untrackable, file.path)
 		return nil
 	case !tracked && s.tops[unstamped(cmp.Or(s.untrackedFolder(file.path), file.path))]:
 		s.leftOut = append(s.leftOut, file.path)
 		return nil
+	case tracked && s.tracked[file.path].mode == filemode.Submodule:
+		if len(s.byproducts.Rewritten[file.path]) > 0 {
+			return nil // the project's own commands put it in the submodule's place
+		}
 	case tracked:
 		if edited, err := s.edited(file); err != nil || !edited {
 			return err
@@ -153,6 +155,9 @@ func (s *staging) displaced(name string) bool {
 
 func (s *staging) add(name string, mode filemode.FileMode, content []byte) error {
 	edit := &edit{path: name, before: s.tracked[name], after: entry{mode: mode}, new: content}
+	if edit.before.mode == filemode.Submodule {
+		edit.before = entry{} // it has no content to show
+	}
 	if edit.before.isLeaf() {
 		var err error
 		edit.old, err = s.objects.readBlob(name, edit.before.hash)
@@ -170,26 +175,11 @@ func (s *staging) add(name string, mode filemode.FileMode, content []byte) error
 	return nil
 }
 
-// makeRoom drops a file that stands where a submodule's folder was. Submodules
-// are always kept, so the tree has no place for it.
-func (s *staging) makeRoom() {
-	for name, file := range s.tracked {
-		if file.mode != filemode.Submodule {
-			continue
-		}
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if s.edits[dir] != nil {
-				delete(s.edits, dir)
-				s.untrackable = append(s.untrackable, dir)
-			}
-		}
-	}
-}
-
 func (m *Mirror) save(s *staging) (job.Change, error) {
 	var change job.Change
 	var patch bytes.Buffer
 	entries := map[string]entry{}
+	change.Files = s.foldSubmodules(&patch, entries)
 	for _, name := range slices.Sorted(maps.Keys(s.edits)) {
 		edit := s.edits[name]
 		if edit.after.isLeaf() {

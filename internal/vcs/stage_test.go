@@ -70,13 +70,11 @@ func TestStageTakesItsIgnoreRulesFromTheBase(t *testing.T) {
 func TestStageCopesWithWhateverIsInTheFolder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, t.TempDir(), files{"piped": "x\n", "linked/a": "x\n", "locked/a": "x\n", "locked/b": "x\n"})
-	p.addSubmodule("vendor/lib")
-	p.addSubmodule("other/lib")
 	outside := t.TempDir()
 	files{"a": "private\n"}.write(t, outside)
 	dir := p.fill()
 	in := func(name string) string { return filepath.Join(dir, name) }
-	files{"linked": "->" + outside, "peek": "->" + outside + "/a", "locked/a": "y\n", "vendor/lib/a": "", "other": "a file\n",
+	files{"linked": "->" + outside, "peek": "->" + outside + "/a", "locked/a": "y\n",
 		"nested/.git/config": "", "nested/a": "", "pointer/.git": "gitdir: ..\n", ".GIT/config": ""}.write(t, dir)
 	must(t, errors.Join(os.Remove(in("piped")), syscall.Mkfifo(in("piped"), 0o644), syscall.Mkfifo(in("pipe"), 0o644),
 		os.Mkdir(in("empty"), 0o755), os.RemoveAll(in(".git")), os.Chmod(in("locked/a"), 0), os.Chmod(in("locked"), 0), os.Chmod(dir, 0)))
@@ -86,7 +84,7 @@ func TestStageCopesWithWhateverIsInTheFolder(t *testing.T) {
 	wantPaths(t, change, "linked linked/a locked/a nested/a peek piped")
 	wantEqual(t, "patch shows what a link leads to", strings.Contains(string(change.Patch), "private"), false)
 	wantEqual(t, "notes", strings.Join(p.events, "\n"),
-		"left out of the change, since git cannot track them in this repository: .GIT/config, vendor/lib/a, other")
+		"left out of the change, since git cannot track them in this repository: .GIT/config")
 	wantGitAgrees(t, p, change)
 }
 

@@ -35,6 +35,9 @@ func (m *Mirror) newWalker(commit string) (*walker, error) {
 	if err != nil {
 		return nil, err
 	}
+	if tracked, _, err = m.withSubmodules(tracked); err != nil {
+		return nil, err
+	}
 	w := &walker{objects: m.objects(), tree: tree, tracked: tracked, folders: map[string]bool{}, seen: map[string]bool{}}
 	for name := range tracked {
 		for dir := path.Dir(name); !w.folders[dir]; dir = path.Dir(dir) {
@@ -57,8 +60,8 @@ func (w *walker) walk(ctx context.Context, dir string, visit func(diskFile) erro
 	} else if err != nil {
 		return nil, DiskProblem(err)
 	}
-	for name, file := range w.tracked {
-		if !w.seen[name] && file.mode != filemode.Submodule {
+	for name := range w.tracked {
+		if !w.seen[name] {
 			gone = append(gone, name)
 		}
 	}
@@ -87,6 +90,9 @@ func (w *walker) walkFolder(ctx context.Context, folder *os.Root, prefix string,
 		}
 		name := prefix + child.Name()
 		hidden := ignored || rules.ignore(name, child.IsDir())
+		if child.IsDir() && w.tracked[name].mode == filemode.Submodule {
+			hidden, w.seen[name] = false, true
+		}
 		switch {
 		case child.Name() == ".git":
 		case child.IsDir() && (!hidden || w.folders[name]):
@@ -114,16 +120,6 @@ func (w *walker) visitFile(folder *os.Root, name string, visit func(diskFile) er
 	}
 	w.seen[name] = true
 	return nil
-}
-
-// inSubmodule reports whether name is a submodule or lies in one.
-func (w *walker) inSubmodule(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if w.tracked[name].mode == filemode.Submodule {
-			return true
-		}
-	}
-	return false
 }
 
 // The owner may always take back the rights that a command took away, and git

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"autofixd/internal/job"
@@ -43,10 +44,14 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 			Remedy: "Set TMPDIR to a writable folder with a short path."}
 	}
 	b := &box{dir: p.path(currentDir, repoDir), temp: temp}
+	var given Credentials
+	if network {
+		given = p.settings.Credentials
+	}
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
-		Mode: p.settings.Mode, Env: p.settings.Env, Network: network, Survey: &p.survey,
+		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Survey: &p.survey,
 		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
-		Read: append([]string{p.mirror.ObjectsDir()}, p.settings.Read...),
+		Read: slices.Concat([]string{p.mirror.ObjectsDir()}, p.settings.Read, given.Read),
 		// Root may lie under a path that commands can read, such as /opt.
 		Deny: append([]string{p.settings.Root}, p.settings.Deny...),
 	})
@@ -69,6 +74,8 @@ func (p *Prepared) run(ctx context.Context, in *box, line string) (job.Output, e
 	job.Recordf(ctx, job.EventCommand, "%s", line)
 	output, err := in.Run(ctx, job.Command{Line: line, Dir: p.settings.Commands.Dir, Timeout: p.settings.Timeout, OutputLimit: outputLimit})
 	if err == nil {
+		// A message quotes only the end, where half a secret would not be known.
+		output.Stdout, output.Stderr = p.scrubber.Hide(output.Stdout), p.scrubber.Hide(output.Stderr)
 		job.Recordf(ctx, job.EventOutput, "%s", strings.TrimSpace(output.Text()+"\n"+ending(output)))
 	}
 	return output, err

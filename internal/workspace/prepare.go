@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/redact"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
 )
@@ -48,9 +49,10 @@ type Settings struct {
 	Env      []string
 	Services []job.Service
 	// Timeout bounds setup and build.
-	Timeout    time.Duration
-	Mode       sandbox.Mode
-	Read, Deny []string
+	Timeout     time.Duration
+	Mode        sandbox.Mode
+	Read, Deny  []string
+	Credentials Credentials
 	// Hidden names entries at the repository's root that a fixer's copy lacks.
 	Hidden []string
 	// Install, if set, adds to the files at PlaceIn(Root) before setup would run.
@@ -65,6 +67,8 @@ type Prepared struct {
 	settings Settings
 	record   record
 	survey   sandbox.Survey
+	// scrubber knows setup's secrets.
+	scrubber *redact.Scrubber
 
 	// fixer is the open Copy, if any. checking is set while a clean copy has the fixed path.
 	fixer    *Copy
@@ -86,11 +90,15 @@ func Prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base, settings Se
 	if settings.Root, err = filepath.Abs(settings.Root); err != nil {
 		return nil, err
 	}
-	p := &Prepared{mirror: mirror, base: base, settings: settings}
+	p := &Prepared{mirror: mirror, base: base, settings: settings, scrubber: redact.NewScrubber(settings.Credentials.Secrets...)}
 	if err := p.clearLeftovers(); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %q", base, settings, mirror.ObjectsDir()))
+	submodules, err := mirror.FetchSubmodules(ctx, base.Commit)
+	if err != nil {
+		return nil, err
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %q %q", base, settings, mirror.ObjectsDir(), submodules))
 	if p.load() == nil && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
 		return p, nil
 	}
@@ -142,7 +150,7 @@ func (p *Prepared) setUp(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := p.runSetup(ctx); err != nil {
+	if err := p.withCredentials(ctx, p.runSetup); err != nil {
 		return err
 	}
 	if p.record.Byproducts, err = p.mirror.Snapshot(ctx, repo, p.base.Commit); err != nil {
