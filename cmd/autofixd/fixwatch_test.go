@@ -60,6 +60,7 @@ func (p fixPage) follow(t *testing.T, text string) (leave func()) {
 	t.Helper()
 	response, err := p.client.Get(p.address + "api/runs/1/events")
 	check(err)
+	t.Cleanup(func() { _ = response.Body.Close() })
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		if strings.Contains(lines.Text(), text) {
 			return func() { _ = response.Body.Close() }
@@ -78,7 +79,7 @@ func TestFixOnAPage(t *testing.T) {
 	wantText(t, page.read("api/runs/1"), "total is wrong")
 	wantNoText(t, p.stderr.String(), "Copying")
 
-	defer page.follow(t, `"question"`)()
+	page.follow(t, `"question"`)
 	store := must(state.Open(t.Context(), w.path(".cache/autofixd/data"), time.Now))
 	defer store.Close()
 	events := must(store.Events(t.Context(), 1, 0))
