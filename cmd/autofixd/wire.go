@@ -12,9 +12,6 @@ import (
 
 	"autofixd/internal/config"
 	"autofixd/internal/fixer/acp"
-	"autofixd/internal/forge"
-	"autofixd/internal/forge/gitlab"
-	"autofixd/internal/forge/local"
 	"autofixd/internal/llm"
 	"autofixd/internal/monitor"
 	"autofixd/internal/night"
@@ -152,17 +149,6 @@ func (a *app) secretIfNamed(variable string) (redact.Secret, error) {
 		return redact.Secret{}, nil
 	}
 	return a.config.Secret(variable)
-}
-
-func (a *app) wireForge(project config.Project, readOnly bool) (forge.Forge, error) {
-	if project.Forge == config.ForgeLocal {
-		return local.New(project.ForgeDir, a.now), nil
-	}
-	token, err := a.secretIfNamed(project.TokenEnv)
-	if err != nil {
-		return nil, err
-	}
-	return gitlab.New(gitlab.Settings{Repo: project.Repo, APIURL: project.ForgeURL, Token: token, Retry: a.retry, ReadOnly: readOnly})
 }
 
 type models struct {

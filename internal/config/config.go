@@ -64,6 +64,8 @@ type Project struct {
 	// TokenEnv names the token for the forge and for git. It is empty for a
 	// local forge that was given none.
 	TokenEnv string
+	// Reviewers are user names. Labels go on issues and merge requests.
+	Reviewers, Labels []string
 	// Base is empty for the remote's HEAD.
 	Base string
 	// Dir is relative to the repository's root, and empty for the root itself.
@@ -111,6 +113,8 @@ type Forge string
 // The forges that are built.
 const (
 	ForgeGitLab Forge = "gitlab"
+	ForgeGitHub Forge = "github"
+	ForgeGitea  Forge = "gitea"
 	ForgeLocal  Forge = "local"
 )
 

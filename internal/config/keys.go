@@ -76,7 +76,9 @@ type projectKeys struct {
 	Name        folderName    `key:"name"`
 	Sentry      sentryKeys    `key:"sentry"`
 	Repo        filled        `key:"repo"`
-	Forge       string        `key:"forge" choices:"gitlab local" planned:"github gitea"`
+	Forge       string        `key:"forge" choices:"gitlab github gitea local"`
+	Reviewers   []username    `key:"reviewers"`
+	Labels      []labelName   `key:"labels"`
 	ForgeURL    address       `key:"forge_url"`
 	ForgeDir    string        `key:"forge_dir"`
 	TokenEnv    variable      `key:"token_env"`

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -22,19 +23,21 @@ func (c *Config) setRepo(project *Project, at place, keys projectKeys) error {
 		return at.at("repo").fail(fault.cause, fault.remedy)
 	}
 	project.Repo, project.Forge, project.TokenEnv = repo, Forge(keys.Forge), string(keys.TokenEnv)
-	switch other := otherForge(host); {
-	case host == "" && project.Forge == ForgeGitLab:
-		return at.at("forge").fail("is gitlab, but repo is a path", "Set repo to the project's HTTPS URL, or remove forge.")
+	switch {
+	case host == "" && project.Forge != "" && project.Forge != ForgeLocal:
+		return at.at("forge").fail(fmt.Sprintf("is %s, but repo is a path", project.Forge), "Set repo to the project's HTTPS URL, or remove forge.")
 	case host == "":
 		project.Forge = ForgeLocal
-	case project.Forge == "" && other != "":
-		return at.at("repo").fail(fmt.Sprintf("is on %s, which is not supported yet", other),
-			"Today GitLab works, and so does forge: local, which pushes the branch with the token that token_env names and writes the issue and merge request as files.")
+	case project.Forge == "" && strings.HasPrefix(host, "bitbucket."):
+		return at.at("repo").fail("is on Bitbucket, which is not supported",
+			"GitLab, GitHub and Gitea work, and so does forge: local, which pushes the branch with the token that token_env names and writes the issue and merge request as files.")
 	case project.Forge != ForgeLocal:
-		project.Forge, project.TokenEnv = ForgeGitLab, cmp.Or(project.TokenEnv, gitLabTokenEnv)
+		project.Forge = cmp.Or(project.Forge, ForgeAt(host))
+		project.TokenEnv = cmp.Or(project.TokenEnv, project.Forge.TokenEnv())
 		// GitLab redirects a URL without the suffix, and tokens follow no redirect.
 		project.Repo = strings.TrimSuffix(repo, ".git") + ".git"
 	}
+	project.Reviewers, project.Labels = plain(keys.Reviewers), plain(keys.Labels)
 	return nil
 }
 
@@ -67,15 +70,46 @@ func (c *Config) parseRepo(text string) (repo, host string, _ *fault) {
 	return repo, parsed.Hostname(), nil
 }
 
-// otherForge names the forge that a host's name gives away, unless it is GitLab.
-func otherForge(host string) string {
-	switch label, _, _ := strings.Cut(host, "."); {
-	case label == "github" || host == "www.github.com" || strings.HasSuffix(host, ".ghe.com"):
-		return "GitHub"
+// ForgeAt returns the forge that a host's name gives away, and else GitLab.
+func ForgeAt(host string) Forge {
+	switch label, _, _ := strings.Cut(strings.TrimPrefix(host, "www."), "."); {
+	case label == "github" || strings.HasSuffix(host, ".ghe.com"):
+		return ForgeGitHub
 	case label == "gitea" || label == "forgejo" || host == "codeberg.org":
-		return "Gitea or Forgejo"
-	case label == "bitbucket":
-		return "Bitbucket"
+		return ForgeGitea
 	}
-	return ""
+	return ForgeGitLab
+}
+
+// TokenEnv is the usual variable of the forge's token, and empty for the local one.
+func (f Forge) TokenEnv() string {
+	return map[Forge]string{ForgeGitLab: gitLabTokenEnv, ForgeGitHub: "GITHUB_TOKEN", ForgeGitea: "GITEA_TOKEN"}[f]
+}
+
+// username is an account on a forge, without its @.
+type username string
+
+var usernameShape = regexp.MustCompile(`^@?(\w[\w.-]*)$`)
+
+func (u *username) set(text string) *fault {
+	match := usernameShape.FindStringSubmatch(text)
+	if match == nil {
+		return isNot(text, "a user name", "Write one person's name on the forge, not a team or an e-mail address.")
+	}
+	*u = username(match[1])
+	return nil
+}
+
+// labelName is a label that every forge takes: GitLab splits at commas, and
+// GitHub has the least room.
+type labelName string
+
+const longestLabel = 50
+
+func (l *labelName) set(text string) *fault {
+	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, ",\n") || utf8.RuneCountInString(text) > longestLabel {
+		return isNot(text, "a label", fmt.Sprintf("Write up to %d characters with no comma, and one label to an item.", longestLabel))
+	}
+	*l = labelName(text)
+	return nil
 }

@@ -16,19 +16,20 @@ import (
 // gap is the zero-width space: a reader sees nothing, a pattern stops matching.
 const gap = "\u200b"
 
-const closingWords = `\b(?i:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)\b`
+const closingWords = `\b(?i:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?|implement(?:s|ed|ing)?)\b`
 
 var (
 	closingWord = regexp.MustCompile(closingWords)
+	// Gitea also reopens, and acts on a pull request's !1.
 	// The last form is a tracker's key. Sentry resolves every short id in the
 	// run of words that follows, not only the first.
 	closingPhrase = regexp.MustCompile(closingWords +
-		`:?\s+(?:(?i:issues?)\s+)?(?:[\w./-]*#\d|(?i:https?)://|\[(?:issue|work_item):|[\w\s,-]*[A-Z0-9_]-[A-Z0-9])\S*`)
-	skipCI = regexp.MustCompile(`(?i)\[(?:(?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)`)
+		`(?::?[#!]\d|:?\s+(?:(?i:issues?)\s+)?(?:[\w./-]*[#!]\d|(?i:gh)-\d|(?i:https?)://|\[(?:issue|work_item):|[\w\s,-]*[A-Z0-9_]-[A-Z0-9]))\S*`)
+	skipCI = regexp.MustCompile(`(?i)\[(?:(?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)|skip-checks\s*:`)
 	marker = regexp.MustCompile(`(?i)<!--\s*autofixd`)
 	// References, and GitLab's {+ inline diffs +} and [TOC], which it looks for
 	// after backslashes and entities have been decoded.
-	reference = regexp.MustCompile(`[#!&]\d|G[LH]-\d|\[(?:issue|work_item|epic):|[{\[][+-]|(?i:\[_?toc)`)
+	reference = regexp.MustCompile(`[#!&]\d|G[LH]-\d|\b(?i:gh)-\d|\[(?:issue|work_item|epic):|[{\[][+-]|(?i:\[_?toc)`)
 )
 
 // defuse breaks what is read from the raw text, where code is no shelter.

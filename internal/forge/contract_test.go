@@ -33,6 +33,17 @@ type bench struct {
 	// notes, labels and relabel are a merge request's.
 	notes, labels func(request int) []string
 	relabel       func(request int, labels ...string)
+	// draftPrefix starts a draft's title.
+	draftPrefix string
+	// sharesNumbers means that issues and merge requests are counted together, and dated by the real clock.
+	sharesNumbers bool
+
+	// The local forge has none of these. settings are those of the next connect.
+	settings    *forge.Settings
+	issueLabels func(issue int) []string
+	makePublic  func()
+	// paste has a stranger put body in an issue of their own, and in a comment on this one.
+	paste func(issue int, body string)
 }
 
 func noon() time.Time { return time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC) }
@@ -44,21 +55,41 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func gitlabBench(t *testing.T) bench {
-	const shop = "acme/shop"
-	server := standin.New(t.TempDir(), "token")
+func sameItems(got []string, want ...string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+}
+
+const shop = "acme/shop"
+
+func gitlabWithBranches(t *testing.T) (server *standin.Server, repoDir string) {
+	server = standin.New(t.TempDir(), "token")
 	server.SetClock(noon)
-	_, err := server.AddProject(shop)
+	repoDir, err := server.AddProject(shop)
 	must(t, err)
 	for _, branch := range []string{"main", "autofix/A", "autofix/A-2"} {
 		_, err := server.Commit(shop, branch, standin.Person{Username: "developer"}, map[string]string{"file": branch})
 		must(t, err)
 	}
+	return server, repoDir
+}
+
+func benchOf(t *testing.T, server *standin.Server) bench {
 	web := httptest.NewServer(server)
 	t.Cleanup(web.Close)
+	settings := &forge.Settings{Repo: web.URL + "/" + shop, Token: redact.NewSecret("GITLAB_TOKEN", "token")}
+	stranger := standin.Person{Username: "stranger"}
+	server.AddUser(stranger)
+	server.AddUser(standin.Person{Username: "colleague", Role: standin.Developer})
 	return bench{
+		settings: settings, draftPrefix: "Draft: ",
+		issueLabels: func(issue int) []string { return server.Issues(shop)[issue-1].Labels },
+		makePublic:  func() { must(t, server.SetFeatures(shop, standin.Features{Public: true})) },
+		paste: func(issue int, body string) {
+			_, err := server.OpenIssue(shop, stranger, "Mine", body)
+			must(t, errors.Join(err, server.Comment(shop, issue, stranger, body)))
+		},
 		connect: func() forge.Forge {
-			client, err := gitlab.New(gitlab.Settings{Repo: web.URL + "/" + shop, Token: redact.NewSecret("GITLAB_TOKEN", "token")})
+			client, err := gitlab.New(*settings)
 			must(t, err)
 			return client
 		},
@@ -98,6 +129,7 @@ func localBench(t *testing.T) bench {
 	requestFile := func(number int) string { return filepath.Join(dir, "merge-requests", fmt.Sprint(number, ".md")) }
 	labelsLine := regexp.MustCompile(`(?m)^labels: \[(.*)\]$`)
 	return bench{
+		draftPrefix: "Draft: ",
 		notes: func(request int) (bodies []string) {
 			paths, _ := filepath.Glob(filepath.Join(dir, "comments", fmt.Sprint("merge-request-", request), "*"))
 			for _, path := range paths {
@@ -123,8 +155,16 @@ func localBench(t *testing.T) bench {
 	}
 }
 
+func onEachRemoteForge(t *testing.T, test func(*testing.T, bench)) {
+	t.Run("gitlab", func(t *testing.T) {
+		server, _ := gitlabWithBranches(t)
+		test(t, benchOf(t, server))
+	})
+	onEachHub(t, func(t *testing.T, h *hubBench) { test(t, h.bench()) })
+}
+
 func onEachForge(t *testing.T, test func(*testing.T, bench)) {
-	t.Run("gitlab", func(t *testing.T) { test(t, gitlabBench(t)) })
+	onEachRemoteForge(t, test)
 	t.Run("local", func(t *testing.T) { test(t, localBench(t)) })
 }
 
@@ -162,14 +202,23 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 		issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: "b", Title: title,
 			Body: "---\nstate: closed\n---\n\n" + job.Key("a").Marker() + "\n" + job.Key("b").Marker()})
 		must(t, err)
-		want := forge.Issue{Number: 1, URL: issue.URL, Title: title, Open: true, Keys: []job.Key{"a", "b"}, Created: noon()}
+		created, first := func(time.Time) time.Time { return noon() }, 1
+		if b.sharesNumbers {
+			first, created = 2, func(got time.Time) time.Time {
+				if time.Since(got).Abs() > time.Hour {
+					return time.Now()
+				}
+				return got
+			}
+		}
+		want := forge.Issue{Number: 1, URL: issue.URL, Title: title, Open: true, Keys: []job.Key{"a", "b"}, Created: created(issue.Created)}
 		if !reflect.DeepEqual(issue, want) || !strings.Contains(issue.URL, "/issues/1") {
 			t.Errorf("got %+v, want %+v", issue, want)
 		}
 		draft, ready := openRequest(t, f, "autofix/A", true), openRequest(t, f, "autofix/A-2", false)
-		wantDraft := forge.MergeRequest{Number: 1, URL: draft.URL, Title: "Draft: Mend", Branch: "autofix/A",
-			State: forge.Opened, Draft: true, Keys: []job.Key{"k"}, Created: noon()}
-		if !reflect.DeepEqual(draft, wantDraft) || ready.Draft || ready.Title != "Mend" || ready.Number != 2 || ready.URL == draft.URL {
+		wantDraft := forge.MergeRequest{Number: first, URL: draft.URL, Title: b.draftPrefix + "Mend", Branch: "autofix/A",
+			State: forge.Opened, Draft: true, Keys: []job.Key{"k"}, Created: created(draft.Created)}
+		if !reflect.DeepEqual(draft, wantDraft) || ready.Draft || ready.Title != "Mend" || ready.Number != first+1 || ready.URL == draft.URL {
 			t.Errorf("got %+v and %+v", draft, ready)
 		}
 		all := forge.Record{Author: empty.Author, Issues: []forge.Issue{issue}, MergeRequests: []forge.MergeRequest{draft, ready}}
@@ -224,7 +273,7 @@ func TestACommentIsMadeOnce(t *testing.T) {
 	})
 }
 
-const works, broken = "autofix::works", "autofix::broken"
+const works, broken = "client: it works", "client: still broken"
 
 var (
 	itWorks     = forge.NewNote{MergeRequest: 1, Token: "report/1/works", Body: "It works.", Label: works, Replaces: broken}
@@ -242,7 +291,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 			label string
 		}{{stillBroken, broken}, {stillBroken, broken}, {itWorks, works}, {stillBroken, works}} {
 			must(t, b.connect().Note(t.Context(), step.note))
-			if got := b.labels(1); !slices.Equal(got, []string{"urgent", forge.Label, step.label}) {
+			if got := b.labels(1); !sameItems(got, "urgent", forge.Label, step.label) {
 				t.Errorf("step %d: labels %q", i, got)
 			}
 		}

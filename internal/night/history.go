@@ -37,7 +37,7 @@ func (v *visit) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	v.summary.Warning = record.Warning
+	v.summary.Warning, v.project.Writer.Public = record.Warning, record.Public
 	if err := v.Store.AddAuthor(ctx, v.project.Name, record.Author); err != nil {
 		return err
 	}

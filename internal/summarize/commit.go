@@ -13,7 +13,7 @@ const keyTrailer = "Autofixd-Error: "
 // CommitMessage holds no more of a model's words than a subject, since a forge
 // acts on all of a commit message.
 func (w Writer) CommitMessage(c *job.Case) string {
-	lines := []string{escape.Subject(w.private(c.Words.Title)), ""}
+	lines := []string{escape.Subject(w.private(w.shown(c).Words.Title)), ""}
 	if w.SkipCI {
 		lines = append(lines, "[skip ci]", "")
 	}

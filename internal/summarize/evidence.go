@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/clip"
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
@@ -28,7 +29,7 @@ func (w Writer) evidence(evidence job.Evidence) page {
 	}
 	body.add(w.names("Already failing on the base, and not counted", evidence.AlreadyRed), w.names("Flaky, and not counted", evidence.Flaky))
 	if evidence.Reproduce != "" {
-		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your files first.", escape.Block(w.Scrubber.Hide(evidence.Reproduce)))
+		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your files first.", escape.Block(clip.Middle(w.Scrubber.Hide(evidence.Reproduce), bodyLimit>>w.halvings)))
 	}
 	body.add(w.folded("The failure without the fix", evidence.Failure))
 	return body

@@ -66,7 +66,7 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		c := withText(draft(), text)
 		request := writer.MergeRequest(c, 3)
 		want(request.Title, gitlab.ReadTitle, gitlab.Effects{})
-		want(request.Body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}}, c.Keys()...)
+		want(request.Body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}}, append(c.Keys(), job.ProjectKey(c.Project))...)
 		commit := writer.CommitMessage(c)
 		want(commit, gitlab.ReadTitle, gitlab.Effects{})
 		if summarize.CommitFixes(commit, forged) || !summarize.CommitFixes(commit, c.Task.Error.Key) {
@@ -86,8 +86,10 @@ func TestHugeTextsMakeASmallPostWithoutASecret(t *testing.T) {
 	c := withText(draft(), func() string { return huge })
 	c.Task.Error.Permalink, c.Task.Error.Level = "", job.LevelError // Sentry's own words
 	c.Verdict.Reasons = slices.Repeat(c.Verdict.Reasons, 30)
-	for _, post := range []summarize.Post{writer.MergeRequest(c, 3), writer.Issue(c)} {
-		if len([]rune(post.Title)) > 240 || len(post.Body) > 1e6 || strings.Contains(post.Title+post.Body, "ter2") {
+	alone := withText(withheld(), func() string { return huge })
+	alone.Task.Error.Permalink, alone.Verdict.Reasons = "", c.Verdict.Reasons
+	for _, post := range []summarize.Post{writer.MergeRequest(c, 3), writer.Issue(c), writer.Issue(alone)} {
+		if len([]rune(post.Title)) > 240 || len(post.Body) > 65_536 || !forge.Carries(post.Body, c.Task.Error.Key) || strings.Contains(post.Title+post.Body, "ter2") {
 			t.Errorf("%d bytes under %q", len(post.Body), post.Title)
 		}
 	}

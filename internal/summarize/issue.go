@@ -7,15 +7,20 @@ import (
 
 // Issue writes a case's issue. It alone holds text from the event.
 func (w Writer) Issue(c *job.Case) Post {
+	keys, c := c.Keys(), w.shown(c)
+	return Post{Title: w.title(c.Judgment.IssueTitle), Body: w.fit(func(w Writer) page { return w.issue(c, keys) })}
+}
+
+func (w Writer) issue(c *job.Case, keys []job.Key) page {
 	var body page
 	stack := ""
 	if words := c.Task.Error.Reported; words != "" {
 		body.add("Reported through autofixd, in these words:", escape.Block(w.private(words)))
 	} else {
-		body.add("Found in Sentry by autofixd:", impact(c), w.prose(c.Judgment.IssueBody))
+		body.add("Found in Sentry by autofixd:", w.impact(c), w.prose(c.Judgment.IssueBody))
 		stack = w.folded("The error and its stack trace", c.Task.Error.Text())
 	}
-	keys := append(c.Keys(), c.Token())
+	keys = append(keys, c.Token())
 	if c.Verdict.Publishes() {
 		for _, covered := range c.Errors() {
 			keys = append(keys, covered.Key.FixKey())
@@ -28,5 +33,5 @@ func (w Writer) Issue(c *job.Case) Post {
 		body.section("The fixer's diagnosis, unchecked", w.prose(c.Fix.Ending.Account))
 	}
 	body.add(stack, markers(keys))
-	return Post{Title: w.title(c.Judgment.IssueTitle), Body: body.String()}
+	return body
 }

@@ -11,6 +11,11 @@ import (
 
 // MergeRequest writes a case's merge request, which closes the issue with that number.
 func (w Writer) MergeRequest(c *job.Case, issue int) Post {
+	keys, c := c.Keys(), w.shown(c)
+	return Post{Title: w.title(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) })}
+}
+
+func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
 	var body page
 	body.add(headline(c.Verdict))
 	body.add(w.reasons(c.Verdict.Reasons)...)
@@ -20,7 +25,7 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	body.section("Cause", w.prose(c.Words.RootCause))
 	body.section("Change", w.prose(c.Words.Change))
 	body.section("Evidence", w.evidence(c.Verdict.Evidence)...)
-	body.section("Impact", impact(c))
+	body.section("Impact", w.impact(c))
 	if turns := c.Fix.Ending.Turns; turns > 0 {
 		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
 	}
@@ -29,12 +34,12 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	for _, covered := range slices.Backward(inSentry(c)) {
 		fixes = append(fixes, "Fixes "+covered.ShortID)
 	}
-	keys := append(c.Keys(), job.ProjectKey(c.Project))
+	keys = append(keys, job.ProjectKey(c.Project))
 	if c.Verdict.Outcome == job.Ready {
 		keys = append(keys, job.ReadyKey(c.Commit))
 	}
 	body.add(fmt.Sprintf("Closes #%d", issue), markers(keys), strings.Join(fixes, "\n"))
-	return Post{Title: w.title(c.Words.Title), Body: body.String()}
+	return body
 }
 
 func headline(verdict job.Verdict) string {

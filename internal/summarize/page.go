@@ -10,8 +10,9 @@ import (
 	"autofixd/internal/redact"
 )
 
-// A page with every part at its limit stays below the megabyte that GitLab takes.
 const (
+	// bodyLimit is in bytes, and below the 65,536 characters that GitHub takes.
+	bodyLimit   = 64_000
 	proseLimit  = 6000
 	lineLimit   = 600
 	outputLimit = 6000
@@ -24,28 +25,45 @@ type Writer struct {
 	Scrubber *redact.Scrubber
 	// SkipCI asks the forge to run no pipeline on the commit.
 	SkipCI bool
+	// Public keeps back all of an event but its type and frames.
+	Public bool
+	// halvings is how often the limits of a page's parts are halved.
+	halvings int
+}
+
+// fit writes a body again with shorter parts until it fits. Cutting the whole
+// could leave a fence open, or lose the markers.
+func (w Writer) fit(write func(Writer) page) string {
+	const mostHalvings = 6
+	for ; ; w.halvings++ {
+		if body := write(w).String(); len(body) <= bodyLimit || w.halvings == mostHalvings {
+			return body
+		}
+	}
 }
 
 // Post is an issue's or a merge request's text.
 type Post struct{ Title, Body string }
 
-func (w Writer) private(text string) string { return w.Scrubber.Middle(text, proseLimit) }
+func (w Writer) private(text string) string { return w.Scrubber.Middle(text, proseLimit>>w.halvings) }
 
 func (w Writer) title(text string) string { return escape.Title(w.private(text)) }
 
 func (w Writer) prose(text string) string { return escape.Prose(w.private(text)) }
 
-func (w Writer) line(text string) string { return escape.Line(clip.Line(w.private(text), lineLimit)) }
+func (w Writer) line(text string) string {
+	return escape.Line(clip.Line(w.private(text), lineLimit>>w.halvings))
+}
 
 func (w Writer) code(text string) string {
-	return escape.Code(clip.Line(w.Scrubber.Hide(text), lineLimit))
+	return escape.Code(clip.Line(w.Scrubber.Hide(text), lineLimit>>w.halvings))
 }
 
 func (w Writer) folded(label, text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	block := escape.Block(w.Scrubber.Middle(text, outputLimit))
+	block := escape.Block(w.Scrubber.Middle(text, outputLimit>>w.halvings))
 	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", label, strings.Trim(block, "\n"))
 }
 
@@ -69,10 +87,14 @@ func inSentry(c *job.Case) []job.Error {
 }
 
 // impact has a line for each error that the case covers.
-func impact(c *job.Case) string {
+func (w Writer) impact(c *job.Case) string {
 	var lines []string
 	for _, covered := range inSentry(c) {
-		lines = append(lines, fmt.Sprintf("- %s (%s): %s", escape.Link(covered.ShortID, covered.Permalink), escape.Line(string(covered.Level)), covered.Impact()))
+		line := "- " + escape.Link(covered.ShortID, covered.Permalink)
+		if !w.Public {
+			line += fmt.Sprintf(" (%s): %s", w.line(string(covered.Level)), covered.Impact())
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }

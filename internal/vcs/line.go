@@ -135,7 +135,7 @@ func (o *httpOrigin) judge(response *http.Response) error {
 	case status == http.StatusForbidden:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("not allowed to %s %s (%s)", action, o.url, answer),
-			Remedy: fmt.Sprintf("Give %s that right. On GitLab it needs the Developer role and the write_repository scope.", token)}
+			Remedy: fmt.Sprintf("Give %s that right. On GitLab it needs the Developer role and the write_repository scope, on GitHub write access to Contents, and on Gitea the scope write:repository.", token)}
 	case status == http.StatusNotFound:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("there is no repository at %s (%s)", o.url, answer),

@@ -27,7 +27,7 @@ var (
 type bench struct {
 	*standin.Server
 	t        *testing.T
-	settings Settings
+	settings forge.Settings
 	web      *httptest.Server
 	// front takes each request in the stand-in's place once it is set.
 	front atomic.Pointer[http.HandlerFunc]
@@ -41,7 +41,7 @@ func newBench(t *testing.T) *bench {
 	b.serve(b.ServeHTTP)
 	b.web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*b.front.Load())(w, r) }))
 	t.Cleanup(b.web.Close)
-	b.settings = Settings{
+	b.settings = forge.Settings{
 		Repo: b.web.URL + "/" + shop + ".git", Token: redact.NewSecret("SHOP_TOKEN", secret),
 		Retry: remote.Policy{Tries: 3, FirstPause: time.Microsecond, LongestPause: time.Millisecond},
 	}

@@ -10,30 +10,13 @@ import (
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 )
-
-// Settings name one project and how to reach it.
-type Settings struct {
-	// Repo is the project's HTTP address, with or without ".git".
-	Repo string
-	// APIURL is the server's address, with or without "/api/v4". It is needed
-	// when that is not the root of Repo's host.
-	APIURL string
-	Token  redact.Secret
-	// Retry is the source of every pause.
-	Retry remote.Policy
-	// ReadOnly makes Survey ask only for what a dry run needs.
-	ReadOnly bool
-	// Reviewers are user names. Labels go on all that is opened, beside forge.Label.
-	Reviewers, Labels []string
-}
 
 // Forge is one GitLab project. It is safe for concurrent use.
 type Forge struct {
-	settings Settings
+	settings forge.Settings
 	client   *api.Client
 	// server is the address that /api/v4 is under, and path the project's on it.
 	server, path string
@@ -47,7 +30,7 @@ type Forge struct {
 }
 
 // New checks the settings. It sends nothing.
-func New(settings Settings) (*Forge, error) {
+func New(settings forge.Settings) (*Forge, error) {
 	server, path, err := locate(settings.Repo, settings.APIURL)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
@@ -33,7 +34,7 @@ func TestBadSettings(t *testing.T) {
 		{"https://gitlab.com/acme/shop", "", "", "SHOP_TOKEN is not set"},
 		{"https://gitlab.com/acme/shop", "", secret + "\nsecond line", "SHOP_TOKEN"},
 	} {
-		_, err := New(Settings{Repo: test.repo, APIURL: test.apiURL, Token: redact.NewSecret("SHOP_TOKEN", test.token)})
+		_, err := New(forge.Settings{Repo: test.repo, APIURL: test.apiURL, Token: redact.NewSecret("SHOP_TOKEN", test.token)})
 		wantProblem(t, err, job.Misconfigured, test.want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -122,12 +123,22 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 		return requests[0], err
 	}
 	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find, func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {
+		reviewers := f.reviewers(ctx)
+		var ids *[]int64
+		if len(reviewers) > 0 {
+			ids = new(slices.Sorted(maps.Keys(reviewers)))
+		}
 		created, response, err := f.client.MergeRequests.CreateMergeRequest(f.project.ID, &api.CreateMergeRequestOptions{
-			Title: new(request.FullTitle()), Description: &request.Body, Labels: f.labels(), ReviewerIDs: f.reviewers(ctx),
+			Title: new(request.FullTitle()), Description: &request.Body, Labels: f.labels(), ReviewerIDs: ids,
 			SourceBranch: &request.Branch, TargetBranch: &request.Base, RemoveSourceBranch: new(true),
 		}, o)
 		if created == nil {
 			return nil, response, err
+		}
+		for id, name := range reviewers {
+			if !slices.ContainsFunc(created.Reviewers, func(asked *api.BasicUser) bool { return asked != nil && asked.ID == id }) {
+				forge.WarnOfReviewer(ctx, name, errors.New("GitLab dropped the name. Check that they can read the project, and that its plan allows several reviewers"))
+			}
 		}
 		return &created.BasicMergeRequest, response, err
 	})
@@ -141,9 +152,9 @@ func (f *Forge) labels() *api.LabelOptions {
 	return new(append(api.LabelOptions{forge.Label}, f.settings.Labels...))
 }
 
-// reviewers leaves out, with a warning, anyone who cannot be found.
-func (f *Forge) reviewers(ctx context.Context) *[]int64 {
-	var ids []int64
+// reviewers returns their names by id. It leaves out, with a warning, anyone who cannot be found.
+func (f *Forge) reviewers(ctx context.Context) map[int64]string {
+	names := map[int64]string{}
 	for _, name := range f.settings.Reviewers {
 		users, err := read(ctx, f, "look up "+name, func(o api.RequestOptionFunc) (*[]api.BasicUser, *api.Response, error) {
 			request, err := f.client.NewRequest(http.MethodGet, "users", &api.ListUsersOptions{Username: &name}, []api.RequestOptionFunc{o})
@@ -161,12 +172,9 @@ func (f *Forge) reviewers(ctx context.Context) *[]int64 {
 			forge.WarnOfReviewer(ctx, name, err)
 			continue
 		}
-		ids = append(ids, (*users)[0].ID)
+		names[(*users)[0].ID] = name
 	}
-	if ids == nil {
-		return nil
-	}
-	return &ids
+	return names
 }
 
 func once[T any](ctx context.Context, f *Forge, action string, find func() (*T, error), create request[T]) (*T, error) {
