@@ -23,7 +23,7 @@ type Follower interface {
 	// forge has none, as for another service's check, it returns what the check says.
 	Log(ctx context.Context, failed FailedJob) (string, error)
 	// Reply answers in a thread, unless one of our comments on the merge request
-	// carries the token. Without a thread, or if it is gone, it adds a plain comment.
+	// carries the token, or the thread is gone. Without a thread it adds a plain comment.
 	Reply(ctx context.Context, reply NewReply) error
 	// Amend replaces the body and sets Draft. The title's words and the labels stay.
 	Amend(ctx context.Context, number int, body string, draft bool) error

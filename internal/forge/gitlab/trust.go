@@ -35,13 +35,11 @@ func (f *Forge) mayWrite(ctx context.Context, id int64, username string) (bool, 
 		return role >= api.DeveloperPermissions, err
 	}
 	// A person can choose such a name, but cannot be a bot.
-	user, err := read(ctx, f, "read an author's account", func(o api.RequestOptionFunc) (*api.User, *api.Response, error) {
-		return f.client.Users.GetUser(id, nil, o)
-	})
+	bot, err := f.isBot(ctx, id)
 	if errors.Is(err, api.ErrNotFound) {
 		return false, nil
 	}
-	return err == nil && user.Bot, err
+	return bot, err
 }
 
 func (f *Forge) namedAsOurBot(username string) bool {

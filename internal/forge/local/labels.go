@@ -32,29 +32,34 @@ func relabelled(labels []string, note forge.NewNote) []string {
 	return labels
 }
 
-// writeLabels edits the front matter as a tree, which keeps the keys and the
-// comments that a person has added.
 func (p page) writeLabels(labels []string) error {
-	var document, list yaml.Node
-	if err := yaml.Unmarshal([]byte(p.front), &document); err != nil {
-		return err
-	}
+	var list yaml.Node
 	if err := list.Encode(labels); err != nil {
 		return err
 	}
 	list.Style = yaml.FlowStyle
+	return p.writeKey("labels", &list)
+}
+
+// writeKey edits the front matter as a tree, which keeps the keys and the
+// comments that a person has added.
+func (p page) writeKey(key string, value *yaml.Node) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(p.front), &document); err != nil {
+		return err
+	}
 	fields := &yaml.Node{Kind: yaml.MappingNode}
 	if len(document.Content) > 0 && document.Content[0].Kind == yaml.MappingNode {
 		fields = document.Content[0]
 	}
 	at := 0
-	for at < len(fields.Content) && fields.Content[at].Value != "labels" {
+	for at < len(fields.Content) && fields.Content[at].Value != key {
 		at += 2
 	}
 	if at == len(fields.Content) {
-		fields.Content = append(fields.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "labels"}, &yaml.Node{})
+		fields.Content = append(fields.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{})
 	}
-	list.LineComment, fields.Content[at+1] = fields.Content[at+1].LineComment, &list
+	value.LineComment, fields.Content[at+1] = fields.Content[at+1].LineComment, value
 	document.Kind, document.Content = yaml.DocumentNode, []*yaml.Node{fields}
 	front, err := yaml.Marshal(&document)
 	if err != nil {

@@ -99,7 +99,7 @@ func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
 	}
 	number := strconv.Itoa(note.MergeRequest)
 	fresh := page{head: frontMatter{Title: "Note on merge request " + number, Labels: relabelled(nil, note)}, body: body}
-	_, err = f.add(ctx, filepath.Join("comments", "merge-request-"+number), fresh,
+	_, err = f.add(ctx, commentsOn(note.MergeRequest), fresh,
 		func(old page) bool { return forge.Carries(old.body, note.Token) },
 		// The label is set first, so that a note which is found proves that all is done.
 		func() error { return relabel(filepath.Join(f.dir, mergeRequestsFolder), note) })

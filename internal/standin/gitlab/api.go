@@ -25,7 +25,7 @@ func (s *Server) routeAPI() {
 		"GET " + project + "/merge_requests":        s.withProject(s.listMergeRequests),
 		"POST " + project + "/merge_requests":       s.withProject(s.createMergeRequest),
 
-		"PUT " + project + "/merge_requests/{request}":        s.withProject(withMergeRequest(s.relabelMergeRequest)),
+		"PUT " + project + "/merge_requests/{request}":        s.withProject(withMergeRequest(s.updateMergeRequest)),
 		"GET " + project + "/merge_requests/{request}/notes":  s.withProject(withMergeRequest(s.listNotes)),
 		"POST " + project + "/merge_requests/{request}/notes": s.withProject(withMergeRequest(s.createNote)),
 	} {

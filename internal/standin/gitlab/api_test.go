@@ -49,7 +49,7 @@ func TestAPIAnswers(t *testing.T) {
 		{"PUT", "/merge_requests/1", `{"add_labels":"a,b,a"}`, 200, `"labels":["a","b"]`},
 		{"PUT", "/merge_requests/1", `{"add_labels":"c","remove_labels":"a,d"}`, 200, `"labels":["b","c"]`},
 		{"PUT", "/merge_requests/1", `{"labels":"a"}`, 400, "labels"},
-		{"PUT", "/merge_requests/1", `{"add_labels":"a","title":"T"}`, 400, "title"},
+		{"PUT", "/merge_requests/1", `{"add_labels":"a","squash":true}`, 400, "squash"},
 		{"PUT", "/merge_requests/1", `{}`, 400, "at least one"},
 		{"POST", "/merge_requests/2/notes", `{"body":"B"}`, 404, "Not found"},
 		{"POST", "/merge_requests/1/notes", `{"body":"B"}`, 201, `"body":"B"`},

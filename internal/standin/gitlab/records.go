@@ -49,8 +49,11 @@ type Issue struct {
 type Note struct {
 	Author, Body string
 	Created      time.Time
+	Thread       string
+	Internal     bool
 
-	id int64
+	id     int64
+	remark Remark
 }
 
 // MergeRequest is a merge request from Branch into Base.
@@ -64,6 +67,8 @@ type MergeRequest struct {
 	Closes []string
 
 	removeBranch bool
+	// conflictAt is the head at which it conflicts with its base.
+	conflictAt string
 }
 
 // Push is one accepted update of a branch. Commit is all zeros for a deletion.
@@ -87,6 +92,7 @@ type project struct {
 	issues        []*Issue
 	mergeRequests []*MergeRequest
 	pushes        []Push
+	pipelines     []pipeline
 	history       history
 	// protected are the branches beside main that only a Maintainer may push to.
 	protected []string
@@ -180,9 +186,7 @@ func (m *MergeRequest) addCloses(references ...[]string) {
 }
 
 func (s *Server) addNote(post *Post, by *user, body string) Note {
-	note := Note{id: s.nextID(), Author: by.username, Body: body, Created: s.now()}
-	post.Notes = append(post.Notes, note)
-	return note
+	return s.addRemark(post, by, Remark{Body: body})
 }
 
 func (p *project) openFrom(branch string) *MergeRequest {

@@ -65,6 +65,7 @@ func New(dir, token string) *Server {
 	s := &Server{dir: dir, now: time.Now, lastID: 1000, routes: http.NewServeMux()}
 	s.RotateBot(token)
 	s.routeAPI()
+	s.routeFollowing()
 	s.route("/", s.serveGit)
 	return s
 }

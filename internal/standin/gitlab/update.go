@@ -5,20 +5,25 @@ import (
 	"slices"
 )
 
-// relabelMergeRequest takes nothing but labels to add and to remove, so any
-// other edit of a merge request fails a test.
-func (s *Server) relabelMergeRequest(r *http.Request, p *project, post *Post) reply {
+// updateMergeRequest takes labels only to add and to remove, so a whole list,
+// which would replace people's, fails a test.
+func (s *Server) updateMergeRequest(r *http.Request, p *project, post *Post) reply {
 	if s.bot.role < Developer {
 		return forbidden()
 	}
 	var form struct {
+		textEdit
 		Add    *string `json:"add_labels"`
 		Remove *string `json:"remove_labels"`
 	}
 	if refusal, ok := decode(r, &form); !ok {
 		return refusal
 	}
-	if form.Add == nil && form.Remove == nil {
+	if form.textEdit != (textEdit{}) {
+		if refusal, ok := s.editMergeRequest(p, p.mergeRequests[post.Number-1], form.textEdit); !ok {
+			return refusal
+		}
+	} else if form.Add == nil && form.Remove == nil {
 		return fault(http.StatusBadRequest, "at least one parameter must be provided")
 	}
 	labels := slices.Clone(post.Labels)
