@@ -122,7 +122,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 			if err := shop.agentReady(); err != nil {
 				return nil, err
 			}
-			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry, Staging: settings.Staging.Branch})
+			return vcs.OpenMirror(filepath.Join(shop.root(), workspace.MirrorFolder), a.remoteOf(settings, token))
 		},
 		Base: settings.Base, Prepare: shop.prepare, Model: shop.author(),
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},
@@ -130,6 +130,10 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Forge:     where, AuthorName: settings.Author.Name, AuthorEmail: settings.Author.Email,
 		Staging: night.Staging(settings.Staging),
 	}, nil
+}
+
+func (a *app) remoteOf(settings config.Project, token redact.Secret) vcs.Remote {
+	return vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry, Staging: settings.Staging.Branch}
 }
 
 func (a *app) wireSentry(project config.Project) (*sentry.Client, error) {

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"autofixd/internal/checkout"
+	"autofixd/internal/clip"
+	"autofixd/internal/config"
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+	"autofixd/internal/redact"
+	"autofixd/internal/starter"
+	"autofixd/internal/terminal"
+)
+
+type initJSON struct {
+	Settings map[string]starter.Value `json:"settings"`
+	starter.Result
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var plan starter.Plan
+	var schema bool
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Write a config for the checkout that you are in",
+		Long: "Write a config and a .env template for the git checkout that you are in. init reads the remote,\n" +
+			"the project's files and what SENTRY_AUTH_TOKEN can see, and asks only for what is left.\n" +
+			"A flag wins over what it finds. It overwrites nothing.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if schema {
+				_, err := a.stdout.Write(config.Schema())
+				return err
+			}
+			for _, setting := range plan.Settings() {
+				if command.Flags().Changed(setting.Flag) {
+					setting.Value.From = "--" + setting.Flag
+				}
+			}
+			return a.initialise(command.Context(), plan, command.Flags().Changed("config"))
+		},
+	}
+	command.Flags().SortFlags = false
+	for _, setting := range plan.Settings() {
+		command.Flags().StringVar(&setting.Value.Text, setting.Flag, "", setting.Help)
+	}
+	command.Flags().BoolVar(&schema, "schema", false, "only print the config's JSON schema")
+	a.addJSONFlag(command)
+	return command
+}
+
+func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed bool) error {
+	here, err := checkout.Open(ctx, ".", a.environ)
+	if problem, ok := errors.AsType[*job.Problem](err); ok && problem.Err != nil {
+		problem.Remedy = "Run init in a clone of the project that autofixd is to fix."
+	}
+	if err != nil {
+		return err
+	}
+	path, err := filepath.Abs(a.configPath)
+	if err != nil {
+		return err
+	}
+	start := starter.Starter{Checkout: here, ConfigPath: path, Environ: a.environ, Getenv: a.getenv, Ask: a.asker(ctx)}
+	if err := start.Vacant(); err != nil {
+		return err
+	}
+	// For the scrubber: a server's refusal may repeat the token.
+	secrets, err := config.LoadForFix(path, a.environ, true)
+	if err != nil {
+		return err
+	}
+	a.scrubber = redact.NewScrubber(secrets.Secrets()...)
+	if err := start.Complete(ctx, &plan); err != nil {
+		return err
+	}
+	result, err := start.Write(ctx, plan)
+	if err != nil {
+		return err
+	}
+	if plan.Forge.Text == "" {
+		plan.Forge = starter.Value{Text: result.Forge, From: "the repository's address"}
+	}
+	report := initJSON{map[string]starter.Value{}, result}
+	rows := []string{"SETTING\tFROM\tVALUE"}
+	for _, setting := range plan.Settings() {
+		if value := *setting.Value; value.Text != "" {
+			report.Settings[setting.Flag] = value
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s", setting.Flag, value.From, clip.Line(value.Text, 200)))
+		}
+	}
+	next := "autofixd doctor"
+	if configNamed {
+		next += " --config " + a.configPath
+	}
+	return a.print(report, table(rows)+"\n"+describeStart(result, next))
+}
+
+// asker is nil unless a person is at the terminal.
+func (a *app) asker(ctx context.Context) func(string) (string, error) {
+	if !terminal.IsTerminal(os.Stdin) || !terminal.IsTerminal(a.stderr) {
+		return nil
+	}
+	keyboard := bufio.NewScanner(os.Stdin)
+	return func(question string) (string, error) {
+		if ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+		fmt.Fprint(a.stderr, escape.Terminal(a.scrubber.Hide(question)))
+		answered := make(chan bool, 1)
+		go func() { answered <- keyboard.Scan() }()
+		select {
+		case <-answered:
+			return keyboard.Text(), keyboard.Err()
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}
+
+func describeStart(result starter.Result, next string) string {
+	var written []string
+	for _, path := range result.Written {
+		if relative, err := filepath.Rel(checkout.RealPath("."), checkout.RealPath(path)); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+		written = append(written, path)
+	}
+	text := "Wrote " + strings.Join(written, " and ") + ".\n"
+	if len(result.Ignored) > 0 {
+		text += "Git now ignores " + strings.Join(result.Ignored, ", ") + " in this clone (.git/info/exclude).\n"
+	}
+	for _, note := range result.Notes {
+		text += "\n" + note + "\n"
+	}
+	if len(result.Needed) == 0 {
+		return text + "\nNext, run `" + next + "`."
+	}
+	var rows []string
+	for _, secret := range result.Needed {
+		rows = append(rows, "  "+secret.Name+"\t"+secret.What)
+	}
+	return text + "\nNext, set these " + result.Where + ", and run `" + next + "`:\n" + table(rows)
+}

@@ -1,0 +1,127 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"autofixd/internal/clip"
+	"autofixd/internal/job"
+	"autofixd/internal/vcs"
+	"autofixd/internal/verify"
+	"autofixd/internal/workspace"
+)
+
+// quotedOutput bounds a command's output in a warning, in bytes.
+const quotedOutput = 1200
+
+// Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
+func (s Sheet) Commands(ctx context.Context, setUp func() (*workspace.Prepared, error), settings verify.Settings) {
+	commands, started := settings.Commands, time.Now()
+	prepared, err := setUp()
+	if s.Failed("setup", err) {
+		s.NotTried("test", "setup")
+		return
+	}
+	if commands.Setup != "" {
+		s.OK("setup", passes(commands.Setup, time.Since(started)))
+	}
+	ran := true
+	err = verify.Try(ctx, prepared, settings, func(trial verify.Trial) {
+		ran = ran && trial.Broken == nil
+		s.trial(trial, settings)
+	})
+	if s.Failed("services", err) {
+		s.NotTried("test", "services")
+		return
+	}
+	if commands.Test == "" {
+		s.Warn("test", "the project has no test command, so no fix can be proven", "Set test in the config.")
+	}
+	if ran {
+		s.leftovers(prepared.Byproducts())
+	}
+}
+
+func passes(command string, took time.Duration) string {
+	return fmt.Sprintf("`%s` passes in %s", command, rounded(took))
+}
+
+func rounded(took time.Duration) string {
+	if took < time.Minute {
+		return fmt.Sprintf("%.1fs", took.Seconds())
+	}
+	return took.Round(time.Second).String()
+}
+
+func (s Sheet) trial(trial verify.Trial, settings verify.Settings) {
+	fails := fmt.Sprintf("`%s` fails on the base after %s", trial.Command, rounded(trial.Took))
+	output := ":\n" + clip.Middle(trial.Complaint, quotedOutput)
+	switch {
+	case s.Failed(trial.Step, trial.Broken):
+		if trial.Step == "build" {
+			s.NotTried("test", "build")
+		}
+		return
+	case trial.Step == "lint" && trial.Complaint != "":
+		s.Warn("lint", fails+", so a fix would be a Draft"+output, "Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
+	case len(trial.Red) > 0:
+		s.Warn("test", fails+", in "+list(trial.Red),
+			"Tests that are already red cannot guard a fix. If they pass for you, give them what they lack in setup, services or env; they have no network.")
+	case trial.Complaint != "":
+		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
+	default:
+		s.OK(trial.Step, passes(trial.Command, trial.Took))
+	}
+	switch tally := trial.Tally; {
+	case trial.Step != "test":
+	case tally != nil:
+		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped", list(trial.Runners), tally.Passed, tally.Failed, tally.Skipped))
+	case len(settings.JUnit) > 0:
+		s.Warn("test", "only the exit code is read, since no file matches junit: "+list(settings.JUnit),
+			"Set junit to the path of the report that the command writes, relative to the folder that it runs in.")
+	default:
+		s.Warn("test", "only the exit code is read, so a removed or skipped test would go unseen", "Have the command write a JUnit report, and set junit to its path.")
+	}
+}
+
+func (s Sheet) leftovers(byproducts vcs.Byproducts) {
+	created, rewritten := byproducts.Names()
+	if len(created) > 0 {
+		s.Warn("leftovers", "the commands leave files that git does not ignore: "+list(created),
+			"autofixd keeps them out of a fix. Add them to .gitignore.")
+	}
+	if len(rewritten) > 0 {
+		s.Warn("leftovers", "the commands change tracked files: "+list(rewritten),
+			"autofixd keeps those changes out of a fix. Commit them, or use commands that only check.")
+	}
+	if len(created)+len(rewritten) == 0 {
+		s.OK("leftovers", "the commands leave nothing that git does not ignore")
+	}
+}
+
+// LFS names the files of which a workspace has only the pointer.
+func (s Sheet) LFS(tree *vcs.Tree) {
+	usesLFS := slices.ContainsFunc(tree.Files(), func(name string) bool {
+		if path.Base(name) != ".gitattributes" {
+			return false
+		}
+		rules, _ := tree.ReadFile(name)
+		return strings.Contains(string(rules), "filter=lfs")
+	})
+	if !usesLFS {
+		return
+	}
+	pointers := slices.DeleteFunc(slices.Clone(tree.Files()), func(name string) bool {
+		content, _ := tree.ReadFile(name) // a file that is too large to read is no pointer
+		return !bytes.HasPrefix(content, []byte("version https://git-lfs.github.com/spec/"))
+	})
+	if len(pointers) > 0 {
+		s.Warn("lfs", fmt.Sprintf("the tests would lack %s in Git LFS, and find pointers instead: %s", job.Count(len(pointers), "file"), list(pointers)),
+			"If a test needs one, download it in setup, or keep it out of LFS.")
+	}
+}
