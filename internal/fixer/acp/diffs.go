@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"autofixd/internal/job"
@@ -14,19 +15,35 @@ const restFactor = 9
 // diffs are fragments, and miss what its commands write.
 type diffs struct {
 	stage func(context.Context) (job.Change, error)
-	shown string
-	due   time.Time
+
+	staging sync.Mutex
+	shown   string
+	due     time.Time
 }
 
+// showIfDue does not wait: the protocol's library drops an agent whose messages pile up.
 func (d *diffs) showIfDue(ctx context.Context) {
-	if !time.Now().Before(d.due) {
-		d.show(ctx)
+	if !d.staging.TryLock() {
+		return
 	}
+	go func() {
+		defer d.staging.Unlock()
+		if !time.Now().Before(d.due) {
+			d.record(ctx)
+		}
+	}()
 }
 
-// show drops staging's notes and failures: those that last are met again when
-// the change is staged to be checked.
+// show also waits for a staging that is under way.
 func (d *diffs) show(ctx context.Context) {
+	d.staging.Lock()
+	defer d.staging.Unlock()
+	d.record(ctx)
+}
+
+// record drops staging's notes and failures: those that last are met again when
+// the change is staged to be checked.
+func (d *diffs) record(ctx context.Context) {
 	start := time.Now()
 	change, err := d.stage(job.WithRecorder(ctx, func(job.Event) {}))
 	d.due = time.Now().Add(restFactor * time.Since(start))
