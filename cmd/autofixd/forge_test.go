@@ -38,6 +38,11 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 	w.addBug("total", sentry.Issue{})
 	check(team.Push(w.repo))
 
+	wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready")
+	if _, err := team.See("/issues/1"); err == nil {
+		t.Fatal("the dry run opened an issue")
+	}
+
 	result := w.exec("run", "--json").wantCode(exitOK)
 	wantOutcomes(t, decode[runJSON](result), "SHOP-1 ready")
 	wantText(t, result.stderr, "nobody-here was not asked for a review")

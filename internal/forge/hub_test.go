@@ -169,6 +169,7 @@ func TestAHubsFailedListingIsNeverTakenForNone(t *testing.T) {
 		{301, "", job.Refused, "renamed or moved"}, {500, "<html>", job.Passing, "HTTP 500"}, {422, "", job.Lasting, "list issues"},
 		{403, `{"message":"You have exceeded a secondary rate limit."}`, job.Passing, "rate limit"},
 		{403, `{"message":"Resource protected by organization SAML enforcement."}`, job.Refused, "single sign-on"},
+		{403, `{"message":"The user is blocked."}`, job.Refused, "has write access"}, {403, `{"message":"The issue is locked."}`, job.Lasting, "Unlock"},
 		{400, `{"message":"` + h.Bot.Token + `"}`, job.Lasting, "[secret]"},
 	} {
 		h.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {

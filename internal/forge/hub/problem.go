@@ -76,7 +76,7 @@ func (f *Forge) refused(action string, response *http.Response, body []byte) err
 		problem.Cause = fmt.Sprintf("%s lacks the right to %s for %s (%v)", f.tokenName(), action, f.path, said)
 	case said.says("saml"):
 		problem.Kind, problem.Remedy = job.Refused, "Authorise the token for the organisation's single sign-on."
-	case said.says("locked"):
+	case said.says(" locked"):
 		problem.Remedy = "Unlock the conversation."
 	case status == http.StatusForbidden, status == http.StatusLocked:
 		problem.Kind = job.Refused

@@ -97,6 +97,9 @@ func (s *Server) start(program string) error {
 		err = errors.Join(err, os.Chown(s.dir, nobody, nobody), os.Chown(config, nobody, nobody))
 	}
 	log, logErr := os.Create(filepath.Join(s.dir, "log"))
+	if logErr != nil {
+		return logErr
+	}
 	defer log.Close()
 	command := func(args ...string) *exec.Cmd {
 		c := exec.Command(program, append([]string{"--config", config}, args...)...)
@@ -104,7 +107,7 @@ func (s *Server) start(program string) error {
 		c.Env = []string{"HOME=" + s.dir, "USER=" + name, "PATH=" + filepath.Dir(program) + ":/usr/bin:/bin"}
 		return c
 	}
-	err = errors.Join(err, logErr, command("migrate").Run(), command("admin", "user", "create", "--admin", "--username", github.Owner,
+	err = errors.Join(err, command("migrate").Run(), command("admin", "user", "create", "--admin", "--username", github.Owner,
 		"--password", password, "--email", "owner@example.invalid", "--must-change-password=false").Run(), listener.Close())
 	if err != nil {
 		return err
