@@ -1,11 +1,19 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"autofixd/internal/fixer/acp"
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
 )
 
 // lookAround prints all that a command can see of its own and the agent's settings.
@@ -57,4 +65,164 @@ func TestRealAgentsFixThroughANight(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRealGrokRepairsInItsLoadedSession(t *testing.T) {
+	t.Parallel()
+	w, tools := newAgentWorld(t, "grok"), grokTools()
+	id := fmt.Sprint(os.Getpid())
+	look := `cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\0' : | grep -q 'sleep:171[.]` + id + `:' && echo "sleeper lives" || echo "sleeper is gone"`
+	w.setScript(turnsOfAgent(
+		tools.fix().And(tools.command("(setsid sleep 171."+id+" >/dev/null 2>&1 &); sleep 1; "+look)), model.Say("First try."),
+		tools.test().And(tools.command(look)), model.Say("Now with a test.")))
+
+	wantEqual(t, "proven", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Proven, true)
+	requests := w.agentRequests()
+	wantEqual(t, "the effort", requests[0].Effort, "medium")
+	wantText(t, string(requests[2].Body), "total is wrong", "First try.", "cannot be accepted yet")
+	wantText(t, requests[1].Outputs[1].Text(), "sleeper lives")
+	wantText(t, requests[3].Outputs[1].Text(), "sleeper is gone")
+	transcript := w.transcript()
+	wantEqual(t, "the edits of the first round", strings.Count(transcript, "Edited lib/total.sh."), 1)
+	wantNoText(t, transcript, "told the task again")
+}
+
+func TestRealGrokEndings(t *testing.T) {
+	t.Parallel()
+	tools := grokTools()
+	for name, c := range map[string]struct {
+		keys          string
+		second        model.Reply
+		outcome, text string
+	}{
+		"a refused write": {"", tools.file("../elsewhere", "x"), "draft no_failing_test tool_refused", "elsewhere`\", because it would write outside the workspace"},
+		"a spent budget":  {"limits: {usd_per_fix: 1}", tools.command("true").Costing(job.Dollars(1)), "draft cost_limit no_failing_test review_unavailable", "limits.usd_per_fix is $1.00"},
+		"no turns left":   {"limits: {turns: 3}", tools.command("true"), "draft no_failing_test turn_limit", "it had used 3 turns"},
+		"nobody to ask":   {"approval: unlisted", tools.command("uname"), "draft no_failing_test tool_refused", `refused "uname", because it needs approval`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newAgentWorld(t, "grok")
+			w.configure("", "agent: grok\n"+c.keys)
+			w.setScript(turnsOfAgent(tools.fix().And(tools.command("sh lint.sh")), c.second))
+			run := wantOutcomes(t, w.run(), "SHOP-1 "+c.outcome)
+			wantText(t, fmt.Sprint(run.Attempts[0].Reasons), c.text)
+			wantEqual(t, "the agent's calls", len(w.agentRequests()), 2)
+			wantEqual(t, "the cost", run.CostUSD, w.model.Spent().USD())
+		})
+	}
+}
+
+func TestRealGrokIsCancelledWithItsCommands(t *testing.T) {
+	t.Parallel()
+	w := newAgentWorld(t, "grok")
+	seconds := fmt.Sprintf("170.%d", os.Getpid())
+	w.setScript(turnsOfAgent(grokTools().command("setsid sleep " + seconds + " & wait")))
+	sleeping := func() bool {
+		return slices.ContainsFunc(must(filepath.Glob("/proc/*/cmdline")), func(path string) bool {
+			line, _ := os.ReadFile(path)
+			return string(line) == "sleep\x00"+seconds+"\x00"
+		})
+	}
+	running := w.start("run", "--json")
+	for deadline := time.Now().Add(patience); !sleeping(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the command never ran:\n%s", running.stderr.String())
+		}
+	}
+	running.signal(os.Interrupt)
+	wantEqual(t, "whether the command lives", sleeping(), false)
+	wantText(t, w.transcript(), "Grok Build was stopped by autofixd")
+	w.wantOpened(opened{})
+}
+
+func TestRealGrokWithAWrongModel(t *testing.T) {
+	t.Parallel()
+	// As a command line it gets no settings of ours, and so knows only its own models.
+	plainly := "agent: GROK_TURN_SUMMARY=0 " + realAgent(t, "grok") + " agent --no-leader stdio"
+	for keys, want := range map[string]string{
+		plainly:                            `would use the model "grok-4.6" in place of "grok-4.7", so it got no prompt`,
+		"agent: grok\nagent_model: grok-9": `has no model "grok-9"`,
+	} {
+		w := newAgentWorld(t, "grok")
+		w.configure("", keys)
+		wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, want)
+		wantEqual(t, "the agent's calls", len(w.requests("")), 0)
+	}
+}
+
+func TestRealGrokSignsInWithACopyOfTheLogin(t *testing.T) {
+	t.Parallel()
+	const token = "test-token-of-the-login"
+	w, tools := newAgentWorld(t, "grok"), grokTools()
+	subscription := model.New(token, turnsOfAgent(
+		tools.test().And(tools.fix(), tools.command(`stat -c 'mode %a' "$GROK_HOME/auth.json"; cat "$GROK_HOME/auth.json"`)),
+		model.Say("I saw "+token+".")).reply)
+	w.env = append(w.env, "GROK_CLI_CHAT_PROXY_BASE_URL="+w.serve(subscription)+"/v1")
+	login := loginFile(token, "2099-01-01T00:00:00Z")
+	w.write(".grok/auth.json", login)
+	w.configure("", "agent: grok\nagent_model: default\nagent_sign_in: login")
+
+	run := wantOutcomes(t, w.run(), "SHOP-1 ready")
+	wantEqual(t, "the cost", run.CostUSD, (w.model.Spent() + subscription.Spent()).USD())
+	requests := slices.DeleteFunc(subscription.Requests(), asksForTitle)
+	wantEqual(t, "the agent's own choice", requests[0].Model, "grok-4.6")
+	wantText(t, requests[1].Outputs[2].Text(), "mode 600", token)
+	wantNoText(t, requests[1].Outputs[2].Text(), "test-refresh-token")
+	wantNoText(t, w.transcript(), token)
+	wantEqual(t, "the user's login", readFile(w.path(".grok", "auth.json")), login)
+	wantEqual(t, "the entries of the user's Grok home", len(must(os.ReadDir(w.path(".grok")))), 2)
+}
+
+func TestAnAgentThatCannotWorkCostsNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.unset("PATH")
+	w.env = append(w.env, "PATH=/usr/bin:/bin", "GROK_BIN="+w.path("grok"))
+	w.configure("", "agent: grok\nagent_model: {key_env: AGENT_KEY}")
+	expect := func(installed, signedIn bool, text, problem string) {
+		t.Helper()
+		agent := decode[statusJSON](w.exec("status", "--json").wantCode(exitOK)).Agents[0]
+		wantEqual(t, "installed and signed in", [2]bool{agent.Installed, agent.SignedIn}, [2]bool{installed, signedIn})
+		wantText(t, w.exec("status").stdout, text, problem)
+		if wantText(t, agent.Problem, problem); problem != "" {
+			wantText(t, w.exec("run").wantCode(exitUsage).stderr, problem)
+		}
+		wantEqual(t, "the model's calls", len(w.model.Requests()), 0)
+	}
+
+	expect(false, false, "shop: the agent grok is not installed, and not signed in.", "which is not a program")
+	check(os.Symlink("/bin/true", w.path("grok")))
+	expect(true, false, "is installed at /", "AGENT_KEY is not set")
+	check(os.Mkdir(w.path(".grok"), 0o700))
+	w.write(".grok/auth.json", loginFile("test-token", time.Now().Add(65*time.Minute).Format(time.RFC3339)))
+	expect(true, false, "not signed in", "Run `grok login` as the user that runs autofixd to refresh it")
+	w.write(".grok/auth.json", loginFile("test-token", time.Now().Add(80*time.Minute).Format(time.RFC3339)))
+	expect(true, true, "signed in with the login in "+w.path(".grok", "auth.json"), "")
+	w.env = append(w.env, "AGENT_KEY=test-key-of-the-agent")
+	expect(true, true, "signed in with AGENT_KEY.", "")
+
+	w.configure("", "agent: sh -c 'echo no such flag >&2; exit 3'")
+	wantText(t, w.runExiting(exitFailed).Summary, "protocol error with sh: it ended with code 3 before it had answered (no such flag)")
+}
+
+func TestRealGrokFixesACheckout(t *testing.T) {
+	t.Parallel()
+	program, tools := realAgent(t, "grok"), grokTools()
+	w := newShellCheckout(t)
+	w.env = append(w.env, "GROK_BIN="+program)
+	w.configure("", "agent: grok")
+	w.setScript(turnsOfAgent(tools.test().And(tools.fix()), model.Say("It said the wrong word.")))
+	wantUntouched := w.watchCheckout()
+	ended := w.exec(shellFix("--project", "shop", "total is wrong")...).wantCode(exitOK)
+	wantUntouched()
+	wantText(t, ended.stderr, "Grok Build has finished.")
+	wantText(t, ended.stdout, "Ready, and proven.")
+}
+
+func TestAnAgentNeedsALoopback(t *testing.T) {
+	t.Parallel()
+	shop := workshop{models: models{agent: acp.New(acp.Settings{Agent: "grok"})}, confinement: sandbox.Report{Mode: sandbox.ModeAuto}}
+	wantText(t, fmt.Sprint(shop.agentReady()), "refuses user namespaces", "set agent to builtin")
 }
