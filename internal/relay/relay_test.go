@@ -102,15 +102,15 @@ func TestEachFormatIsPassedOnAndCounted(t *testing.T) {
 
 func TestAnthropicsCallsCostWhatTheAgentReports(t *testing.T) {
 	b := newBench(t, http.StatusOK, "{}", 0, 2)
-	post := func() int {
-		return b.send(http.MethodPost, "/v1/messages", "{}", http.Header{"X-Api-Key": {dummy}, "Anthropic-Version": {"1"}, "Cookie": {"crumb"}}).Code
+	post := func() {
+		b.send(http.MethodPost, "/v1/messages", "{}", http.Header{"X-Api-Key": {dummy}, "Anthropic-Version": {"1"}, "Cookie": {"crumb"}})
 	}
 	post()
 	if got := b.got[0]; !strings.Contains(got, "X-Api-Key: "+realKey) || !strings.Contains(got, "Anthropic-Version") || strings.Contains(got, "crumb") {
 		t.Errorf("the server got %s", got)
 	}
 	b.Report(job.Dollars(2))
-	_ = post()
+	post()
 	if _, over := errors.AsType[*llm.OverBudget](context.Cause(b.ctx)); !over || len(b.got) != 1 {
 		t.Errorf("%d calls passed, and the round ended with %v", len(b.got), context.Cause(b.ctx))
 	}
