@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -47,7 +49,7 @@ func (a *app) doctor(ctx context.Context, name string) error {
 			_ = a.say(a.stdout, line.String())
 		}
 	}}
-	if !shared.Failed("config", a.load()) {
+	if !shared.Failed("config", a.loadForDoctor()) {
 		projects, err := a.selected(name)
 		if err != nil {
 			return err
@@ -64,6 +66,13 @@ func (a *app) doctor(ctx context.Context, name string) error {
 		return &job.Problem{Cause: "doctor was stopped before its end"}
 	}
 	return a.concludeDoctor(lines)
+}
+
+func (a *app) loadForDoctor() error {
+	if _, err := os.Lstat(a.configPath); errors.Is(err, os.ErrNotExist) {
+		return badUsage("there is no config at "+a.configPath, "Run `autofixd init` in a clone of your project, or name the file with --config.")
+	}
+	return a.load()
 }
 
 func (a *app) concludeDoctor(lines []doctor.Line) error {

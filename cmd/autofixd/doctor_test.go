@@ -91,7 +91,8 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 		code         int
 		want         []string
 	}{
-		"config": {top: "shedule: x", code: exitUsage, want: []string{"failure config", "→ Did you mean schedule?"}},
+		"config":    {top: "shedule: x", code: exitUsage, want: []string{"failure config", "→ Did you mean schedule?"}},
+		"no config": {code: exitUsage, spoil: func(w *world) { check(os.Remove(w.path("autofixd.yaml"))) }, want: []string{"→ Run `autofixd init`"}},
 		"no secrets": {project: "agent: no-such-agent --acp", code: exitUsage,
 			spoil: func(w *world) {
 				w.env = append(w.env[:2], "SLACK_WEBHOOK_URL=hooks", "AUTOFIXD_SENTRY_DSN=nonsense")

@@ -53,6 +53,7 @@ func (a *app) initCommand() *cobra.Command {
 	for _, setting := range plan.Settings() {
 		command.Flags().StringVar(&setting.Value.Text, setting.Flag, "", setting.Help)
 	}
+	command.Flags().BoolVar(&plan.GlitchTip, "glitchtip", false, "the server at --sentry-url is GlitchTip")
 	command.Flags().BoolVar(&schema, "schema", false, "only print the config's JSON schema")
 	a.addJSONFlag(command)
 	return command

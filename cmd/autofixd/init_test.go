@@ -135,10 +135,11 @@ func TestInitWritesOnceAndNoSecret(t *testing.T) {
 	w := newcomer(t, "https://me:pass@word-1@gitlab.example.test/acme/shop.git", nil)
 	w.unset("GITLAB_TOKEN")
 	const test = "echo 'a: b' # c\nmake \"test\""
-	started := w.exec("init", "--test", test).wantCode(exitOK)
+	started := w.exec("init", "--test", test, "--glitchtip").wantCode(exitOK)
 	written := readFile(w.path("autofixd.yaml"))
 	project := must(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
 	wantEqual(t, "the project", fmt.Sprint(project.Repo, " ", project.Sentry.Org, " ", project.Sentry.Project, " ", project.Test), "https://gitlab.example.test/acme/shop.git acme shop "+test)
+	wantEqual(t, "glitchtip", project.Sentry.GlitchTip, true)
 	wantText(t, started.stdout, "set these in .env", "GITLAB_TOKEN")
 	wantNoText(t, written+started.stdout+readFile(w.path(".env")), "word-1", sentryToken, modelKey)
 	wantEqual(t, "the mode of .env", must(os.Stat(w.path(".env"))).Mode().Perm(), 0o600)
@@ -176,7 +177,7 @@ func TestInitReadsSentrysFiles(t *testing.T) {
 		".sentryclirc":             {"[defaults]\nurl = https://errors.example.test/\norg = team\nproject = api\n", "https://errors.example.test team api"},
 		"sentry.properties":        {"defaults.url=https://de.sentry.io/\ndefaults.org=team\ndefaults.project=api\n", "https://sentry.io team api"},
 		".env.sentry-build-plugin": {"SENTRY_PROJECT=\"api\"\nSENTRY_AUTH_TOKEN=sntrys_" + claims + "_secret\n", "https://errors.example.test team api"},
-		"next.config.js":           {"const c = {project: 'no'}\nmodule.exports = withSentryConfig(c, {\n  org: \"team\",\n  project: \"api\",\n})\n", "https://sentry.io team api"},
+		"next.config.js":           {"const c = {project: 'no'}\nmodule.exports = withSentryConfig(c, {\n  org: \"team\",\n  project: \"api\",\n})\nserve({url: 'https://cdn.example.test'})\n", "https://sentry.io team api"},
 		".env.local":               {"NEXT_PUBLIC_SENTRY_DSN=https://key@o12.ingest.us.sentry.io/34\n", "https://sentry.io 12 34"},
 	} {
 		w := newcomer(t, "git@gitlab.example.test:acme/shop.git", map[string]string{name: test.content})
@@ -193,6 +194,7 @@ func TestInitAsksOnlyForWhatItCannotFind(t *testing.T) {
 	refused := w.exec("init").wantCode(exitUsage).stderr
 	wantText(t, refused, "the checkout has no remote", "one of ", "blog", "  --repo ", "  --sentry-project ")
 	wantText(t, w.exec("init", "--repo", "https://gitlab.example.test/acme/shop", "--forge", "svn").wantCode(exitUsage).stderr, `forge cannot be "svn"`)
+	wantText(t, w.exec("init", "--dir", "api").wantCode(exitUsage).stderr, `no folder "api"`)
 	wantEqual(t, "what was written", gitOutput(w.dir, "ls-files", "--others"), "")
 
 	command := exec.CommandContext(t.Context(), os.Getenv(binaryVariable), "init")

@@ -36,8 +36,8 @@ type source struct {
 const (
 	asVariable = `(?mi)^\s*(?:export +)?(?:\w+_)?SENTRY_KEY *= *["']?([^\s"'#]+)`
 	asProperty = `(?m)^\s*(?:defaults\.)?KEY *= *["']?([^\s"'#]+)`
-	// Options of the bundler plugins. Other tools have a url or a project too.
-	asOption = `(?s)(?:withSentryConfig|[sS]entry\w*Plugin|sentrySvelteKit|sentry)\s*[(:].*?\b(?:KEY|sentry(?i:KEY)) *: *["']([^\s"']+)["']`
+	// Options of the bundler plugins. A url or a project past the next } may be another tool's.
+	asOption = `(?:withSentryConfig|[sS]entry\w*Plugin|sentrySvelteKit|sentry)\s*[(:][^}]*?\b(?:KEY|sentry(?i:KEY)) *: *["']([^\s"']+)["']`
 )
 
 func (s source) find(key string) string {

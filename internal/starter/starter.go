@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -28,6 +29,7 @@ type Plan struct {
 	Name, Repo, Forge, Dir, Setup, Lint, Test Value
 	SentryURL, Org, Project, Environment      Value
 	ModelURL                                  Value
+	GlitchTip                                 bool
 }
 
 // Setting is one of a plan's values under the name of its flag.
@@ -79,6 +81,10 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	start := path.Clean(cmp.Or(plan.Dir.Text, filepath.ToSlash(s.Checkout.Dir)))
+	if info, err := fs.Stat(files, start); err != nil || !info.IsDir() {
+		return &job.Problem{Kind: job.Misconfigured, Cause: fmt.Sprintf("the repository has no folder %q", start),
+			Remedy: "Give --dir a path from the repository's root, such as services/api."}
+	}
 	found := detect.InFreshClone(files, start)
 	if plan.Dir.From != "" && found.Dir != start {
 		found = detect.Fresh{Commands: detect.Commands{Dir: start}} // they would not run in that folder
@@ -113,6 +119,7 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 		s.answered(question{text: "The command that runs the tests", hint: "Enter for none", value: &plan.Test})
 	}
 	s.findForge(plan)
+	plan.GlitchTip = plan.GlitchTip || strings.Contains(plan.SentryURL.Text, "glitchtip")
 	plan.Name.settle(cmp.Or(strings.Trim(unfitForName.ReplaceAllString(plan.folderName(), "-"), "-._"), "project"), "the repository")
 	return context.Cause(ctx)
 }

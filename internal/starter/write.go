@@ -20,11 +20,16 @@ import (
 	"autofixd/internal/job"
 )
 
-const (
-	// ownFolder lies beside the config. A project may well have a data/ of its own.
-	ownFolder  = ".autofixd"
-	schemaFile = ownFolder + "/schema.json"
-)
+// ownFolder lies beside the config, or around it. A project may well have a data/ of its own.
+const ownFolder = ".autofixd"
+
+// own is the path of something in ownFolder, from the config's folder.
+func (s Starter) own(name string) string {
+	if filepath.Base(filepath.Dir(s.ConfigPath)) == ownFolder {
+		return name
+	}
+	return ownFolder + "/" + name
+}
 
 //go:embed autofixd.yaml.tmpl
 var configTemplate string
@@ -82,11 +87,11 @@ func (s Starter) Write(ctx context.Context, plan Plan) (Result, error) {
 		result.Notes = append(result.Notes, "The repository's host is taken for GitLab. If it is not, set forge in the config to github or gitea.")
 	}
 	// Before .env exists, so that it is never open to `git add`.
-	own := filepath.Join(filepath.Dir(s.ConfigPath), ownFolder)
-	if err := s.ignore(ctx, &result, s.envFile(), filepath.Join(own, "data"), loaded.WorkDir, filepath.Join(own, filepath.Base(schemaFile))); err != nil {
+	schema := filepath.Join(filepath.Dir(s.ConfigPath), s.own("schema.json"))
+	if err := s.ignore(ctx, &result, s.envFile(), loaded.DataDir, loaded.WorkDir, schema); err != nil {
 		return result, err
 	}
-	if err := create(filepath.Join(filepath.Dir(s.ConfigPath), schemaFile), string(config.Schema()), 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := create(schema, string(config.Schema()), 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
 		return result, err
 	}
 	err = s.provideEnv(ctx, &result, loaded)
@@ -96,7 +101,7 @@ func (s Starter) Write(ctx context.Context, plan Plan) (Result, error) {
 func (s Starter) render(plan Plan) (string, error) {
 	// Copies inside the checkout would be found by its own test runner and linter,
 	// and would find its settings above them.
-	work := ownFolder + "/work"
+	work := s.own("work")
 	if filepath.IsAbs(s.Getenv("HOME")) {
 		work = fmt.Sprintf("~/.cache/autofixd-%s-%.3x", plan.Name.Text, sha256.Sum256([]byte(s.ConfigPath)))
 	}
@@ -106,7 +111,7 @@ func (s Starter) render(plan Plan) (string, error) {
 		Schema           string
 		NeedsGitToken    bool
 		DataDir, WorkDir Value
-	}{plan, schemaFile, plan.Forge.Text == string(config.ForgeLocal) && strings.Contains(plan.Repo.Text, "://"), Value{Text: ownFolder + "/data"}, Value{Text: work}})
+	}{plan, s.own("schema.json"), plan.Forge.Text == string(config.ForgeLocal) && strings.Contains(plan.Repo.Text, "://"), Value{Text: s.own("data")}, Value{Text: work}})
 	return text.String(), err
 }
 
