@@ -17,7 +17,7 @@ import (
 )
 
 // lookAround prints all that a command can see of its own and the agent's settings.
-const lookAround = `env; cat /proc/*/environ "$GROK_HOME/config.toml" 2>/dev/null | tr '\0' '\n' | sort -u | grep -a -i 'key\|token'; ` +
+const lookAround = `env; read -r _ _ _ agent _ </proc/self/stat; tr '\0' '\n' <"/proc/$agent/environ"; cat "$GROK_HOME/config.toml"; ` +
 	`echo "interfaces: $(sed -n 's/^ *\([a-z0-9]*\):.*/\1/p' /proc/net/dev | grep -c '^e')"; ls -A "$TMPDIR" | grep ran-; echo "changed: $(git status --short | xargs)"`
 
 // configThatRunsCode leaves a mark in the scratch folder wherever an agent loads it.
