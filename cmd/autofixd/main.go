@@ -11,11 +11,9 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/remote"
-	"autofixd/internal/sandbox"
 )
 
 func main() {
-	sandbox.Init()
 	app := &app{stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ(), now: time.Now, retry: remote.DefaultPolicy()}
 	os.Exit(app.execute(untilSignal(), os.Args[1:]))
 }

@@ -6,15 +6,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"autofixd/internal/sandbox"
 )
 
 // binaryVariable names the built binary for the tests of this package.
 const binaryVariable = "AUTOFIXD_TEST_BINARY"
 
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	os.Exit(withBinary(m))
 }
 

@@ -19,11 +19,6 @@ import (
 	"autofixd/prompts"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
-
 // TestLiveFix spends real money, up to about a dollar.
 func TestLiveFix(t *testing.T) {
 	key := redact.NewSecret("XAI_API_KEY", os.Getenv("XAI_API_KEY"))

@@ -8,7 +8,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	Init()
 	if len(os.Args) > 2 && os.Args[1] == actFlag {
 		os.Exit(act(os.Args[2], os.Args[3:]))
 	}

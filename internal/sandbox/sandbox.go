@@ -80,17 +80,17 @@ type limits struct {
 
 func defaultLimits() limits { return limits{Tasks: 4096, FileBytes: 8 << 30} }
 
-// A role is spelt as a flag so that a binary which forgot Init refuses it,
-// where a test binary would otherwise run all its tests again.
+// A role is spelt as a flag that no command has.
 const (
 	roleInit    = "--sandbox-role=init"
 	roleKeeper  = "--sandbox-role=keeper"
 	roleStarter = "--sandbox-role=starter"
 )
 
-// Init must be called first in main and in TestMain. It does not return in a
-// process that the sandbox started.
-func Init() {
+// init does not return in a process that the sandbox started. Waiting for main
+// would have each of them compile every other package's patterns and schemas,
+// which takes several times as long as all else in running a command.
+func init() { //nolint:gochecknoinits // it must run before the packages that it does not need
 	if len(os.Args) != 2 {
 		return
 	}

@@ -23,7 +23,6 @@ import (
 var goCacheDir string
 
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	var err error
 	if goCacheDir, err = os.MkdirTemp("", "verify-go-cache-"); err != nil {
 		panic(err)

@@ -17,7 +17,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	if len(os.Args) == 4 && os.Args[1] == "network" {
 		os.Exit(networkProgram(os.Args[2], os.Args[3]))
 	}
