@@ -75,7 +75,7 @@ func TestUsualCommandsRunAtOnceAndWork(t *testing.T) {
 	p := newPlace(t)
 	for line, want := range map[string]string{
 		"pwd": p.dir, "ls -la": "sub", "ls -R in": "away", "cat -n in/f sub/up/f": "more text", "cat " + p.dir + "/f": "more", "ls " + p.dir: "sub",
-		"head -n 1 f": "more", "tail -1 f\n": "more", "wc -l f": "1", `grep -rn "none\|more" . --include 'f*'`: "f:1:more",
+		"head -n 1 f": "more", "head -c -2 f": "more", "grep -cve --x f": "1", "tail -1 f\n": "more", "wc -l f": "1", `grep -rn "none\|more" . --include 'f*'`: "f:1:more",
 		`grep -e /api -e "text$" f`: "more", "grep -cv /api/cart f": "1", `find . -type f \( -name 'f*' -o -name g \) ! -path './.git/*'`: "deep/f",
 		"git status --short": "M f", "git --no-pager diff HEAD~0 -- f": "+more", "git log -1 --oneline": "first", "git show HEAD:f": "text",
 		"git blame -L 1,1 f": "more", "git grep -n more": "f:1", "git ls-files sub": "sub/up", "git ls-tree -r HEAD": "blob", "git rev-parse --show-toplevel": p.dir,
@@ -103,6 +103,7 @@ func TestWhyACommandWaits(t *testing.T) {
 			"find . -fprint g", `find . -exec ls \;`, "git", "git -c a.b=c log", "git -C sub log", "git -p log", "git restore f", "git diff --output=g",
 			"git log --outp=g", "git diff --ext-diff", "git show --textconv", "git diff --no-index f f", "git diff -Of", "git grep -Ocat x",
 			"git log --show-signature", "git log --help", "git blame --contents f f", "git blame -S f f", "git status -v",
+			"git log -pn --output=f", "git show -sn -Of",
 		},
 		"inside the repository": {
 			"cat ../f", "cat abs", "ls out", "ls out/", "ls chain", "cat gone", "cat loop", "ls sub/up/..", "cat out/../f", "ls " + p.dir + "2", "ls " + p.dir + "/..",

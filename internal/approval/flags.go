@@ -59,8 +59,12 @@ func (u usage) paths(args []string) ([]string, error) {
 			return nil, unknownFlag(arg)
 		}
 		wantsPattern = wantsPattern && valued != "e"
-		if takesNext {
-			i++
+		if !takesNext {
+			continue
+		}
+		// A program that does not see the flag as we do obeys its value, as git does in `log -pn --output=f`.
+		if i++; i < len(args) && valued != "e" && looksLikeFlag(args[i]) {
+			return nil, unknownFlag(args[i])
 		}
 	}
 	if wantsPattern && first < len(args) {
@@ -111,6 +115,10 @@ func findPaths(args []string) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+func looksLikeFlag(word string) bool {
+	return strings.HasPrefix(word, "-") && strings.Trim(word[1:], digits) != ""
 }
 
 func unknownFlag(flag string) error { return fmt.Errorf("the flag %q is not on the list", flag) }
