@@ -63,7 +63,7 @@ func Find(ctx context.Context, source *checkout.Checkout, contents checkout.Cont
 		d.findCorepack()
 	}
 	if has("*.py") {
-		d.findPython(ctx, contents.Installed, dir)
+		d.findPython(ctx, contents, dir)
 	}
 	for i, dir := range d.path {
 		d.path[i] = d.relocate(dir)

@@ -100,3 +100,16 @@ func TestNodeModulesLeadToTheCopy(t *testing.T) {
 		t.Error("a .env file was copied")
 	}
 }
+
+func TestACommittedLinkToTheVirtualEnvironmentIsNotWrittenThrough(t *testing.T) {
+	dir := checkout.RealPath(t.TempDir())
+	lay(t, dir, map[string]string{
+		"venv/pyvenv.cfg": "", "venv/bin/activate": "VIRTUAL_ENV='$/shop/.venv'", "shop/.venv": "-> $/venv", "copy/.venv": "-> $/venv",
+	})
+	install(t, dir, checkout.Contents{Files: []string{".venv", "setup.py"}}, "VIRTUAL_ENV="+dir+"/shop/.venv")
+	for venv, names := range map[string]string{"/venv": "/shop/.venv", "/home/venv": "/home/venv"} {
+		if got, _ := os.ReadFile(dir + venv + "/bin/activate"); string(got) != "VIRTUAL_ENV='"+dir+names+"'" {
+			t.Errorf("the script in %s holds %s", venv, got)
+		}
+	}
+}

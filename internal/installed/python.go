@@ -27,8 +27,8 @@ func isVenv(dir string) bool {
 	return err == nil
 }
 
-func (d *Dependencies) findPython(ctx context.Context, folders []string, dir string) {
-	venv := d.chooseVenv(folders, dir)
+func (d *Dependencies) findPython(ctx context.Context, contents checkout.Contents, dir string) {
+	venv := d.chooseVenv(contents.Installed, dir)
 	if venv == "" {
 		d.python.editables = d.editablesIn(d.ask(ctx, dir, "python3", "-I", "-S", "-B", "-c", listSites))
 		d.putEditablesFirst()
@@ -38,7 +38,7 @@ func (d *Dependencies) findPython(ctx context.Context, folders []string, dir str
 	d.python = python{venv: resolved, copy: filepath.Join(d.place.Home, "venv"), spellings: []string{venv, resolved}}
 	name := "the virtual environment " + venv
 	// One in the checkout keeps its place, since commands may name it.
-	if inner, err := filepath.Rel(d.source.Root, venv); err == nil && filepath.IsLocal(inner) {
+	if inner, err := filepath.Rel(d.source.Root, venv); err == nil && filepath.IsLocal(inner) && isFree(inner, contents.Files) {
 		d.python.copy, name = filepath.Join(d.place.Repo, inner), inner
 	}
 	sites, _ := fs.Glob(os.DirFS(resolved), "lib/*/site-packages")
@@ -52,6 +52,14 @@ func (d *Dependencies) findPython(ctx context.Context, folders []string, dir str
 	d.path = slices.Concat([]string{filepath.Join(d.python.copy, "bin")}, d.path, []string{interpreter})
 	d.Env = append(d.Env, "VIRTUAL_ENV="+d.python.copy)
 	d.Read, d.Names = append(d.Read, resolved), append(d.Names, name)
+}
+
+// isFree reports whether none of the copy's own files is at, above or below name.
+// A committed link there would lead what is written to the real environment.
+func isFree(name string, files []string) bool {
+	return !slices.ContainsFunc(files, func(file string) bool {
+		return strings.HasPrefix(name+"/", file+"/") || strings.HasPrefix(file, name+"/")
+	})
 }
 
 // chooseVenv takes the active environment if it is the checkout's, then the
