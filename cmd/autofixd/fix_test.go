@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -112,17 +114,30 @@ func TestCtrlCInTheMiddleOfATurnKeepsThePatch(t *testing.T) {
 	w.setScript(script{fix: always(writeFix("total").And(model.Shell("echo half >done.txt; sleep 600")))})
 	p := w.start(shellFix("--json", "total is wrong")...)
 	p.await("sleep 600")
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if text, _ := os.ReadFile(w.path(".cache/autofixd/work/1/current/repo/done.txt")); len(text) > 0 {
-			break
-		}
-	}
+	w.awaitInCopy("done.txt")
 	wantText(t, w.exec(shellFix("another bug")...).wantCode(exitLocked).stderr, "autofixd status --fix")
 
 	run := wantOutcomes(t, decode[runJSON](p.signal(os.Interrupt).wantCode(exitFailed)), "FIX-1 failed error")
 	wantText(t, run.Summary, "Stopped. The patch so far is kept")
 	wantText(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }", "+half")
 	wantEqual(t, "the status", decode[statusJSON](w.exec("status", "--json")).Runs[0].Status, state.Interrupted)
+}
+
+func TestFixKeepsThePatchWhenItsReaderAndItsTerminalHaveGone(t *testing.T) {
+	t.Parallel()
+	w := newShellCheckout(t)
+	w.setScript(script{fix: always(writeFix("total").And(model.Shell("echo so >begun; sleep 600")))})
+	unread, pipe, err := os.Pipe()
+	check(err)
+	defer pipe.Close()
+	check(unread.Close())
+	p := &process{t: t, command: exec.CommandContext(t.Context(), os.Getenv(binaryVariable), shellFix("total is wrong")...)}
+	p.command.Dir, p.command.Env, p.command.Stdout, p.command.Stderr = w.dir, w.env, &p.stdout, pipe
+	check(p.command.Start())
+	w.awaitInCopy("begun")
+
+	summary := p.signal(syscall.SIGHUP).wantCode(exitFailed).stdout
+	wantText(t, readFile(summaryLine(t, summary, "Patch")), "+total() { echo right; }")
 }
 
 func TestFixReadsAnEventAsTheAPIGivesItAndAsPowerShellSavesIt(t *testing.T) {

@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"autofixd/internal/byhand"
 	"autofixd/internal/job"
@@ -9,6 +12,8 @@ import (
 
 // watchFix runs a fix before the person at the terminal, and on a page if they ask for one.
 func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) error {
+	ctx, release := outliveTerminal(ctx)
+	defer release()
 	person := a.attend(ctx, fix.Store, a.printer(a.stderr).Follow)
 	var page *runPage
 	fix.Watch = person.watch
@@ -52,6 +57,17 @@ func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) erro
 		return summarised{failure}
 	}
 	return nil
+}
+
+// outliveTerminal keeps a closed terminal, or the end of a pipe's reader, from
+// killing a fix before its patch is saved. The former stops it, unless under nohup.
+func outliveTerminal(ctx context.Context) (context.Context, context.CancelFunc) {
+	// The commands would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if signal.Ignored(syscall.SIGHUP) {
+		return ctx, func() {}
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 // linger keeps the page up for its result and its patch.

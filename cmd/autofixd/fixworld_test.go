@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 // newFixWorld has an empty checkout in the folder shop, a config with no projects
@@ -84,6 +85,17 @@ func (w *world) watchCheckout() (wantUntouched func()) {
 			w.t.Fatalf("the checkout was written. It is\n%s\nand was\n%s", after, before)
 		}
 	}
+}
+
+// awaitInCopy waits until the first fix's fixer has written a file.
+func (w *world) awaitInCopy(name string) {
+	w.t.Helper()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if text, _ := os.ReadFile(w.path(".cache/autofixd/work/1/current/repo", name)); len(text) > 0 {
+			return
+		}
+	}
+	w.t.Fatalf("the fixer never wrote %s", name)
 }
 
 // summaryLine returns the value after a label of a fix's summary.
