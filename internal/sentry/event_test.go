@@ -62,6 +62,15 @@ func TestBothShapesGiveOneOccurrence(t *testing.T) {
 	}
 }
 
+func TestALineIsReadHoweverItIsSpelled(t *testing.T) {
+	for spelled, want := range map[string]int{`18.0`: 18, `"18.0"`: 18, `1.8e1`: 18, `-1`: 0, `1e30`: 0, `"NaN"`: 0, `null`: 0} {
+		event := mustParse(t, `{"exception":[{"stacktrace":{"frames":[{"function":"add","lineno":`+spelled+`}]}}]}`)
+		if got := event.Exceptions[0].Frames[0].Line; got != want {
+			t.Errorf("%s is read as line %d, want %d", spelled, got, want)
+		}
+	}
+}
+
 func TestThreadStandsIn(t *testing.T) {
 	const stack = `"stacktrace":{"frames":[{"function":"run"}]}`
 	threads := func(crashed, current bool) string {

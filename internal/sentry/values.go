@@ -29,12 +29,12 @@ func (t *text) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// number is a count or a position, with or without quotes.
+// number is a count or a position, with or without quotes or a fraction.
 type number int
 
 func (n *number) UnmarshalJSON(data []byte) error {
-	if value, err := strconv.Atoi(string(bytes.Trim(data, `"`))); err == nil {
-		*n = number(max(value, 0))
+	if value, err := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64); err == nil && value > 0 && value < math.MaxInt {
+		*n = number(value)
 	}
 	return nil
 }
