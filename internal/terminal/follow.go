@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,10 @@ func (p Printer) Follow(event job.Event) {
 	case job.EventReasoning:
 		p.write(event, lines(thought, "  "+event.Text))
 	case job.EventMessage:
-		p.write(event, lines(plain, "  "+event.Text))
+		// An answer under a schema, such as the review's, is put into words by the note after it.
+		if !json.Valid([]byte(event.Text)) {
+			p.write(event, lines(plain, "  "+event.Text))
+		}
 	case job.EventOutput:
 		p.write(event, shorten(lines(faint, "  "+event.Text), outputLines))
 	case job.EventCommand:

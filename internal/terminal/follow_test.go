@@ -20,6 +20,8 @@ func TestFollowShowsTheWorkAndNoPrompt(t *testing.T) {
 		job.Event{Kind: job.EventEdit, Text: "Edited cart.js.\n@@ -1 +1 @@\n-a\n+b\n"},
 		job.Event{Kind: job.EventDiff, Text: "diff --git"},
 		job.Event{Kind: job.EventMessage, Text: "Fixed.\n"},
+		job.Event{Kind: job.EventMessage, Text: `{"verdict": "fixes_cause"}`},
+		job.Event{Kind: job.EventMessage, Text: "{} is now a cart."},
 	)
 	const want = `00:00:00   grok: 800 tokens in (600 cached), 9 out, $0.01; 75% from the cache
 00:00:00   grok: nothing
@@ -32,6 +34,7 @@ func TestFollowShowsTheWorkAndNoPrompt(t *testing.T) {
            -a
            +b
 00:00:00   Fixed.
+00:00:00   {} is now a cart.
 `
 	if got != want {
 		t.Errorf("printed\n%s", got)
