@@ -52,6 +52,9 @@ func TestThePageInChromium(t *testing.T) {
 
 	b := openTab(t, address)
 	b.await("h1", "needs its token")
+	b.do(chromedp.SendKeys(chromedp.CSS("input"), "a guess\r"))
+	b.await(".trouble", "not this page's token")
+	wantEqual(t, "the form's style", b.value("getComputedStyle(document.body).margin"), "0px")
 	b.do(chromedp.SendKeys(chromedp.CSS("input"), strings.TrimSpace(readFile(w.path("data", "web-token")))+"\r"))
 	b.await(`[aria-label="Current errors"]`, markup)
 	wantEqual(t, "the address", b.value("location.href"), address)

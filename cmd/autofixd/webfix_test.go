@@ -1,11 +1,13 @@
 package main
 
 import (
+	"os"
 	"regexp"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
+	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
 )
@@ -38,6 +40,14 @@ func TestThePageOfAFixInChromium(t *testing.T) {
 	wantText(t, b.text(".verdict"), "Download the patch")
 	wantNoText(t, b.text("main"), "Try again", "Home")
 	wantEqual(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
+
+	t.Log("a fix opens no issue, and does not say that it has")
+	w.setScript(script{fix: always(model.Say("It is as it should be."))})
+	idle, link := startFix()
+	b.do(chromedp.Navigate(link))
+	b.await(".verdict .badge", "No fix")
+	idle.signal(os.Interrupt).wantCode(exitOK)
+	w.setScript(script{fix: askTwice})
 
 	t.Log("leaving the page ends a fix that is done, and stops one that waits")
 	second, link := startFix()

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,12 +19,6 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 const cookieLife = 30 * 24 * time.Hour
-
-// tokenForm has no style, since the style sheet needs the token too.
-const tokenForm = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark"><title>autofixd</title><h1>This page needs its token</h1>
-<p>Open the link that autofixd printed, or enter the token: AUTOFIXD_WEB_TOKEN, or else the file ` + tokenFile + ` in the data folder.
-<form><label>Token <input name="token" type="password" required autofocus></label> <button>Open</button></form>`
 
 // guard stands before every route.
 type guard struct {
@@ -53,9 +46,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case g.admitted(r):
 		g.next.ServeHTTP(w, r)
 	case entry:
-		header.Set("Content-Type", "text/html; charset=utf-8")
-		w.WriteHeader(http.StatusUnauthorized)
-		_, _ = io.WriteString(w, tokenForm)
+		askForToken(w, r.URL.Query().Has("token"))
 	default:
 		http.Error(w, "The token is missing or has changed. Reload the page to enter it.", http.StatusUnauthorized)
 	}
