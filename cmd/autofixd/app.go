@@ -48,7 +48,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
 	root.AddCommand(a.demoCommand(), a.fixCommand(), a.runCommand(), a.serveCommand(), a.orOfFixes(a.statusCommand()),
-		a.errorsCommand(), a.orOfFixes(a.showCommand()), a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
+		a.statsCommand(), a.errorsCommand(), a.orOfFixes(a.showCommand()), a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
 	a.completeProjects(root)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

@@ -30,6 +30,9 @@ func (a *app) runCommand() *cobra.Command {
 			} else if request.Force {
 				return badUsage("--force retries one handled error, and none is named", "Add --issue ID.")
 			}
+			if request.FollowUpOnly && request.Issue != nil {
+				return badUsage("--follow-up takes up no new error, and --issue names one", "Leave out one of the two.")
+			}
 			return a.run(command.Context(), project, request, "")
 		},
 	}
@@ -38,6 +41,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&project, "project", "", "only the project of this `NAME`")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "push and open nothing; leave the issue, merge request and patch as files")
 	flags.BoolVar(&request.Force, "force", false, "with --issue, try again even if the error is handled")
+	flags.BoolVar(&request.FollowUpOnly, "follow-up", false, "only look after what is open or merged; take up no new error")
 	a.addJSONFlag(command)
 	return command
 }
@@ -61,7 +65,7 @@ func (a *app) run(ctx context.Context, project string, request night.Request, no
 		}
 		report, err := wired.night.Run(ctx, request)
 		if err != nil {
-			if !request.DryRun && !errors.Is(err, state.ErrLocked) {
+			if !request.DryRun && !request.FollowUpOnly && !errors.Is(err, state.ErrLocked) {
 				_ = wired.chat.post.AnnounceFailure(ctx, err) // stderr has it
 			}
 			return err

@@ -63,7 +63,7 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 	longest := 2 * a.config.Limits.RunTimeout
 	return daemon.Daemon{
 		Schedule: when, Store: store, Heartbeat: daemon.HeartbeatIn(a.config.DataDir),
-		Now: a.now, Sleep: daemon.Sleep, LongestRun: longest,
+		Now: a.now, Sleep: daemon.Sleep, LongestRun: longest, FollowUp: a.followUps(wired),
 		Run: func(ctx context.Context, due time.Time) {
 			end := wired.monitor.CheckIn(monitor.Schedule{Cron: a.config.Schedule, Location: a.config.Location, LongestRun: longest})
 			end(a.scheduledRun(ctx, wired, due))

@@ -112,7 +112,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	}
 	shop := workshop{app: a, settings: settings, prompts: set, models: models, confinement: confinement}
 	return night.Project{
-		Name: settings.Name, Repo: settings.Repo,
+		Name: settings.Name, Repo: settings.Repo, ConfirmAfter: a.config.ConfirmAfter,
 		Limits: night.Limits{
 			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests, USDPerFix: settings.Limits.USDPerFix,
 		},

@@ -6,15 +6,19 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/schedule"
 )
 
 // Config is a checked configuration. All of its paths are absolute.
 type Config struct {
 	Path     string
 	Schedule string
-	Location *time.Location
-	DataDir  string
-	WorkDir  string
+	// FollowUp is nil unless what is open is also looked after between runs.
+	FollowUp     *schedule.Schedule
+	ConfirmAfter time.Duration
+	Location     *time.Location
+	DataDir      string
+	WorkDir      string
 	// PromptsDir is empty unless the user overrides prompts.
 	PromptsDir  string
 	KeepRuns    time.Duration

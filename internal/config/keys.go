@@ -10,18 +10,20 @@ import (
 // defaults, and the decoder changes only what the file names.
 
 type fileKeys struct {
-	Schedule    string      `key:"schedule"`
-	Timezone    timezone    `key:"timezone"`
-	DataDir     filled      `key:"data_dir"`
-	WorkDir     filled      `key:"work_dir"`
-	PromptsDir  string      `key:"prompts_dir"`
-	KeepRuns    duration    `key:"keep_runs"`
-	Concurrency positive    `key:"concurrency"`
-	Model       modelsKeys  `key:"model"`
-	Limits      limitsKeys  `key:"limits"`
-	Sandbox     sandboxKeys `key:"sandbox"`
-	Chat        chatKeys    `key:"chat"`
-	Web         webKeys     `key:"web"`
+	Schedule     string      `key:"schedule"`
+	FollowUp     string      `key:"follow_up"`
+	ConfirmAfter duration    `key:"confirm_after"`
+	Timezone     timezone    `key:"timezone"`
+	DataDir      filled      `key:"data_dir"`
+	WorkDir      filled      `key:"work_dir"`
+	PromptsDir   string      `key:"prompts_dir"`
+	KeepRuns     duration    `key:"keep_runs"`
+	Concurrency  positive    `key:"concurrency"`
+	Model        modelsKeys  `key:"model"`
+	Limits       limitsKeys  `key:"limits"`
+	Sandbox      sandboxKeys `key:"sandbox"`
+	Chat         chatKeys    `key:"chat"`
+	Web          webKeys     `key:"web"`
 	// Projects wait until the top level, which they override, is known.
 	Projects []place `key:"projects"`
 }
@@ -140,12 +142,13 @@ const (
 
 func defaultFile() fileKeys {
 	return fileKeys{
-		Schedule:    "0 0 * * *",
-		Timezone:    timezone{time.UTC},
-		DataDir:     "./data",
-		WorkDir:     "./work",
-		KeepRuns:    duration(90 * day),
-		Concurrency: 1,
+		Schedule:     "0 0 * * *",
+		Timezone:     timezone{time.UTC},
+		DataDir:      "./data",
+		WorkDir:      "./work",
+		ConfirmAfter: duration(7 * day),
+		KeepRuns:     duration(90 * day),
+		Concurrency:  1,
 		Model: modelsKeys{
 			URL:    "https://api.x.ai/v1",
 			KeyEnv: "XAI_API_KEY",

@@ -32,13 +32,14 @@ func loadWith(path string, environ []string, read func(path string) (place, erro
 		return nil, err
 	}
 	config := &Config{
-		Path:        path,
-		Schedule:    keys.Schedule,
-		Location:    keys.Timezone.Location,
-		KeepRuns:    time.Duration(keys.KeepRuns),
-		Concurrency: int(keys.Concurrency),
-		Limits:      keys.Limits.resolve(),
-		Web:         keys.Web.resolve(),
+		Path:         path,
+		Schedule:     keys.Schedule,
+		Location:     keys.Timezone.Location,
+		ConfirmAfter: time.Duration(keys.ConfirmAfter),
+		KeepRuns:     time.Duration(keys.KeepRuns),
+		Concurrency:  int(keys.Concurrency),
+		Limits:       keys.Limits.resolve(),
+		Web:          keys.Web.resolve(),
 	}
 	if config.variables, err = readVariables(filepath.Join(filepath.Dir(path), ".env"), environ); err != nil {
 		return nil, err
@@ -46,6 +47,13 @@ func loadWith(path string, environ []string, read func(path string) (place, erro
 	_, err = schedule.Parse(config.Schedule, config.Location)
 	if problem, ok := errors.AsType[*job.Problem](err); ok {
 		return nil, top.at("schedule").fail("cannot be used: "+problem.Cause, problem.Remedy)
+	}
+	if keys.FollowUp != "" {
+		followUp, err := schedule.Parse(keys.FollowUp, config.Location)
+		if problem, ok := errors.AsType[*job.Problem](err); ok {
+			return nil, top.at("follow_up").fail("cannot be used: "+problem.Cause, problem.Remedy)
+		}
+		config.FollowUp = &followUp
 	}
 	if err := config.setFolders(top, keys); err != nil {
 		return nil, err

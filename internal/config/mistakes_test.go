@@ -77,6 +77,8 @@ func TestMistakes(t *testing.T) {
 		{project("limits: {run_timeout: 1h}"), "limits.run_timeout is for all projects", "top level"},
 		{top("model: {fix: {prices: {input: 1}}}"), "model.fix.prices needs both", "million"},
 		{top("model: {url: api.x.ai}"), "model.url is not a web address", "https://"},
+		{top("follow_up: hourly"), ":5: follow_up cannot be used", "30 2 * * *"},
+		{top("confirm_after: 0d"), "above zero", "90d"},
 		{top("schedule: 0 25 * * *"), ":5: schedule cannot be used", "30 2 * * *"},
 		{top("schedule: */5 * * * *"), ":5: YAML does not allow a bare value to start with *", "quotes"},
 		{top("schedule: @daily"), ":5: YAML does not allow", "quotes"},

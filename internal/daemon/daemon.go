@@ -19,7 +19,9 @@ type Daemon struct {
 	// Run does the run that was due at a time, and LongestRun is the most that it may take.
 	Run        func(ctx context.Context, due time.Time)
 	LongestRun time.Duration
-	Now        func() time.Time
+	// FollowUp may be nil.
+	FollowUp *FollowUp
+	Now      func() time.Time
 	// Sleep returns early when ctx ends.
 	Sleep func(ctx context.Context, pause time.Duration)
 }
@@ -67,6 +69,7 @@ func (d Daemon) Serve(ctx context.Context) error {
 // wait returns the first firing after served, once it has come or ctx has ended.
 func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 	var announced time.Time
+	followed := d.Now()
 	for {
 		now := d.Now()
 		if served.Sub(now) > correction {
@@ -82,7 +85,15 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 			job.Recordf(ctx, job.EventStep, "Waiting for the next run, at %s", format(due))
 			announced = due
 		}
-		d.Sleep(ctx, min(due.Sub(now), tick))
+		if followed.After(now) {
+			followed = now // the clock was set back
+		}
+		if next := d.nextFollowUp(followed, due); next.After(now) {
+			d.Sleep(ctx, min(next.Sub(now), tick))
+		} else {
+			d.followUp(ctx, due)
+			followed = d.Now()
+		}
 	}
 }
 

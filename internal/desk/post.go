@@ -27,6 +27,9 @@ type Post struct {
 
 // Announce tells the maintainers of a run, and each client whose fix it put on staging.
 func (p Post) Announce(ctx context.Context, request night.Request, report job.Report) error {
+	if report.FollowUp && !report.HasNews() {
+		return p.invite(ctx, report)
+	}
 	message := p.Words.Morning(report)
 	var err error
 	// A maintainer's own words have no Person, and are not kept.

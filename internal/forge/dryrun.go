@@ -1,6 +1,10 @@
 package forge
 
-import "context"
+import (
+	"context"
+
+	"autofixd/internal/job"
+)
 
 // DryRun returns a forge that surveys real and sends every write to drafts.
 // drafts must take a comment or a note on what it does not have, as the local forge does.
@@ -13,4 +17,8 @@ type dryRun struct {
 
 func (d dryRun) Survey(ctx context.Context, formerAuthors []string) (Record, error) {
 	return d.real.Survey(ctx, formerAuthors)
+}
+
+func (d dryRun) CommentKeys(ctx context.Context, issue int) ([]job.Key, error) {
+	return d.real.CommentKeys(ctx, issue)
 }

@@ -30,6 +30,11 @@ type Forge interface {
 	OpenIssue(ctx context.Context, issue NewIssue) (Issue, error)
 	// Comment adds to an issue, unless one of our comments on it carries the token.
 	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	// CommentKeys returns the markers in our comments on an issue, oldest first.
+	// Like Reopen, it needs a Survey before it.
+	CommentKeys(ctx context.Context, issue int) ([]job.Key, error)
+	// Reopen opens a closed issue again, and leaves an open one as it is.
+	Reopen(ctx context.Context, issue int) error
 	// OpenMergeRequest opens a merge request, unless the branch has one, in any
 	// state: then it returns ours, or failing that a person's.
 	OpenMergeRequest(ctx context.Context, request NewMergeRequest) (MergeRequest, error)
@@ -82,6 +87,10 @@ type MergeRequest struct {
 	// Reviewers are user names: the reviewers, or else the assignees.
 	Reviewers []string
 	Created   time.Time
+	// Merged is when it was merged, and MergeCommit the commit that brought all of it
+	// to the base, by whichever method. Either is zero where the forge does not tell.
+	Merged      time.Time
+	MergeCommit string
 }
 
 // NewIssue is an issue to open.

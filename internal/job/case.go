@@ -23,6 +23,11 @@ type Case struct {
 	Model    string   `json:"model"`
 	// Cost includes the triage call that chose the error.
 	Cost Money `json:"cost_ticks"`
+	// InputTokens and CachedTokens are those of the calls in Cost.
+	InputTokens  int `json:"input_tokens,omitzero"`
+	CachedTokens int `json:"cached_tokens,omitzero"`
+	// Proposed is when the merge request was opened.
+	Proposed time.Time `json:"proposed,omitzero"`
 	// Carried is what earlier tries on the error spent, which counts against its cap.
 	Carried Money     `json:"carried_ticks,omitzero"`
 	Opened  time.Time `json:"opened"`

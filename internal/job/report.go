@@ -7,6 +7,8 @@ type Report struct {
 	Run     int64
 	DryRun  bool
 	Started time.Time
+	// FollowUp means that the run only looked after what is open.
+	FollowUp bool
 	// BugReport is set if the run was started for one.
 	BugReport *BugReport
 	Projects  []ProjectReport
@@ -29,6 +31,9 @@ type ProjectReport struct {
 	// Remark is triage's last word on the errors that it did not choose.
 	Remark  string
 	Results []Result
+	// Aftermath is what was found of merged fixes, and Unwatched what got in the way.
+	Aftermath []Aftermath
+	Unwatched error
 	// Held says which limit kept a new fix from starting.
 	Held *Reason
 	// Waiting lists the open merge requests, if the forge was Surveyed.

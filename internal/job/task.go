@@ -17,6 +17,8 @@ type Task struct {
 	Parent string `json:"parent,omitzero"`
 	// Branch is where the change will be pushed.
 	Branch string `json:"branch,omitzero"`
+	// Earlier is set if the error came back after a fix.
+	Earlier *EarlierFix `json:"earlier,omitzero"`
 }
 
 // Base is the branch that merge requests target, and its tip when it was read.

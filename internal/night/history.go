@@ -21,6 +21,8 @@ type history struct {
 	allMergeRequests []forge.MergeRequest
 	cases            []*job.Case
 	casesByKey       map[job.Key][]*job.Case
+	// fates are by merge request address.
+	fates map[string]job.Fate
 	// branches are the remote's own, once the repository has been fetched.
 	branches map[string]string
 }
@@ -43,6 +45,9 @@ func (v *visit) recall(ctx context.Context) error {
 	}
 	cases, err := v.Store.Cases(ctx, v.project.Name)
 	v.history = newHistory(record, cases)
+	if err == nil {
+		v.history.fates, err = v.Store.Fates(ctx, v.project.Name)
+	}
 	return err
 }
 
@@ -103,6 +108,8 @@ func (h *history) handled(key job.Key) (earlierWork, bool) {
 	request, proposed := h.mergeRequests[key]
 	_, filed := h.issues[key]
 	switch {
+	case h.returned(key):
+		return earlierWork{}, false
 	case proposed && request.State == forge.Closed:
 		return h.earlier(key, job.Declined, "A person closed its merge request."), true
 	case proposed:
@@ -120,7 +127,7 @@ func (h *history) handled(key job.Key) (earlierWork, bool) {
 func (h *history) awaitsMergeRequest(key job.Key) bool {
 	_, proposed := h.mergeRequests[key]
 	issue := h.issues[key]
-	return !proposed && issue.Open && slices.Contains(issue.Keys, key.FixKey())
+	return h.returned(key) || !proposed && issue.Open && slices.Contains(issue.Keys, key.FixKey())
 }
 
 // sameCause reports whether another error with the task's cause is in people's

@@ -61,6 +61,8 @@ func (l caseLedger) Spent(context.Context) (job.Money, error) { return l.c.Carri
 
 func (l caseLedger) Add(ctx context.Context, usage job.Usage) error {
 	l.c.Cost += usage.Cost
+	l.c.InputTokens += usage.InputTokens
+	l.c.CachedTokens += usage.CachedTokens
 	if l.c.Stage == job.StageFixing && len(l.c.Setbacks) == 0 {
 		return nil // its work has not begun
 	}

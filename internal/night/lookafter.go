@@ -5,5 +5,6 @@ import "context"
 // lookAfter tends what earlier runs opened, before anything new is started. It
 // returns an error only to end the visit.
 func (v *visit) lookAfter(ctx context.Context) error {
+	v.confirm(ctx)
 	return context.Cause(ctx)
 }

@@ -42,6 +42,7 @@ func (v *visit) named(ctx context.Context, named job.Error) error {
 			return v.work(ctx, c)
 		}
 	}
+	v.confirmListed(ctx, named)
 	task := job.Task{Name: named.ShortID, Error: named}
 	if earlier, handled := v.history.handled(named.Key); handled && !v.request.Force {
 		v.addSkipped(task, earlier)

@@ -88,7 +88,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 		return job.Report{}, err
 	}
 	run := &run{Night: n, request: request, record: record, turns: newTurns(n.Concurrency)}
-	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport}
+	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport, FollowUp: request.FollowUpOnly}
 	if request.Started != nil {
 		request.Started(record.ID)
 	}
@@ -161,6 +161,9 @@ func (r *run) end(ctx context.Context, transcript *state.Transcript) {
 	r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
 	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: r.report.Summary})
 	err := cmp.Or(transcript.Close(), r.Store.SaveResults(ctx, r.report, r.Scrubber.Hide), r.Store.EndRun(ctx, r.record, status, r.report.Summary))
+	if err == nil && r.request.FollowUpOnly && !r.request.DryRun && !r.report.HasNews() && r.report.Cost == 0 {
+		err = r.Store.MarkIdle(ctx, r.record.ID)
+	}
 	if err != nil && status == state.Finished {
 		r.report.Failure = err
 		r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))

@@ -21,13 +21,14 @@ type outlets struct {
 	// branches are the remote's, each with its tip.
 	branches func(ctx context.Context) (map[string]string, error)
 	saveCase func(ctx context.Context, c *job.Case, objects []byte) error
+	saveFate func(ctx context.Context, project string, fate job.Fate) error
 	setMark  func(ctx context.Context, mark state.Mark, to time.Time) error
 	note     func(ctx context.Context, on job.Key, words string) error
 }
 
 func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
 	if !r.request.DryRun {
-		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, setMark: r.Store.SetMark,
+		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, saveFate: r.Store.SaveFate, setMark: r.Store.SetMark,
 			note: project.Sentry.Note}
 	}
 	pushed := map[string]string{}
@@ -45,6 +46,7 @@ func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
 			return tips, err
 		},
 		saveCase: func(context.Context, *job.Case, []byte) error { return nil },
+		saveFate: func(context.Context, string, job.Fate) error { return nil },
 		setMark:  func(context.Context, state.Mark, time.Time) error { return nil },
 		note:     func(context.Context, job.Key, string) error { return nil },
 	}

@@ -2,6 +2,7 @@ package night
 
 import (
 	"context"
+	"time"
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/forge"
@@ -21,6 +22,8 @@ type Project struct {
 	// It is reported, and the other projects go on.
 	Unusable error
 	Limits   Limits
+	// ConfirmAfter is how long a fixed error must stay away to count as gone.
+	ConfirmAfter time.Duration
 
 	Sentry  *sentry.Client
 	Mapping sentry.Mapping

@@ -61,7 +61,7 @@ func (v *visit) write(ctx context.Context, c *job.Case) error {
 		return err
 	}
 	v.history.addMergeRequest(request)
-	if c.MergeRequestURL = request.URL; request.State == forge.Closed {
+	if c.MergeRequestURL, c.Proposed = request.URL, request.Created; request.State == forge.Closed {
 		decline(c, "A person closed the merge request on its branch.")
 	}
 	return nil
@@ -91,11 +91,11 @@ func (v *visit) checkBase(ctx context.Context, c *job.Case) error {
 	return v.out.saveCase(ctx, c, nil)
 }
 
-// openIssue opens the case's issue, unless its error has an open one already.
+// openIssue opens the case's issue, unless its error has an open or a reopened one already.
 func (v *visit) openIssue(ctx context.Context, c *job.Case) (issue forge.Issue, err error) {
 	post := v.project.Writer.Issue(c)
 	issue, own := v.history.issues[c.Token()]
-	if earlier := v.history.issues[c.Task.Error.Key]; !own && earlier.Open {
+	if earlier := v.history.issues[c.Task.Error.Key]; !own && (earlier.Open || c.Task.Earlier != nil && earlier.Number != 0) {
 		c.IssueURL = earlier.URL
 		if c.Verdict.Publishes() {
 			return earlier, nil

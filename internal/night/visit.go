@@ -19,11 +19,12 @@ import (
 // visit is one project's part of a run.
 type visit struct {
 	*run
-	project Project
-	mirror  *vcs.Mirror
-	out     outlets
-	summary job.ProjectReport
-	history *history
+	project  Project
+	mirror   *vcs.Mirror
+	out      outlets
+	summary  job.ProjectReport
+	history  *history
+	watching watching
 	// base and mapper are set by the first error that needs the repository.
 	base   job.Base
 	mapper *sentry.Mapper

@@ -46,6 +46,7 @@ func (v *visit) list(ctx context.Context) ([]job.Error, error) {
 		if v.workedOn(listed.Key) {
 			continue
 		}
+		v.confirmListed(ctx, listed)
 		if _, handled := v.history.handled(listed.Key); handled {
 			v.summary.Handled++
 			continue
@@ -152,7 +153,7 @@ var errOwnReport = errors.New("this error is autofixd's own report, which it nev
 func (v *visit) task(ctx context.Context, listed job.Error) (job.Task, error) {
 	latest, err := v.project.Sentry.Latest(ctx, listed.ID)
 	listed.Latest = latest
-	task := job.Task{Name: listed.ShortID, Error: v.Scrubber.Error(listed), Base: v.base, Parent: v.base.Commit}
+	task := job.Task{Name: listed.ShortID, Error: v.Scrubber.Error(listed), Base: v.base, Parent: v.base.Commit, Earlier: v.earlierFix(ctx, listed.Key)}
 	switch {
 	case err != nil || latest == nil:
 		return task, err

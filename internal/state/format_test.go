@@ -57,6 +57,10 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}})
 	wantEqual(t, "results", must(store.Results(ctx, 1)), []job.Case{{ID: "abc", Project: "shop", Verdict: job.Verdict{Outcome: job.Ready}}})
 	wantEqual(t, "waiting", must(store.Waiting(ctx, "shop")), []job.Waiting{{Title: "Fix it", URL: "https://forge.test/7", Draft: true, Reviewers: []string{"lead"}, Since: noon()}})
+	wantEqual(t, "fate", must(store.Fates(ctx, "shop"))["https://forge.test/7"], job.Fate{
+		URL: "https://forge.test/7", Declined: true, Merged: noon(), Recalled: true, Findings: []job.Finding{job.UnknownRelease, job.Gone, job.CameBack}, ToldIn: 1,
+		Back: []job.Sighting{{Key: "sentry.io/acme/1", URL: "https://sentry.test/1", Time: noon(), Release: "v2"}}, Retried: []job.Key{"sentry.io/acme/2"},
+	})
 	wantEqual(t, "the next run", must(store.StartRun(ctx, "cli", false)).ID, 2)
 
 	var stages []job.Stage

@@ -85,9 +85,9 @@ func (s *Store) SaveFile(run Run, name string, content []byte) (string, error) {
 	return path, s.trouble(os.WriteFile(path, content, 0o600))
 }
 
-// Runs returns the latest runs, newest first.
+// Runs returns the latest runs, newest first. An idle one is among them only if it failed.
 func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
-	return s.runs(ctx, `ORDER BY id DESC LIMIT ?`, limit)
+	return s.runs(ctx, `WHERE status = ? OR id NOT IN idle_runs ORDER BY id DESC LIMIT ?`, Failed, limit)
 }
 
 // Killed lists the runs that ended with no summary.
@@ -134,6 +134,15 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	if err != nil {
 		return err
 	}
+	if err := s.deleteRuns(ctx, ids); err != nil {
+		return err
+	}
+	return cmp.Or(s.pruneSetAside(before),
+		s.write(ctx, `DELETE FROM letters WHERE written < ? AND next IS NULL`, before.UnixMilli()),
+		s.write(ctx, `DELETE FROM bug_reports WHERE made < ?`, before.UnixMilli()))
+}
+
+func (s *Store) deleteRuns(ctx context.Context, ids []int64) error {
 	for _, id := range ids {
 		if err := os.RemoveAll(s.runDir(id)); err != nil {
 			return s.trouble(err)
@@ -142,9 +151,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
-	return cmp.Or(s.pruneSetAside(before),
-		s.write(ctx, `DELETE FROM letters WHERE written < ? AND next IS NULL`, before.UnixMilli()),
-		s.write(ctx, `DELETE FROM bug_reports WHERE made < ?`, before.UnixMilli()))
+	return nil
 }
 
 func (s *Store) pruneSetAside(before time.Time) error {

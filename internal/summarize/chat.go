@@ -51,12 +51,13 @@ func (c Chat) Morning(report job.Report) job.Message {
 			message.AddDetail(heading...)
 			continue
 		}
-		if len(heading) > 1 || len(project.Results) > 0 {
+		if len(heading) > 1 || len(project.Aftermath) > 0 || len(project.Results) > 0 {
 			message.Add(heading...)
 		}
 		for _, result := range project.Results {
 			c.result(&message, result)
 		}
+		c.aftermath(&message, project)
 		if staging := project.Staging; len(staging.Fixes) > 0 {
 			message.Add(job.Span{Text: "Staging", URL: staging.URL}, plain(" has "+job.Count(len(staging.Fixes), "Ready change")+"."))
 		}
@@ -83,7 +84,7 @@ func (c Chat) Failure(err error) job.Message {
 
 func eventful(project job.ProjectReport) bool {
 	return len(project.Results) > 0 || project.Failure != nil || project.Held != nil || project.Warning != "" ||
-		project.GivenUp > 0 || len(project.Staging.Notes) > 0
+		len(project.Aftermath) > 0 || project.Unwatched != nil || project.GivenUp > 0 || len(project.Staging.Notes) > 0
 }
 
 func (c Chat) quietNight(report job.Report) []job.Span {
@@ -130,6 +131,9 @@ func outcomes(report job.Report) string {
 	add(job.IssueOnly, job.Count(tally[job.IssueOnly], "issue"))
 	add(job.Skipped, fmt.Sprint(tally[job.Skipped], " skipped"))
 	add(job.Failed, fmt.Sprint(tally[job.Failed], " failed"))
+	if back := cameBack(report); back > 0 {
+		parts = append(parts, fmt.Sprint(back, " came back"))
+	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing opened")
 }
 

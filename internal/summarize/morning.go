@@ -23,6 +23,9 @@ const (
 func Morning(report job.Report) string {
 	var text lines
 	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format("Mon 2 Jan 2006 15:04 MST"))
+	if report.FollowUp {
+		heading += ", a follow-up"
+	}
 	if report.DryRun {
 		heading += " (dry run: nothing was pushed or opened)"
 	}
@@ -32,7 +35,11 @@ func Morning(report job.Report) string {
 	}
 	for _, project := range report.Projects {
 		text.add("", "")
+		before := len(text)
 		text.project(project, report.Started)
+		if report.FollowUp && len(text) == before+1 {
+			text.add("  ", "Nothing new.")
+		}
 	}
 	text.add("", "")
 	if report.Failure != nil {
@@ -58,6 +65,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	for _, result := range project.Results {
 		l.result(result)
 	}
+	l.aftermath(project)
 	if unseen := unseen(project); unseen != "" {
 		l.add("  ", "Not looked at: "+unseen+".")
 	}

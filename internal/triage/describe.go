@@ -42,6 +42,9 @@ func describeTask(task job.Task) string {
 	field("culprit", sentryError.Culprit)
 	field("level", string(sentryError.Level))
 	field("impact", sentryError.Impact())
+	if task.Earlier != nil {
+		field("history", "it came back after a fix was merged")
+	}
 	field("permalink", sentryError.Permalink)
 	if latest := sentryError.Latest; latest != nil && len(latest.Exceptions) > 1 {
 		field("root cause", latest.Exceptions[0].String())

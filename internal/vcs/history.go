@@ -55,8 +55,16 @@ func (m *Mirror) holds(commit string) bool {
 func (m *Mirror) fetchAside(ctx context.Context, branch string) error {
 	found, err := m.origin.list(ctx)
 	tip, exists := found.branches[branch]
-	if err != nil || !exists || m.fetched.HasEncodedObject(tip) == nil {
+	if err != nil || !exists {
 		return err
+	}
+	return m.fetchOffered(ctx, tip, found)
+}
+
+// fetchOffered downloads a commit that the remote offers, unless the mirror has it.
+func (m *Mirror) fetchOffered(ctx context.Context, tip plumbing.Hash, found listing) error {
+	if m.fetched.HasEncodedObject(tip) == nil {
+		return nil
 	}
 	if err := m.origin.download(ctx, m.fetched, tip, m.haves()); err != nil {
 		_ = m.load() // frees the room that half a pack takes

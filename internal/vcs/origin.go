@@ -40,6 +40,8 @@ type origin interface {
 // listing is what a remote offers.
 type listing struct {
 	branches map[string]plumbing.Hash
+	// tags holds the commit of each.
+	tags map[string]plumbing.Hash
 	// head names the default branch. A detached HEAD is listed as a branch of that name.
 	head string
 	// shallow holds the commits whose parents the remote lacks.

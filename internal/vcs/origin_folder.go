@@ -69,7 +69,7 @@ func followPointer(dir, name, prefix, otherwise string) string {
 }
 
 func (o folderOrigin) list(context.Context) (listing, error) {
-	found := listing{branches: map[string]plumbing.Hash{}}
+	found := listing{branches: map[string]plumbing.Hash{}, tags: map[string]plumbing.Hash{}}
 	err := o.use(func(store *filesystem.Storage, _ string) error {
 		refs, err := store.IterReferences()
 		if err != nil {
@@ -83,6 +83,12 @@ func (o folderOrigin) list(context.Context) (listing, error) {
 			switch direct := ref.Type() == plumbing.HashReference; {
 			case isBranch && direct:
 				found.branches[branch] = ref.Hash()
+			case ref.Name().IsTag() && direct:
+				commit := ref.Hash()
+				if annotated, err := object.GetTag(store, commit); err == nil {
+					commit = annotated.Target
+				}
+				found.tags[strings.TrimPrefix(ref.Name().String(), "refs/tags/")] = commit
 			case ref.Name() == plumbing.HEAD && direct:
 				found.head, found.branches[detachedHead] = detachedHead, ref.Hash()
 			case ref.Name() == plumbing.HEAD:

@@ -2,6 +2,7 @@ package vcs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,11 +38,13 @@ type httpOrigin struct {
 func (o *httpOrigin) address() string { return o.url }
 
 func (o *httpOrigin) list(ctx context.Context) (listing, error) {
-	found := listing{branches: map[string]plumbing.Hash{}}
+	found := listing{branches: map[string]plumbing.Hash{}, tags: map[string]plumbing.Hash{}}
 	err := o.read(ctx, func(_ context.Context, _ transport.UploadPackSession, offer *packp.AdvRefs) error {
 		for name, commit := range offer.References {
 			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 				found.branches[branch] = commit
+			} else if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
+				found.tags[tag] = cmp.Or(offer.Peeled[name], commit)
 			}
 		}
 		for _, link := range offer.Capabilities.Get(capability.SymRef) {

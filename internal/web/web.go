@@ -115,6 +115,7 @@ func (s Site) handler() http.Handler {
 	routes.Handle("POST /api/runs/{run}/decisions", s.answer(s.decide))
 	if s.Desk != nil {
 		routes.Handle("GET /api/home", s.answer(s.home))
+		routes.Handle("GET /api/stats", s.answer(s.showStats))
 		routes.Handle("GET /api/errors", s.answer(s.currentErrors))
 		routes.Handle("POST /api/runs", s.answer(s.start))
 	}

@@ -151,7 +151,13 @@ func toMergeRequest(request *api.BasicMergeRequest) forge.MergeRequest {
 			reviewers = append(reviewers, person.Username)
 		}
 	}
+	mergeCommit := ""
+	if state == forge.Merged {
+		// A fast-forward makes no merge commit.
+		mergeCommit = cmp.Or(request.MergeCommitSHA, request.SquashCommitSHA, request.SHA)
+	}
 	return forge.MergeRequest{
+		Merged: *cmp.Or(request.MergedAt, &time.Time{}), MergeCommit: mergeCommit,
 		Number: int(request.IID), URL: request.WebURL, Title: request.Title, Branch: request.SourceBranch,
 		State: state, Draft: request.Draft, Keys: forge.Keys(request.Description), Reviewers: reviewers,
 		Created: *cmp.Or(request.CreatedAt, &time.Time{}),

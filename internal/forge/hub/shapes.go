@@ -117,11 +117,12 @@ func (p post) issue() forge.Issue {
 
 type pull struct {
 	post
-	Draft     bool       `json:"draft"`
-	Merged    *time.Time `json:"merged_at"`
-	Reviewers []user     `json:"requested_reviewers"`
-	Assignees []user     `json:"assignees"`
-	Head      struct {
+	Draft       bool       `json:"draft"`
+	Merged      *time.Time `json:"merged_at"`
+	MergeCommit string     `json:"merge_commit_sha"`
+	Reviewers   []user     `json:"requested_reviewers"`
+	Assignees   []user     `json:"assignees"`
+	Head        struct {
 		Ref   string `json:"ref"`
 		Label string `json:"label"`
 		Repo  struct {
@@ -137,7 +138,7 @@ func (f *Forge) mergeRequest(p pull) forge.MergeRequest {
 	}
 	switch {
 	case p.Merged != nil:
-		request.State = forge.Merged
+		request.State, request.Merged, request.MergeCommit = forge.Merged, p.Merged.UTC(), p.MergeCommit
 	case p.State == "closed":
 		request.State = forge.Closed
 	}

@@ -20,6 +20,7 @@ func (s *Server) routeAPI() {
 		"GET " + project + "/members/all/{user}":    s.withProject(s.getMember),
 		"GET " + project + "/issues":                s.withProject(s.listIssues),
 		"POST " + project + "/issues":               s.withProject(s.createIssue),
+		"PUT " + project + "/issues/{issue}":        s.withProject(withIssue(s.reopenIssue)),
 		"GET " + project + "/issues/{issue}/notes":  s.withProject(withIssue(s.listNotes)),
 		"POST " + project + "/issues/{issue}/notes": s.withProject(withIssue(s.createNote)),
 		"GET " + project + "/merge_requests":        s.withProject(s.listMergeRequests),

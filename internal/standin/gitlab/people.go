@@ -152,6 +152,7 @@ func (s *Server) Merge(path string, number int) error {
 		if err := p.open().merge(m.Branch, m.Base, m.removeBranch, s.now()); err != nil {
 			return fmt.Errorf("merging !%d: %w", number, err)
 		}
+		m.merging = merging{At: s.now().UTC(), Merge: p.open().tip(m.Base).String()}
 		m.State, m.Draft, m.Title = Merged, false, draftTitle.ReplaceAllString(m.Title, "")
 		for _, issue := range p.issues {
 			if slices.Contains(m.Closes, fmt.Sprintf("#%d", issue.Number)) {

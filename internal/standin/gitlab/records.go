@@ -67,6 +67,7 @@ type MergeRequest struct {
 	Closes []string
 
 	removeBranch bool
+	merging      merging
 	// conflictAt is the head at which it conflicts with its base.
 	conflictAt string
 }

@@ -63,6 +63,7 @@ type postJSON struct {
 
 type mergeRequestJSON struct {
 	postJSON
+	merging
 	SourceBranch    string     `json:"source_branch"`
 	TargetBranch    string     `json:"target_branch"`
 	SourceProjectID int64      `json:"source_project_id"`
@@ -106,6 +107,7 @@ func (s *Server) showPost(r *http.Request, p *project, kind string, post Post) p
 func (s *Server) showMergeRequest(r *http.Request, p *project, m *MergeRequest) mergeRequestJSON {
 	shown := mergeRequestJSON{
 		postJSON:     s.showPost(r, p, "merge_requests", m.Post),
+		merging:      m.merging,
 		SourceBranch: m.Branch, TargetBranch: m.Base, SourceProjectID: p.id, TargetProjectID: p.id,
 		Draft: m.Draft, Reviewers: s.showUsers(m.Reviewers), Assignees: s.showUsers(m.Assignees), RemoveBranch: m.removeBranch,
 	}

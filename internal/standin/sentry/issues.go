@@ -44,6 +44,8 @@ type record struct {
 	// event is in the API's shape, or nil.
 	event object
 	tags  map[string]string
+	// earlier is the issue as it was before it last happened.
+	earlier *record
 }
 
 // AddProject adds a project with no issues, unless it is there.
@@ -85,6 +87,7 @@ func (s *Server) Add(projectSlug string, issue Issue) Issue {
 	added.fillIn(s.now())
 	s.environments[added.Environment] = true
 	if old != nil {
+		added.earlier = new(*old)
 		*old = *added
 	} else {
 		s.byID[added.ID] = added

@@ -42,6 +42,8 @@ func New(org, token string) *Server {
 	s.route("issues/", "event:read", s.listIssues)
 	s.route("issues/{id}/", "event:read", s.showIssue)
 	s.route("issues/{id}/events/latest/", "event:read", s.showLatestEvent)
+	s.route("issues/{id}/events/", "event:read", s.listEvents)
+	s.route("issues/{id}/events/{event}/", "event:read", s.showEvent)
 	s.route("shortids/{id}/", "event:read", s.showShortID)
 	s.route("issues/{id}/notes/", "event:read", s.listNotes)
 	s.handle("POST "+inOrg+"issues/{id}/notes/", "event:write", s.postNote)

@@ -105,3 +105,16 @@ CREATE TABLE waiting (
     project  TEXT PRIMARY KEY,
     document TEXT NOT NULL
 );
+
+-- What became of each merge request. Like its case, it outlives its runs.
+CREATE TABLE fates (
+    project  TEXT NOT NULL,
+    url      TEXT NOT NULL,
+    document TEXT NOT NULL,
+    PRIMARY KEY (project, url)
+);
+
+-- The last follow-up that had nothing to do.
+CREATE TABLE idle_runs (
+    run INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE
+);

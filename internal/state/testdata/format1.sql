@@ -106,6 +106,16 @@ CREATE TABLE waiting (
 );
 INSERT INTO results VALUES(1,'{"id":"abc","project":"shop","verdict":{"outcome":"ready"}}');
 INSERT INTO waiting VALUES('shop','[{"title":"Fix it","url":"https://forge.test/7","draft":true,"reviewers":["lead"],"since":"2030-01-01T12:00:00Z"}]');
+CREATE TABLE fates (
+    project  TEXT NOT NULL,
+    url      TEXT NOT NULL,
+    document TEXT NOT NULL,
+    PRIMARY KEY (project, url)
+);
+CREATE TABLE idle_runs (
+    run INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE
+);
+INSERT INTO fates VALUES('shop','https://forge.test/7','{"url":"https://forge.test/7","declined":true,"merged":"2030-01-01T12:00:00Z","recalled":true,"findings":["unknown_release","gone","came_back"],"told_in":1,"back":[{"key":"sentry.io/acme/1","url":"https://sentry.test/1","time":"2030-01-01T12:00:00Z","release":"v2"}],"retried":["sentry.io/acme/2"]}');
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('goose_db_version',2);
 INSERT INTO sqlite_sequence VALUES('runs',1);

@@ -8,6 +8,7 @@ import { errorsCard } from './errors.js';
 import { moment } from './format.js';
 import { historyCard } from './history.js';
 import { lastRunCard } from './lastrun.js';
+import { statsCard } from './stats.js';
 import { waitingCard } from './waiting.js';
 
 const refreshMilliseconds = 5000;
@@ -21,10 +22,11 @@ export function showHome(view, site, signal) {
   document.title = 'autofixd';
   const [schedule, alerts, last, waiting, history] = [el('p', 'quiet'), el('div', 'alerts'), el('div', {}, loading('Loading…')), el('div'), el('div')];
   const errors = errorsCard(site);
+  const stats = statsCard();
   fill(view,
     el('div', 'heading', el('div', {}, el('h1', {}, site.projects?.join(', ')), schedule), actionButton('Run now', 'primary', () => startRun({}))),
     alerts,
-    el('div', 'columns', el('div', 'stack', last, errors.element, describeCard(site)), el('div', 'stack', waiting, history)));
+    el('div', 'columns', el('div', 'stack', last, errors.element, describeCard(site), stats.element), el('div', 'stack', waiting, history)));
 
   let drawn = '';
   /** @type {number | undefined} */
@@ -39,6 +41,7 @@ export function showHome(view, site, signal) {
     fill(last, lastRunCard(ended));
     fill(waiting, waitingCard(home.waiting));
     fill(history, historyCard(home.runs));
+    stats.refresh();
     [...view.querySelectorAll('a')].find((link) => link.getAttribute('href') === focused)?.focus({ preventScroll: true });
     // Sentry is asked once, and again only when a run may have handled an error.
     if (lastEnded !== (ended[0]?.id ?? 0)) errors.refresh();

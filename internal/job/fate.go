@@ -1,0 +1,95 @@
+package job
+
+import (
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Fate is what became of a merge request that was merged or closed.
+type Fate struct {
+	URL      string `json:"url"`
+	Declined bool   `json:"declined,omitzero"`
+	// Merged is the forge's time, or where it has none when a run first saw the merge.
+	Merged time.Time `json:"merged,omitzero"`
+	// Recalled means that the notes on its issue have been read into the fields below.
+	Recalled bool `json:"recalled,omitzero"`
+	// Findings are those that its issue has a note of, oldest first.
+	Findings []Finding `json:"findings,omitzero"`
+	// ToldIn is the run whose summary is to have the last finding.
+	ToldIn int64 `json:"told_in,omitzero"`
+	// Back has an event for each error that came back from a release with the fix.
+	Back []Sighting `json:"back,omitzero"`
+	// Retried are errors whose next attempt is known from the issue alone.
+	Retried []Key `json:"retried,omitzero"`
+}
+
+// Has reports whether the issue has a note of the finding.
+func (f Fate) Has(finding Finding) bool { return slices.Contains(f.Findings, finding) }
+
+// Recurrence returns the event that showed an error to be back.
+func (f Fate) Recurrence(key Key) (Sighting, bool) {
+	if i := slices.IndexFunc(f.Back, func(event Sighting) bool { return event.Key == key }); i >= 0 {
+		return f.Back[i], true
+	}
+	return Sighting{}, false
+}
+
+// Finding is what Sentry shows of a merged fix.
+type Finding string
+
+// The findings.
+const (
+	Gone           Finding = "gone"
+	CameBack       Finding = "came_back"
+	UnknownRelease Finding = "unknown_release"
+)
+
+// Sighting is an event of an error, and the release that sent it.
+type Sighting struct {
+	Key Key `json:"key"`
+	// URL is the error's page.
+	URL  string    `json:"url"`
+	Time time.Time `json:"time"`
+	// Release is a stranger's text, and may be empty.
+	Release string `json:"release,omitzero"`
+	// Revisions are what git may know the release by, the likeliest first.
+	Revisions []string `json:"-"`
+}
+
+// Aftermath is a finding, as a summary tells it.
+type Aftermath struct {
+	Finding Finding
+	// Title is the merge request's.
+	Title, MergeRequestURL, IssueURL string
+}
+
+// EarlierFix is a merged fix that did not stop its error.
+type EarlierFix struct {
+	MergeRequestURL string    `json:"merge_request_url"`
+	Merged          time.Time `json:"merged"`
+	// Diff is empty if the repository no longer shows it.
+	Diff string `json:"diff"`
+	// Release holds the fix, and sent the error at Seen.
+	Release string    `json:"release"`
+	Seen    time.Time `json:"seen"`
+}
+
+var sentryKey = regexp.MustCompile(`^[^/]+/[^/]+/([0-9]+)$`)
+
+// SentryID is the numeric id in an error's key, and empty for any other kind of key.
+func (k Key) SentryID() string {
+	if match := sentryKey.FindStringSubmatch(string(k)); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// HasNews reports whether a run did or found anything. A failure that the next
+// run will meet again is no news.
+func (r Report) HasNews() bool {
+	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
+		return len(project.Aftermath) > 0 ||
+			slices.ContainsFunc(project.Results, func(result Result) bool { return result.Failure == nil || result.Stage == StageAbandoned })
+	})
+}

@@ -1,0 +1,35 @@
+package sentry
+
+import (
+	"net/http"
+	"slices"
+)
+
+// events returns all that an issue has had in the request's environments, newest first.
+func (s *Server) events(r *http.Request) []object {
+	var events []object
+	for past := s.byID[r.PathValue("id")]; past != nil; past = past.earlier {
+		if past.event != nil && past.isIn(r.URL.Query()["environment"]) {
+			events = append(events, past.event)
+		}
+	}
+	return events
+}
+
+// listEvents names a release only in the tags, as Sentry does.
+func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) {
+	listed := []object{}
+	for _, event := range s.events(r) {
+		listed = append(listed, event.pick("eventID", "dateCreated", "title", "tags"))
+	}
+	answer(w, http.StatusOK, listed)
+}
+
+func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) {
+	events := s.events(r)
+	if i := slices.IndexFunc(events, func(event object) bool { return event["eventID"] == r.PathValue("event") }); i >= 0 {
+		answer(w, http.StatusOK, events[i])
+	} else {
+		notFound(w)
+	}
+}
