@@ -10,6 +10,7 @@ import (
 
 func functions() template.FuncMap {
 	return template.FuncMap{
+		"add":  func(a, b int) int { return a + b },
 		"join": strings.Join,
 		"clip": func(limit int, text string) string { return clip.Middle(text, limit) },
 		"line": func(limit int, text string) string { return clip.Line(text, limit) },

@@ -16,6 +16,7 @@ import (
 // Copy is a fixer's own copy of the repository.
 type Copy interface {
 	Workspace() job.Workspace
+	Apply(files []job.FileChange) error
 	Stage(ctx context.Context) (job.Change, error)
 	Close() error
 }
@@ -58,6 +59,11 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 			job.Recordf(ctx, job.EventWarning, "cannot clear the workspace: %v", err)
 		}
 	}()
+	if task.Revision != nil {
+		if err := lay(ctx, task.Revision, workspace); err != nil {
+			return Result{}, err
+		}
+	}
 	fixer, err := a.OpenFixer(ctx, task, workspace)
 	if err != nil {
 		return Result{}, err
@@ -105,6 +111,9 @@ func (w *work) run(ctx context.Context) error {
 	}
 	if w.Fix.Ending, err = w.fixer.Prompt(ctx, prompt); err != nil {
 		return err
+	}
+	if w.task.Revision != nil {
+		w.Fix.Answer = w.Fix.Ending.Account
 	}
 	if _, err := w.stage(ctx); err != nil {
 		return err

@@ -58,6 +58,9 @@ func (b Briefing) task(task job.Task) (string, error) {
 	for _, service := range b.Services {
 		input.Services = append(input.Services, service.Name)
 	}
+	if task.Revision != nil {
+		return b.Prompts.Render("revise", input)
+	}
 	return b.Prompts.Render("task", input)
 }
 

@@ -15,6 +15,8 @@ type Guard interface {
 // Verifier runs the project's commands on a change, and the proof.
 type Verifier interface {
 	Check(ctx context.Context, task job.Task, change job.Change) (job.Verdict, error)
+	// PassesWithout reports whether the base passes the change's tests by itself.
+	PassesWithout(ctx context.Context, task job.Task, change job.Change) (bool, error)
 }
 
 // Reviewer says what speaks against a change that the commands cannot see.
@@ -42,7 +44,7 @@ func (c Checks) verify(ctx context.Context, task job.Task, fix job.Fix) (job.Ver
 }
 
 func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Change) (verdict job.Verdict, err error) {
-	if change.Empty() {
+	if change.Empty() || task.Revision.Leaves(change) {
 		verdict.Add(job.Reason{Code: job.EmptyDiff, Text: "The fixer changed no code."})
 		return verdict, nil
 	}

@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"autofixd/internal/job"
@@ -62,6 +63,11 @@ type Comment struct {
 	// comment. The same then holds for a reply in its thread.
 	Internal bool
 	Resolved bool
+}
+
+// Withdrawn reports whether autofixd itself closed the merge request, which is no decline.
+func (m MergeRequest) Withdrawn() bool {
+	return m.State == Closed && slices.Contains(m.Keys, job.WithdrawnKey)
 }
 
 // Said lists the markers in our own comments.

@@ -17,7 +17,7 @@ const Label = "autofix"
 // DraftPrefix starts the title of a draft, where the forge has no other way to mark one.
 const DraftPrefix = "Draft: "
 
-// Forge never edits a text, closes or merges, and all that it ever takes away is
+// Forge never merges, and only as a Follower edits or closes. All else that it takes away is
 // a label of our own that a note replaces. Each write first looks for its own
 // result, so a caller that crashed simply repeats it. Titles and bodies arrive
 // already escaped.

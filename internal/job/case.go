@@ -93,6 +93,8 @@ type Judgment struct {
 type Fix struct {
 	Change Change `json:"change"`
 	Ending Ending `json:"ending"`
+	// Answer is what the fixer said to a revision's feedback, before any repair.
+	Answer string `json:"answer,omitzero"`
 }
 
 // Words describe a change.

@@ -31,6 +31,8 @@ type ProjectReport struct {
 	// Remark is triage's last word on the errors that it did not choose.
 	Remark  string
 	Results []Result
+	// Revised is what was done about merge requests that were open already.
+	Revised []Revised
 	// Aftermath is what was found of merged fixes, and Unwatched what got in the way.
 	Aftermath []Aftermath
 	Unwatched error
@@ -75,6 +77,9 @@ func (r Report) Failures() []error {
 	for _, project := range r.Projects {
 		for _, result := range project.Results {
 			add(result.Failure)
+		}
+		for _, revised := range project.Revised {
+			add(revised.Failure)
 		}
 		add(project.Failure)
 	}

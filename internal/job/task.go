@@ -17,6 +17,8 @@ type Task struct {
 	Parent string `json:"parent,omitzero"`
 	// Branch is where the change will be pushed.
 	Branch string `json:"branch,omitzero"`
+	// Revision is set if the task goes on from an open merge request.
+	Revision *Revision `json:"revision,omitzero"`
 	// Earlier is set if the error came back after a fix.
 	Earlier *EarlierFix `json:"earlier,omitzero"`
 }

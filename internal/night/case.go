@@ -97,11 +97,11 @@ func (v *visit) reachVerdict(ctx context.Context, c *job.Case) error {
 	c.Fix, c.Verdict = result.Fix, result.Verdict
 	// An issue would mark the error handled, when it only came last in the day.
 	over, _ := errors.AsType[*llm.OverBudget](llm.CheckBudget(ctx))
-	if over != nil && over.Setting == dayLimit && c.Fix.Change.Empty() && c.Verdict.Has(job.CostLimit) {
+	if over != nil && over.Setting == dayLimit && c.Verdict.Has(job.EmptyDiff) && c.Verdict.Has(job.CostLimit) {
 		c.Stage, c.Verdict = job.StageAbandoned, job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{*c.Fix.Ending.Limit}}
 		return nil
 	}
-	if c.Verdict.Publishes() {
+	if c.Verdict.Publishes() && c.Task.Revision == nil {
 		job.Recordf(ctx, job.EventStep, "Writing the description")
 		if c.Words, err = v.project.Describer.Describe(ctx, c.Task, c.Fix); err != nil {
 			v.summary.Failure = err
@@ -116,19 +116,29 @@ func (v *visit) attempt(ctx context.Context, c *job.Case) (attempt.Result, error
 			return attempt.Result{}, err
 		}
 	}
-	if v.preparedFor != c.Task.Base.Commit {
-		v.preparedFor = ""
-		prepared, err := v.project.Prepare(ctx, v.mirror, c.Task.Base)
-		if err != nil {
-			return attempt.Result{}, brokenProject{err}
-		}
-		v.prepared, v.preparedFor = prepared, c.Task.Base.Commit
+	if err := v.prepare(ctx, c.Task.Base); err != nil {
+		return attempt.Result{}, err
 	}
 	if c.Stage == job.StageStaged {
 		return v.prepared.Resume(ctx, c.Task, c.Fix)
 	}
-	c.Task.Branch = v.history.freeBranch(c.Task.Name)
+	if c.Task.Revision == nil {
+		c.Task.Branch = v.history.freeBranch(c.Task.Name)
+	}
 	return v.prepared.Run(ctx, c.Task, func(fix job.Fix) error { return v.keep(ctx, c, fix) })
+}
+
+func (v *visit) prepare(ctx context.Context, base job.Base) error {
+	if v.preparedFor == base.Commit {
+		return nil
+	}
+	v.preparedFor = ""
+	prepared, err := v.project.Prepare(ctx, v.mirror, base)
+	if err != nil {
+		return brokenProject{err}
+	}
+	v.prepared, v.preparedFor = prepared, base.Commit
+	return nil
 }
 
 // keep saves a staged fix in the data folder, so that it is paid for once.

@@ -23,6 +23,8 @@ type history struct {
 	casesByKey       map[job.Key][]*job.Case
 	// fates are by merge request address.
 	fates map[string]job.Fate
+	// revisions are by merge request, oldest first.
+	revisions map[int][]*job.Case
 	// branches are the remote's own, once the repository has been fetched.
 	branches map[string]string
 }
@@ -43,18 +45,26 @@ func (v *visit) recall(ctx context.Context) error {
 	if err := v.Store.AddAuthor(ctx, v.project.Name, record.Author); err != nil {
 		return err
 	}
+	revisions, err := v.Store.Revisions(ctx, v.project.Name)
+	if err != nil {
+		return err
+	}
 	cases, err := v.Store.Cases(ctx, v.project.Name)
-	v.history = newHistory(record, cases)
+	v.history = newHistory(record, cases, revisions)
 	if err == nil {
 		v.history.fates, err = v.Store.Fates(ctx, v.project.Name)
 	}
 	return err
 }
 
-func newHistory(record forge.Record, cases []*job.Case) *history {
+func newHistory(record forge.Record, cases, revisions []*job.Case) *history {
 	h := &history{
 		issues: map[job.Key]forge.Issue{}, mergeRequests: map[job.Key]forge.MergeRequest{},
-		cases: cases, casesByKey: map[job.Key][]*job.Case{},
+		cases: cases, casesByKey: map[job.Key][]*job.Case{}, revisions: map[int][]*job.Case{},
+	}
+	for _, c := range revisions {
+		number := c.Task.Revision.MergeRequest
+		h.revisions[number] = append(h.revisions[number], c)
 	}
 	for _, issue := range record.Issues {
 		h.addIssue(issue)
@@ -85,6 +95,20 @@ func (h *history) addMergeRequest(request forge.MergeRequest) {
 	}
 }
 
+// replace takes note of a merge request that has changed.
+func (h *history) replace(request forge.MergeRequest) {
+	for i, old := range h.allMergeRequests {
+		if old.Number == request.Number {
+			h.allMergeRequests[i] = request
+		}
+	}
+	for key, old := range h.mergeRequests {
+		if old.Number == request.Number {
+			h.mergeRequests[key] = request
+		}
+	}
+}
+
 func (h *history) onBranch(branch string) (forge.MergeRequest, bool) {
 	i := slices.IndexFunc(h.allMergeRequests, func(request forge.MergeRequest) bool { return request.Branch == branch })
 	if i < 0 {
@@ -110,6 +134,8 @@ func (h *history) handled(key job.Key) (earlierWork, bool) {
 	switch {
 	case h.returned(key):
 		return earlierWork{}, false
+	case proposed && request.Withdrawn():
+		return h.earlier(key, job.AlreadyHandled, "Its merge request was closed because the base passes its test."), true
 	case proposed && request.State == forge.Closed:
 		return h.earlier(key, job.Declined, "A person closed its merge request."), true
 	case proposed:
@@ -138,7 +164,7 @@ func (h *history) sameCause(task job.Task) (earlierWork, bool) {
 	switch {
 	case slices.ContainsFunc(h.resumable(), func(c *job.Case) bool { return cause != "" && c.Task.Cause() == cause }):
 		return h.earlier(cause, job.SameCause, "The fix for an error with the same cause is waiting to be published."), true
-	case proposed && request.State == forge.Closed:
+	case proposed && request.State == forge.Closed && !request.Withdrawn():
 		return h.earlier(cause, job.Declined, "A person closed the merge request for an error with the same cause."), true
 	case proposed && request.State == forge.Opened, !proposed && h.issues[cause].Open && !h.awaitsMergeRequest(task.Error.Key):
 		return h.earlier(cause, job.SameCause, "An error of the same type at the same place is already open."), true

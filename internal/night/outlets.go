@@ -17,7 +17,9 @@ import (
 // what counts as handled. A dry run swaps them here, and no other code knows of it.
 type outlets struct {
 	forge forge.Forge
-	push  func(ctx context.Context, commit, branch string) error
+	// follower is nil for a forge whose merge requests are not followed.
+	follower forge.Follower
+	push     func(ctx context.Context, commit, branch string) error
 	// branches are the remote's, each with its tip.
 	branches func(ctx context.Context) (map[string]string, error)
 	saveCase func(ctx context.Context, c *job.Case, objects []byte) error
@@ -27,13 +29,17 @@ type outlets struct {
 }
 
 func (r *run) outlets(project Project, mirror *vcs.Mirror) outlets {
+	follower, _ := project.Forge.(forge.Follower)
 	if !r.request.DryRun {
-		return outlets{forge: project.Forge, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, saveFate: r.Store.SaveFate, setMark: r.Store.SetMark,
+		return outlets{forge: project.Forge, follower: follower, push: mirror.Push, branches: mirror.Branches, saveCase: r.Store.SaveCase, saveFate: r.Store.SaveFate, setMark: r.Store.SetMark,
 			note: project.Sentry.Note}
 	}
-	pushed := map[string]string{}
+	pushed, drafts := map[string]string{}, local.New(filepath.Join(r.record.Dir, project.Name), r.Now)
+	if follower != nil {
+		follower = forge.DryFollower(follower, drafts)
+	}
 	return outlets{
-		forge: forge.DryRun(project.Forge, local.New(filepath.Join(r.record.Dir, project.Name), r.Now)),
+		forge: forge.DryRun(project.Forge, drafts), follower: follower,
 		push: func(_ context.Context, commit, branch string) error {
 			pushed[branch] = commit
 			return nil

@@ -17,7 +17,11 @@ import (
 // each write looks for its own result first, so all of this can be repeated
 // after a kill at any point.
 func (v *visit) publish(ctx context.Context, c *job.Case) error {
-	err := v.write(ctx, c)
+	return v.afterWriting(ctx, c, v.write(ctx, c))
+}
+
+// afterWriting saves how far a case has come, and returns err.
+func (v *visit) afterWriting(ctx context.Context, c *job.Case, err error) error {
 	switch {
 	case err == nil:
 		c.Stage, c.ToldIn = job.StagePublished, v.record.ID

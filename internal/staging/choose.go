@@ -7,19 +7,24 @@ import (
 
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/vcs"
 )
 
 // longestPath bounds a path in a clause.
 const longestPath = 200
 
 // choose includes each fix whose files neither the base nor an earlier fix has changed.
-func (b Branch) choose(ctx context.Context, base job.Base, fixes []Fix) (Plan, error) {
-	var plan Plan
+// It returns a single commit for each.
+func (b Branch) choose(ctx context.Context, base job.Base, fixes []Fix) (plan Plan, commits []string, err error) {
 	claimed := claims{}
 	for _, fix := range fixes {
-		paths, why, err := b.against(ctx, base, fix)
+		single, err := b.squash(ctx, fix)
 		if err != nil {
-			return Plan{}, err
+			return Plan{}, nil, err
+		}
+		paths, why, err := b.against(ctx, base, single)
+		if err != nil {
+			return Plan{}, nil, err
 		}
 		if earlier, found := claimed.clash(paths); found && why == "" {
 			why = fmt.Sprintf("the earlier fix on %s also changes %s", earlier.branch, earlier.shown())
@@ -29,9 +34,21 @@ func (b Branch) choose(ctx context.Context, base job.Base, fixes []Fix) (Plan, e
 			continue
 		}
 		claimed.add(fix.Branch, paths)
-		plan.Included = append(plan.Included, fix)
+		plan.Included, commits = append(plan.Included, fix), append(commits, single.Commit)
 	}
-	return plan, nil
+	return plan, commits, nil
+}
+
+// squash makes a revised fix one commit on the base that it was checked against. That commit is never pushed.
+func (b Branch) squash(ctx context.Context, fix Fix) (Fix, error) {
+	commit, err := b.Mirror.Find(ctx, fix.Commit, fix.Branch)
+	if commit == nil {
+		return fix, err
+	}
+	if base, _ := job.ReadRevision(commit.Message); base != "" {
+		fix.Commit, err = b.Mirror.Commit(vcs.NewCommit{Tree: commit.Tree, Parent: base})
+	}
+	return fix, err
 }
 
 // against returns the paths that a fix changes, or why it cannot go on the base.

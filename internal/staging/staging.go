@@ -16,8 +16,8 @@ import (
 	"autofixd/internal/vcs"
 )
 
-// Fix is a Ready fix: one commit on an earlier commit of the base. The commit
-// is fetched from Branch if the mirror lacks it.
+// Fix is a Ready fix: one commit on an earlier commit of the base, or a revision
+// of one. The commit is fetched from Branch if the mirror lacks it.
 type Fix struct{ Branch, Commit string }
 
 // Plan is the staging branch's next state.
@@ -58,13 +58,9 @@ func (b Branch) Plan(ctx context.Context, base job.Base, fixes []Fix, now time.T
 	if err != nil || old.foreign {
 		return Plan{Foreign: old.foreign}, err
 	}
-	plan, err := b.choose(ctx, base, fixes)
+	plan, commits, err := b.choose(ctx, base, fixes)
 	if err != nil || len(plan.Included) == 0 && !old.ahead {
 		return plan, err
-	}
-	var commits []string
-	for _, fix := range plan.Included {
-		commits = append(commits, fix.Commit)
 	}
 	tree, err := b.Mirror.Overlay(base.Commit, commits)
 	if err != nil {

@@ -26,8 +26,17 @@ func (s *Store) SaveCase(ctx context.Context, c *job.Case, objects []byte) error
 		c.ID, c.Project, string(document), c.Fix.Change.Patch, sql.Null[[]byte]{V: objects, Valid: objects != nil}, c.Stage.Resumable())
 }
 
-// Cases returns a project's cases, oldest first.
+// Cases returns a project's cases, oldest first, without those that revise a merge request.
 func (s *Store) Cases(ctx context.Context, project string) ([]*job.Case, error) {
+	return s.cases(ctx, project, false)
+}
+
+// Revisions returns the cases that Cases leaves out.
+func (s *Store) Revisions(ctx context.Context, project string) ([]*job.Case, error) {
+	return s.cases(ctx, project, true)
+}
+
+func (s *Store) cases(ctx context.Context, project string, revisions bool) ([]*job.Case, error) {
 	return read(ctx, s, func(rows *sql.Rows) (*job.Case, error) {
 		var c job.Case
 		var document []byte
@@ -35,7 +44,7 @@ func (s *Store) Cases(ctx context.Context, project string) ([]*job.Case, error) 
 			return nil, err
 		}
 		return &c, json.Unmarshal(document, &c)
-	}, `SELECT document, patch FROM cases WHERE project = ? ORDER BY rowid`, project)
+	}, `SELECT document, patch FROM cases WHERE project = ? AND (document -> '$.task.revision' IS NOT NULL) = ? ORDER BY rowid`, project, revisions)
 }
 
 // LatestCases returns the last cases of all projects, oldest first and without their patches.

@@ -51,8 +51,11 @@ func (c Chat) Morning(report job.Report) job.Message {
 			message.AddDetail(heading...)
 			continue
 		}
-		if len(heading) > 1 || len(project.Aftermath) > 0 || len(project.Results) > 0 {
+		if len(heading) > 1 || len(project.Revised) > 0 || len(project.Aftermath) > 0 || len(project.Results) > 0 {
 			message.Add(heading...)
+		}
+		for _, revised := range project.Revised {
+			c.revised(&message, revised)
 		}
 		for _, result := range project.Results {
 			c.result(&message, result)
@@ -84,7 +87,7 @@ func (c Chat) Failure(err error) job.Message {
 
 func eventful(project job.ProjectReport) bool {
 	return len(project.Results) > 0 || project.Failure != nil || project.Held != nil || project.Warning != "" ||
-		len(project.Aftermath) > 0 || project.Unwatched != nil || project.GivenUp > 0 || len(project.Staging.Notes) > 0
+		len(project.Aftermath) > 0 || project.Unwatched != nil || len(project.Revised) > 0 || project.GivenUp > 0 || len(project.Staging.Notes) > 0
 }
 
 func (c Chat) quietNight(report job.Report) []job.Span {
@@ -120,7 +123,7 @@ func outcomes(report job.Report) string {
 		}
 	}
 	tally[job.Failed] = len(report.Failures())
-	var parts []string
+	parts := revisedCounts(report)
 	add := func(outcome job.Outcome, text string) {
 		if tally[outcome] > 0 {
 			parts = append(parts, text)

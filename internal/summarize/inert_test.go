@@ -66,7 +66,18 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		c := withText(draft(), text)
 		request := writer.MergeRequest(c, 3)
 		want(request.Title, gitlab.ReadTitle, gitlab.Effects{})
-		want(request.Body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}}, append(c.Keys(), job.ProjectKey(c.Project))...)
+		// The last two markers hold the digests of the verdict and the evidence.
+		wantBody := func(body string) {
+			keys := forge.Keys(body)
+			want(body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}},
+				slices.Concat(c.Keys(), []job.Key{job.ProjectKey(c.Project)}, keys[len(keys)-2:])...)
+		}
+		wantBody(request.Body)
+		revised := writer.RevisedBody(withText(draft(), text), request.Body)
+		wantBody(revised)
+		if tables := strings.Count(revised, "| Without the fix |"); tables != 1 {
+			t.Fatalf("%d tables of evidence in\n%s", tables, revised)
+		}
 		commit := writer.CommitMessage(c)
 		want(commit, gitlab.ReadTitle, gitlab.Effects{})
 		if summarize.CommitFixes(commit, forged) || !summarize.CommitFixes(commit, c.Task.Error.Key) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -16,15 +15,11 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 }
 
 func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
-	var body page
-	body.add(headline(c.Verdict))
-	body.add(w.reasons(c.Verdict.Reasons)...)
-	if c.StagingURL != "" {
-		body.add("Try it on staging: " + escape.Link(c.StagingURL, c.StagingURL))
-	}
+	verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
+	body := slices.Clone(verdict)
 	body.section("Cause", w.prose(c.Words.RootCause))
 	body.section("Change", w.prose(c.Words.Change))
-	body.section("Evidence", w.evidence(c.Verdict.Evidence)...)
+	body.add(evidence...)
 	body.section("Impact", w.impact(c))
 	if turns := c.Fix.Ending.Turns; turns > 0 {
 		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
@@ -35,9 +30,7 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
 		fixes = append(fixes, "Fixes "+covered.ShortID)
 	}
 	keys = append(keys, job.ProjectKey(c.Project))
-	if c.Verdict.Outcome == job.Ready {
-		keys = append(keys, job.ReadyKey(c.Commit))
-	}
+	keys = append(keys, verdictKeys(c, verdict, evidence)...)
 	body.add(fmt.Sprintf("Closes #%d", issue), markers(keys), strings.Join(fixes, "\n"))
 	return body
 }

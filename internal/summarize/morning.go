@@ -62,6 +62,9 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	} else {
 		l.add("", project.Name+": "+census(project, now.Location()))
 	}
+	for _, revised := range project.Revised {
+		l.revised(revised)
+	}
 	for _, result := range project.Results {
 		l.result(result)
 	}

@@ -35,7 +35,7 @@ type Mirror struct {
 	dir    string
 	origin origin
 	retry  remote.Policy
-	// staging is the one branch that Push may move, or empty.
+	// staging is the one branch outside autofix/ that Push may write, or empty.
 	staging string
 
 	mu sync.Mutex

@@ -43,6 +43,9 @@ func BranchName(shortID string, attempt int) string {
 	return branchPrefix + id
 }
 
+// BranchID is a branch's name without autofix/.
+func BranchID(branch string) string { return strings.TrimPrefix(branch, branchPrefix) }
+
 func validBranch(name string) bool { return plumbing.NewBranchReferenceName(name).Validate() == nil }
 
 // safeName reports whether git would check out a file or folder of this name.

@@ -44,8 +44,8 @@ func (m *Mirror) StagingTip(ctx context.Context, branch string) (string, error) 
 }
 
 // Push is the only way that autofixd writes to a repository. It creates an
-// autofix/* branch at commit, and never moves one. The staging branch it also
-// moves, but only forward. A branch that is already at commit is a success, and
+// autofix/* branch at commit, and moves one only to a revision made on its tip.
+// The staging branch it also moves, but only forward. A branch that is already at commit is a success, and
 // one that cannot be brought there is ErrBranchTaken.
 func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
 	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) || branch == detachedHead {
@@ -115,8 +115,8 @@ func (m *Mirror) checkNotDefault(branch string, found listing) error {
 		Remedy: "Give staging a branch of its own in the config."}
 }
 
-// checkMove allows a new branch, and a fast-forward of the staging branch. A
-// merge was made for the tip that is its first parent; on any other it would
+// checkMove allows a new branch, a revision, and a fast-forward of the staging branch.
+// A revision or a merge was made for the tip that is its first parent; on any other it would
 // bring back commits that someone has taken off the branch.
 func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string) error {
 	m.mu.Lock()
@@ -126,7 +126,10 @@ func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string) error {
 		return err
 	}
 	allowed := from.IsZero()
+	revises, _ := job.ReadRevision(commit.Message)
 	switch {
+	case branch != m.staging && revises != "":
+		allowed = commit.NumParents() > 0 && from == commit.ParentHashes[0]
 	case branch != m.staging:
 	case commit.NumParents() > 1:
 		allowed = from == commit.ParentHashes[0]

@@ -65,6 +65,9 @@ func (c *Copy) byproducts() vcs.Byproducts { return c.prepared.record.Byproducts
 // during Clean or Base, when another copy has its path.
 func (c *Copy) Workspace() job.Workspace { return c.box.workspace() }
 
+// Apply gives the copy an earlier change to go on from. Stage counts it as the fixer's.
+func (c *Copy) Apply(files []job.FileChange) error { return c.prepared.mirror.Apply(c.box.dir, files) }
+
 // Stage returns all that the fixer has changed so far. Past a limit it fails
 // with vcs.TooLarge.
 func (c *Copy) Stage(ctx context.Context) (job.Change, error) {

@@ -48,6 +48,7 @@ type input struct {
 	Error    job.Error
 	Diff     string
 	Excerpts []excerpt
+	Asked    []string
 }
 
 type excerpt struct{ Path, Code string }
@@ -62,7 +63,7 @@ type answer struct {
 // settings are at fault: that is an error.
 func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) ([]job.Reason, error) {
 	var reply answer
-	question, err := llm.NewQuestion(r.Prompts, "review", input{task.Error, string(change.Patch), r.excerpts(task, change)})
+	question, err := llm.NewQuestion(r.Prompts, "review", input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task)})
 	if err == nil {
 		err = r.Model.Ask(ctx, question, &reply)
 	}
@@ -80,6 +81,19 @@ func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) 
 		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + reply.Reason}}, nil
 	}
 	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: "The review finds that the change hides the symptom: " + reply.Reason}}, nil
+}
+
+// asked leaves out internal notes, since the review's reason is posted.
+func asked(task job.Task) (comments []string) {
+	if task.Revision == nil {
+		return nil
+	}
+	for _, feedback := range task.Revision.Feedback {
+		if feedback.Kind == job.FeedbackComment && !feedback.Internal {
+			comments = append(comments, feedback.Text)
+		}
+	}
+	return comments
 }
 
 // excerpts shows the code around the change, and the failing frame's if the

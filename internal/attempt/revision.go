@@ -1,0 +1,22 @@
+package attempt
+
+import (
+	"context"
+
+	"autofixd/internal/job"
+)
+
+// lay puts the branch's change into the fixer's copy. If staging does not give
+// it back whole, a revision would silently drop the rest.
+func lay(ctx context.Context, revision *job.Revision, in Copy) error {
+	if err := in.Apply(revision.Laid); err != nil || revision.Tree == "" {
+		return err
+	}
+	change, err := in.Stage(ctx)
+	if err == nil && !revision.Leaves(change) {
+		return &job.Problem{
+			Cause:  "the branch holds files that a fix cannot, such as ignored or generated ones",
+			Remedy: "Take them out, or finish the merge request by hand."}
+	}
+	return err
+}

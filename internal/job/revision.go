@@ -1,0 +1,118 @@
+package job
+
+import (
+	"slices"
+	"strings"
+)
+
+// Revision is what a task adds when it goes on from an open merge request.
+type Revision struct {
+	MergeRequest int        `json:"merge_request"`
+	Feedback     []Feedback `json:"feedback"`
+	// Earlier is the change on the branch. It is needed only while the fixer works.
+	Earlier Change `json:"-"`
+	// Laid are those of its files that the fixer finds in place, and Clashes
+	// those that must be redone because the base has changed them too.
+	Laid    []FileChange `json:"-"`
+	Clashes []string     `json:"-"`
+	// Tree is the branch's, so a change with that tree is no change. It is
+	// empty when there must be a commit all the same.
+	Tree string `json:"tree,omitzero"`
+}
+
+// Redoes reports whether the change is made anew on a base that it conflicted with.
+func (r *Revision) Redoes() bool {
+	return slices.ContainsFunc(r.Feedback, func(feedback Feedback) bool { return feedback.Kind == FeedbackConflict })
+}
+
+// Leaves reports whether a change leaves the branch as it is. r may be nil.
+func (r *Revision) Leaves(change Change) bool {
+	return r != nil && r.Tree != "" && r.Tree == change.Tree
+}
+
+// Feedback is one thing that a revision must answer. Its texts are redacted.
+type Feedback struct {
+	Kind FeedbackKind `json:"kind"`
+	// Token marks the answer, so that the forge itself knows what has had one.
+	Token  Key    `json:"token"`
+	Thread string `json:"thread,omitzero"`
+	// Text is the comment or the log, and Before what its thread had said.
+	Text   string `json:"text,omitzero"`
+	Before string `json:"before,omitzero"`
+	File   string `json:"file,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	// Internal means that not everyone who can read the merge request may read it.
+	Internal bool `json:"internal,omitzero"`
+}
+
+// FeedbackKind is where feedback comes from.
+type FeedbackKind string
+
+// The kinds of feedback.
+const (
+	FeedbackComment  FeedbackKind = "comment"
+	FeedbackPipeline FeedbackKind = "pipeline"
+	FeedbackConflict FeedbackKind = "conflict"
+)
+
+// Token marks the answer to one comment, or to the pipeline or conflict of one commit.
+func (k FeedbackKind) Token(id string) Key { return Key(string(k) + "/" + id) }
+
+// Markers that autofixd leaves on a merge request that it has revised or closed.
+const (
+	// WithdrawnKey tells a merge request that autofixd closed from one that a person declined.
+	WithdrawnKey Key = "withdrawn"
+	// ReopenedKey replaces it once a person has opened the merge request again.
+	ReopenedKey Key = "reopened"
+	// RevisionKeyPrefix and a commit mark the replies that tell of it.
+	RevisionKeyPrefix = "revision/"
+)
+
+const (
+	baseTrailer   = "Autofixd-Base: "
+	answerTrailer = "Autofixd-Answers: "
+)
+
+// RevisionTrailers end the message of a revision's commit. They name the commit
+// that the whole change was checked against, and what the revision answers.
+func (t Task) RevisionTrailers() string {
+	lines := baseTrailer + t.Base.Commit + "\n"
+	for _, feedback := range t.Revision.Feedback {
+		lines += answerTrailer + string(feedback.Token) + "\n"
+	}
+	return lines
+}
+
+// ReadRevision reads those trailers. base is empty for any other commit. The
+// subject does not count, since a model may have written it.
+func ReadRevision(message string) (base string, answers []Key) {
+	for _, line := range strings.Split(message, "\n")[1:] {
+		if commit, ok := strings.CutPrefix(line, baseTrailer); ok {
+			base = commit
+		} else if token, ok := strings.CutPrefix(line, answerTrailer); ok {
+			answers = append(answers, Key(token))
+		}
+	}
+	return base, answers
+}
+
+// Revised is what a run did about one open merge request.
+type Revised struct {
+	Name, URL string
+	Action    RevisedAction
+	// Text may hold a model's words.
+	Text    string
+	Failure error
+}
+
+// RevisedAction is a label for the summary.
+type RevisedAction string
+
+// What can be done about a merge request.
+const (
+	ActionRevised  RevisedAction = "Revised"
+	ActionAnswered RevisedAction = "Answered"
+	ActionClosed   RevisedAction = "Closed"
+	ActionLeft     RevisedAction = "Left"
+	ActionFailed   RevisedAction = "Failed"
+)

@@ -1,0 +1,158 @@
+package summarize
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+)
+
+// A revision replaces two parts of a description. A marker for each holds a
+// digest of each of its blocks, so that what a person has added or edited since
+// is told from ours, with no data folder.
+const (
+	verdictPart  = "verdict/"
+	evidencePart = "evidence/"
+)
+
+var (
+	markerLine = regexp.MustCompile(`(?m)^<!-- autofixd:([a-zA-Z0-9._:/-]+) -->[ \t]*(?:\n|$)`)
+	fence      = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
+)
+
+func (w Writer) verdictOf(c *job.Case) (part page) {
+	part.add(headline(c.Verdict))
+	part.add(w.reasons(c.Verdict.Reasons)...)
+	if c.StagingURL != "" {
+		part.add("Try it on staging: " + escape.Link(c.StagingURL, c.StagingURL))
+	}
+	return part
+}
+
+func (w Writer) evidenceOf(c *job.Case) (part page) {
+	part.section("Evidence", w.evidence(c.Verdict.Evidence)...)
+	return part
+}
+
+// verdictKeys are the markers that change with the verdict.
+func verdictKeys(c *job.Case, verdict, evidence page) []job.Key {
+	keys := []job.Key{partKey(verdictPart, verdict), partKey(evidencePart, evidence)}
+	if c.Verdict.Outcome == job.Ready {
+		keys = append(keys, job.ReadyKey(c.Commit))
+	}
+	return keys
+}
+
+func partKey(name string, part page) job.Key {
+	var digests []string
+	for _, block := range blocks(part.String()) {
+		digests = append(digests, digest(block))
+	}
+	return job.Key(name + strings.Join(digests, "."))
+}
+
+// digest passes over white space, which editors change.
+func digest(block string) string {
+	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(strings.Fields(block), " "))))
+}
+
+// RevisedBody gives a merge request's description a revision's verdict and evidence.
+func (w Writer) RevisedBody(c *job.Case, body string) string {
+	c, body = w.shown(c), strings.ReplaceAll(body, "\r\n", "\n")
+	return w.fit(func(w Writer) page {
+		verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
+		verdict.add("Revised in " + w.code(shortHash(c.Commit)) + ". The comments say how; Cause and Change describe the first version.")
+		text := blocks(body)
+		text = replacePart(text, digestsOf(body, verdictPart), verdict, 0)
+		closing := slices.IndexFunc(text, func(block string) bool { return strings.HasPrefix(block, "Closes #") || markerLine.MatchString(block) })
+		text = replacePart(text, digestsOf(body, evidencePart), evidence, max(closing, len(verdict)))
+		stale := func(key job.Key) bool {
+			return isReady(key) || strings.HasPrefix(string(key), verdictPart) || strings.HasPrefix(string(key), evidencePart)
+		}
+		return page{Remarked(text.String(), stale, verdictKeys(c, verdict, evidence)...)}
+	})
+}
+
+// Unready takes the marker of a Ready commit out of a description.
+func Unready(body string) string { return Remarked(body, isReady) }
+
+func isReady(key job.Key) bool { return job.ReadyCommit([]job.Key{key}) != "" }
+
+// Remarked returns body without the markers that are stale, and with more after its last.
+func Remarked(body string, stale func(job.Key) bool, more ...job.Key) string {
+	body = strings.ReplaceAll(body, "\r\n", "\n")
+	var kept strings.Builder
+	end := 0
+	for _, at := range markerLine.FindAllStringSubmatchIndex(body, -1) {
+		kept.WriteString(body[end:at[0]])
+		if key := job.Key(body[at[2]:at[3]]); !stale(key) && !slices.Contains(more, key) {
+			kept.WriteString(key.Marker() + "\n")
+		}
+		end = at[1]
+	}
+	for _, key := range more {
+		kept.WriteString(key.Marker() + "\n")
+	}
+	return kept.String() + body[end:]
+}
+
+func digestsOf(body, part string) []string {
+	for _, marker := range markerLine.FindAllStringSubmatch(body, -1) {
+		if digests, ok := strings.CutPrefix(marker[1], part); ok {
+			return strings.Split(digests, ".")
+		}
+	}
+	return nil
+}
+
+// replacePart takes out the blocks with those digests, and puts fresh where the
+// first of them stood, or else at fallback.
+func replacePart(text page, digests []string, fresh page, fallback int) page {
+	var kept page
+	at := -1
+	for _, block := range text {
+		i := slices.Index(digests, digest(block))
+		if i < 0 {
+			kept = append(kept, block)
+			continue
+		}
+		if digests = slices.Delete(digests, i, i+1); at < 0 {
+			at = len(kept)
+		}
+	}
+	if at < 0 {
+		at = min(fallback, len(kept))
+	}
+	return slices.Insert(kept, at, fresh...)
+}
+
+// blocks cuts Markdown at its empty lines, but never inside a fence or a fold,
+// so that taking a block out cannot turn code into text that the forge acts on.
+func blocks(text string) (found page) {
+	var block strings.Builder
+	open, folds := "", 0
+	for line := range strings.Lines(text) {
+		bare := strings.TrimSpace(line)
+		switch mark := fence.FindStringSubmatch(line); {
+		case open != "":
+			if mark != nil && bare == mark[1] && strings.HasPrefix(bare, open) {
+				open = ""
+			}
+		case mark != nil:
+			open = mark[1]
+		case bare == "" && folds <= 0:
+			found.add(block.String())
+			block.Reset()
+			continue
+		case strings.HasPrefix(bare, "<") || folds > 0:
+			folds = max(folds+strings.Count(bare, "<details")-strings.Count(bare, "</details>"), 0)
+		}
+		block.WriteString(line)
+	}
+	found.add(block.String())
+	return found
+}
