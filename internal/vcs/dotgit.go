@@ -31,14 +31,19 @@ const (
 
 func (m *Mirror) writeDotGit(root *os.Root, base job.Base, files map[string]entry) error {
 	tracked := &index.Index{Version: 2}
-	for name, file := range files {
-		info, err := root.Lstat(name)
+	for dir, files := range byFolder(files) {
+		err := inFolder(root, dir, files, func(folder *os.Root, name string, file entry) error {
+			info, err := folder.Lstat(name)
+			if err == nil {
+				tracked.Entries = append(tracked.Entries, &index.Entry{
+					Name: path.Join(dir, name), Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size()),
+				})
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		tracked.Entries = append(tracked.Entries, &index.Entry{
-			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size()),
-		})
 	}
 	var encoded bytes.Buffer
 	if err := index.NewEncoder(&encoded).Encode(tracked); err != nil {

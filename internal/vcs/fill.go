@@ -4,21 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autofixd/internal/job"
 )
-
-// backdating keeps an edit from sharing its second with the file that it
-// replaces: git and Python take the same size and second for the same content.
-const backdating = 2 * time.Second
 
 // Fill writes the base's files into the empty folder dir, exactly as they are
 // stored, with the submodules that were fetched, and gives it a throwaway .git.
@@ -38,25 +31,10 @@ func (m *Mirror) Fill(ctx context.Context, dir string, base job.Base) error {
 		return DiskProblem(err)
 	}
 	defer root.Close()
-	filled := time.Now().Add(-backdating).Truncate(time.Second)
-	made := ""
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if parent := path.Dir(name); parent != made {
-			if err := makeFolders(root, parent); err != nil {
-				return DiskProblem(err)
-			}
-			made = parent
-		}
-		err := m.write(root, name, files[name])
-		if err == nil && files[name].isFile() {
-			err = root.Chtimes(name, filled, filled)
-		}
-		if err != nil {
-			return DiskProblem(err)
-		}
+	if err := m.writeAll(ctx, root, files); ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		return DiskProblem(err)
 	}
 	return DiskProblem(errors.Join(m.writeDotGit(root, base, own), m.writeSubmoduleGits(root, submodules)))
 }
@@ -93,7 +71,7 @@ func (m *Mirror) Apply(dir string, files []job.FileChange) error {
 		if err := root.RemoveAll(file.Path); err != nil {
 			return DiskProblem(err)
 		}
-		if err := m.write(root, file.Path, entry{filemode.FileMode(file.After.Mode), parseHash(file.After.Blob)}); err != nil {
+		if err := m.objects().write(root, file.Path, entry{filemode.FileMode(file.After.Mode), parseHash(file.After.Blob)}); err != nil {
 			return DiskProblem(err)
 		}
 	}
@@ -101,13 +79,13 @@ func (m *Mirror) Apply(dir string, files []job.FileChange) error {
 }
 
 // write creates a path that does not exist yet.
-func (m *Mirror) write(root *os.Root, name string, file entry) error {
+func (s stores) write(root *os.Root, name string, file entry) error {
 	permissions := os.FileMode(0o644)
 	switch file.mode {
 	case filemode.Submodule:
-		return root.Mkdir(name, 0o755)
+		return makeFolders(root, name)
 	case filemode.Symlink:
-		target, err := m.objects().readBlob(name, file.hash)
+		target, err := s.readBlob(name, file.hash)
 		if err != nil {
 			return err
 		}
@@ -122,7 +100,7 @@ func (m *Mirror) write(root *os.Root, name string, file entry) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(m.objects().copyBlob(out, file.hash), out.Close())
+	return errors.Join(s.copyBlob(out, file.hash), out.Close())
 }
 
 // makeFolders makes each part of dir a real folder, in place of any file or link.

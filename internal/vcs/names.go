@@ -51,7 +51,12 @@ func validBranch(name string) bool { return plumbing.NewBranchReferenceName(name
 // safeName reports whether git would check out a file or folder of this name.
 func safeName(name string) bool {
 	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\x00") &&
-		!dotGit.MatchString(ignoredByMacOS.ReplaceAllString(name, ""))
+		(plainlyNotGit(name) || !dotGit.MatchString(ignoredByMacOS.ReplaceAllString(name, "")))
+}
+
+// plainlyNotGit spares nearly every name the patterns, which are slow.
+func plainlyNotGit(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r > '~' }) && !strings.Contains(strings.ToLower(name), "git")
 }
 
 func safePath(path string) bool {

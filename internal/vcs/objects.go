@@ -81,7 +81,8 @@ func copyContent(to io.Writer, from plumbing.EncodedObject) error {
 		return err
 	}
 	defer reader.Close()
-	_, err = io.Copy(to, reader)
+	// io.Copy would make a buffer of 32 KiB for each small file.
+	_, err = io.CopyBuffer(struct{ io.Writer }{to}, reader, make([]byte, min(max(from.Size(), 1), 32<<10)))
 	return err
 }
 

@@ -100,7 +100,7 @@ func (w *walker) walkFolder(ctx context.Context, folder *os.Root, prefix string,
 				return w.walkFolder(ctx, inner, name+"/", rules, hidden, visit)
 			})
 		case !child.IsDir() && (!hidden || w.tracked[name].isLeaf()):
-			err = w.visitFile(folder, name, visit)
+			err = w.visitFile(folder, name, child, visit)
 		}
 		// A service may delete its files at any moment.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -110,8 +110,8 @@ func (w *walker) walkFolder(ctx context.Context, folder *os.Root, prefix string,
 	return nil
 }
 
-func (w *walker) visitFile(folder *os.Root, name string, visit func(diskFile) error) error {
-	info, err := folder.Lstat(path.Base(name))
+func (w *walker) visitFile(folder *os.Root, name string, child fs.DirEntry, visit func(diskFile) error) error {
+	info, err := child.Info()
 	if err != nil || info.Mode().Type()&^fs.ModeSymlink != 0 {
 		return err
 	}
