@@ -38,6 +38,7 @@ func mayImport(name string) (allowed []string, known bool) {
 		"chat":      shared,
 		"daemon":    append(slices.Clone(shared), "schedule", "state"),
 		"monitor":   append(slices.Clone(shared), "sentry"),
+		"bench":     {"job", "remote", "standin", "state", "vcs", "workspace"},
 		"demo":      {"job", "standin"},
 	}[name]
 	return allowed, known

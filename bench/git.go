@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/remote"
+	"autofixd/internal/vcs"
+)
+
+const trackedFiles, ignoredFiles = 10_000, 50_000
+
+// checkouts makes folders from one repository, as autofixd does and as git does.
+type checkouts struct {
+	repo   string
+	mirror *vcs.Mirror
+	base   job.Base
+}
+
+func (b bench) newCheckouts(ctx context.Context) (c checkouts, err error) {
+	if c.repo, err = os.MkdirTemp(b.dir, "repo"); err != nil {
+		return c, err
+	}
+	if _, err := git(ctx, c.repo, nil, "init", "--bare", "--initial-branch=main"); err != nil {
+		return c, err
+	}
+	if err := commitFiles(ctx, c.repo, sourceFiles(trackedFiles)); err != nil {
+		return c, err
+	}
+	if c.mirror, err = vcs.OpenMirror(c.repo+"-mirror", vcs.Remote{URL: c.repo, Retry: remote.DefaultPolicy()}); err != nil {
+		return c, err
+	}
+	c.base, err = c.mirror.Fetch(ctx, "main")
+	return c, err
+}
+
+func (c checkouts) ours(ctx context.Context, dir string) error {
+	return c.mirror.Fill(ctx, dir, c.base)
+}
+
+func (c checkouts) theirs(ctx context.Context, dir string) error {
+	_, err := git(ctx, c.repo, nil, "worktree", "add", "--detach", dir, "main")
+	return err
+}
+
+func (b bench) fill(ctx context.Context) error {
+	c, err := b.newCheckouts(ctx)
+	if err != nil {
+		return err
+	}
+	// Nothing is deleted between rounds: ext4 is slow to make files where others just were.
+	filling := func(fill func(context.Context, string) error) side {
+		return func() (sample, error) {
+			dir, err := os.MkdirTemp(b.dir, "filled")
+			if err != nil {
+				return sample{}, err
+			}
+			// A fetch empties the mirror's caches, as it does before each real fill.
+			if _, err := c.mirror.Fetch(ctx, "main"); err != nil {
+				return sample{}, err
+			}
+			syscall.Sync()
+			return timed(func() error { return fill(ctx, dir) })
+		}
+	}
+	got, err := b.inTurn(filling(c.ours), filling(c.theirs))
+	if err == nil {
+		compareTimes("fill", got[0], got[1], 1.5)
+	}
+	return err
+}
+
+func (b bench) stage(ctx context.Context) error {
+	c, err := b.newCheckouts(ctx)
+	if err != nil {
+		return err
+	}
+	ours, theirs := c.repo+"-ours", c.repo+"-theirs"
+	if err := errors.Join(os.Mkdir(ours, 0o755), c.ours(ctx, ours), c.theirs(ctx, theirs), addIgnored(ours), addIgnored(theirs)); err != nil {
+		return err
+	}
+	// git is at its fastest once its index is a second younger than every file.
+	syscall.Sync()
+	time.Sleep(time.Second)
+	if _, err := git(ctx, theirs, nil, "status"); err != nil {
+		return err
+	}
+	got, err := b.inTurn(
+		editing(ours, func() (string, error) {
+			change, err := c.mirror.Stage(ctx, ours, c.base.Commit, vcs.Byproducts{})
+			return string(change.Patch), err
+		}),
+		editing(theirs, func() (string, error) {
+			if _, err := git(ctx, theirs, nil, "add", "-A"); err != nil {
+				return "", err
+			}
+			return git(ctx, theirs, nil, "diff", "--cached")
+		}))
+	if err == nil {
+		compareTimes("stage", got[0], got[1], 2)
+	}
+	return err
+}
+
+func addIgnored(dir string) error {
+	for n := range ignoredFiles {
+		path := filepath.Join(dir, sourcePath("node_modules", n))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, nil, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// editing changes one file anew in each round, and times stage, which must find just that.
+func editing(dir string, stage func() (patch string, err error)) side {
+	return func() (sample, error) {
+		line := fmt.Sprintf("export const edited = %d;\n", time.Now().UnixNano())
+		if err := os.WriteFile(filepath.Join(dir, sourcePath("src", trackedFiles/2)), []byte(line), 0o644); err != nil {
+			return sample{}, err
+		}
+		return timed(func() error {
+			patch, err := stage()
+			if err == nil && (!strings.Contains(patch, "+"+line) || strings.Count(patch, "diff --git") != 1) {
+				return fmt.Errorf("the patch of %s is not the one edit", dir)
+			}
+			return err
+		})
+	}
+}
