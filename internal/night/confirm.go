@@ -66,7 +66,7 @@ func (v *visit) confirmListed(ctx context.Context, listed job.Error) {
 
 func (v *visit) recordFate(ctx context.Context, request forge.MergeRequest) error {
 	fate := v.history.fates[request.URL]
-	declined, merged := request.State == forge.Closed, request.State == forge.Merged
+	declined, merged := request.State == forge.Closed && !request.Withdrawn(), request.State == forge.Merged
 	if fate.Declined == declined && fate.Merged.IsZero() != merged {
 		return nil
 	}

@@ -53,7 +53,7 @@ func counts() []string {
 		"Every attempt in this data folder counts, under the model that fixes. Dry runs do not.",
 		"Merged, declined, gone and came back are as of the last run. A fix that came back is not also gone.",
 		"The time is the median from an error's first event to its first merge request.",
-		"Cached is the share of input tokens. The cost is that of all attempts, merged or not, without triage that chose nothing.",
+		"Cached is the share of input tokens. The cost is that of all attempts and revisions, merged or not, without triage that chose nothing.",
 	}
 }
 
@@ -74,7 +74,11 @@ func Read(ctx context.Context, store *state.Store, projects []string) (Stats, er
 		if err != nil {
 			return Stats{}, err
 		}
-		for _, c := range cases {
+		revisions, err := store.Revisions(ctx, project)
+		if err != nil {
+			return Stats{}, err
+		}
+		for _, c := range slices.Concat(cases, revisions) {
 			all = append(all, attempt{c, fates[c.MergeRequestURL]})
 			// A second case that adopted this merge request must not count it again.
 			delete(fates, c.MergeRequestURL)
@@ -101,14 +105,18 @@ func grouped(all []attempt, name func(attempt) string) []Figures {
 }
 
 func sum(name string, attempts []attempt) Figures {
-	figures := Figures{Name: name, Attempts: len(attempts)}
+	figures := Figures{Name: name}
 	var cost job.Money
 	var input, cached int
 	var waits []float64
 	for _, one := range attempts {
+		cost, input, cached = cost+one.Cost, input+one.InputTokens, cached+one.CachedTokens
+		if one.Task.Revision != nil {
+			continue
+		}
+		figures.Attempts++
 		figures.Outcomes.add(one.Case)
 		figures.addFate(one.fate)
-		cost, input, cached = cost+one.Cost, input+one.InputTokens, cached+one.CachedTokens
 		if first := one.Task.Error.FirstSeen; !first.IsZero() && !one.Proposed.IsZero() && one.Task.Earlier == nil {
 			waits = append(waits, max(one.Proposed.Sub(first).Seconds(), 0))
 		}
