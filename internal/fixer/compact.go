@@ -53,7 +53,7 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 		recap.Repair = c.prompt
 	}
 	// The recap can do without the list, as when a scratch file is too large to stage.
-	change, err := c.patch.stage.quietly(ctx)
+	change, err := c.diffs.Stage.Quietly(ctx)
 	changed := change.Paths()
 	recap.Unknown = err != nil
 	recap.Changed = changed[:min(len(changed), recapFileLimit)]

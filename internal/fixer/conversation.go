@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 )
@@ -14,7 +15,7 @@ import (
 // safe for concurrent use.
 type Conversation struct {
 	fixer *Fixer
-	patch *patchView
+	diffs *frame.Diffs
 	shell shellTool
 	files fileTools
 
@@ -26,7 +27,7 @@ type Conversation struct {
 	task, prompt string
 	account      string
 	turns        int
-	clock        clock
+	clock        *frame.Clock
 }
 
 // limitReached ends the loop without failing it.
@@ -44,7 +45,7 @@ func limit(code job.ReasonCode, format string, args ...any) error {
 func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, error) {
 	c.task, c.prompt, c.repeats = cmp.Or(c.task, text), text, repeats{}
 	err := c.workInTime(ctx, text)
-	c.patch.update(ctx)
+	c.diffs.Show(ctx)
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if err != nil && ctx.Err() != nil {
 		return ending, context.Cause(ctx)
@@ -78,11 +79,10 @@ func (c *Conversation) workInTime(outer context.Context, text string) error {
 		expire := func() {
 			cancel(limit(job.TimeLimit, "The fixer had not finished after %s (limits.fix_timeout).", timeout))
 		}
-		c.clock.start(expire)
-		defer c.clock.stop()
+		c.clock.Start(expire)
+		defer c.clock.Stop()
 		ctx = job.WithAsker(ctx, func(_ context.Context, command string) job.Decision {
-			c.clock.stop()
-			defer c.clock.start(expire)
+			defer c.clock.Pause()()
 			return job.Ask(outer, command)
 		})
 	}
@@ -109,7 +109,8 @@ func (c *Conversation) work(ctx context.Context, text string) error {
 		if err := c.answer(ctx, calls); err != nil {
 			return err
 		}
-		c.patch.updateIfDue(ctx)
+		wait := c.diffs.ShowIfDue(ctx)
+		wait()
 	}
 	return ctx.Err()
 }
@@ -152,7 +153,9 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 		}
 		result, edited := c.files.run(ctx, call)
 		c.add(call.FunctionOutput(result))
-		c.patch.stale = c.patch.stale || edited
+		if edited {
+			c.diffs.Touch()
+		}
 		c.repeats.sawFunction(call, result, edited)
 	}
 	if err := context.Cause(ctx); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 )
@@ -112,7 +113,7 @@ func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := readFile(root, name)
+	before, err := frame.ReadFile(root, name)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case isNew && tool == "edit_file":
@@ -132,7 +133,7 @@ func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	if after == before && !isNew {
 		return nil, nil
 	}
-	return &edit{name, before, after, isNew}, writeFile(root, name, after)
+	return &edit{name, before, after, isNew}, frame.WriteFile(root, name, after)
 }
 
 // replaceOnce keeps a file's CRLF line ends, which a model neither sees nor writes.

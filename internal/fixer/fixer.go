@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autofixd/internal/approval"
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/prompts"
@@ -27,9 +28,6 @@ type Settings struct {
 	AskFirst bool
 }
 
-// Stage returns how the workspace differs from the base.
-type Stage func(context.Context) (job.Change, error)
-
 // Fixer opens conversations with one model.
 type Fixer struct {
 	model    *llm.Client
@@ -44,15 +42,15 @@ func New(model *llm.Client, set *prompts.Set, settings Settings) *Fixer {
 
 // Open prepares a conversation about task; it calls no model yet. The conversation
 // holds nothing open, so the workspace may be moved away and back between prompts.
-func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage Stage) (*Conversation, error) {
-	found, err := readGuidance(ctx, ws.Dir, f.settings.Commands.Dir)
+func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage frame.Stage) (*Conversation, error) {
+	found, err := frame.ReadGuidance(ctx, ws.Dir, f.settings.Commands.Dir)
 	if err != nil {
 		return nil, err
 	}
 	allowlist := approval.New(ws.Dir, f.settings.Commands)
 	system, err := f.prompts.Render("fixer", struct {
 		Settings
-		guidance
+		frame.Guidance
 		ListSkills   bool
 		Dir          string
 		ProjectLines []string
@@ -65,12 +63,12 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 	for _, note := range found.Notes {
 		read.record(ctx, note.Path)
 	}
-	patch := &patchView{stage: stage}
+	diffs := &frame.Diffs{Stage: stage}
 	return &Conversation{
-		fixer: f, patch: patch, clock: clock{left: f.settings.Timeout},
+		fixer: f, diffs: diffs, clock: frame.NewClock(f.settings.Timeout),
 		shell: shellTool{
 			shell: ws.Shell, timeout: f.settings.CommandTimeout,
-			allowlist: allowlist, askFirst: f.settings.AskFirst, reads: read, patch: patch,
+			allowlist: allowlist, askFirst: f.settings.AskFirst, reads: read, diffs: diffs,
 		},
 		files: fileTools{ws.Dir},
 		request: llm.Request{

@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/approval"
 	"autofixd/internal/clip"
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 )
@@ -32,7 +33,7 @@ type shellTool struct {
 	allowlist approval.Allowlist
 	askFirst  bool
 	reads     reads
-	patch     *patchView
+	diffs     *frame.Diffs
 }
 
 // run returns an output for every command, even with an error.
@@ -57,7 +58,9 @@ func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellActi
 	output := job.Output{Stderr: refused, ExitCode: 1}
 	if refused == "" {
 		command.Timeout, command.OutputLimit = s.timeoutFor(action), captureLimit
-		s.patch.stale = s.patch.stale || !s.onlyReads(line)
+		if !s.onlyReads(line) {
+			s.diffs.Touch()
+		}
 		// Deferred so that the command and its output stay next to each other.
 		defer s.reads.sawCommand(ctx, line)
 		var err error

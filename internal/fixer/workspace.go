@@ -3,20 +3,10 @@ package fixer
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
-)
-
-// fileLimit bounds a file that is read or written.
-const fileLimit = 8 << 20
-
-var (
-	errNotRegular = errors.New("it is not a regular file")
-	errTooLarge   = fmt.Errorf("it is over the limit of %d MiB", fileLimit>>20)
 )
 
 // editablePath returns name relative to root, unless a file tool must not touch it.
@@ -41,47 +31,4 @@ func editablePath(root *os.Root, name string) (string, error) {
 		}
 	}
 	return walked, nil
-}
-
-// openRegular checks the file that it opened rather than the name, and does not
-// wait for the other end of a pipe.
-func openRegular(root *os.Root, name string, flag int) (*os.File, error) {
-	file, err := root.OpenFile(name, flag|syscall.O_NONBLOCK, 0o644)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		file.Close()
-		return nil, errNotRegular
-	}
-	return file, nil
-}
-
-func readFile(root *os.Root, name string) (string, error) {
-	file, err := openRegular(root, name, os.O_RDONLY)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, fileLimit+1))
-	if len(data) > fileLimit {
-		return "", errTooLarge
-	}
-	return string(data), err
-}
-
-// writeFile writes in place, which keeps the file's mode and owner.
-func writeFile(root *os.Root, name, content string) error {
-	if len(content) > fileLimit {
-		return errTooLarge
-	}
-	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
-	}
-	file, err := openRegular(root, name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	return errors.Join(err, file.Close())
 }

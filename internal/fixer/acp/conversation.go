@@ -15,6 +15,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autofixd/internal/approval"
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/redact"
@@ -28,8 +29,7 @@ type Place struct {
 	// Listen opens a port on the sandbox's loopback.
 	Listen func() (net.Listener, error)
 	Start  func(context.Context, job.Command) (Process, error)
-	// Stage returns how the workspace differs from the base.
-	Stage func(context.Context) (job.Change, error)
+	Stage  frame.Stage
 }
 
 // Process is a command that runs in the sandbox.
@@ -54,8 +54,8 @@ type Conversation struct {
 	relay     *relay.Relay
 	server    *http.Server
 	allowlist approval.Allowlist
-	diffs     *diffs
-	clock     clock
+	diffs     *frame.Diffs
+	clock     *frame.Clock
 
 	// running is nil between rounds, unless the agent cannot load a session.
 	running *connection
@@ -76,7 +76,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	settings := a.settings
 	c := &Conversation{
 		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy, scrubber: redact.NewScrubber(signIn.model.Key),
-		allowlist: approval.New(place.Dir, settings.Commands), diffs: &diffs{stage: place.Stage}, clock: clock{left: settings.Timeout},
+		allowlist: approval.New(place.Dir, settings.Commands), diffs: &frame.Diffs{Stage: place.Stage}, clock: frame.NewClock(settings.Timeout),
 	}
 	var err error
 	if c.rules, err = c.brief(ctx); err != nil {
@@ -116,8 +116,8 @@ func (c *Conversation) Prompt(caller context.Context, text string) (job.Ending, 
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	if c.agent.settings.Timeout > 0 {
-		c.clock.start(func() { stop(errTimeUp) })
-		defer c.clock.stop()
+		c.clock.Start(func() { stop(errTimeUp) })
+		defer c.clock.Stop()
 	}
 	endCalls := c.relay.Begin(ctx, stop)
 	round := c.newRound(ctx)
@@ -133,7 +133,8 @@ func (c *Conversation) Prompt(caller context.Context, text string) (job.Ending, 
 		}
 	}
 	result.account, result.refused, result.wentOn = round.end()
-	c.diffs.show(outer)
+	c.diffs.Touch()
+	c.diffs.Show(outer)
 	c.turns, c.account = tally.Turns, cmp.Or(c.scrubber.Hide(result.account), c.account)
 
 	ending := job.Ending{Account: c.account, Turns: c.turns}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,17 @@ func TestATurnBecomesEvents(t *testing.T) {
 	wantText(t, events, "reasoning: Hm.\nmessage: Let me look.\nnote: The plan:\n- Look (in progress)\nread: a.py\n"+
 		"edit: Edited a.py.\n--- a/a.py\n+++ b/a.py\n@@ -1,1 +1,1 @@\n-a - b\n+a + b\ncommand: make\noutput: ###",
 		"#\n[exit 2]\nmessage: Done.\nnote: Grok Build has finished.")
+}
+
+func TestAnAgentIsToldTheRulesNotesAndSkills(t *testing.T) {
+	b := newBench(t, finishes)
+	check(os.MkdirAll(b.place.Dir+"/skills/db", 0o755))
+	check(os.WriteFile(b.place.Dir+"/skills/db/SKILL.md", []byte("---\ndescription: How to migrate.\n---\n"), 0o644))
+	check(os.WriteFile(b.place.Dir+"/AGENTS.md", []byte("Use tabs."), 0o644))
+	must(b.open(t.Context())("the-task"))
+	wantText(t, b.joined(&b.events), "read: AGENTS.md")
+	wantText(t, b.joined(&b.heard), "You fix one bug", `must decide.\n\nWrite only in`, `commits.\n\nIf one of the skills`,
+		`first.\n- skills/db/SKILL.md: How to migrate.\n\nThe maintainers' notes`, "Use tabs.")
 }
 
 func TestEndingsAreToldApart(t *testing.T) {

@@ -61,7 +61,6 @@ func (b *bench) install(path string) string {
 	return must(filepath.EvalSymlinks(path))
 }
 
-// Run finds no AGENTS.md.
 func (*bench) Run(context.Context, job.Command) (job.Output, error) {
 	return job.Output{ExitCode: 1}, nil
 }

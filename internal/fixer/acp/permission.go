@@ -83,7 +83,7 @@ func (r *round) object(call toolCall) string {
 	} else if _, unlisted := c.allowlist.Check(line); unlisted == nil {
 		return ""
 	}
-	defer c.clock.pause()()
+	defer c.clock.Pause()()
 	switch job.Ask(r.ctx, line) {
 	case job.Approved:
 		return ""

@@ -123,7 +123,9 @@ func (r *round) follow(call *toolCall) {
 		r.record(job.EventOutput, call.output())
 	}
 	if !call.reads() {
-		r.conversation.diffs.showIfDue(r.ctx)
+		r.conversation.diffs.Touch()
+		// No waiting here: the protocol's library drops an agent whose messages pile up.
+		r.conversation.diffs.ShowIfDue(r.ctx)
 	}
 	*call = toolCall{recorded: true}
 }

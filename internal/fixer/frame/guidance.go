@@ -1,4 +1,4 @@
-package fixer
+package frame
 
 import (
 	"cmp"
@@ -27,29 +27,30 @@ const (
 	skillDepth = 3
 )
 
-// guidance is what a repository tells coding agents.
-type guidance struct {
+// Guidance is what a repository tells coding agents.
+type Guidance struct {
 	// Notes are AGENTS.md files, from the root down to the project's folder.
-	Notes  []note
+	Notes  []Note
 	Skills []llm.Skill
 }
 
-type note struct{ Path, Text string }
+// Note is one AGENTS.md.
+type Note struct{ Path, Text string }
 
-// readGuidance follows links that stay in the workspace: AGENTS.md and skill
+// ReadGuidance follows links that stay in the workspace: AGENTS.md and skill
 // folders are often links to one another. A file that it cannot use is a warning.
-func readGuidance(ctx context.Context, workspace, projectDir string) (guidance, error) {
+func ReadGuidance(ctx context.Context, workspace, projectDir string) (Guidance, error) {
 	root, err := os.OpenRoot(workspace)
 	if err != nil {
-		return guidance{}, fmt.Errorf("cannot open the workspace: %w", err)
+		return Guidance{}, fmt.Errorf("cannot open the workspace: %w", err)
 	}
 	defer root.Close()
-	var found guidance
+	var found Guidance
 	// Upwards, so that the project's own skill wins over another of its name.
 	for dir := path.Clean("/" + projectDir); ; dir = path.Dir(dir) {
 		name := path.Join(".", dir, "AGENTS.md")
 		if text, ok := readOptional(ctx, root, name); ok {
-			found.Notes = slices.Insert(found.Notes, 0, note{name, clip.Middle(text, notesLimit)})
+			found.Notes = slices.Insert(found.Notes, 0, Note{name, clip.Middle(text, notesLimit)})
 		}
 		for _, home := range []string{"skills", ".agents/skills", ".claude/skills"} {
 			found.addSkills(ctx, root, path.Join(".", dir, home), skillDepth)
@@ -60,7 +61,7 @@ func readGuidance(ctx context.Context, workspace, projectDir string) (guidance, 
 	}
 }
 
-func (g *guidance) addSkills(ctx context.Context, root *os.Root, dir string, depth int) {
+func (g *Guidance) addSkills(ctx context.Context, root *os.Root, dir string, depth int) {
 	if info, err := root.Stat(dir); err != nil || !info.IsDir() {
 		return
 	}
@@ -107,7 +108,7 @@ func parseSkill(dir, text string) (llm.Skill, error) {
 
 // readOptional returns a file's text without a byte-order mark or CRLF.
 func readOptional(ctx context.Context, root *os.Root, name string) (string, bool) {
-	text, err := readFile(root, name)
+	text, err := ReadFile(root, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		job.Recordf(ctx, job.EventWarning, "%s is left out: %v", name, err)
 	}
