@@ -38,7 +38,7 @@ func (s *Server) routeAPI() {
 	s.route("POST "+repo+"/pulls", "pulls", withForm(s.createPull))
 	s.route("POST "+repo+"/pulls/{number}/requested_reviewers", "pulls", withForm(requestReviewers))
 	s.route("PATCH "+repo, forPeople, withForm(s.editRepository))
-	s.route("PATCH "+repo+"/issues/{number}", forPeople, withForm(setState))
+	s.route("PATCH "+repo+"/issues/{number}", "issues", withForm(setState))
 	s.route("PUT "+repo+"/issues/{number}/labels", forPeople, withForm(s.replaceLabels))
 	s.route("PUT "+repo+"/pulls/{number}/merge", forPeople, merge)
 }

@@ -59,10 +59,11 @@ type listedJSON struct {
 // postJSON is a pull request, or with no Head an issue.
 type postJSON struct {
 	issueJSON
-	Head      *headJSON  `json:"head"`
-	Draft     bool       `json:"draft"`
-	Merged    *time.Time `json:"merged_at"`
-	Reviewers []userJSON `json:"requested_reviewers"`
+	Head        *headJSON  `json:"head"`
+	Draft       bool       `json:"draft"`
+	Merged      *time.Time `json:"merged_at"`
+	MergeCommit string     `json:"merge_commit_sha,omitzero"`
+	Reviewers   []userJSON `json:"requested_reviewers"`
 }
 
 func (p *postJSON) listed() listedJSON {

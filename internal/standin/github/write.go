@@ -170,6 +170,9 @@ func (s *Server) editRepository(r request, form struct {
 }
 
 func setState(r request, form struct{ State string }) reply {
+	if r.by != Owner && (form.State != "open" || r.post.Head != nil) {
+		return refuse(http.StatusForbidden, "this stand-in lets others than the owner only reopen an issue")
+	}
 	r.post.State = form.State
 	return answer(http.StatusOK, r.post.listed())
 }
@@ -180,5 +183,6 @@ func merge(r request) reply {
 		return refuse(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	}
 	r.post.State, r.post.Merged = "closed", new(time.Now().UTC())
+	r.post.MergeCommit = fmt.Sprintf("%040x", r.post.Number)
 	return answer(http.StatusOK, struct{}{})
 }
