@@ -47,7 +47,7 @@ func benchmarks() []benchmark {
 }
 
 func main() {
-	rounds := flag.Int("rounds", 5, "how often each side runs; the median counts")
+	rounds := flag.Int("rounds", 3, "how often each side runs; the median counts")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: go run ./bench [-rounds N] [name...]")
 		for _, each := range benchmarks() {
