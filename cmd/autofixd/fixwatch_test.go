@@ -83,6 +83,7 @@ func TestFixOnAPage(t *testing.T) {
 	store := must(state.Open(t.Context(), w.path(".cache/autofixd/data"), time.Now))
 	defer store.Close()
 	events := must(store.Events(t.Context(), 1, 0))
+	wantEqual(t, "what is shown before the question", events[len(events)-2].Kind, job.EventDiff)
 	answer, err := page.client.Post(page.address+"api/runs/1/decisions", "application/json",
 		strings.NewReader(fmt.Sprintf(`{"question": %d, "decision": %q}`, events[len(events)-1].Number, job.Approved)))
 	check(err)
