@@ -91,7 +91,7 @@ func TestFixUsesGosModuleCache(t *testing.T) {
 		"shop.go": "package shop\n\nimport _ \"golang.org/x/sync/errgroup\"\n",
 	})
 	// Listing needs the module as a build does, and compiles nothing.
-	w.setScript(script{fix: rounds(model.Shell("go list -deps . | tail -n 2"))})
+	w.setScript(script{fix: rounds(model.Shell("go list -f '{{.GoFiles}}' golang.org/x/sync/errgroup"))})
 	ended := w.exec("fix", "--repo", "shop", "--test", "", "--lint", "", "the total is off").wantCode(exitOK)
-	wantText(t, ended.stderr, "dependencies: Go's module cache", "golang.org/x/sync/errgroup\n", "[exit 0]")
+	wantText(t, ended.stderr, "dependencies: Go's module cache", "errgroup.go", "[exit 0]")
 }
