@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -108,9 +107,6 @@ func checkChoice(at place, tag reflect.StructTag, value reflect.Value) error {
 	choices := strings.Fields(tag.Get("choices"))
 	if len(choices) == 0 || !at.given() || slices.Contains(choices, value.String()) {
 		return nil
-	}
-	if slices.Contains(strings.Fields(tag.Get("planned")), value.String()) {
-		return at.fail(fmt.Sprintf("is %s, which is not supported yet", value), "Today it can be "+strings.Join(choices, " or ")+".")
 	}
 	return at.fail("cannot be "+quote(value.String()), "Write "+strings.Join(choices, " or ")+".")
 }
