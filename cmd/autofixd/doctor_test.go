@@ -53,6 +53,9 @@ func TestDoctorJudgesAGitHubTokenByReading(t *testing.T) {
 		"GITHUB_TOKEN expires on", "could merge", "warning test the project has no test command")
 	server.Set(github.Options{Scopes: []string{"public_repo"}})
 	wantText(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge GITHUB_TOKEN lacks the scope repo → Add")
+	w.setInterceptor(nil)
+	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"archived":true}`))
+	wantText(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge the repository is archived → Unarchive")
 }
 
 func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
@@ -145,6 +148,17 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 			want: []string{"can do more than autofixd needs: project:admin", "warning forge GITLAB_TOKEN expires on", "GITLAB_TOKEN could merge", `warning signals the signal "logs" failed`,
 				"1 file in Git LFS, and find pointers instead: tests/logo.png", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
 				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → Tests that are already red", "the commands change tracked files: lint.sh"}},
+		"glitchtip and a submodule": {
+			spoil: func(w *world) {
+				w.sentry = sentry.NewGlitchTip("acme", sentryToken)
+				w.sentry.AddProject("shop")
+				w.sentry.SetScopes("org:read", "project:read", "event:read")
+				w.sentryURL = w.serve(w.sentry)
+				w.configure("", fmt.Sprintf("sentry: {kind: glitchtip, url: %q, org: acme, project: shop}", w.sentryURL))
+				w.setInterceptor(answering("/api/0/", http.StatusOK, `{"auth":{"scopes":["project:admin"]}}`))
+				linkSubmodules(t, w.repo, submodule{"kit", "../private.git", strings.Repeat("1", 40)})
+			},
+			want: []string{"only org:read, project:read and event:read", "warning repository the submodule kit is left empty: there is no repository", "→ If the checks need it"}},
 		"little to go on": {project: "test: 'true'\njunit: []\nsandbox: {mode: none}",
 			spoil: func(w *world) { w.model.NoPriceList = true },
 			want: []string{"has no list of models", "grok-4.7 has no known price", "warning sandbox Model-written commands can read", "warning sentry acme/shop has 0 unresolved errors",

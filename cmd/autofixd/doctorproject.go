@@ -56,7 +56,7 @@ func (a *app) examineProject(ctx context.Context, sheet doctor.Sheet, project co
 		return
 	}
 	shop := workshop{app: a, settings: project, adjust: func(settings *workspace.Settings) { settings.Root = scratch }}
-	sheet.Commands(ctx, func() (*workspace.Prepared, error) { return shop.setUp(ctx, mirror, base) }, shop.checks())
+	sheet.Commands(ctx, func(ctx context.Context) (*workspace.Prepared, error) { return shop.setUp(ctx, mirror, base) }, shop.checks())
 }
 
 func fetchBase(ctx context.Context, root string, from vcs.Remote, branch string) (mirror *vcs.Mirror, base job.Base, tree *vcs.Tree, err error) {

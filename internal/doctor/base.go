@@ -20,9 +20,14 @@ import (
 const quotedOutput = 1200
 
 // Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
-func (s Sheet) Commands(ctx context.Context, setUp func() (*workspace.Prepared, error), settings verify.Settings) {
+func (s Sheet) Commands(ctx context.Context, setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings) {
 	commands, started := settings.Commands, time.Now()
-	prepared, err := setUp()
+	// Such as that a submodule is left empty.
+	prepared, err := setUp(job.WithRecorder(ctx, func(event job.Event) {
+		if event.Kind == job.EventWarning {
+			s.Warn("repository", event.Text, "If the checks need it, let the token read it, or fetch it in setup.")
+		}
+	}))
 	if s.Failed("setup", err) {
 		s.NotTried("test", "setup")
 		return

@@ -58,6 +58,8 @@ func (s Sheet) Forge(ctx context.Context, where forge.Forge, project config.Proj
 
 func tooFewRights(access forge.Access, token string) error {
 	switch {
+	case access.Archived:
+		return &job.Problem{Kind: job.Refused, Cause: "the repository is archived", Remedy: "Unarchive it, or take it out of the config."}
 	case access.Role == "read":
 		return &job.Problem{Kind: job.Refused, Cause: fmt.Sprintf("%s belongs to %s, who may not push a branch", token, access.Account),
 			Remedy: "Give that account write access."}

@@ -37,13 +37,17 @@ func (s Sheet) Sentry(ctx context.Context, client *sentry.Client, from config.Se
 	}
 	scopes := client.Scopes(ctx)
 	needless := slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return strings.HasSuffix(scope, ":read") || scope == "event:write" })
+	needed := "org:read and event:read"
+	if from.GlitchTip {
+		needed = "org:read, project:read and event:read"
+	}
 	switch {
 	case from.Note && len(scopes) > 0 && !slices.Contains(scopes, "event:write") && !slices.Contains(scopes, "event:admin"):
 		s.Failed("sentry", &job.Problem{Kind: job.Refused, Cause: from.TokenEnv + " lacks the scope event:write, which sentry.note needs",
 			Remedy: "Make a token that has it too, or remove sentry.note."})
 	case len(needless) > 0:
 		s.Warn("sentry", fmt.Sprintf("%s can do more than autofixd needs: %s", from.TokenEnv, list(needless)),
-			"Make a token with only org:read and event:read, and event:write if autofixd is to leave notes.")
+			"Make a token with only "+needed+", and event:write if autofixd is to leave notes.")
 	case len(scopes) > 0:
 		s.OK("sentry", fmt.Sprintf("%s has the scopes %s", from.TokenEnv, list(scopes)))
 	}

@@ -29,6 +29,8 @@ type Access struct {
 	CanMerge bool
 	// Public means that people outside the team can read the repository.
 	Public bool
+	// Archived is told only by a forge whose Survey does not refuse that when it only reads.
+	Archived bool
 }
 
 // ExpiryWarning is empty unless the token with that name is about to expire.

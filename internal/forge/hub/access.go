@@ -49,7 +49,7 @@ func (f *Forge) Access(ctx context.Context) (forge.Access, error) {
 }
 
 func (f *Forge) access(ctx context.Context) (forge.Access, error) {
-	access := forge.Access{Account: f.user.Login, Role: f.repo.role(), Scopes: f.scopes(), Public: !f.repo.Private}
+	access := forge.Access{Account: f.user.Login, Role: f.repo.role(), Scopes: f.scopes(), Public: !f.repo.Private, Archived: f.repo.Archived}
 	for _, layout := range []string{"2006-01-02 15:04:05 -0700", "2006-01-02 15:04:05 UTC"} {
 		if expires, err := time.Parse(layout, f.identity.Get("GitHub-Authentication-Token-Expiration")); err == nil {
 			access.Expires = expires.UTC()
