@@ -16,7 +16,6 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
 	"autofixd/internal/starter"
 	"autofixd/internal/terminal"
 )
@@ -75,12 +74,13 @@ func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed boo
 	if err := start.Vacant(); err != nil {
 		return err
 	}
-	// For the scrubber: a server's refusal may repeat the token.
-	secrets, err := config.LoadForFix(path, a.environ, true)
-	if err != nil {
+	// Sentry may lie behind the proxy in .env, and its refusal may repeat the token.
+	if a.config, err = config.LoadForFix(path, a.environ, true); err != nil {
 		return err
 	}
-	a.scrubber = redact.NewScrubber(secrets.Secrets()...)
+	if err := a.takeUpConfig(); err != nil {
+		return err
+	}
 	if err := start.Complete(ctx, &plan); err != nil {
 		return err
 	}

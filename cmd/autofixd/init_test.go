@@ -25,8 +25,10 @@ import (
 // have the stand-ins' addresses as a team that hosts its own services would.
 func newcomer(t *testing.T, remote string, files map[string]string) *world {
 	w := newWorld(t)
-	home := w.dir
-	t.Cleanup(func() { _ = workspace.Remove(filepath.Join(home, ".cache")) })
+	// A link, as in the image.
+	cache := t.TempDir()
+	check(os.Symlink(cache, w.path(".cache")))
+	t.Cleanup(func() { _ = workspace.Remove(cache) })
 	w.dir, w.env = t.TempDir(), append(w.env, "SENTRY_URL="+w.sentryURL)
 	w.setInterceptor(answering("/api/0/organizations/", http.StatusOK, `[{"id":"`+sentry.OrgID+`","slug":"acme"}]`))
 	gitOutput(w.dir, "init", "--quiet")
@@ -149,6 +151,24 @@ func TestInitWritesOnceAndNoSecret(t *testing.T) {
 	wantText(t, w.exec("init", "--name", "other").wantCode(exitUsage).stderr, "overwrites nothing")
 	wantEqual(t, "the config", readFile(w.path("autofixd.yaml")), written)
 	wantText(t, w.exec("__complete", "run", "--project", "sh").stdout, "shop\n")
+}
+
+func TestInitUsesTheProxyAndTheCAInDotEnv(t *testing.T) {
+	t.Parallel()
+	w, o := newcomer(t, "git@gitlab.example.test:acme/shop.git", nil), newOffice(t)
+	w.write("office.pem", o.authority)
+	w.write(".env", "HTTPS_PROXY="+o.proxy+"\nGIT_SSL_CAINFO=office.pem\n")
+	wantEqual(t, "the project", w.initialised("--sentry-url", o.serve(w.sentry), "--sentry-org", "acme").Sentry.Project, "shop")
+}
+
+func TestInitKnowsWhatGlitchTipNeeds(t *testing.T) {
+	t.Parallel()
+	w := newcomer(t, "git@gitlab.example.test:acme/shop.git", nil)
+	w.env = w.env[:2] // with no token, no server is asked
+	wantText(t, w.exec("init", "--glitchtip").wantCode(exitUsage).stderr, "no file names the server", "Add --sentry-url")
+	found := w.initialised("--sentry-url", "https://glitchtip.example.test", "--sentry-org", "acme", "--sentry-project", "shop").Sentry
+	wantEqual(t, "glitchtip", found.GlitchTip, true)
+	wantText(t, readFile(w.path(".env")), "project:read")
 }
 
 func TestInitLeavesAProjectsOwnEnvAlone(t *testing.T) {

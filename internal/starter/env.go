@@ -21,6 +21,9 @@ func secretsOf(project config.Project) []Secret {
 		{project.Models.Fix.KeyEnv, "the key of the model API"},
 		{project.Sentry.TokenEnv, "a personal or internal-integration token with org:read and event:read"},
 	}
+	if project.Sentry.GlitchTip {
+		secrets[1].What = "an auth token with org:read, project:read and event:read"
+	}
 	if project.TokenEnv != "" {
 		rights := map[config.Forge]string{
 			"gitlab": "a token with the Developer role and the scopes api and write_repository",

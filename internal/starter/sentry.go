@@ -110,8 +110,8 @@ func (s Starter) findDSN(plan *Plan) dsn {
 	return dsn{}
 }
 
-// findSentry settles the server and the organisation, or says why it cannot.
-func (s Starter) findSentry(ctx context.Context, plan *Plan) (whyNot string) {
+// findSentry settles what can be found without asking the server.
+func (s Starter) findSentry(plan *Plan) {
 	for _, source := range s.sources(plan) {
 		settleURL(plan, source.find("url"), source.name)
 		settleSlug(&plan.Org, source.find("org"), source.name)
@@ -129,6 +129,12 @@ func (s Starter) findSentry(ctx context.Context, plan *Plan) (whyNot string) {
 	}
 	dsn := s.findDSN(plan)
 	settleURL(plan, dsn.server, dsn.from)
+	plan.GlitchTip = plan.GlitchTip || strings.Contains(plan.SentryURL.Text, "glitchtip")
+}
+
+// findOrg settles the organisation, or says why it cannot.
+func (s Starter) findOrg(ctx context.Context, plan *Plan) (whyNot string) {
+	dsn := s.findDSN(plan)
 	return s.choose(ctx, plan, &plan.Org, (*sentry.Client).Organizations, Value{dsn.org, dsn.from}, path.Base(path.Dir(plan.Repo.Text)))
 }
 
@@ -175,7 +181,7 @@ func (s Starter) sentryClient(plan *Plan) (*sentry.Client, error) {
 		return nil, err
 	}
 	token, err := secrets.Secret(sentryToken)
-	return sentry.New(sentry.Settings{URL: cmp.Or(plan.SentryURL.Text, hostedSentry), Org: plan.Org.Text, Token: token}), err
+	return sentry.New(sentry.Settings{URL: cmp.Or(plan.SentryURL.Text, hostedSentry), Org: plan.Org.Text, Token: token, GlitchTip: plan.GlitchTip}), err
 }
 
 // secrets reads the environment and .env as the config will, before there is one.

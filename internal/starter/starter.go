@@ -97,7 +97,13 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 	plan.Test.settle(found.Test.Line, found.Test.From)
 
 	noRepo := s.findRepo(ctx, plan)
-	noOrg := s.findSentry(ctx, plan)
+	s.findSentry(plan)
+	// Before any request, since GlitchTip's token must not go to sentry.io.
+	if plan.GlitchTip && plan.SentryURL.Text == "" {
+		return &job.Problem{Kind: job.Misconfigured, Cause: "--glitchtip is given, but no file names the server",
+			Remedy: "Add --sentry-url with its root, such as https://app.glitchtip.com."}
+	}
+	noOrg := s.findOrg(ctx, plan)
 	var missing []string
 	for _, question := range []question{
 		{"--repo", "The repository's HTTPS URL", noRepo, &plan.Repo},
@@ -119,7 +125,6 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 		s.answered(question{text: "The command that runs the tests", hint: "Enter for none", value: &plan.Test})
 	}
 	s.findForge(plan)
-	plan.GlitchTip = plan.GlitchTip || strings.Contains(plan.SentryURL.Text, "glitchtip")
 	plan.Name.settle(cmp.Or(strings.Trim(unfitForName.ReplaceAllString(plan.folderName(), "-"), "-._"), "project"), "the repository")
 	return context.Cause(ctx)
 }
