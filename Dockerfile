@@ -23,6 +23,8 @@ RUN set -eu; \
     echo 'autofixd:x:10001:' >>/etc/group; \
     install -d -o 10001 -g 10001 /autofixd; \
     install -d -o 10001 -g 10001 -m 0700 /home/autofixd /autofixd/data /autofixd/work
+# A config from `autofixd init` names .autofixd/data and a folder in ~/.cache.
+RUN ln -s /autofixd /autofixd/.autofixd && ln -s /autofixd/work /home/autofixd/.cache
 COPY --from=build /out/autofixd /usr/local/bin/autofixd
 
 USER 10001:10001

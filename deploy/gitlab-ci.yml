@@ -23,4 +23,4 @@ autofixd:
     when: always
     access: developer
     expire_in: 30 days
-    paths: [data/runs/]
+    paths: [data/runs/, .autofixd/data/runs/] # the default, and what init writes
