@@ -142,7 +142,8 @@ func blocks(text string) (found page) {
 			if mark != nil && bare == mark[1] && strings.HasPrefix(bare, open) {
 				open = ""
 			}
-		case mark != nil:
+		// With more backticks on its line, it starts a code span.
+		case mark != nil && (mark[1][0] == '~' || !strings.Contains(line[len(mark[0]):], "`")):
 			open = mark[1]
 		case bare == "" && folds <= 0:
 			found.add(block.String())
