@@ -186,3 +186,16 @@ func TestFixSaysWhatIsWrongWithItsInput(t *testing.T) {
 	wantText(t, w.exec(shellFix("bug")...).wantCode(exitUsage).stderr, "XAI_API_KEY is not set")
 	wantEqual(t, "the calls", len(w.model.Requests()), 0)
 }
+
+func TestCtrlCKeepsThePatchThoughAScratchFileIsTooLargeToStage(t *testing.T) {
+	t.Parallel()
+	w := newShellCheckout(t)
+	w.setScript(script{fix: model.Sequence(writeFix("total"), model.Shell("head -c 17000000 /dev/zero >dump.bin; touch dumped; sleep 600"))})
+	p := w.start(shellFix("--json", "total is wrong")...)
+	p.await("sleep 600")
+	w.awaitInCopy("dumped")
+
+	run := decode[runJSON](p.signal(os.Interrupt).wantCode(exitFailed))
+	wantText(t, run.Summary, "The patch so far is kept")
+	wantText(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }")
+}

@@ -18,6 +18,7 @@ type Copy interface {
 	Workspace() job.Workspace
 	Apply(files []job.FileChange) error
 	Stage(ctx context.Context) (job.Change, error)
+	LastStaged() job.Change
 	Close() error
 }
 
@@ -73,9 +74,7 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 	}
 	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
 	if err = work.run(ctx); err != nil && a.KeepUnfinished {
-		if _, err := work.stage(context.WithoutCancel(ctx)); err != nil {
-			job.Recordf(ctx, job.EventWarning, "cannot keep the change so far: %v", err)
-		}
+		work.keepUnfinished(context.WithoutCancel(ctx))
 	}
 	return work.Result, err
 }
@@ -189,6 +188,18 @@ func (w *work) stage(ctx context.Context) (changed bool, err error) {
 	changed = w.oversized != nil || change.Tree != w.Fix.Change.Tree
 	w.Fix.Change, w.oversized = change, nil
 	return changed, w.keep(w.Fix)
+}
+
+// keepUnfinished falls back on the change as the fixer last showed it, for when
+// a large scratch file has appeared since.
+func (w *work) keepUnfinished(ctx context.Context) {
+	if _, err := w.copy.Stage(ctx); err != nil {
+		job.Recordf(ctx, job.EventWarning, "the last steps are not in the change so far: %v", err)
+	}
+	w.Fix.Change = w.copy.LastStaged()
+	if err := w.keep(w.Fix); err != nil {
+		job.Recordf(ctx, job.EventWarning, "cannot keep the change so far: %v", err)
+	}
 }
 
 func repairable(verdict job.Verdict) []job.Reason {

@@ -16,6 +16,7 @@ type Copy struct {
 	box      *box
 	// atStart is what setup, the services and build had made before the fixer began.
 	atStart vcs.Byproducts
+	staged  job.Change
 	parked  bool
 }
 
@@ -59,7 +60,11 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 	return vcs.StartBranch(c.box.dir, job.Base{Branch: branch, Commit: p.base.Commit}, c.byproducts())
 }
 
-func (c *Copy) byproducts() vcs.Byproducts { return c.prepared.record.Byproducts.With(c.atStart) }
+func (c *Copy) byproducts() vcs.Byproducts {
+	all := c.prepared.record.Byproducts.With(c.atStart)
+	all.Hidden = c.prepared.settings.Hidden
+	return all
+}
 
 // Workspace stays the same for the life of the Copy. It must not be used
 // during Clean or Base, when another copy has its path.
@@ -75,8 +80,15 @@ func (c *Copy) Stage(ctx context.Context) (job.Change, error) {
 	if p.fixer != c || c.parked {
 		return job.Change{}, errPathInUse
 	}
-	return p.mirror.Stage(ctx, c.box.dir, p.base.Commit, c.byproducts())
+	change, err := p.mirror.Stage(ctx, c.box.dir, p.base.Commit, c.byproducts())
+	if err == nil {
+		c.staged = change
+	}
+	return change, err
 }
+
+// LastStaged returns what the last Stage that succeeded returned.
+func (c *Copy) LastStaged() job.Change { return c.staged }
 
 // Close ends the copy's processes and deletes it. It can be called more than once.
 func (c *Copy) Close() error {
