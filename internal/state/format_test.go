@@ -122,7 +122,7 @@ func leaves(document []byte) (all []string) {
 func fullCase(t *testing.T, stage job.Stage) *job.Case {
 	var c job.Case
 	fill(t, reflect.ValueOf(&c).Elem(), "Case")
-	c.Project, c.Stage = "shop", stage
+	c.Project, c.Stage, c.Task.Revision = "shop", stage, nil
 	return &c
 }
 

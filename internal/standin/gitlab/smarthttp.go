@@ -119,6 +119,13 @@ func (r repository) advertise(out *packets, service string) error {
 	for _, name := range slices.Sorted(maps.Keys(branches)) {
 		lines = append(lines, branches[name]+" refs/heads/"+name)
 	}
+	if service == uploadPack {
+		tags, err := r.tagLines()
+		if err != nil {
+			return err
+		}
+		lines = append(lines, tags...)
+	}
 	if len(lines) == 0 {
 		lines = append(lines, plumbing.ZeroHash.String()+" capabilities^{}")
 	}
