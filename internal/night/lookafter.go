@@ -6,5 +6,6 @@ import "context"
 // returns an error only to end the visit.
 func (v *visit) lookAfter(ctx context.Context) error {
 	v.confirm(ctx)
+	v.reviseOpen(ctx)
 	return context.Cause(ctx)
 }

@@ -35,7 +35,8 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 	base := job.Base{Branch: r.base.Branch, Commit: r.offshoot.Fork}
 	var err error
 	if revision.Earlier, err = r.mirror.Change(base.Commit, r.tip); err != nil {
-		return r.refuse(ctx, c, revision, err)
+		c.Task.Revision, c.Setbacks = revision, []time.Time{r.Now()}
+		return r.abandon(ctx, c, err)
 	}
 	switch {
 	case pushed:
@@ -63,12 +64,6 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 		}
 	}
 	return r.revise(ctx, c)
-}
-
-// refuse saves a failure to start as one of the revision's tries.
-func (r *reviser) refuse(ctx context.Context, c *job.Case, revision *job.Revision, why error) error {
-	c.Task.Revision, c.Setbacks = revision, []time.Time{r.Now()}
-	return r.abandon(ctx, c, why)
 }
 
 // holdRevision leaves it to the night to say so, or each follow-up would.

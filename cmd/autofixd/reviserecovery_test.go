@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"autofixd/internal/job"
+	"autofixd/internal/standin/model"
+	"autofixd/internal/workspace"
+)
+
+func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
+	t.Parallel()
+	for _, kill := range []struct {
+		write            string
+		tookEffect, lost bool
+	}{
+		{"/git-receive-pack", false, false}, {"/git-receive-pack", true, false}, {"/git-receive-pack", true, true},
+		{"/notes", false, false}, {"/notes", true, false}, {"/notes", true, true},
+	} {
+		t.Run(fmt.Sprintf("%s took effect %t, data lost %t", kill.write[1:], kill.tookEffect, kill.lost), func(t *testing.T) {
+			t.Parallel()
+			w := newReviewedWorld(t, "", "")
+			first, second := w.ask("One more line."), w.ask("Yes, do.")
+			w.killAt(kill.write, kill.tookEffect)
+			turns := len(w.requests(""))
+			check(workspace.Remove(w.path("work")))
+			if kill.lost {
+				check(os.RemoveAll(w.path("data")))
+			}
+
+			wantText(t, w.run().Summary, "Revised  SHOP-1")
+
+			w.wantCommits(2)
+			wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
+			wantText(t, w.onlyReply(first), w.fixTip()[:12])
+			wantText(t, w.onlyReply(second), w.fixTip()[:12])
+			wantText(t, w.fixRequest().Description, job.ReadyKey(w.fixTip()).Marker())
+			w.wantQuietRun()
+		})
+	}
+}
+
+func TestReviseDoesNotPayTwiceForAStagedRevision(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "", "")
+	w.ask("One more line.")
+	review, asked := hanging()
+	w.setScript(script{fix: revising(addLine(), "I added it."), review: review})
+	w.killWhen(asked)
+	turns := len(w.requests(""))
+	check(workspace.Remove(w.path("work")))
+	w.setScript(script{})
+
+	w.run()
+
+	w.wantCommits(2)
+	wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
+	wantText(t, w.onlyReply(), "I added it.")
+}
+
+func TestReviseIsADraftBeforeAnUnprovenCommitIsPushed(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "limits: {repairs: 0}", "")
+	w.ask("Say left.")
+	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "Done.")})
+
+	w.killAt("/git-receive-pack", true)
+
+	w.wantCommits(2)
+	wantEqual(t, "Draft", w.fixRequest().Draft, true)
+}
+
+func TestReviseThatBreaksIsTriedAgainAfterAPause(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "", "")
+	w.ask("One more line.")
+	w.setScript(script{fix: always(model.HTTPError(400, `{"error":"no"}`))})
+
+	wantText(t, w.runExiting(exitFailed).Summary, "Failed   SHOP-1")
+	w.runExiting(exitFailed)
+
+	w.wantQuietRun()
+}
