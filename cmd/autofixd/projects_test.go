@@ -93,3 +93,13 @@ func TestProjectsThatShareAStagingBranchKeepEachOthersFixes(t *testing.T) {
 	wantOutcomes(t, w.run(), "SHOP-1 ready; BLOG-1 ready")
 	wantEqual(t, "staging", w.onStaging(), "lib/title.sh lib/total.sh")
 }
+
+func TestOneBugInSharedCodeGetsOneFixThoughTwoProjectsMeetIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.withProjects("concurrency: 2", "", "shop", "blog")
+	w.addBugTo("shop", "total")
+	w.sentry.Add("blog", sentry.Issue{Event: bugEvent("total", "")})
+	wantText(t, outcomes(w.run()), "ready", "skipped same_cause")
+	w.wantOpened(opened{1, 1, 1})
+}

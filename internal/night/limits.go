@@ -41,9 +41,9 @@ func (l dayLedger) Spent(ctx context.Context) (job.Money, error) {
 }
 
 func (l dayLedger) Add(ctx context.Context, usage job.Usage) error {
-	l.run.spending.Lock()
+	l.run.shared.Lock()
 	l.run.report.Cost += usage.Cost
-	l.run.spending.Unlock()
+	l.run.shared.Unlock()
 	return l.run.Store.AddSpending(ctx, l.run.record.ID, usage)
 }
 

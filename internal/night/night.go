@@ -87,7 +87,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 	if err != nil {
 		return job.Report{}, err
 	}
-	run := &run{Night: n, request: request, record: record, turns: newTurns(n.Concurrency)}
+	run := &run{Night: n, request: request, record: record, turns: newTurns(n.Concurrency), claims: map[causeIn]string{}}
 	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport, FollowUp: request.FollowUpOnly}
 	if request.Started != nil {
 		request.Started(record.ID)
@@ -111,9 +111,10 @@ type run struct {
 	request Request
 	record  state.Run
 	turns   *turns
-	// spending guards report.Cost, the one field that projects share.
-	spending sync.Mutex
-	report   job.Report
+	// shared guards claims and report.Cost, which all projects write.
+	shared sync.Mutex
+	claims map[causeIn]string
+	report job.Report
 }
 
 func (r *run) visitProjects(ctx context.Context) {

@@ -56,3 +56,25 @@ func (v *visit) strayBranch(ctx context.Context, task job.Task) (string, error) 
 		}
 	}
 }
+
+// claimCause returns the other project of the same repository that has taken up
+// the task's cause in this run, if one has. Each has read the forge only once, so
+// neither would see the other's work there.
+func (v *visit) claimCause(task job.Task) (other string) {
+	if task.Cause() == "" {
+		return ""
+	}
+	v.shared.Lock()
+	defer v.shared.Unlock()
+	place := causeIn{v.project.Repo, task.Cause()}
+	if other = v.claims[place]; other != "" && other != v.project.Name {
+		return other
+	}
+	v.claims[place] = v.project.Name
+	return ""
+}
+
+type causeIn struct {
+	repo  string
+	cause job.Key
+}

@@ -169,7 +169,9 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 		if !v.request.Force {
 			c.Carried = v.history.spentInVain(c.Task.Error.Key)
 		}
-		if err := v.work(ctx, c); err != nil {
+		if other := v.claimCause(c.Task); other != "" {
+			v.addSkipped(c.Task, earlierWork{reason: job.Reason{Code: job.SameCause, Text: "This run has taken up an error with the same cause in " + other + "."}})
+		} else if err := v.work(ctx, c); err != nil {
 			return err
 		}
 		offer.Tasks = choice.Rest

@@ -70,7 +70,7 @@ func (f *Forge) access(ctx context.Context) (forge.Access, error) {
 // scopes is nil for all but GitHub's classic tokens.
 func (f *Forge) scopes() []string {
 	told := f.identity.Values("X-OAuth-Scopes")
-	if told == nil {
+	if told == nil || strings.HasPrefix(f.settings.Token.Reveal(), "github_pat_") {
 		return nil
 	}
 	return append([]string{}, strings.Fields(strings.ReplaceAll(told[0], ",", " "))...)
