@@ -84,6 +84,9 @@ func (r *reviser) read(ctx context.Context, bases map[string]job.Base) (open boo
 	if r.Standing, err = r.out.follower.Standing(ctx, r.Number); err != nil || r.State != forge.Opened {
 		return false, err
 	}
+	if len(r.Keys) == 0 {
+		return false, nil // a person has taken the markers out, so its error is unknown
+	}
 	if len(bases) == 0 {
 		if r.history.branches, err = r.mirror.Branches(ctx); err != nil {
 			return false, err
