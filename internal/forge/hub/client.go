@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,6 +30,29 @@ type call struct {
 	action, method, path string
 	query                url.Values
 	form                 []byte
+	// address replaces path, for what is outside the API's root.
+	address string
+	// member names the list in a reply that is an object.
+	member string
+	// pointsAway means that the answer is a redirect, which is not followed.
+	pointsAway bool
+}
+
+func (c call) listedAs(member string) call {
+	c.member = member
+	return c
+}
+
+// items is the list in a reply, or nil. Gitea writes an empty member as null.
+func (c call) items(body []byte) []byte {
+	if c.member == "" {
+		return body
+	}
+	var members map[string]json.RawMessage
+	if json.Unmarshal(body, &members) == nil && string(members[c.member]) == "null" {
+		return []byte("[]")
+	}
+	return members[c.member]
 }
 
 // get is a call for path under the repository.
@@ -50,7 +74,7 @@ type reply struct {
 
 // send makes one request.
 func (f *Forge) send(ctx context.Context, c call) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, c.method, f.root+c.path, bytes.NewReader(c.form))
+	request, err := http.NewRequestWithContext(ctx, c.method, cmp.Or(c.address, f.root+c.path), bytes.NewReader(c.form))
 	if err != nil {
 		return reply{}, err
 	}
@@ -70,7 +94,7 @@ func (f *Forge) send(ctx context.Context, c call) (reply, error) {
 		return reply{}, err
 	case response.StatusCode >= http.StatusBadRequest:
 		return reply{}, f.refused(c.action, response, body)
-	case response.StatusCode >= http.StatusMultipleChoices:
+	case response.StatusCode >= http.StatusMultipleChoices && (!c.pointsAway || response.StatusCode != http.StatusFound):
 		return reply{}, f.redirected(response)
 	}
 	return reply{response.Header, body}, nil
@@ -121,7 +145,7 @@ func listUntil[T shape](ctx context.Context, f *Forge, c call, farEnough func(T)
 			return nil, err
 		}
 		var page []T
-		if json.Unmarshal(answer.body, &page) != nil || page == nil || slices.ContainsFunc(page, func(item T) bool { return !item.whole() }) {
+		if json.Unmarshal(c.items(answer.body), &page) != nil || page == nil || slices.ContainsFunc(page, func(item T) bool { return !item.whole() }) {
 			return nil, f.notTheAPI()
 		}
 		all = append(all, page...)

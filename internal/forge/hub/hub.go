@@ -1,5 +1,5 @@
 // Package hub is the forge on GitHub, and on Gitea and Forgejo, whose API is
-// modelled on GitHub's. All that differs is in github.go and gitea.go.
+// modelled on GitHub's. All that differs is in their dialects.
 package hub
 
 import (
@@ -22,6 +22,7 @@ const requestTimeout = 2 * time.Minute
 
 // dialect is what one kind of server does in its own way.
 type dialect interface {
+	followDialect
 	terms() terms
 	// apiRoot is where the API of the server at that address is.
 	apiRoot(server url.URL) string

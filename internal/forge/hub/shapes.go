@@ -124,6 +124,7 @@ type pull struct {
 	Assignees   []user     `json:"assignees"`
 	Head        struct {
 		Ref   string `json:"ref"`
+		SHA   string `json:"sha"`
 		Label string `json:"label"`
 		Repo  struct {
 			ID int64 `json:"id"`

@@ -26,7 +26,6 @@ func (s *Server) routeAPI() {
 		repo + "/issues/{number}":          func(r request) reply { return answer(http.StatusOK, r.post.listed()) },
 		repo + "/issues/{number}/comments": func(r request) reply { return paged(r, s.comments[r.post.Number]) },
 		repo + "/pulls":                    s.listPulls,
-		repo + "/pulls/{number}":           func(r request) reply { return answer(http.StatusOK, r.post) },
 	} {
 		s.route("GET "+pattern, "", handle)
 	}

@@ -38,6 +38,7 @@ type Server struct {
 	comments map[int][]commentJSON
 	labels   []string
 	lastID   int64
+	following
 }
 
 // Options are the settings of the repository and of the bot's token, which by
@@ -48,6 +49,8 @@ type Options struct {
 	// Lacks is the one of "contents", "issues" and "pulls" that the token may only read.
 	Lacks   string
 	Expires time.Time
+	// Hidden are those of "actions", "checks" and "statuses" that it may not read.
+	Hidden []string
 	// App makes the token an installation's, as a workflow has.
 	App                 bool
 	Protected, NoDrafts bool
@@ -58,6 +61,7 @@ func New(dir string) (*Server, error) {
 	s := &Server{git: gitlab.New(dir, gitToken), routes: http.NewServeMux(), comments: map[int][]commentJSON{}}
 	s.repo = repositoryJSON{ID: repoID, Owner: account(Owner), DefaultBranch: "main", Private: true, HasIssues: true}
 	s.routeAPI()
+	s.routeFollowing()
 	s.routes.HandleFunc("/", s.serveGit)
 	_, err := s.git.AddProject(repoPath)
 	return s, err
@@ -156,7 +160,7 @@ func (s *Server) route(pattern, right string, handle func(request) reply) {
 }
 
 func (s *Server) admit(r request, right string, handle func(request) reply) reply {
-	writes, inRepo := r.Method != http.MethodGet, strings.Contains(r.Pattern, "/repos/")
+	writes, inRepo := r.Method != http.MethodGet && right != "graphql", strings.Contains(r.Pattern, "/repos/")
 	switch {
 	case r.UserAgent() == "":
 		return refuse(http.StatusForbidden, "Request forbidden by administrative rules.")

@@ -8,9 +8,12 @@ import (
 type userJSON struct {
 	ID    int64  `json:"id"`
 	Login string `json:"login"`
+	Type  string `json:"type"`
 }
 
-func account(name string) userJSON { return userJSON{int64(100 + slices.Index(people(), name)), name} }
+func account(name string) userJSON {
+	return userJSON{int64(100 + slices.Index(people(), name)), name, "User"}
+}
 
 type repositoryJSON struct {
 	ID            int64    `json:"id"`

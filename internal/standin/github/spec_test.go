@@ -49,7 +49,7 @@ func (all schemas) check(t *testing.T, path string, ours reflect.Type, theirs sc
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if property, known := all.properties(theirs)[name]; known {
 			all.check(t, path+"."+name, field.Type, property)
-		} else if !field.Anonymous {
+		} else if !field.Anonymous && field.IsExported() {
 			t.Errorf("GitHub has no %s.%s", path, name)
 		}
 	}
@@ -65,7 +65,12 @@ func TestEveryFieldIsInGitHubsDescriptionOfItsAPI(t *testing.T) {
 	for name, ours := range map[string]reflect.Type{
 		"full-repository": reflect.TypeFor[repositoryJSON](), "private-user": reflect.TypeFor[userJSON](),
 		"issue": reflect.TypeFor[listedJSON](), "issue-comment": reflect.TypeFor[commentJSON](),
-		"pull-request": reflect.TypeFor[postJSON](), "pull-request-simple": reflect.TypeFor[postJSON](),
+		"pull-request": reflect.TypeFor[pullJSON](), "pull-request-simple": reflect.TypeFor[postJSON](),
+		"pull-request-review": reflect.TypeFor[reviewJSON](), "pull-request-review-comment": reflect.TypeFor[lineCommentJSON](),
+		"simple-commit-status": reflect.TypeFor[statusJSON](), "check-run": reflect.TypeFor[struct {
+			progressJSON
+			appCheckJSON
+		}](),
 		"repository-collaborator-permission": reflect.TypeFor[permissionJSON](), "validation-error": reflect.TypeFor[refusalJSON](),
 	} {
 		all.check(t, name, ours, all[name])

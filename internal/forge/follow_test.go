@@ -1,0 +1,131 @@
+package forge_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/standin/github"
+)
+
+// These are the promises of forge.Follower.
+
+func saying(t *testing.T, standing forge.Standing, start string) forge.Comment {
+	t.Helper()
+	i := slices.IndexFunc(standing.Comments, func(c forge.Comment) bool { return strings.HasPrefix(c.Body, start) })
+	if i < 0 {
+		t.Fatalf("no %q in %+v", start, standing.Comments)
+	}
+	return standing.Comments[i]
+}
+
+func failedNames(pipeline forge.Pipeline) (names []string) {
+	for _, failed := range pipeline.Failed {
+		if failed.Infrastructure {
+			failed.Name += " (infrastructure)"
+		}
+		names = append(names, failed.Name)
+	}
+	return names
+}
+
+func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
+	onEachReviewBench(t, func(t *testing.T, b reviewBench) {
+		b.makePublic()
+		b.say(github.Stranger, "Done.\n\n"+job.Key("general").Marker())
+		b.sayOnLine(github.Stranger, "Done.\n\n"+job.Key("line").Marker())
+		b.say(github.Colleague, "Why?")
+		b.sayOnLine(github.Colleague, "Rename this.")
+		before := b.standing()
+		general, onLine := saying(t, before, "Why?"), saying(t, before, "Rename this.")
+		if len(before.Comments) != 2 || general.Ours || onLine.Ours || onLine.Resolved || onLine.File != "file" || onLine.Line != 1 || onLine.Thread == "" {
+			t.Fatalf("%+v", before.Comments)
+		}
+
+		for range 2 {
+			f := b.follower()
+			must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: general.Thread, Token: "general", Body: "Because."}))
+			must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: onLine.Thread, Token: "line", Body: "Renamed."}))
+		}
+
+		after := b.standing()
+		if reply := saying(t, after, "Renamed."); len(after.Comments) != 4 || !reply.Ours || reply.Thread != onLine.Thread || fmt.Sprint(after.Said()) != "[general line]" {
+			t.Errorf("%+v", after.Comments)
+		}
+		wantDistinctIDs(t, after)
+	})
+}
+
+func wantDistinctIDs(t *testing.T, standing forge.Standing) {
+	t.Helper()
+	seen, plain := map[string]bool{}, regexp.MustCompile(`^[a-zA-Z0-9-]+$`)
+	for _, comment := range standing.Comments {
+		if seen[comment.ID] || !plain.MatchString(comment.ID) {
+			t.Errorf("the id %q in %+v", comment.ID, standing.Comments)
+		}
+		seen[comment.ID] = true
+	}
+}
+
+func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
+	onEachReviewBench(t, func(t *testing.T, b reviewBench) {
+		b.relabel(1, "urgent")
+		f := b.follower()
+		for i, draft := range []bool{true, true, false, false} {
+			body := fmt.Sprint("Version ", i, ".\n\n", job.Key("k").Marker())
+			must(t, f.Amend(t.Context(), 1, body, draft))
+			title := "Mend"
+			got := b.standing()
+			// GitHub has drafts of its own, and leaves the title.
+			if draft && b.draftPrefix != "" {
+				title = b.draftPrefix + title
+			}
+			if got.Draft != draft || got.Title != title || got.Body != body || got.Conflict || got.State != forge.Opened || !sameItems(b.labels(1), "urgent") {
+				t.Errorf("step %d: %+v, labels %q", i, got, b.labels(1))
+			}
+		}
+		for range 2 {
+			must(t, f.Close(t.Context(), 1, job.WithdrawnKey.Marker()))
+		}
+		if got := survey(t, b.connect()).MergeRequests[0]; !got.Withdrawn() || got.Title != "Mend" || b.tip(followed) == "" {
+			t.Errorf("%+v", got)
+		}
+	})
+}
+
+func TestFollowerSeesPipelinesAndConflicts(t *testing.T) {
+	onEachReviewBench(t, func(t *testing.T, b reviewBench) {
+		f, base := b.follower(), b.tip("main")
+		wantBase := func(running bool, failed ...string) {
+			t.Helper()
+			got, err := f.Pipeline(t.Context(), base)
+			if err != nil || got.Running != running || !sameItems(failedNames(got), failed...) {
+				t.Errorf("the base: %+v, %v", got, err)
+			}
+		}
+		wantBase(false)
+		b.startCI("main")
+		wantBase(true)
+		b.failCI("main", "", "test")
+		wantBase(false, "test")
+		if got := b.standing(); got.Head != b.tip(followed) || got.Base != "main" || got.Branch != followed || got.Conflict || len(got.Pipeline.Failed) > 0 {
+			t.Errorf("%+v", got)
+		}
+
+		b.failCI(followed, strings.Repeat("é", forge.LogLimit/2)+"The end", "test", "lint", "build")
+		head := b.standing().Pipeline
+		if !sameItems(failedNames(head), "test", "lint", "build") {
+			t.Fatalf("%q", failedNames(head))
+		}
+		if log, err := f.Log(t.Context(), head.Failed[0]); err != nil || len(log) != forge.LogLimit-1 || !strings.HasSuffix(log, "éThe end") {
+			t.Errorf("a log of %d bytes: %v", len(log), err)
+		}
+
+		b.makeConflict()
+		b.await("a conflict", func(got forge.Standing) bool { return got.Conflict })
+	})
+}
