@@ -102,7 +102,7 @@ func (b bench) build(ctx context.Context) error {
 	list := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "autofixd")
 	listed, err := list.Output()
 	if err != nil {
-		return fmt.Errorf("find the checkout: %w", err)
+		return fmt.Errorf("run this inside the checkout, with go on PATH: %w", err)
 	}
 	root, overlay := strings.TrimSpace(string(listed)), filepath.Join(b.dir, "overlay.json")
 	added, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{"cmd/autofixd/boxes.go": "bench/testdata/boxes.go"}})
