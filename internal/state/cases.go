@@ -44,7 +44,7 @@ func (s *Store) cases(ctx context.Context, project string, revisions bool) ([]*j
 			return nil, err
 		}
 		return &c, json.Unmarshal(document, &c)
-	}, `SELECT document, patch FROM cases WHERE project = ? AND (document -> '$.task.revision' IS NOT NULL) = ? ORDER BY rowid`, project, revisions)
+	}, `SELECT document, patch FROM cases WHERE project = ? AND iif(json_valid(document), (document -> '$.task.revision' IS NOT NULL) = ?, TRUE) ORDER BY rowid`, project, revisions)
 }
 
 // LatestCases returns the last cases of all projects, oldest first and without their patches.
