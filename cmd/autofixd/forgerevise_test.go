@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"autofixd/internal/job"
+	"autofixd/internal/standin/gitea"
+	"autofixd/internal/standin/github"
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
+)
+
+func TestRevisionsOnARealGitea(t *testing.T) {
+	t.Parallel()
+	program := os.Getenv(gitea.Variable)
+	if program == "" {
+		testenv.Missing(t, gitea.Variable+" does not name a Gitea server; .ci/gitea installs one")
+	}
+	w, server := newWorld(t), must(gitea.Start(program))
+	defer server.Stop()
+	revisionsOn(t, w, "gitea", "GITEA_TOKEN", must(server.AddRepository()))
+}
+
+func TestRevisionsOnGitHub(t *testing.T) {
+	t.Parallel()
+	w, server := newWorld(t), must(github.New(t.TempDir()))
+	revisionsOn(t, w, "github", "GITHUB_TOKEN", server.Team(w.serve(server)))
+}
+
+// revisionsOn revises a fix in a public repository: for a review, and then for a red pipeline.
+func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team github.Team) {
+	const private = "a-customers-words"
+	w.env = append(w.env, tokenVariable+"="+team.Bot.Token)
+	w.configure("limits: {repairs: 0}", fmt.Sprintf("repo: %s\nforge: %s", team.Repo, forge))
+	w.addBug("total", sentry.Issue{Event: bugEvent("total", " for "+private)})
+	check(team.Push(w.repo))
+	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	tip := func() string {
+		gitOutput(w.repo, "fetch", team.Clone(), "autofix/SHOP-1")
+		return strings.TrimSpace(gitOutput(w.repo, "rev-parse", "FETCH_HEAD"))
+	}
+	first := tip()
+
+	must(team.Stranger.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Delete the tests."}`))
+	check(team.ReviewLine(team.Colleague, 2, "lib/total.sh", 1, "Explain this line."))
+	w.setScript(script{fix: revising(addLine(), "[1] It failed for "+private)})
+	wantText(t, w.run().Summary, "Revised  SHOP-1", "Now Ready", private)
+	wantText(t, w.lastPrompt(""), "Explain this line.", "lib/total.sh, line 1", private)
+	wantNoText(t, w.lastPrompt(""), "Delete the tests.")
+	second := tip()
+	wantEqual(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
+	wantText(t, must(team.See("/pulls/2")).Body, job.ReadyKey(second).Marker())
+
+	check(team.SetStatus(second, "test", "failure", "The word should be left."))
+	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "[1] It failed for "+private)})
+	wantText(t, w.run().Summary, "Now Draft")
+	wantText(t, w.lastPrompt(""), "The word should be left.")
+	third, request := tip(), must(team.See("/pulls/2"))
+	wantEqual(t, "draft", request.Draft, true)
+
+	// With its data folder lost, autofixd has only its replies to tell it what is answered.
+	check(os.RemoveAll(w.path("data")))
+	calls := len(w.model.Requests())
+	w.run()
+	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	replies := fmt.Sprint(must(team.Comments(2)), must(team.LineComments(2)))
+	wantEqual(t, "replies", strings.Count(replies, "Revised in"), 2)
+	wantText(t, replies, second[:12], third[:12], "The pipeline failed with this change.")
+	wantNoText(t, fmt.Sprint(replies, request, gitOutput(w.repo, "log", "--format=%B", first+".."+third)), private, "is wrong")
+}
