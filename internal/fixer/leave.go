@@ -18,7 +18,7 @@ func (s shellTool) admit(ctx context.Context, line string) (command job.Command,
 		return command, ""
 	}
 	// The person should see the edits that this turn has made so far.
-	s.patch.update(ctx)
+	s.diffs.Show(ctx)
 	outcome := "a person denied it. Do not try it in another form; go on without it"
 	switch job.Ask(ctx, line) {
 	case job.Approved:
