@@ -27,7 +27,7 @@ func (a *app) newAgent(project config.Project) *acp.Agent {
 		Options: llm.Options{Timeout: limits.ModelTimeout, Retry: a.retry.Patient()},
 		NoKey:   noKey, UseLogin: project.Agent.UseLogin,
 		Turns: limits.Turns, Timeout: limits.FixTimeout, Commands: project.Commands(), AskFirst: project.AskFirst,
-		Version: currentVersion(), Getenv: a.getenv, Now: a.now,
+		Scrubber: a.scrubber, Version: currentVersion(), Getenv: a.getenv, Now: a.now,
 	})
 }
 

@@ -60,6 +60,7 @@ func TestRealAgentsFixThroughANight(t *testing.T) {
 			wantNoText(t, seen, modelKey, gitlabToken, sentryToken, "ran-")
 			wantText(t, w.transcript(), "The word is wrong.", "Edited lib/total.sh.", "+total() { echo right; }", "Allowed once: ",
 				"interfaces: 0", "[exit 0]", "It said the wrong word.", "has finished.")
+			wantNoText(t, w.transcript(), "left out of the change")
 			if _, err := os.Stat(agentHome(requests[0])); err == nil {
 				t.Error("the agent's home is still there")
 			}
@@ -172,6 +173,36 @@ func TestRealGrokSignsInWithACopyOfTheLogin(t *testing.T) {
 	wantNoText(t, w.transcript(), token)
 	wantEqual(t, "the user's login", readFile(w.path(".grok", "auth.json")), login)
 	wantEqual(t, "the entries of the user's Grok home", len(must(os.ReadDir(w.path(".grok")))), 2)
+}
+
+func TestRealGrokCannotPutItsLoginInAChange(t *testing.T) {
+	t.Parallel()
+	const token = "plain-words-that-sign-in"
+	w, tools := newAgentWorld(t, "grok"), grokTools()
+	subscription := model.New(token, turnsOfAgent(
+		tools.test().And(tools.fix(), tools.file("notes.txt", token+"\n")), model.Say("Done.")).reply)
+	w.env = append(w.env, "GROK_CLI_CHAT_PROXY_BASE_URL="+w.serve(subscription)+"/v1")
+	w.write(".grok/auth.json", loginFile(token, "2099-01-01T00:00:00Z"))
+	w.configure("", "agent: grok\nagent_model: default\nagent_sign_in: login\nlimits: {repairs: 0}")
+
+	wantText(t, fmt.Sprint(w.run().Attempts[0].Reasons), "one of autofixd's own secrets")
+	wantEqual(t, "the branches", gitOutput(w.repo, "branch", "--list", "autofix/*"), "")
+	wantNoText(t, w.transcript(), token)
+}
+
+func TestDoctorSaysWhetherAnAgentCanWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.env = append(w.env, "GROK_BIN="+w.path("grok"))
+	w.configure("", "agent: grok\nlint: ''\ntest: ''")
+	missing := findings(w.exec("doctor").wantCode(exitUsage))
+	wantText(t, missing, "failure agent GROK_BIN is", "→ Set it to the path of grok", "ok model grok-4.7")
+	wantNoText(t, missing, "failure model")
+
+	check(os.Symlink("/bin/true", w.path("grok")))
+	wantText(t, findings(w.exec("doctor")), "ok agent grok is installed at /", "and signed in with XAI_API_KEY")
+	w.configure("", "agent: grok\nagent_sign_in: login\nlint: ''\ntest: ''")
+	wantText(t, findings(w.exec("doctor").wantCode(exitUsage)), "failure agent Grok Build is not signed in", "→ Run `grok login`")
 }
 
 func TestAnAgentThatCannotWorkCostsNothing(t *testing.T) {

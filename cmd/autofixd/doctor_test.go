@@ -19,14 +19,13 @@ import (
 func findings(e ending) string { return strings.Join(strings.Fields(e.stdout), " ") }
 
 // answering has the services answer a GET of path, which the stand-ins lack.
-func answering(path string, status int, body string) interceptor {
+func answering(path, body string) interceptor {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if r.Method != http.MethodGet || r.URL.Path != path {
 			next.ServeHTTP(w, r)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
 		_, _ = w.Write([]byte(body))
 	}
 }
@@ -123,7 +122,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 		"note": {code: exitFailed,
 			spoil: func(w *world) {
 				w.configure("", fmt.Sprintf("sentry: {url: %q, org: acme, project: shop, note: true}\nbase: gone", w.sentryURL))
-				w.setInterceptor(answering("/api/0/", http.StatusOK, `{"auth":{"scopes":["org:read","event:read"]}}`))
+				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["org:read","event:read"]}}`))
 			},
 			want: []string{"lacks the scope event:write, which sentry.note needs → Make", "failure repository", `"gone"`}},
 		"project and test": {code: exitFailed,
@@ -143,7 +142,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 				w.sentry.Add("shop", sentry.Issue{Event: bugEvent("elsewhere", "")})
 				w.commit("main", map[string]string{".gitattributes": "*.png filter=lfs\n", "tests/logo.png": pointer, "tests/red_test.sh": "exit 1\n"})
 				w.gitlab.SetAccess(gitlab.Access{Role: gitlab.Maintainer, Scopes: []string{"api"}, Expires: time.Now().AddDate(0, 0, 3)})
-				w.setInterceptor(answering("/api/0/", http.StatusOK, `{"auth":{"scopes":["org:read","event:read","project:admin"]}}`))
+				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["org:read","event:read","project:admin"]}}`))
 			},
 			want: []string{"can do more than autofixd needs: project:admin", "warning forge GITLAB_TOKEN expires on", "GITLAB_TOKEN could merge", `warning signals the signal "logs" failed`,
 				"1 file in Git LFS, and find pointers instead: tests/logo.png", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
@@ -155,7 +154,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 				w.sentry.SetScopes("org:read", "project:read", "event:read")
 				w.sentryURL = w.serve(w.sentry)
 				w.configure("", fmt.Sprintf("sentry: {kind: glitchtip, url: %q, org: acme, project: shop}", w.sentryURL))
-				w.setInterceptor(answering("/api/0/", http.StatusOK, `{"auth":{"scopes":["project:admin"]}}`))
+				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["project:admin"]}}`))
 				linkSubmodules(t, w.repo, submodule{"kit", "../private.git", strings.Repeat("1", 40)})
 			},
 			want: []string{"only org:read, project:read and event:read", "warning repository the submodule kit is left empty: there is no repository", "→ If the checks need it"}},

@@ -63,8 +63,9 @@ func (a *app) examineModels(ctx context.Context, sheet doctor.Sheet, projects []
 				continue
 			}
 			tried[key] = true
-			// One model in every role, so that another's missing key does not hide it.
+			// One model in every role, so that another's missing key, or a missing agent, does not hide it.
 			alone := project
+			alone.Agent = config.Agent{}
 			alone.Models = config.Models{Fix: model, Review: model, Triage: model, Summary: model}
 			if clients, err := a.wireModels(alone); !sheet.Failed("model", err) {
 				sheet.Model(ctx, clients.triage, model, capped)

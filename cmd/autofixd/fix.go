@@ -121,7 +121,7 @@ func (a *app) wireFix(ctx context.Context, flags fixFlags) (*byhand.Fix, error) 
 	}
 	return &byhand.Fix{
 		Bug: bug, Source: source, Rules: a.copyRules(source, flags.event), Environ: environ,
-		Project: project.Name, Model: project.Models.Fix.Name, Mapping: mapping(project), Choices: choices,
+		Project: project.Name, Model: shop.author(), Mapping: mapping(project), Choices: choices,
 		Prepare: func(ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings)) (attempt.Attempt, error) {
 			shop.adjust = adjust
 			steps, err := shop.prepare(ctx, mirror, base)

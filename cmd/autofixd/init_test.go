@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,7 +29,7 @@ func newcomer(t *testing.T, remote string, files map[string]string) *world {
 	check(os.Symlink(cache, w.path(".cache")))
 	t.Cleanup(func() { _ = workspace.Remove(cache) })
 	w.dir, w.env = t.TempDir(), append(w.env, "SENTRY_URL="+w.sentryURL)
-	w.setInterceptor(answering("/api/0/organizations/", http.StatusOK, `[{"id":"`+sentry.OrgID+`","slug":"acme"}]`))
+	w.setInterceptor(answering("/api/0/organizations/", `[{"id":"`+sentry.OrgID+`","slug":"acme"}]`))
 	gitOutput(w.dir, "init", "--quiet")
 	if remote != "" {
 		gitOutput(w.dir, "remote", "add", "origin", remote)

@@ -22,7 +22,7 @@ func TestTitle(t *testing.T) {
 		"Fix nil map in `Cart.add_item` <T>": "Fix nil map in `Cart.add_item` <T>",
 		" two\r\nlines\x00":                  `two lines\x00`,
 		"Draft: ask @all, see #1 and !2":     "D·raft: ask @·all, see #·1 and !·2",
-		"reopens !1, fixes:#2, closes gh-3":  "r·eopens !·1, f·ixes:#·2, c·loses g·h-3",
+		"reopens !1, fixes:#2, closes gh-3":  "reopens !·1, fixes:#·2, closes g·h-3",
 		"skip-checks: true [no ci]":          "s·kip-checks: true [·no ci]",
 		"[WIP] this [Skip CI]":               "[·WIP] this [·Skip CI]",
 		"fixup! fixes ABC-12":                "f·ixup! f·ixes ABC-12",

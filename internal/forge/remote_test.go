@@ -78,7 +78,7 @@ func TestGitLabDescribesItsToken(t *testing.T) {
 	server.SetAccess(standin.Access{Role: standin.Maintainer, Scopes: []string{"read_api"}, Expires: noon().AddDate(0, 1, 0)})
 	access, err := benchOf(t, server).connect().(forge.Inspector).Access(t.Context())
 	must(t, err)
-	if got := fmt.Sprint(access); got != "{"+access.Account+" Maintainer [read_api] 2026-04-01 00:00:00 +0000 UTC true false}" || !strings.Contains(got, "_bot_") {
+	if got := fmt.Sprint(access); got != "{"+access.Account+" Maintainer [read_api] 2026-04-01 00:00:00 +0000 UTC true false false}" || !strings.Contains(got, "_bot_") {
 		t.Error(got)
 	}
 }

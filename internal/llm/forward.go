@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -37,6 +38,13 @@ func (c *Client) Forward(ctx context.Context, path string, header http.Header, p
 		}
 		request.Header = header
 		reply, err := c.http.Do(request)
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
+			// A reply that is not streamed begins only when the work is done, and billed.
+			if unread = c.accountForLoss(context.WithoutCancel(ctx), len(payload)); unread != nil {
+				return struct{}{}, nil
+			}
+			return struct{}{}, context.Cause(ctx)
+		}
 		if err != nil {
 			return struct{}{}, remote.Unreachable(service, c.model.URL, urlSetting, err)
 		}
@@ -54,7 +62,7 @@ func (c *Client) Forward(ctx context.Context, path string, header http.Header, p
 
 // WithoutKey returns a piece of a reply with the key taken out.
 func (c *Client) WithoutKey(piece []byte) []byte {
-	if c.model.Key.Empty() {
+	if c.model.Key.Placeholder() {
 		return piece
 	}
 	return bytes.ReplaceAll(piece, []byte(c.model.Key.Reveal()), fmt.Append(nil, c.model.Key))

@@ -6,15 +6,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // shortestSecret is the length below which a value is a stand-in, such as the
 // "none" given to a local model. Hiding it would wreck ordinary text.
 const shortestSecret = 8
 
+// Placeholder reports whether the value is too short to be hidden.
+func (s Secret) Placeholder() bool { return len(s.Reveal()) < shortestSecret }
+
 // Scrubber knows the daemon's own secrets in the forms that they travel in.
 // A nil Scrubber knows none.
 type Scrubber struct {
+	mu    sync.RWMutex
 	forms []Secret
 }
 
@@ -22,14 +27,23 @@ type Scrubber struct {
 func NewScrubber(secrets ...Secret) *Scrubber {
 	scrubber := &Scrubber{}
 	for _, secret := range secrets {
-		if len(secret.Reveal()) < shortestSecret {
-			continue
-		}
-		for _, form := range formsOf(secret.Reveal()) {
-			scrubber.forms = append(scrubber.forms, NewSecret(secret.Variable(), form))
-		}
+		scrubber.Learn(secret)
 	}
 	return scrubber
+}
+
+// Learn adds a secret that was read while the Scrubber was in use.
+func (s *Scrubber) Learn(secret Secret) {
+	if secret.Placeholder() {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, form := range formsOf(secret.Reveal()) {
+		if !slices.ContainsFunc(s.forms, func(known Secret) bool { return known.Reveal() == form }) {
+			s.forms = append(s.forms, NewSecret(secret.Variable(), form))
+		}
+	}
 }
 
 var inJSON = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
@@ -68,6 +82,8 @@ func (s *Scrubber) find(text string) []span {
 	if s == nil {
 		return nil
 	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	var spans []span
 	for _, form := range s.forms {
 		spans = append(spans, occurrences(text, form.Reveal())...)

@@ -49,11 +49,12 @@ func TestScrubberHide(t *testing.T) {
 
 func TestSecretsCannotBePrinted(t *testing.T) {
 	secret := redact.NewSecret("TOKEN", "hunter2hunter2")
-	holder := struct {
+	holder := &struct {
 		Public   redact.Secret
 		private  redact.Secret
 		scrubber redact.Scrubber
-	}{secret, secret, *redact.NewScrubber(secret)}
+	}{Public: secret, private: secret}
+	holder.scrubber.Learn(secret)
 	data, err := json.Marshal(holder)
 	printed := fmt.Sprintf("%v %+v %#v %s %q %s", holder, holder, holder, secret, secret, data)
 	if err != nil || strings.Contains(printed, "hunter2") || secret.Reveal() != "hunter2hunter2" {

@@ -28,6 +28,10 @@ var ErrTurns = errors.New("the limit of turns is reached")
 
 // Relay serves one conversation, and only while a round of it is open.
 type Relay struct {
+	// Uncountable opens Anthropic's routes, whose cost is the agent's word. Some
+	// other servers have them too, where a command could spend on them unseen.
+	Uncountable bool
+
 	model *llm.Client
 	// pass is what the agent shows in place of the key. Without a sandbox, the
 	// relay's loopback is everyone's.
@@ -99,7 +103,7 @@ func (r *Relay) chargeReported(ctx context.Context) error {
 }
 
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	route, known := findRoute(request)
+	route, known := r.findRoute(request)
 	open := r.round.Load()
 	switch {
 	case !known:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
@@ -89,6 +90,7 @@ func TestEachFormatIsPassedOnAndCounted(t *testing.T) {
 		"a count of tokens":  {"/messages/count_tokens", `{"input_tokens":5}`, "", 0},
 	} {
 		b := newBench(t, http.StatusOK, c.reply, 0, 0)
+		b.Uncountable = true
 		b.Report(job.Dollars(100))
 		reply := b.post(c.path+"?other=1", `{"stream":true}`)
 		if _, err := b.end(); err != nil || reply.Body.String() != c.reply || b.spent != job.Dollars(c.usd) {
@@ -102,6 +104,7 @@ func TestEachFormatIsPassedOnAndCounted(t *testing.T) {
 
 func TestAnthropicsCallsCostWhatTheAgentReports(t *testing.T) {
 	b := newBench(t, http.StatusOK, "{}", 0, 2)
+	b.Uncountable = true
 	post := func() {
 		b.send(http.MethodPost, "/v1/messages", "{}", http.Header{"X-Api-Key": {dummy}, "Anthropic-Version": {"1"}, "Cookie": {"crumb"}})
 	}
@@ -158,9 +161,30 @@ func TestNoReplyHoldsTheKey(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderForAKeyIsLeftInReplies(t *testing.T) {
+	const reply = "if cart == EMPTY"
+	if got := llm.New(llm.Model{Key: redact.NewSecret("KEY", "EMPTY")}, llm.Options{}).WithoutKey([]byte(reply)); string(got) != reply {
+		t.Errorf("the agent got %s", got)
+	}
+}
+
+func TestACallThatTimesOutIsCounted(t *testing.T) {
+	release := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
+	defer server.Close()
+	defer close(release)
+	model := llm.New(llm.Model{URL: server.URL, Prices: &llm.Prices{Input: 1e6}}, llm.Options{Timeout: 50 * time.Millisecond})
+	b := &bench{Relay: relay.New(model, redact.NewSecret("", dummy), 0)}
+	var stopped error
+	b.Begin(llm.WithBudget(t.Context(), llm.Budget{Cap: job.Dollars(1), Ledger: b}), func(err error) { stopped = err })
+	if b.post("/responses", `{"stream":true}`); b.spent != job.Dollars(3) || stopped == nil {
+		t.Errorf("%s was charged, and the round ended with %v", b.spent, stopped)
+	}
+}
+
 func TestOnlyTheAgentsCallsOfTheModelPass(t *testing.T) {
 	b := newBench(t, http.StatusOK, completed, 0, 0)
-	for _, target := range []string{"/v1/files", "/v1/responses/../api-key", "/v1/responses/1", "/responses"} {
+	for _, target := range []string{"/v1/files", "/v1/messages", "/v1/responses/../api-key", "/v1/responses/1", "/responses"} {
 		if code := b.send(http.MethodPost, target, "{}", bearer()).Code; code != http.StatusNotFound {
 			t.Errorf("%s gave %d", target, code)
 		}

@@ -26,7 +26,7 @@ type route struct {
 	askForUsage bool
 }
 
-func findRoute(request *http.Request) (route, bool) {
+func (r *Relay) findRoute(request *http.Request) (route, bool) {
 	for _, known := range []route{
 		{path: "/responses"},
 		{path: "/responses/compact"},
@@ -35,7 +35,7 @@ func findRoute(request *http.Request) (route, bool) {
 		{path: "/messages/count_tokens", billing: free},
 	} {
 		if request.Method == http.MethodPost && request.URL.Path == Base+known.path {
-			return known, true
+			return known, known.billing == byTokens || r.Uncountable
 		}
 	}
 	return route{}, false

@@ -23,6 +23,8 @@ type Byproducts struct {
 	// Rewritten has each state that the commands left a tracked file in. In any
 	// other state it holds someone's edit.
 	Rewritten map[string][]FileState
+	// Hidden names the entries at the root that were taken out before the snapshot.
+	Hidden []string
 }
 
 // FileState is a tracked file as a command left it. It is zero for a deleted file.

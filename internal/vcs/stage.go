@@ -136,7 +136,9 @@ func (s *staging) edited(file diskFile) (bool, error) {
 
 func (s *staging) missing(name string) error {
 	if slices.Contains(s.byproducts.Rewritten[name], FileState{}) && !s.displaced(name) {
-		s.leftOut = append(s.leftOut, name)
+		if top, _, _ := strings.Cut(name, "/"); !slices.Contains(s.byproducts.Hidden, top) {
+			s.leftOut = append(s.leftOut, name)
+		}
 		return nil
 	}
 	return s.add(name, filemode.Empty, nil)

@@ -19,6 +19,7 @@ import (
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/redact"
 )
 
 // ownChoice is the model's id that leaves the choice to the agent.
@@ -43,6 +44,9 @@ type Settings struct {
 	// AskFirst makes a command that is off the allowlist wait for a person.
 	AskFirst bool
 
+	// Scrubber is the daemon's own, which the guard of a change asks too. It is taught each login.
+	Scrubber *redact.Scrubber
+
 	Version string
 	Getenv  func(name string) string
 	Now     func() time.Time
@@ -60,6 +64,7 @@ func New(settings Settings) *Agent {
 	if !ok {
 		known = commandLine(firstWord(settings.Agent))
 	}
+	settings.Scrubber = cmp.Or(settings.Scrubber, redact.NewScrubber())
 	return &Agent{row: known, settings: settings}
 }
 

@@ -23,6 +23,9 @@ type row struct {
 	// needsModel is set for an agent that has no choice of its own behind a relay.
 	needsModel bool
 
+	// anthropic is set for an agent that may speak Anthropic's API.
+	anthropic bool
+
 	// authMethod is set for an agent that uses its key only after `authenticate`.
 	authMethod  string
 	sessionMeta map[string]json.RawMessage
@@ -118,7 +121,7 @@ func claude() row {
 			"{{with .Model}}ANTHROPIC_MODEL={{.}}{{end}}", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		},
 		hidden:     []string{".claude", ".mcp.json"},
-		modelSigns: anySigns,
+		modelSigns: anySigns, anthropic: true,
 		sessionMeta: map[string]json.RawMessage{"claudeCode": json.RawMessage(
 			`{"options": {"settingSources": [], "strictMcpConfig": true, "disallowedTools": ["WebSearch", "WebFetch"]}}`)},
 	}
@@ -162,6 +165,6 @@ func commandLine(program string) row {
 		hidden: []string{
 			".opencode", "opencode.json", "opencode.jsonc", ".claude", ".mcp.json", ".codex", ".grok", ".cursor", ".gemini", ".envrc",
 		},
-		modelSigns: anySigns,
+		modelSigns: anySigns, anthropic: true,
 	}
 }

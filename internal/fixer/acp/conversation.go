@@ -49,8 +49,6 @@ type Conversation struct {
 	place     Place
 	launch    launch
 	loginCopy []byte
-	// scrubber knows the login, which the daemon's own does not.
-	scrubber  *redact.Scrubber
 	relay     *relay.Relay
 	server    *http.Server
 	allowlist approval.Allowlist
@@ -75,7 +73,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	}
 	settings := a.settings
 	c := &Conversation{
-		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy, scrubber: redact.NewScrubber(signIn.model.Key),
+		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy,
 		allowlist: approval.New(place.Dir, settings.Commands), diffs: &frame.Diffs{Stage: place.Stage}, clock: frame.NewClock(settings.Timeout),
 	}
 	var err error
@@ -97,6 +95,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 		pass = redact.NewSecret("", c.launch.Key)
 	}
 	c.relay = relay.New(llm.New(signIn.model, settings.Options), pass, settings.Turns)
+	c.relay.Uncountable = a.anthropic
 	c.server = &http.Server{Handler: c.relay, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = c.server.Serve(listener) }()
 	return c, nil
@@ -108,11 +107,7 @@ func (c *Conversation) Close() error { return errors.Join(c.hangUp(), c.server.C
 // Prompt lets the agent work on text until it ends its turn. The first prompt is
 // the task. A limit is no error: it is in the Ending, and the work so far is in
 // the workspace.
-func (c *Conversation) Prompt(caller context.Context, text string) (job.Ending, error) {
-	outer := job.WithRecorder(caller, func(event job.Event) {
-		event.Text = c.scrubber.Hide(event.Text)
-		job.Record(caller, event)
-	})
+func (c *Conversation) Prompt(outer context.Context, text string) (job.Ending, error) {
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	if c.agent.settings.Timeout > 0 {
@@ -132,10 +127,10 @@ func (c *Conversation) Prompt(caller context.Context, text string) (job.Ending, 
 			job.Recordf(outer, job.EventWarning, "cannot remove the copy of the login: %v", err)
 		}
 	}
-	result.account, result.refused, result.wentOn = round.end()
+	result.account, result.refused, result.wentOn, result.concluded = round.end()
 	c.diffs.Touch()
 	c.diffs.Show(outer)
-	c.turns, c.account = tally.Turns, cmp.Or(c.scrubber.Hide(result.account), c.account)
+	c.turns, c.account = tally.Turns, cmp.Or(c.agent.settings.Scrubber.Hide(result.account), c.account)
 
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if uncharged != nil {

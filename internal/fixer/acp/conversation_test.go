@@ -222,6 +222,26 @@ func TestAnUncountedAgentMustReportItsCost(t *testing.T) {
 	}
 }
 
+func TestAFailedCallAfterEarlierWordsIsNoFinish(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":"cannot read that"}`, http.StatusBadRequest)
+	}))
+	defer server.Close()
+	b := newBench(t, func(agent *fake, _ int) string {
+		agent.say("Let me look.")
+		agent.update("tool_call", `"toolCallId": "1", "title": "read", "kind": "read", "status": "completed"`)
+		request := must(http.NewRequest(http.MethodPost, agent.variable("GROK_XAI_API_BASE_URL")+"/responses", strings.NewReader("{}")))
+		request.Header.Set("Authorization", "Bearer "+agent.variable("XAI_API_KEY"))
+		reply, err := http.DefaultClient.Do(request)
+		check(err)
+		check(reply.Body.Close())
+		return "end_turn"
+	})
+	b.settings.Model.URL = server.URL
+	_, err := b.open(t.Context())("task")
+	wantText(t, fmt.Sprint(err), "cannot read that")
+}
+
 // variable reads the environment of the first process.
 func (b *bench) variable(name string) string {
 	for _, entry := range b.commands[0].Env {

@@ -24,8 +24,8 @@ type outcome struct {
 	stopped error
 	tally   relay.Tally
 
-	account, refused string
-	wentOn           bool
+	account, refused  string
+	wentOn, concluded bool
 }
 
 // judge records how a round ended. It returns neither a limit nor an error for
@@ -54,12 +54,12 @@ func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error
 func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 	settings := c.agent.settings
 	limit := func(code job.ReasonCode, format string, args ...any) (*job.Reason, error) {
-		return &job.Reason{Code: code, Text: c.scrubber.Hide(c.agent.title + " " + fmt.Sprintf(format, args...))}, nil
+		return &job.Reason{Code: code, Text: settings.Scrubber.Hide(c.agent.title + " " + fmt.Sprintf(format, args...))}, nil
 	}
 	const byUs = "was stopped by autofixd before it had finished: "
 	over, overBudget := errors.AsType[*llm.OverBudget](o.stopped)
 	// Some agents end their turn as usual when a call of the model has failed.
-	failedCall := o.tally.Refusal != nil && (o.err != nil || o.account == "")
+	failedCall := o.tally.Refusal != nil && (o.err != nil || !o.concluded)
 	broken, breached := errors.AsType[breach](o.err)
 	switch {
 	case overBudget:
@@ -101,6 +101,6 @@ func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 
 func (c *Conversation) protocolError(what string) error {
 	return &job.Problem{
-		Cause:  fmt.Sprintf("protocol error with %s: %s", c.agent.title, c.scrubber.Hide(what)),
+		Cause:  fmt.Sprintf("protocol error with %s: %s", c.agent.title, c.agent.settings.Scrubber.Hide(what)),
 		Remedy: "Check that the agent speaks ACP version 1 on stdin and stdout, and that sandbox.read has any files of its own that it needs."}
 }

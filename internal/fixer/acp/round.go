@@ -29,6 +29,8 @@ type round struct {
 	textKind job.EventKind
 	calls    map[sdk.ToolCallId]*toolCall
 	account  string
+	// concluded means that the agent has spoken since it last used a tool.
+	concluded bool
 	// refused names the tool that was refused last, and why. wentOn means that
 	// the agent has spoken since.
 	refused string
@@ -77,7 +79,7 @@ func (r *round) flush() {
 		return
 	}
 	if r.textKind == job.EventMessage {
-		r.account, r.wentOn = text, true
+		r.account, r.wentOn, r.concluded = text, true, true
 	}
 	job.Record(r.ctx, job.Event{Kind: r.textKind, Text: text})
 }
@@ -91,6 +93,7 @@ func (r *round) merge(update sdk.ToolCallUpdate) *toolCall {
 	r.flush()
 	call := r.calls[update.ToolCallId]
 	if call == nil {
+		r.concluded = false
 		call = new(toolCall)
 		r.calls[update.ToolCallId] = call
 	}
@@ -139,12 +142,12 @@ func (r *round) announce(call *toolCall) {
 }
 
 // end records what is left. Whatever the agent sends afterwards is dropped.
-func (r *round) end() (account, refused string, wentOn bool) {
+func (r *round) end() (account, refused string, wentOn, concluded bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.flush()
 	r.ended = true
-	return r.account, r.refused, r.wentOn
+	return r.account, r.refused, r.wentOn, r.concluded
 }
 
 func describePlan(entries []sdk.PlanEntry) string {

@@ -68,6 +68,8 @@ func (a *Agent) SignIn() (SignIn, error) {
 		}
 		return SignIn{}, misconfigured(cause, fmt.Sprintf("%s, or give it a key: %v", again, settings.NoKey))
 	}
+	token := redact.NewSecret("the login in "+path, found.token)
+	settings.Scrubber.Learn(token)
 	if needed := settings.Timeout + loginMargin; found.ends.Before(settings.Now().Add(needed)) {
 		problem := misconfigured(fmt.Sprintf("the login of %s lasts until %s, and a fix needs it for %s from now",
 			a.title, found.ends.UTC().Format("2 Jan 2006 15:04 MST"), needed), again+" to refresh it, or lower limits.fix_timeout.")
@@ -76,7 +78,7 @@ func (a *Agent) SignIn() (SignIn, error) {
 	}
 	model := settings.Model
 	model.URL = cmp.Or(settings.Getenv(a.login.urlVariable), a.login.url)
-	model.Key = redact.NewSecret("the login in "+path, found.token)
+	model.Key = token
 	return SignIn{With: model.Key.Variable(), model: model, loginCopy: found.copy}, nil
 }
 

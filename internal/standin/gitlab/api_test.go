@@ -38,7 +38,7 @@ func TestAPIAnswers(t *testing.T) {
 		{"POST", "/issues", `{"title":"` + strings.Repeat("é", 255) + `","labels":"a,b"}`, 201, `"labels":["a","b"]`},
 		{"POST", "/issues/2/notes", `{"body":"B"}`, 404, "Not found"},
 		{"POST", "/issues/1/notes", `{"body":""}`, 400, "blank"},
-		{"PUT", "/issues/1", `{"state_event":"close"}`, 404, "Not Found"},
+		{"PUT", "/issues/1", `{"state_event":"close"}`, 400, "state_event does not have a valid value"},
 		{"GET", "/issues?search=x", "", 400, "search"},
 		{"GET", "/issues?state=open", "", 400, "state"},
 		{"GET", "/issues?labels=a,c", "", 200, "[]"},

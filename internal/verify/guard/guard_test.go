@@ -70,7 +70,7 @@ func TestBuiltInList(t *testing.T) {
 			requirements-dev.txt requirements/base.txt api/setup.py uv.lock Gemfile Cargo.toml app/build.gradle.kts Shop.csproj
 			.golangci.yml .eslintrc.cjs web/vitest.config.ts tests/conftest.py pytest.ini .mocharc.json phpunit.xml.dist
 			Makefile mk/test.mk justfile AGENTS.md docs/CLAUDE.md skills/db/run.sh api/skills/db/SKILL.md .claude/settings.json
-			.agents/skills/a/b.py .env web/.env.production .envrc docs/CODEOWNERS`,
+			.agents/skills/a/b.py .opencode/plugins/a.js opencode.json web/opencode.jsonc .env web/.env.production .envrc docs/CODEOWNERS`,
 		false: `main.go cart_test.go README.md src/skills/list.tsx app/skills/models.py src/env.ts src/environment.ts config/app.yml
 			src/package.ts internal/ci/client.go src/main/java/org/gradle/Plugin.java src/hooks/useCart.ts agents/runner.py
 			tests/test_requirements.py testdata/order.json .gitignore src/github/client.js makefile_parser.go Dockerfile`,

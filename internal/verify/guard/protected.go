@@ -42,7 +42,7 @@ func builtIn() []class {
 			checkstyle.xml detekt.yml .swiftlint.yml .credo.exs analysis_options.yaml .clang-tidy .shellcheckrc .editorconfig`},
 		{"a file that decides what the build and the tests run", `makefile gnumakefile makefile.{am,in,inc,common} *.mk {,.}justfile taskfile.{yml,yaml} rakefile
 			magefile.go cmakelists.txt turbo.json nx.json`},
-		{"instructions for agents", `{agents,agents.override,claude,claude.local,gemini}.md skill.md /skills/** .agents/** .claude/** .codex/** .grok/** .cursor/** .cursorrules .mcp.json`},
+		{"instructions for agents", `{agents,agents.override,claude,claude.local,gemini}.md skill.md /skills/** .agents/** .claude/** .codex/** .grok/** .opencode/** opencode.json* .cursor/** .cursorrules .mcp.json`},
 		{"an environment file", `.env*`},
 		{"the list of code owners", `codeowners`},
 	}
