@@ -180,7 +180,7 @@ func TestRealGrokCannotPutItsLoginInAChange(t *testing.T) {
 	const token = "plain-words-that-sign-in"
 	w, tools := newAgentWorld(t, "grok"), grokTools()
 	subscription := model.New(token, turnsOfAgent(
-		tools.test().And(tools.fix(), tools.file("notes.txt", token+"\n")), model.Say("Done.")).reply)
+		tools.test().And(tools.fix(), tools.command(`grep -o "plain-[a-z-]*" "$GROK_HOME/auth.json" >notes.txt`)), model.Say("Done.")).reply)
 	w.env = append(w.env, "GROK_CLI_CHAT_PROXY_BASE_URL="+w.serve(subscription)+"/v1")
 	w.write(".grok/auth.json", loginFile(token, "2099-01-01T00:00:00Z"))
 	w.configure("", "agent: grok\nagent_model: default\nagent_sign_in: login\nlimits: {repairs: 0}")
