@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/checkout"
 	"autofixd/internal/config"
+	"autofixd/internal/disk"
 	"autofixd/internal/installed"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
@@ -27,7 +28,7 @@ func (a *app) fixFolders() (fixFolders, error) {
 	if !filepath.IsAbs(cache) {
 		return fixFolders{}, badUsage("there is no cache folder to work in", "Set HOME or XDG_CACHE_HOME to an absolute path.")
 	}
-	root := checkout.RealPath(filepath.Join(cache, "autofixd"))
+	root := disk.RealPath(filepath.Join(cache, "autofixd"))
 	return fixFolders{root: root, data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
 }
 
@@ -69,7 +70,7 @@ func hasDatabase(dataDir string) bool {
 // where there is none, and in the checkout, since even reading a database writes.
 func (a *app) openNights(ctx context.Context, source *checkout.Checkout) *state.Store {
 	folders, _ := a.fixFolders()
-	if dir := a.config.DataDir; !hasDatabase(dir) || source.Holds(dir) || checkout.RealPath(dir) == folders.data {
+	if dir := a.config.DataDir; !hasDatabase(dir) || source.Holds(dir) || disk.RealPath(dir) == folders.data {
 		return nil
 	}
 	store, err := state.Open(ctx, a.config.DataDir, a.now)

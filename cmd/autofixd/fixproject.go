@@ -12,6 +12,7 @@ import (
 	"autofixd/internal/checkout"
 	"autofixd/internal/config"
 	"autofixd/internal/detect"
+	"autofixd/internal/disk"
 )
 
 // fixProject settles the commands and settings of a fix: flags first, then the
@@ -72,8 +73,8 @@ func (a *app) listedProject(ctx context.Context, source *checkout.Checkout, name
 	same := slices.DeleteFunc(slices.Clone(a.config.Projects), func(project config.Project) bool { return !source.IsOf(ctx, project.Repo) })
 	// In a monorepo the folder decides.
 	here := slices.DeleteFunc(slices.Clone(same), func(project config.Project) bool {
-		below, _ := filepath.Rel(filepath.Clean(project.Dir), source.Dir)
-		return !filepath.IsLocal(below)
+		_, inside := disk.Below(filepath.Clean(project.Dir), source.Dir)
+		return !inside
 	})
 	switch {
 	case len(here) == 1:

@@ -10,16 +10,16 @@ import (
 // mayImport says which of our packages each may use, tests aside. A package is
 // named by its first folder under internal/, and may use its own subfolders.
 func mayImport(name string) (allowed []string, known bool) {
-	shared := []string{"job", "clip", "escape", "redact", "remote"}
+	shared := []string{"job", "clip", "disk", "escape", "redact", "remote"}
 	step := append(slices.Clone(shared), "llm", "prompts")
 	allowed, known = map[string][]string{
-		"job": nil, "clip": nil, "testenv": nil,
+		"job": nil, "clip": nil, "disk": nil, "testenv": nil,
 		"escape": {"job", "clip"}, "redact": {"job", "clip"}, "remote": {"job"}, "schedule": {"job"},
 		"prompts": shared, "llm": step, "state": shared, "terminal": shared, "standin": {"job"},
 		"config": append(slices.Clone(shared), "schedule"),
 
 		"sentry": shared, "vcs": shared, "sandbox": shared, "forge": shared,
-		"approval": {"job"}, "relay": step, "fixer": append(slices.Clone(step), "approval", "relay"),
+		"approval": {"job", "disk"}, "relay": step, "fixer": append(slices.Clone(step), "approval", "relay"),
 		"triage": step, "verify": step, "summarize": step,
 
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),

@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/checkout"
 	"autofixd/internal/clip"
 	"autofixd/internal/config"
+	"autofixd/internal/disk"
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
 	"autofixd/internal/starter"
@@ -131,7 +132,7 @@ func (a *app) asker(ctx context.Context) func(string) (string, error) {
 func describeStart(result starter.Result, next string) string {
 	var written []string
 	for _, path := range result.Written {
-		if relative, err := filepath.Rel(checkout.RealPath("."), checkout.RealPath(path)); err == nil && filepath.IsLocal(relative) {
+		if relative, inside := disk.Below(disk.RealPath("."), disk.RealPath(path)); inside {
 			path = relative
 		}
 		written = append(written, path)

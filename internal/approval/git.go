@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 )
 
@@ -92,14 +92,11 @@ func readGitConfig(dir string) gitConfig {
 	if _, err := root.Lstat(".git/commondir"); !errors.Is(err, fs.ErrNotExist) {
 		return gitConfig{}
 	}
-	file, err := root.OpenFile(".git/config", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, _, err := disk.OpenRegular(root, ".git/config", os.O_RDONLY)
 	if err != nil {
 		return gitConfig{}
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return gitConfig{}
-	}
 	text, err := io.ReadAll(io.LimitReader(file, limit))
 	lower := strings.ToLower(string(text))
 	return gitConfig{string(text), err == nil && len(text) < limit && !strings.Contains(lower, "[include") && !strings.Contains(lower, "worktreeconfig")}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 )
 
@@ -31,7 +32,7 @@ type Checkout struct {
 
 // Open finds the checkout that dir lies in. environ is for git.
 func Open(ctx context.Context, dir string, environ []string) (*Checkout, error) {
-	dir = RealPath(dir)
+	dir = disk.RealPath(dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, &job.Problem{Kind: job.Misconfigured, Cause: "there is no folder " + dir, Remedy: "Give --repo the path of a git checkout."}
 	}
@@ -51,7 +52,7 @@ func Open(ctx context.Context, dir string, environ []string) (*Checkout, error) 
 	if !filepath.IsAbs(c.gitDir) {
 		c.gitDir = filepath.Join(root, c.gitDir)
 	}
-	if c.gitDir = RealPath(c.gitDir); filepath.Base(c.gitDir) == ".git" {
+	if c.gitDir = disk.RealPath(c.gitDir); filepath.Base(c.gitDir) == ".git" {
 		c.Main = filepath.Dir(c.gitDir)
 	}
 	c.Dir, err = filepath.Rel(root, dir)
@@ -65,8 +66,7 @@ func (c *Checkout) Holds(path string) bool {
 }
 
 func (c *Checkout) relative(path string) (name string, inside bool) {
-	name, err := filepath.Rel(c.Root, RealPath(path))
-	return name, err == nil && filepath.IsLocal(name)
+	return disk.Below(c.Root, disk.RealPath(path))
 }
 
 // IsOf reports whether repo, a URL or an absolute path, is this checkout or one of its remotes.
@@ -90,17 +90,5 @@ func identity(repo string) string {
 	if match := address.FindStringSubmatch(repo); match != nil {
 		return strings.ToLower(cmp.Or(match[1], match[2]) + "/" + match[3])
 	}
-	return RealPath(repo)
-}
-
-// RealPath makes path absolute and follows the links in as much of it as exists.
-func RealPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
+	return disk.RealPath(repo)
 }

@@ -3,11 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 	"autofixd/internal/schedule"
 )
@@ -120,18 +120,6 @@ func (c *Config) absolute(path string) string {
 
 // within reports whether path is folder or lies below it, links followed.
 func within(folder, path string) bool {
-	relative, err := filepath.Rel(realPath(folder), realPath(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// realPath follows the links in as much of path as exists.
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); errors.Is(err, os.ErrNotExist) && parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
+	_, inside := disk.Below(disk.RealPath(folder), disk.RealPath(path))
+	return inside
 }

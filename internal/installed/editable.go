@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/checkout"
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 )
 
@@ -52,7 +52,7 @@ func (d *Dependencies) editablesIn(sites []string) []editable {
 }
 
 func (d *Dependencies) isOfCheckout(source string) bool {
-	resolved := checkout.RealPath(source)
+	resolved := disk.RealPath(source)
 	return filepath.IsAbs(source) && d.relocate(resolved) != resolved
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"autofixd/internal/checkout"
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 	"autofixd/internal/workspace"
 )
@@ -76,7 +77,7 @@ func Find(ctx context.Context, source *checkout.Checkout, contents checkout.Cont
 func (d *Dependencies) Install(ctx context.Context) error {
 	for _, name := range d.copied {
 		to := filepath.Join(d.place.Repo, name)
-		err := workspace.Borrow(ctx, checkout.RealPath(d.inSource(name)), to, func(entry fs.DirEntry) bool { return checkout.IsEnvFile(entry.Name()) })
+		err := workspace.Borrow(ctx, disk.RealPath(d.inSource(name)), to, func(entry fs.DirEntry) bool { return checkout.IsEnvFile(entry.Name()) })
 		if err == nil {
 			err = d.repoint(name)
 		}

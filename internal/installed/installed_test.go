@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/checkout"
+	"autofixd/internal/disk"
 	"autofixd/internal/workspace"
 )
 
@@ -51,7 +52,7 @@ func TestEditableInstalls(t *testing.T) {
 		"through an ignored folder": {"shop", "shop.pth", "$/shop/build/links", "$/copy/build/links", 1},
 		"by another spelling":       {"shop", "shop.pth", "$/alias/src", "$/alias/src", 1},
 	} {
-		dir := checkout.RealPath(t.TempDir())
+		dir := disk.RealPath(t.TempDir())
 		const site = "venv/lib/python3.12/site-packages/"
 		lay(t, dir, map[string]string{
 			"venv/pyvenv.cfg": "", "venv/bin/pytest": "#!$/venv/bin/python\n", site + "library/__init__.py": "kept", site + c.file: c.pointer,
@@ -71,7 +72,7 @@ func TestEditableInstalls(t *testing.T) {
 }
 
 func TestWithNoVirtualEnvironmentTheCopyComesFirstOnPythonsPath(t *testing.T) {
-	dir := checkout.RealPath(t.TempDir())
+	dir := disk.RealPath(t.TempDir())
 	lay(t, dir, map[string]string{"bin/python3": "#!/bin/sh\necho $/site\n", "site/shop.egg-link": "$/shop/src\n../"})
 	t.Setenv("PATH", dir+"/bin")
 	found := install(t, dir, checkout.Contents{Files: []string{"setup.py"}})
@@ -81,7 +82,7 @@ func TestWithNoVirtualEnvironmentTheCopyComesFirstOnPythonsPath(t *testing.T) {
 }
 
 func TestNodeModulesLeadToTheCopy(t *testing.T) {
-	dir := checkout.RealPath(t.TempDir())
+	dir := disk.RealPath(t.TempDir())
 	lay(t, dir, map[string]string{
 		"shop/node_modules/.bin/tool": `NODE_PATH="$/shop/node_modules/a:$/shop/node_modules/b"`, "shop/node_modules/a/.env": "KEY=1",
 		"shop/node_modules/absolute": "-> $/shop/src", "shop/node_modules/relative": "-> ../src",
@@ -92,7 +93,7 @@ func TestNodeModulesLeadToTheCopy(t *testing.T) {
 		t.Errorf("the launcher holds %s", got)
 	}
 	for _, link := range []string{"/absolute", "/relative"} {
-		if got := checkout.RealPath(modules + link); got != dir+"/copy/src" {
+		if got := disk.RealPath(modules + link); got != dir+"/copy/src" {
 			t.Errorf("%s leads to %s", link, got)
 		}
 	}
@@ -102,7 +103,7 @@ func TestNodeModulesLeadToTheCopy(t *testing.T) {
 }
 
 func TestACommittedLinkToTheVirtualEnvironmentIsNotWrittenThrough(t *testing.T) {
-	dir := checkout.RealPath(t.TempDir())
+	dir := disk.RealPath(t.TempDir())
 	lay(t, dir, map[string]string{
 		"venv/pyvenv.cfg": "", "venv/bin/activate": "VIRTUAL_ENV='$/shop/.venv'", "shop/.venv": "-> $/venv", "copy/.venv": "-> $/venv",
 	})

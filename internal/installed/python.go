@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autofixd/internal/checkout"
+	"autofixd/internal/disk"
 )
 
 const listSites = `import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\n")`
@@ -34,11 +35,11 @@ func (d *Dependencies) findPython(ctx context.Context, contents checkout.Content
 		d.putEditablesFirst()
 		return
 	}
-	resolved := checkout.RealPath(venv)
+	resolved := disk.RealPath(venv)
 	d.python = python{venv: resolved, copy: filepath.Join(d.place.Home, "venv"), spellings: []string{venv, resolved}}
 	name := "the virtual environment " + venv
 	// One in the checkout keeps its place, since commands may name it.
-	if inner, err := filepath.Rel(d.source.Root, venv); err == nil && filepath.IsLocal(inner) && isFree(inner, contents.Files) {
+	if inner, inside := disk.Below(d.source.Root, venv); inside && isFree(inner, contents.Files) {
 		d.python.copy, name = filepath.Join(d.place.Repo, inner), inner
 	}
 	sites, _ := fs.Glob(os.DirFS(resolved), "lib/*/site-packages")
@@ -48,7 +49,7 @@ func (d *Dependencies) findPython(ctx context.Context, contents checkout.Content
 	d.python.editables = d.editablesIn(sites)
 	// The interpreter may be one that uv or pyenv keeps in the user's home. Being on
 	// PATH makes its installation readable.
-	interpreter := filepath.Dir(checkout.RealPath(filepath.Join(venv, "bin", "python")))
+	interpreter := filepath.Dir(disk.RealPath(filepath.Join(venv, "bin", "python")))
 	d.path = slices.Concat([]string{filepath.Join(d.python.copy, "bin")}, d.path, []string{interpreter})
 	d.Env = append(d.Env, "VIRTUAL_ENV="+d.python.copy)
 	d.Read, d.Names = append(d.Read, resolved), append(d.Names, name)
@@ -72,7 +73,7 @@ func (d *Dependencies) chooseVenv(folders []string, dir string) string {
 	var own []string
 	for _, name := range folders {
 		if venv := d.inSource(name); isVenv(venv) {
-			if active != "" && checkout.RealPath(venv) == checkout.RealPath(active) {
+			if active != "" && disk.RealPath(venv) == disk.RealPath(active) {
 				return venv
 			}
 			own = append(own, name)

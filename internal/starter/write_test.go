@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/checkout"
 	"autofixd/internal/config"
+	"autofixd/internal/disk"
 )
 
 // image lays out the Dockerfile's folders and links under root.
 func image(t *testing.T) (root string) {
-	root = checkout.RealPath(t.TempDir())
+	root = disk.RealPath(t.TempDir())
 	dockerfile, err := os.ReadFile("../../Dockerfile")
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +50,7 @@ func TestTheConfigKeepsItsStateInTheImagesVolumes(t *testing.T) {
 			t.Fatal(err)
 		}
 		for folder, volume := range map[string]string{loaded.DataDir: "/autofixd/data/", loaded.WorkDir: "/autofixd/work/"} {
-			if found := checkout.RealPath(folder); !strings.HasPrefix(found+"/", root+volume) {
+			if found := disk.RealPath(folder); !strings.HasPrefix(found+"/", root+volume) {
 				t.Errorf("%v: %s is outside %s", written, found, volume)
 			}
 		}

@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
 )
 
 // patchName is the path of a case's patch inside its run's folder, or empty.
 func patchName(run state.Run, c job.Case) string {
-	if name, err := filepath.Rel(run.Dir, c.PatchPath); err == nil && filepath.IsLocal(name) {
+	if name, inside := disk.Below(run.Dir, c.PatchPath); inside {
 		return name
 	}
 	return ""

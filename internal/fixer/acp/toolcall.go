@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/disk"
 )
 
 // toolCall is what the agent has said so far about one use of a tool.
@@ -182,7 +183,7 @@ func inside(folder, cwd, path string) (string, bool) {
 	}
 	resolved, _ := filepath.EvalSymlinks(folder)
 	for _, folder := range []string{folder, resolved} {
-		if name, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(name) {
+		if name, ok := disk.Below(folder, path); ok {
 			return name, true
 		}
 	}

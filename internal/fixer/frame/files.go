@@ -6,34 +6,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"autofixd/internal/disk"
 )
 
 // fileLimit bounds a file that is read or written.
 const fileLimit = 8 << 20
 
-var (
-	errNotRegular = errors.New("it is not a regular file")
-	errTooLarge   = fmt.Errorf("it is over the limit of %d MiB", fileLimit>>20)
-)
-
-// openRegular checks the file that it opened rather than the name, and does not
-// wait for the other end of a pipe.
-func openRegular(root *os.Root, name string, flag int) (*os.File, error) {
-	file, err := root.OpenFile(name, flag|syscall.O_NONBLOCK, 0o644)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		file.Close()
-		return nil, errNotRegular
-	}
-	return file, nil
-}
+var errTooLarge = fmt.Errorf("it is over the limit of %d MiB", fileLimit>>20)
 
 // ReadFile reads a regular file of bounded size.
 func ReadFile(root *os.Root, name string) (string, error) {
-	file, err := openRegular(root, name, os.O_RDONLY)
+	file, _, err := disk.OpenRegular(root, name, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}
@@ -53,7 +37,7 @@ func WriteFile(root *os.Root, name, content string) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
-	file, err := openRegular(root, name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	file, _, err := disk.OpenRegular(root, name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err != nil {
 		return err
 	}

@@ -10,9 +10,9 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"syscall"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/disk"
 )
 
 const (
@@ -60,22 +60,17 @@ type reader struct {
 
 // read returns nothing for a file that does not exist.
 func (r *reader) read(name string) ([]byte, error) {
-	// O_NONBLOCK, or opening a named pipe would wait for ever.
-	file, err := r.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrNotExist) {
+	file, info, err := disk.OpenRegular(r.root, name, os.O_RDONLY)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	}
-	if err != nil {
+	case errors.Is(err, disk.ErrNotRegular):
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	case err != nil:
 		return nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", name)
-	case info.Size() > r.left:
+	if info.Size() > r.left {
 		return nil, fmt.Errorf("%s takes the test reports over their limit of %d MiB", name, maxReportBytes>>20)
 	}
 	r.left -= info.Size()
