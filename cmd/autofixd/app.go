@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -138,14 +136,10 @@ func (a *app) print(value any, text string) error {
 	if !a.asJSON {
 		return a.say(a.stdout, text)
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
+	encoded, err := a.scrubber.JSON(value, "  ")
+	if err == nil {
+		_, err = io.WriteString(a.stdout, encoded)
 	}
-	_, err := io.WriteString(a.stdout, a.scrubber.Hide(encoded.String()))
 	return err
 }
 

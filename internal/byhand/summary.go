@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"autofixd/internal/clip"
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -118,14 +117,9 @@ func (r *run) outputs() []string {
 	if patch := r.result.PatchPath; patch != "" {
 		add("Patch", patch)
 		// In a subfolder git would silently leave out the files above it.
-		add("Apply it", fmt.Sprintf("git -C %s apply %s", shellWord(r.Source.Root), shellWord(patch)))
+		add("Apply it", fmt.Sprintf("git -C %s apply %s", escape.ShellWord(r.Source.Root), escape.ShellWord(patch)))
 	}
 	return lines
-}
-
-func shellWord(text string) string {
-	quoted, _ := syntax.Quote(text, syntax.LangBash) // fails only for a NUL, which no path has
-	return quoted
 }
 
 func indent(text, by string) string {

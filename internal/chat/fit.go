@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -94,7 +93,7 @@ func fitLines(markup escape.Chat, lines []job.Line, limit int) string {
 		total -= size(texts[i]) + 1
 		if texts[i] != "" {
 			missed++
-			note = leftOut(missed) + "\n"
+			note = ellipsis + " " + job.Count(missed, "line") + " left out\n"
 		}
 	}
 	var out strings.Builder
@@ -117,11 +116,4 @@ func leavingOrder(lines []job.Line) []int {
 		}
 	}
 	return append(details, others...)
-}
-
-func leftOut(lines int) string {
-	if lines == 1 {
-		return ellipsis + " 1 line left out"
-	}
-	return fmt.Sprintf("%s %d lines left out", ellipsis, lines)
 }

@@ -4,6 +4,7 @@ package clip
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -23,6 +24,23 @@ func Line(text string, limit int) string {
 		return text
 	}
 	return string([]rune(text)[:max(limit-1, 0)]) + "…"
+}
+
+// List joins the first most of items with commas, and counts the rest.
+func List(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+// Names is List for a stranger's text: each name is a Line of at most longest characters.
+func Names(names []string, most, longest int) string {
+	shown := slices.Clone(names)
+	for i := range min(len(shown), most) {
+		shown[i] = Line(shown[i], longest)
+	}
+	return List(shown, most)
 }
 
 // Buffer is a writer that keeps the start and the end of what it is given, in

@@ -83,15 +83,8 @@ func (s Sheet) NotTried(check, needed string) {
 	s.Warn(check, "not tried, since the "+needed+" check failed", "Mend that, and run doctor again.")
 }
 
-// list names the first few of names, which may be a stranger's text.
+// list names the first few of names.
 func list(names []string) string {
 	const most, longest = 8, 120
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, clip.Line(name, longest))
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
+	return clip.Names(names, most, longest)
 }

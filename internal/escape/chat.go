@@ -1,8 +1,6 @@
 package escape
 
 import (
-	"fmt"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -114,13 +112,11 @@ func (c Chat) prose(text string) string {
 
 // chatURL returns target with nothing in it that could end a link, or "" if it is no web address.
 func chatURL(target string) string {
-	parsed, err := url.Parse(target)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.User != nil {
+	if !isWebAddress(target) {
 		return ""
 	}
-	target = unsafeInChatURL.ReplaceAllStringFunc(parsed.Scheme+target[len(parsed.Scheme):], func(character string) string {
-		return strings.ReplaceAll(fmt.Sprintf(" % X", character), " ", "%")
-	})
+	scheme, rest, _ := strings.Cut(target, ":")
+	target = unsafeInChatURL.ReplaceAllStringFunc(strings.ToLower(scheme)+":"+rest, percentEncoded)
 	if len(target) > chatURLLimit {
 		return ""
 	}

@@ -1,6 +1,6 @@
 // Package escape is the one place where a stranger's text is made inert: on a
-// forge, in a commit message, in a terminal and in a file name. Text is escaped,
-// never dropped; only what is over a length limit is cut, and the cut shows.
+// forge, in a commit message, in chat, a terminal, a shell and a file name. Text is
+// escaped, never dropped; only what is over a length limit is cut, visibly.
 //
 // Markdown is not filtered but written anew from plain text, code spans, lists
 // and fences, so syntax that this package has never heard of has no way through.
@@ -8,6 +8,8 @@
 package escape
 
 import (
+	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -52,4 +54,14 @@ func unlink(text string) string {
 func split(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
 	return text[:size] + gap + text[size:]
+}
+
+// isWebAddress is true of an http or https address that has a host and no user.
+func isWebAddress(target string) bool {
+	parsed, err := url.Parse(target)
+	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && parsed.User == nil
+}
+
+func percentEncoded(text string) string {
+	return strings.ReplaceAll(fmt.Sprintf(" % X", text), " ", "%")
 }

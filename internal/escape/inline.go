@@ -1,8 +1,6 @@
 package escape
 
 import (
-	"fmt"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -42,12 +40,10 @@ func Code(text string) string { return defuse(cellSpan(oneLine(text))) }
 // beside the label, as is one whose label poses as a different address.
 func Link(label, target string) string {
 	text := Line(label)
-	parsed, err := url.Parse(target)
-	web := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && parsed.User == nil
 	switch {
 	case target == "":
 		return text
-	case !web || len(target) > lineLimit:
+	case !isWebAddress(target) || len(target) > lineLimit:
 		return strings.TrimSpace(text + " (" + Code(target) + ")")
 	case text == "" || label == target:
 		return link(Code(target), target)
@@ -58,9 +54,7 @@ func Link(label, target string) string {
 }
 
 func link(label, target string) string {
-	target = unsafeInURL.ReplaceAllStringFunc(target, func(character string) string {
-		return strings.ReplaceAll(fmt.Sprintf(" % X", character), " ", "%")
-	})
+	target = unsafeInURL.ReplaceAllStringFunc(target, percentEncoded)
 	// Our own bracket could complete a [skip ci].
 	return defuse("["+label) + "](" + target + ")"
 }

@@ -83,3 +83,13 @@ func FileName(text string) string {
 	suffix := fmt.Sprintf("_%x", digest[:6])
 	return name[:min(len(name), fileNameLimit-len(suffix))] + suffix
 }
+
+var plainWord = regexp.MustCompile(`^[\w./:@%+,=-]+$`)
+
+// ShellWord makes text one word for any POSIX shell.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

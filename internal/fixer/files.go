@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
 	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
@@ -84,14 +82,7 @@ func (e edit) diff() string {
 	if strings.ContainsRune(e.before, 0) || strings.ContainsRune(e.after, 0) || e.before == e.after {
 		return ""
 	}
-	name := strings.ReplaceAll(e.path, "\n", `\n`)
-	from := "a/" + name
-	if e.isNew {
-		from = "/dev/null"
-	}
-	// The library's first line only repeats the names.
-	_, unified, _ := strings.Cut(string(diff.Diff(from, []byte(e.before), "b/"+name, []byte(e.after))), "\n")
-	return "\n" + unified
+	return "\n" + frame.Unified(strings.ReplaceAll(e.path, "\n", `\n`), e.before, e.after, e.isNew)
 }
 
 // apply returns no edit if the file has that text already.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,16 @@ func Error(failure job.Error) job.Error {
 	}
 	failure.Title, failure.Culprit = who.text(failure.Title), who.text(failure.Culprit)
 	return failure
+}
+
+// Error is the function Error, and also hides the daemon's own secrets in every
+// field: a team may use one token in autofixd and in the program that it watches.
+func (s *Scrubber) Error(failure job.Error) job.Error {
+	var hidden job.Error
+	if text, err := s.JSON(failure, ""); err == nil && strings.Contains(text, placeholder) && json.Unmarshal([]byte(text), &hidden) == nil {
+		failure = hidden
+	}
+	return Error(failure)
 }
 
 func (u user) occurrence(o job.Occurrence) *job.Occurrence {

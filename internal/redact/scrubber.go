@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"path"
 	"slices"
@@ -89,4 +90,16 @@ func (s *Scrubber) find(text string) []span {
 		spans = append(spans, occurrences(text, form.Reveal())...)
 	}
 	return spans
+}
+
+// JSON encodes value, with a newline after it, and hides the secrets in it. An
+// empty indent gives one line.
+func (s *Scrubber) JSON(value any, indent string) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	// A secret with an escaped ampersand would not be found.
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return s.Hide(text.String()), err
 }

@@ -19,17 +19,7 @@ const (
 	maxDetail = 8000
 )
 
-func list(items []string) string {
-	var shown []string
-	for _, item := range items[:min(len(items), maxNamed)] {
-		shown = append(shown, clip.Line(item, maxName))
-	}
-	text := strings.Join(shown, ", ")
-	if len(items) > maxNamed {
-		text += fmt.Sprintf(" and %d more", len(items)-maxNamed)
-	}
-	return text
-}
+func list(items []string) string { return clip.Names(items, maxNamed, maxName) }
 
 // labels leaves out a test that only groups others, unless there are no others.
 func labels(tests []runner.Test) []string {

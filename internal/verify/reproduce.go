@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 	"autofixd/internal/verify/runner"
 )
@@ -40,7 +41,7 @@ func (t *trial) reproduction(dir, test string) string {
 		if strings.ContainsAny(name, `*?[\`) || strings.HasPrefix(name, ":") {
 			name = ":(literal)" + name
 		}
-		restore = append(restore, runner.Quote(name))
+		restore = append(restore, escape.ShellWord(name))
 	}
 	steps := []string{strings.Join(restore, " ")}
 	if build := t.settings.Commands.Build; build != "" {
@@ -53,10 +54,10 @@ func (t *trial) reproduction(dir, test string) string {
 func within(dir, line string) string {
 	line = strings.TrimSpace(line)
 	if strings.ContainsAny(line, ";|#\n") || strings.Contains(line, "cd ") {
-		line = "sh -c " + runner.Quote(line)
+		line = "sh -c " + escape.ShellWord(line)
 	}
 	if dir = path.Clean(dir); dir != "." {
-		line = "(cd " + runner.Quote("./"+dir) + " && " + line + ")"
+		line = "(cd " + escape.ShellWord("./"+dir) + " && " + line + ")"
 	}
 	return line
 }

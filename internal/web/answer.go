@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 
 	"autofixd/internal/job"
 	"autofixd/internal/state"
@@ -37,12 +36,8 @@ func (s Site) answer(find func(*http.Request) (any, error)) http.HandlerFunc {
 
 // encode writes one line of JSON without the daemon's secrets.
 func (s Site) encode(value any) string {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	// The scrubber would not know a secret with an escaped ampersand.
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // the views hold nothing that JSON cannot
-	return s.Scrubber.Hide(line.String())
+	line, _ := s.Scrubber.JSON(value, "") // the views hold nothing that JSON cannot
+	return line
 }
 
 func (s Site) fail(w http.ResponseWriter, err error) {

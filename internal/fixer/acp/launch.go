@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/template"
 
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -34,7 +35,7 @@ func (l launch) fill(text string) string {
 			quoted, err := json.Marshal(text)
 			return string(quoted), err
 		},
-		"word": shellWord,
+		"word": escape.ShellWord,
 	}
 	var filled strings.Builder
 	if err := template.Must(template.New("").Funcs(functions).Parse(text)).Execute(&filled, l); err != nil {
@@ -42,8 +43,6 @@ func (l launch) fill(text string) string {
 	}
 	return filled.String()
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (r row) command(l launch) job.Command {
 	command := job.Command{Line: l.fill(r.line)}

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
-	"github.com/rogpeppe/go-internal/diff"
 
 	"autofixd/internal/clip"
 	"autofixd/internal/disk"
+	"autofixd/internal/escape"
+	"autofixd/internal/fixer/frame"
 )
 
 // toolCall is what the agent has said so far about one use of a tool.
@@ -103,7 +104,7 @@ func (t *toolCall) command() string {
 		return words.Command[2]
 	}
 	for i, word := range words.Command {
-		words.Command[i] = shellWord(word)
+		words.Command[i] = escape.ShellWord(word)
 	}
 	return strings.Join(words.Command, " ")
 }
@@ -144,13 +145,8 @@ func (t *toolCall) describeEdit(dir string) string {
 		if edit := content.Diff; edit != nil {
 			name, _ := inside(dir, dir, edit.Path)
 			name = clip.Line(cmp.Or(name, edit.Path), 300)
-			from, before := "/dev/null", ""
-			if edit.OldText != nil && *edit.OldText != "" {
-				from, before = "a/"+name, wholeLines(*edit.OldText)
-			}
-			// The library's first line only repeats the names.
-			_, unified, _ := strings.Cut(string(diff.Diff(from, []byte(before), "b/"+name, []byte(wholeLines(edit.NewText)))), "\n")
-			text += unified
+			before := wholeLines(*cmp.Or(edit.OldText, new("")))
+			text += frame.Unified(name, before, wholeLines(edit.NewText), before == "")
 		}
 	}
 	return clip.Middle(strings.TrimSuffix(text, "\n"), outputLimit)

@@ -2,9 +2,12 @@ package frame
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/rogpeppe/go-internal/diff"
 
 	"autofixd/internal/job"
 )
@@ -78,4 +81,15 @@ func (d *Diffs) record(ctx context.Context) {
 		d.shown = patch
 		job.Record(ctx, job.Event{Kind: job.EventDiff, Text: patch})
 	}
+}
+
+// Unified is the diff of one edit, as the transcript shows it.
+func Unified(name, before, after string, isNew bool) string {
+	from := "a/" + name
+	if isNew {
+		from = "/dev/null"
+	}
+	// The library's first line only repeats the names.
+	_, unified, _ := strings.Cut(string(diff.Diff(from, []byte(before), "b/"+name, []byte(after))), "\n")
+	return unified
 }

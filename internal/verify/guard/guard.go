@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
@@ -82,12 +83,11 @@ func (g *Guard) shown(path string) string {
 }
 
 func reason(code job.ReasonCode, format string, findings []string) job.Reason {
-	named, detail := strings.Join(findings, ", "), ""
+	detail := ""
 	if len(findings) > mostNamed {
-		named = fmt.Sprintf("%s and %d more", strings.Join(findings[:mostNamed], ", "), len(findings)-mostNamed)
 		detail = strings.Join(findings, "\n")
 	}
-	return job.Reason{Code: code, Text: fmt.Sprintf(format, named), Detail: detail, Repairable: true}
+	return job.Reason{Code: code, Text: fmt.Sprintf(format, clip.List(findings, mostNamed)), Detail: detail, Repairable: true}
 }
 
 func (g *Guard) protected(file job.FileChange) (string, error) {

@@ -5,21 +5,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"autofixd/internal/escape"
 )
 
 var (
-	plainWord  = regexp.MustCompile(`^[\w./:@%+,=-]+$`)
 	pytestCall = regexp.MustCompile(`^[\w./= -]*\bpytest\b`)
 	goBuildArg = regexp.MustCompile(`\s(-race|-tags[= ][\w,]+)\b`)
 )
-
-// Quote makes text one word for any POSIX shell.
-func Quote(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
 
 // ShortCommand is what a person would type in test.Dir to run just that test or
 // its file, or "" if there is no such command. It is a guess: the project's own
@@ -36,23 +29,23 @@ func (s Suite) ShortCommand(test Test) string {
 	switch test.Runner {
 	case goTest:
 		flags := strings.Join(goBuildArg.FindAllString(s.Command.Line, -1), "")
-		return "go test" + flags + " -run " + Quote("^"+test.Title()+"$") + " " + Quote(local)
+		return "go test" + flags + " -run " + escape.ShellWord("^"+test.Title()+"$") + " " + escape.ShellWord(local)
 	case pytest:
 		if !strings.Contains(test.Name, titleSeparator) {
 			function, _, _ := strings.Cut(test.Name, "[")
 			file += "::" + function
 		}
-		return cmp.Or(pytestCall.FindString(s.Command.Line), "pytest") + " " + Quote(file)
+		return cmp.Or(pytestCall.FindString(s.Command.Line), "pytest") + " " + escape.ShellWord(file)
 	case nodeTest:
-		return "node --test " + Quote(file)
+		return "node --test " + escape.ShellWord(file)
 	case vitest:
-		return "npx vitest run " + Quote(file)
+		return "npx vitest run " + escape.ShellWord(file)
 	case jest:
-		return "npx jest --runTestsByPath " + Quote(file)
+		return "npx jest --runTestsByPath " + escape.ShellWord(file)
 	case mocha:
-		return "npx mocha " + Quote(file)
+		return "npx mocha " + escape.ShellWord(file)
 	case bunTest:
-		return "bun test " + Quote(local)
+		return "bun test " + escape.ShellWord(local)
 	}
 	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -121,7 +122,7 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 		return Report{}, nil, fmt.Errorf("writing the test runners' hooks: %w", err)
 	}
 	command := s.Command
-	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`, Quote(filepath.Join(workspace.Temp, folder)), command.Line)
+	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`, escape.ShellWord(filepath.Join(workspace.Temp, folder)), command.Line)
 	output, err := workspace.Shell.Run(ctx, command)
 	if err != nil {
 		return Report{}, nil, err
