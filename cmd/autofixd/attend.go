@@ -50,13 +50,8 @@ func (t *attendant) started(run int64) {
 	// A failure to write leaves the run unattended, and its transcript reports the cause.
 	_ = t.store.Attend(t.ctx, run)
 	t.working.Go(func() {
-		for {
-			select {
-			case <-t.ctx.Done():
-				return
-			case <-time.After(attendEvery):
-				_ = t.store.Attend(t.ctx, run)
-			}
+		for job.Sleep(t.ctx, attendEvery) {
+			_ = t.store.Attend(t.ctx, run)
 		}
 	})
 }

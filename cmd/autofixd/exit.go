@@ -52,6 +52,4 @@ func worst(failures []error) error {
 	return failures[0]
 }
 
-func badUsage(cause, remedy string) error {
-	return &job.Problem{Kind: job.Misconfigured, Cause: cause, Remedy: remedy}
-}
+func badUsage(cause, remedy string) error { return job.Misconfiguration(cause, remedy) }

@@ -63,7 +63,8 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 	longest := 2 * a.config.Limits.RunTimeout
 	return daemon.Daemon{
 		Schedule: when, Store: store, Heartbeat: daemon.HeartbeatIn(a.config.DataDir),
-		Now: a.now, Sleep: daemon.Sleep, LongestRun: longest, FollowUp: a.followUps(wired),
+		Now: a.now, Sleep: func(ctx context.Context, pause time.Duration) { job.Sleep(ctx, pause) },
+		LongestRun: longest, FollowUp: a.followUps(wired),
 		Run: func(ctx context.Context, due time.Time) {
 			end := wired.monitor.CheckIn(monitor.Schedule{Cron: a.config.Schedule, Location: a.config.Location, LongestRun: longest})
 			end(a.scheduledRun(ctx, wired, due))
@@ -88,7 +89,7 @@ func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Sche
 		stopPage()
 	})
 	work.Go(func() {
-		for ; ctx.Err() == nil; daemon.Sleep(ctx, courierPause) {
+		for ; ctx.Err() == nil; job.Sleep(ctx, courierPause) {
 			wired.chat.deliver(ctx)
 		}
 	})

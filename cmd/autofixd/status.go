@@ -10,14 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/daemon"
+	"autofixd/internal/job"
 	"autofixd/internal/schedule"
 	"autofixd/internal/state"
 )
 
-const (
-	runsListed = 10
-	timeLayout = "Mon 2 Jan 2006 15:04 MST"
-)
+const runsListed = 10
 
 type statusJSON struct {
 	// Serving is whether a healthy scheduler is at work on this data folder.
@@ -113,7 +111,7 @@ func (a *app) listRuns(runs []state.Run) string {
 	return table(rows) + "\n" + summary
 }
 
-func (a *app) localTime(at time.Time) string { return at.In(a.config.Location).Format(timeLayout) }
+func (a *app) localTime(at time.Time) string { return at.In(a.config.Location).Format(job.TimeLayout) }
 
 // table aligns rows whose cells are parted by tabs.
 func table(rows []string) string {

@@ -90,10 +90,8 @@ func (b Bot) Serve(ctx context.Context) {
 		if time.Since(began) > steadySession {
 			pause = firstReconnect
 		}
-		select {
-		case <-ctx.Done():
+		if !job.Sleep(ctx, max(pause, askedPause(err))) {
 			return
-		case <-time.After(max(pause, askedPause(err))):
 		}
 		pause = min(2*pause, longestReconnect)
 	}

@@ -182,7 +182,3 @@ func (c *Config) Project(name string) (Project, error) {
 	}
 	return Project{}, job.NoSuchProject(name, names)
 }
-
-func misconfigured(cause, remedy string) *job.Problem {
-	return &job.Problem{Kind: job.Misconfigured, Cause: cause, Remedy: remedy}
-}

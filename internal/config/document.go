@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
 
@@ -52,18 +53,18 @@ func readText(path string) (string, error) {
 func readDocument(path string) (place, error) {
 	text, err := readText(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return place{}, misconfigured("there is no config at "+path,
+		return place{}, job.Misconfiguration("there is no config at "+path,
 			"Name another file with --config, or create this one. This is enough:"+minimalConfig)
 	}
 	if err != nil {
-		return place{}, misconfigured(fmt.Sprintf("cannot read the config %s: %v", path, err),
+		return place{}, job.Misconfiguration(fmt.Sprintf("cannot read the config %s: %v", path, err),
 			"Make it a UTF-8 text file that this user can read.")
 	}
 	lines := strings.Split(text, "\n")
 	// Before any message can quote a value.
 	for i, line := range lines {
 		if kind, found := redact.FindCredential(line); found {
-			return place{}, misconfigured(fmt.Sprintf("%s:%d: this line holds %s", path, i+1, kind), "Remove it. "+whereSecretsGo)
+			return place{}, job.Misconfiguration(fmt.Sprintf("%s:%d: this line holds %s", path, i+1, kind), "Remove it. "+whereSecretsGo)
 		}
 	}
 	top := place{file: path, line: 1}
@@ -76,7 +77,7 @@ func readDocument(path string) (place, error) {
 		}
 		next := place{file: path, line: document.Line, node: document.Content[0]}
 		if top.given() && next.given() {
-			return place{}, misconfigured(fmt.Sprintf("%s:%d: a second YAML document starts here", path, next.line), "Remove the --- line.")
+			return place{}, job.Misconfiguration(fmt.Sprintf("%s:%d: a second YAML document starts here", path, next.line), "Remove the --- line.")
 		}
 		if next.given() {
 			top = next

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 )
@@ -32,7 +33,7 @@ func (c *Config) Network() (remote.Network, error) {
 		if name != "NO_PROXY" {
 			// Go would go past a proxy whose address it cannot read, and knows no ALL_PROXY.
 			if _, err := url.Parse(withScheme(value)); err != nil {
-				return network, misconfigured(name+" is not the address of a proxy",
+				return network, job.Misconfiguration(name+" is not the address of a proxy",
 					"Write it like http://user:password@proxy.example.com:3128, with a password's punctuation percent-encoded.")
 			}
 			value = cmp.Or(value, c.eitherCase("ALL_PROXY"))
@@ -46,7 +47,7 @@ func (c *Config) Network() (remote.Network, error) {
 		network.Variables[each.variable] = strings.Join(each.paths, string(filepath.ListSeparator))
 		certificates, err := each.read()
 		if err != nil {
-			return network, misconfigured(fmt.Sprintf("cannot use %s: %v", each.variable, err),
+			return network, job.Misconfiguration(fmt.Sprintf("cannot use %s: %v", each.variable, err),
 				"Set it to your CA's certificates in PEM, or unset it. In .env, a relative path starts at the config's folder.")
 		}
 		network.Certificates = append(network.Certificates, certificates...)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"autofixd/internal/job"
 )
 
 // place is a value in the file, with what a message needs to point at it.
@@ -20,7 +22,7 @@ type place struct {
 }
 
 func (p place) fail(cause, remedy string) error {
-	return misconfigured(fmt.Sprintf("%s:%d: %s %s", p.file, p.line, cmp.Or(p.path, "this entry"), cause), remedy)
+	return job.Misconfiguration(fmt.Sprintf("%s:%d: %s %s", p.file, p.line, cmp.Or(p.path, "this entry"), cause), remedy)
 }
 
 func (p place) child(name string, line int, node *yaml.Node) place {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
 
@@ -22,7 +23,7 @@ func standardSecrets() []string {
 func (c *Config) Secret(variable string) (redact.Secret, error) {
 	secret, err := c.OptionalSecret(variable)
 	if err == nil && secret.Empty() {
-		return redact.Secret{}, misconfigured(variable+" is not set", c.howToSet(variable))
+		return redact.Secret{}, job.Misconfiguration(variable+" is not set", c.howToSet(variable))
 	}
 	return secret, err
 }
@@ -41,7 +42,7 @@ func (c *Config) OptionalSecret(variable string) (redact.Secret, error) {
 		return redact.Secret{}, err
 	}
 	if cause := unusable(value); cause != "" {
-		return redact.Secret{}, misconfigured(what+" "+cause, "Set it to the secret alone, exactly as it was issued.")
+		return redact.Secret{}, job.Misconfiguration(what+" "+cause, "Set it to the secret alone, exactly as it was issued.")
 	}
 	return redact.NewSecret(variable, value), nil
 }
@@ -51,18 +52,18 @@ func (c *Config) readSecret(variable string) (value, what string, _ error) {
 	value, file, source := c.variables.find(variable)
 	what = fmt.Sprintf("%s in %s", variable, source)
 	if value != "" && file != "" {
-		return "", "", misconfigured(fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source), "Remove one of them.")
+		return "", "", job.Misconfiguration(fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source), "Remove one of them.")
 	}
 	if file != "" {
 		// Its path is not shown: the commonest slip is to put the secret itself there.
 		what = fmt.Sprintf("the file named by %s_FILE in %s", variable, source)
 		text, err := readText(c.absolute(file))
 		if err != nil {
-			return "", "", misconfigured(fmt.Sprintf("cannot read %s: %v", what, err),
+			return "", "", job.Misconfiguration(fmt.Sprintf("cannot read %s: %v", what, err),
 				"Set it to the path of a file that holds the secret. A relative path starts at the config's folder.")
 		}
 		if value = strings.TrimSpace(text); value == "" {
-			return "", "", misconfigured(what+" is empty", "Put the secret in it.")
+			return "", "", job.Misconfiguration(what+" is empty", "Put the secret in it.")
 		}
 	}
 	return unquote(value), what, nil

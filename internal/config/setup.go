@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 )
 
@@ -90,7 +91,7 @@ func (c *Config) Credentials(project Project) (Credentials, error) {
 			return Credentials{}, err
 		}
 		if value == "" {
-			return Credentials{}, misconfigured(from+", which setup_env names, is not set", c.howToSet(from))
+			return Credentials{}, job.Misconfiguration(from+", which setup_env names, is not set", c.howToSet(from))
 		}
 		found.Env[name] = redact.NewSecret(from, value)
 		found.Secrets = append(found.Secrets, secretsIn(from, value)...)
@@ -98,7 +99,7 @@ func (c *Config) Credentials(project Project) (Credentials, error) {
 	for _, name := range slices.Sorted(maps.Keys(project.SetupFiles)) {
 		text, err := readText(project.SetupFiles[name])
 		if err != nil {
-			return Credentials{}, misconfigured(fmt.Sprintf("cannot read the file that setup_files names for ~/%s: %v", name, err),
+			return Credentials{}, job.Misconfiguration(fmt.Sprintf("cannot read the file that setup_files names for ~/%s: %v", name, err),
 				"Give the path of a text file. A relative path starts at the config's folder.")
 		}
 		found.Files[name] = redact.NewSecret("~/"+name, text)

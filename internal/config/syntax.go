@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"autofixd/internal/job"
 )
 
 var (
@@ -26,21 +28,21 @@ func syntaxProblem(path string, lines []string, err error) error {
 		at := fmt.Sprintf("%s:%d: ", path, i+1)
 		switch {
 		case stray && tabIndent.MatchString(line):
-			return misconfigured(at+"this line is indented with a tab, which YAML forbids", "Indent with spaces.")
+			return job.Misconfiguration(at+"this line is indented with a tab, which YAML forbids", "Indent with spaces.")
 		case stray && starredValue.MatchString(line):
-			return misconfigured(at+"YAML does not allow a bare value to start with * or @", "Put the value in quotes.")
+			return job.Misconfiguration(at+"YAML does not allow a bare value to start with * or @", "Put the value in quotes.")
 		case strings.HasPrefix(line, "```"):
-			return misconfigured(at+"this line is a Markdown fence", "Remove it, and the one at the end.")
+			return job.Misconfiguration(at+"this line is a Markdown fence", "Remove it, and the one at the end.")
 		case noBreakLayout.MatchString(line):
 			return noBreakSpace(at)
 		}
 	}
-	return misconfigured(fmt.Sprintf("%s: this is not valid YAML (%s)", strings.TrimSuffix(path+":"+number, ":"), reason),
+	return job.Misconfiguration(fmt.Sprintf("%s: this is not valid YAML (%s)", strings.TrimSuffix(path+":"+number, ":"), reason),
 		"Check the indentation and quotes from there on. A value that holds a colon and a space needs quotes.")
 }
 
 func noBreakSpace(at string) error {
-	return misconfigured(at+"this line has a no-break space, as text copied from a web page often does", "Type its spaces again.")
+	return job.Misconfiguration(at+"this line has a no-break space, as text copied from a web page often does", "Type its spaces again.")
 }
 
 // checkMeaning refuses valid YAML that does not say what its author meant.
@@ -53,11 +55,11 @@ func checkMeaning(path string, lines [][]rune, node *yaml.Node) error {
 	written := line[min(node.Column-1, len(line)):]
 	switch bare := node.Style == 0; {
 	case len(written) > 1 && written[0] == '!' && written[1] != '!': // "! grep x" would run as "grep x"
-		return misconfigured(at+"YAML drops a ! at the start of a value", "Put the value in quotes.")
+		return job.Misconfiguration(at+"YAML drops a ! at the start of a value", "Put the value in quotes.")
 	case strings.Contains(node.Value, "\uFFFD"):
-		return misconfigured(at+"this line is not UTF-8 text", "Save the file as UTF-8.")
+		return job.Misconfiguration(at+"this line is not UTF-8 text", "Save the file as UTF-8.")
 	case bare && strings.IndexAny(node.Value, "“”‘’„") == 0:
-		return misconfigured(at+"this line has curly quotes", `Use straight ones (").`)
+		return job.Misconfiguration(at+"this line has curly quotes", `Use straight ones (").`)
 	case bare && strings.Contains(node.Value, "\u00a0"):
 		return noBreakSpace(at)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/joho/godotenv"
+
+	"autofixd/internal/job"
 )
 
 // variables are the real environment and the .env file. The functions keep
@@ -37,14 +39,14 @@ func readEnvFile(path string) (map[string]string, error) {
 	}
 	text, err := readText(path)
 	if err != nil {
-		return nil, misconfigured(fmt.Sprintf("cannot read %s: %v", path, err), "Make it a UTF-8 text file that this user can read.")
+		return nil, job.Misconfiguration(fmt.Sprintf("cannot read %s: %v", path, err), "Make it a UTF-8 text file that this user can read.")
 	}
 	values, err := parseEnv(text)
 	if err == nil {
 		return values, nil
 	}
 	// The library's error has no line and quotes the rest of the file.
-	return nil, misconfigured(fmt.Sprintf("%s:%d: this line is not NAME=value", path, badLine(text)),
+	return nil, job.Misconfiguration(fmt.Sprintf("%s:%d: this line is not NAME=value", path, badLine(text)),
 		"Close its quotes if it has any, and start a comment with #.")
 }
 

@@ -113,12 +113,4 @@ func (d Daemon) beat(ctx context.Context, next time.Duration) {
 	}
 }
 
-// Sleep is the real clock's.
-func Sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-}
-
-func format(at time.Time) string { return at.Format("Mon 2 Jan 2006 15:04 MST") }
+func format(at time.Time) string { return at.Format(job.TimeLayout) }

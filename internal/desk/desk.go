@@ -57,10 +57,8 @@ func (d *Desk) repeat(ctx context.Context, task func(context.Context) error) {
 			job.Recordf(ctx, job.EventWarning, "%v", err)
 			pause = failurePause
 		}
-		select {
-		case <-ctx.Done():
+		if !job.Sleep(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

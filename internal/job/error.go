@@ -92,8 +92,3 @@ func (l Level) Severity() int {
 	}
 	return 0
 }
-
-// Window is the span of time whose errors a run looks at.
-type Window struct {
-	Start, End time.Time
-}

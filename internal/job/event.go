@@ -55,6 +55,14 @@ func (e Event) Scope() string {
 	return ""
 }
 
+// WithoutDiff leaves only the first line of an edit, which says what was done.
+func (e Event) WithoutDiff() Event {
+	if e.Kind == EventEdit {
+		e.Text, _, _ = strings.Cut(e.Text, "\n")
+	}
+	return e
+}
+
 // Recorder keeps events.
 type Recorder func(Event)
 

@@ -51,5 +51,10 @@ func KindOf(err error) ProblemKind {
 
 // NoSuchProject is the problem of a name that is not among the known ones.
 func NoSuchProject(name string, known []string) error {
-	return &Problem{Kind: Misconfigured, Cause: fmt.Sprintf("the config has no project named %q", name), Remedy: "Use one of: " + strings.Join(known, ", ") + "."}
+	return Misconfiguration(fmt.Sprintf("the config has no project named %q", name), "Use one of: "+strings.Join(known, ", ")+".")
+}
+
+// Misconfiguration is a problem of the kind Misconfigured.
+func Misconfiguration(cause, remedy string) *Problem {
+	return &Problem{Kind: Misconfigured, Cause: cause, Remedy: remedy}
 }

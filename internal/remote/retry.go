@@ -54,9 +54,7 @@ func Retry[T any](ctx context.Context, policy Policy, try func() (T, error)) (T,
 		}
 		pause = min(pause, policy.LongestPause)
 		job.Recordf(ctx, job.EventWarning, "%s; trying again in %s", problem.Cause, pause.Round(100*time.Millisecond))
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !job.Sleep(ctx, pause) {
 			return result, context.Cause(ctx)
 		}
 	}

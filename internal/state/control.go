@@ -46,7 +46,7 @@ func (s *Store) Decide(ctx context.Context, run, question int64, decision job.De
 func (t *Transcript) Attach(ctx context.Context, watch job.Recorder) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for wait(ctx) {
+		for job.Sleep(ctx, controlPoll) {
 			// A data folder that cannot be read ends the run by itself.
 			if asked, _ := t.store.AskedToStop(ctx, t.run); asked {
 				cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled, Cause: "a person stopped the run"})
@@ -60,15 +60,6 @@ func (t *Transcript) Attach(ctx context.Context, watch job.Recorder) (_ context.
 		watch(t.Write(ctx, event))
 	})
 	return job.WithAsker(recorded, t.ask), func() { cancel(nil) }
-}
-
-func wait(ctx context.Context) (goOn bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(controlPoll):
-		return true
-	}
 }
 
 func (t *Transcript) ask(ctx context.Context, command string) job.Decision {
@@ -97,7 +88,7 @@ func (t *Transcript) await(ctx context.Context, question int64) job.Decision {
 		if len(present) == 0 {
 			return job.Unattended
 		}
-		wait(ctx)
+		job.Sleep(ctx, controlPoll)
 	}
 	return job.Stopped
 }

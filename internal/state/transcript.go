@@ -85,18 +85,11 @@ func (t *Transcript) append(event job.Event) error {
 	if event.Kind.Bulky() {
 		return nil
 	}
-	event = withoutDiff(event)
+	event = event.WithoutDiff()
 	// The indent keeps a stranger's line from passing for an entry.
 	text := strings.ReplaceAll(event.Scope()+event.Text, "\n", "\n    ")
 	_, err := fmt.Fprintf(t.log, "%s %-7s %s\n", event.Time.UTC().Format(time.RFC3339), event.Kind, escape.Terminal(text))
 	return t.store.trouble(err)
-}
-
-func withoutDiff(event job.Event) job.Event {
-	if event.Kind == job.EventEdit {
-		event.Text, _, _ = strings.Cut(event.Text, "\n")
-	}
-	return event
 }
 
 // Events returns a run's events after a cursor, which is zero for all.
@@ -110,7 +103,7 @@ func (s *Store) LastEvents(ctx context.Context, run int64, limit int) ([]job.Eve
 		run, job.EventStep, job.EventNote, job.EventWarning, job.EventCommand, job.EventEdit, limit)
 	slices.Reverse(events)
 	for i := range events {
-		events[i] = withoutDiff(events[i])
+		events[i] = events[i].WithoutDiff()
 	}
 	return events, err
 }

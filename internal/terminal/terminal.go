@@ -40,10 +40,7 @@ func (p Printer) Live(event job.Event) {
 	case event.Kind == job.EventStep, event.Kind == job.EventWarning, event.Kind == job.EventQuestion:
 		p.Full(event)
 	default:
-		if event.Kind == job.EventEdit {
-			event.Text, _, _ = strings.Cut(event.Text, "\n")
-		}
-		event.Text = clip.Line(event.Text, lineWidth)
+		event.Text = clip.Line(event.WithoutDiff().Text, lineWidth)
 		p.Full(event)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"autofixd/internal/job"
 	"autofixd/internal/state"
 )
 
@@ -54,13 +55,13 @@ func (s Site) stream(w http.ResponseWriter, r *http.Request) {
 	// A failure only ends the stream: the page reconnects, and is then told why.
 	for goOn := true; f.catchUp(run) == nil && run.Status == state.Running && goOn; {
 		// A server that is closing sends once more, so that the page sees the end.
-		goOn = f.pause()
+		goOn = job.Sleep(r.Context(), streamPoll)
 		if run, err = s.findRun(r); err != nil || goOn && f.attend(run) != nil {
 			return
 		}
 	}
 	// The open stream is how a site for one run knows that its page is still there.
-	for s.Only != nil && run.Status != state.Running && f.pause() {
+	for s.Only != nil && run.Status != state.Running && job.Sleep(r.Context(), streamPoll) {
 	}
 }
 
@@ -117,13 +118,4 @@ func (f *follower) send(message string) error {
 		return err
 	}
 	return control.Flush()
-}
-
-func (f *follower) pause() (goOn bool) {
-	select {
-	case <-f.r.Context().Done():
-		return false
-	case <-time.After(streamPoll):
-		return true
-	}
 }

@@ -105,11 +105,11 @@ func (a *Agent) CheckModel() error {
 	name := a.settings.Model.Name
 	signs := strings.ReplaceAll(a.modelSigns, "-", `\-`)
 	if !regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9` + signs + `]{0,127}$`).MatchString(name) {
-		return misconfigured(fmt.Sprintf("%q is not a model id that %s takes", clip.Line(name, 140), a.title),
+		return job.Misconfiguration(fmt.Sprintf("%q is not a model id that %s takes", clip.Line(name, 140), a.title),
 			fmt.Sprintf("Set agent_model to 1 to 128 letters, digits and any of %q, with a letter or digit first.", a.modelSigns))
 	}
 	if a.needsModel && name == ownChoice {
-		return misconfigured(a.title+" has no model of its own to choose", "Set agent_model to a model's id.")
+		return job.Misconfiguration(a.title+" has no model of its own to choose", "Set agent_model to a model's id.")
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (a *Agent) Program() (string, error) {
 		if path, ok := executable(named); ok {
 			return path, nil
 		}
-		return "", misconfigured(fmt.Sprintf("%s is %q, which is not a program", a.variable, named),
+		return "", job.Misconfiguration(fmt.Sprintf("%s is %q, which is not a program", a.variable, named),
 			fmt.Sprintf("Set it to the path of %s, or unset it.", a.program))
 	}
 	candidates := []string{a.program}
@@ -146,14 +146,14 @@ func (a *Agent) Program() (string, error) {
 
 func (a *Agent) notInstalled() error {
 	if a.install == "" {
-		return misconfigured(fmt.Sprintf("the agent %q is not installed", clip.Line(cmp.Or(a.program, a.settings.Agent), 80)),
+		return job.Misconfiguration(fmt.Sprintf("the agent %q is not installed", clip.Line(cmp.Or(a.program, a.settings.Agent), 80)),
 			"Set agent to builtin, grok, opencode, claude or codex, or to a command line that starts with a program on PATH or with an absolute path.")
 	}
 	remedy := fmt.Sprintf("Install it with `%s`", a.install)
 	if a.variable != "" {
 		remedy += fmt.Sprintf(", or set %s to its path", a.variable)
 	}
-	return misconfigured(fmt.Sprintf("%s is not installed: %s is not on PATH or in ~/%s", a.title, a.program, strings.Join(a.folders, " or ~/")), remedy+".")
+	return job.Misconfiguration(fmt.Sprintf("%s is not installed: %s is not on PATH or in ~/%s", a.title, a.program, strings.Join(a.folders, " or ~/")), remedy+".")
 }
 
 func executable(path string) (string, bool) {
@@ -171,10 +171,6 @@ func Readable(program string) string {
 		return filepath.Join(parent, "node_modules")
 	}
 	return program
-}
-
-func misconfigured(cause, remedy string) *job.Problem {
-	return &job.Problem{Kind: job.Misconfigured, Cause: cause, Remedy: remedy}
 }
 
 // inRoot keeps the daemon inside a folder in which commands can leave links.

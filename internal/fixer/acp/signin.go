@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/redact"
 )
@@ -50,7 +51,7 @@ func (a *Agent) SignIn() (SignIn, error) {
 	settings := a.settings
 	switch {
 	case settings.UseLogin && a.login == nil:
-		return SignIn{}, misconfigured(a.title+" cannot use a login here", "Remove agent_sign_in, and give it a key.")
+		return SignIn{}, job.Misconfiguration(a.title+" cannot use a login here", "Remove agent_sign_in, and give it a key.")
 	case !settings.UseLogin && settings.NoKey == nil:
 		return SignIn{With: cmp.Or(settings.Model.Key.Variable(), "no key"), model: settings.Model}, nil
 	case a.login == nil:
@@ -64,14 +65,14 @@ func (a *Agent) SignIn() (SignIn, error) {
 	if err != nil {
 		cause := fmt.Sprintf("%s is not signed in: %v", a.title, err)
 		if settings.UseLogin {
-			return SignIn{}, misconfigured(cause, again+".")
+			return SignIn{}, job.Misconfiguration(cause, again+".")
 		}
-		return SignIn{}, misconfigured(cause, fmt.Sprintf("%s, or give it a key: %v", again, settings.NoKey))
+		return SignIn{}, job.Misconfiguration(cause, fmt.Sprintf("%s, or give it a key: %v", again, settings.NoKey))
 	}
 	token := redact.NewSecret("the login in "+path, found.token)
 	settings.Scrubber.Learn(token)
 	if needed := settings.Timeout + loginMargin; found.ends.Before(settings.Now().Add(needed)) {
-		problem := misconfigured(fmt.Sprintf("the login of %s lasts until %s, and a fix needs it for %s from now",
+		problem := job.Misconfiguration(fmt.Sprintf("the login of %s lasts until %s, and a fix needs it for %s from now",
 			a.title, found.ends.UTC().Format("2 Jan 2006 15:04 MST"), needed), again+" to refresh it, or lower limits.fix_timeout.")
 		problem.Err = ErrLoginEnds
 		return SignIn{}, problem

@@ -1,0 +1,24 @@
+package job
+
+import (
+	"context"
+	"time"
+)
+
+// TimeLayout is how a date and a time are shown to a person.
+const TimeLayout = "Mon 2 Jan 2006 15:04 MST"
+
+// Sleep waits for pause, and reports false if ctx ended first.
+func Sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
+
+// Window is the span of time whose errors a run looks at.
+type Window struct {
+	Start, End time.Time
+}
