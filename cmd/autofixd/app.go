@@ -12,12 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/config"
-	"autofixd/internal/escape"
-	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 	"autofixd/internal/state"
-	"autofixd/internal/terminal"
 )
 
 // app is the process as the commands see it.
@@ -71,6 +68,10 @@ func (a *app) getenv(name string) string {
 	return ""
 }
 
+func (a *app) environWithoutSecrets() []string {
+	return slices.DeleteFunc(slices.Clone(a.environ), a.scrubber.Holds)
+}
+
 func (a *app) load() (err error) {
 	if a.config != nil {
 		return nil // a command that reads the runs of `fix` has loaded it
@@ -111,39 +112,4 @@ func (a *app) selected(name string) ([]config.Project, error) {
 	}
 	project, err := a.config.Project(name)
 	return []config.Project{project}, err
-}
-
-func (a *app) printer(out io.Writer) terminal.Printer {
-	colour := terminal.IsTerminal(out) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
-	return terminal.Printer{Out: out, Location: a.config.Location, Colour: colour}
-}
-
-// withLog sends to stderr what is recorded outside a run.
-func (a *app) withLog(ctx context.Context) context.Context {
-	printer := a.printer(a.stderr)
-	return job.WithRecorder(ctx, func(event job.Event) {
-		event.Time, event.Text = a.now(), a.scrubber.Hide(event.Text)
-		printer.Live(event)
-	})
-}
-
-func (a *app) addJSONFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
-}
-
-// print writes a command's result: value under --json, and text otherwise.
-func (a *app) print(value any, text string) error {
-	if !a.asJSON {
-		return a.say(a.stdout, text)
-	}
-	encoded, err := a.scrubber.JSON(value, "  ")
-	if err == nil {
-		_, err = io.WriteString(a.stdout, encoded)
-	}
-	return err
-}
-
-func (a *app) say(out io.Writer, text string) error {
-	_, err := fmt.Fprintln(out, escape.Terminal(a.scrubber.Hide(strings.TrimRight(text, "\n"))))
-	return err
 }

@@ -37,7 +37,7 @@ type attendant struct {
 func (a *app) attend(ctx context.Context, store *state.Store, show job.Recorder) *attendant {
 	t := &attendant{store: store, show: show, out: a.stderr, withdraw: func() {}}
 	t.ctx, t.cancel = context.WithCancel(ctx)
-	if terminal.IsTerminal(os.Stdin) && terminal.IsTerminal(a.stderr) {
+	if a.atTerminal() {
 		t.keyboard = terminal.NewKeyboard(os.Stdin)
 	}
 	return t

@@ -9,7 +9,6 @@ import (
 	"autofixd/internal/daemon"
 	"autofixd/internal/doctor"
 	"autofixd/internal/job"
-	"autofixd/internal/monitor"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/schedule"
 	"autofixd/prompts"
@@ -20,10 +19,7 @@ func (a *app) examineShared(ctx context.Context, sheet doctor.Sheet, projects []
 	sheet.OK("config", fmt.Sprintf("%s has %s", a.config.Path, job.Count(len(a.config.Projects), "project")))
 	_, err := prompts.Load(a.config.PromptsDir)
 	sheet.Failed("prompts", err)
-	dsn, err := a.config.OptionalSecret("AUTOFIXD_SENTRY_DSN")
-	if err == nil {
-		_, err = monitor.New(dsn, currentVersion(), a.scrubber)
-	}
+	_, err = a.wireMonitor()
 	sheet.Failed("monitor", err)
 	sheet.DataDir(a.config.DataDir)
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/config"
 	"autofixd/internal/desk"
 	"autofixd/internal/job"
 	"autofixd/internal/night"
@@ -50,11 +51,7 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, project := range projects {
-		names = append(names, project.Name)
-	}
-	all, failures := a.currentErrors(store).Top(ctx, names)
+	all, failures := a.currentErrors(store).Top(ctx, config.Names(projects))
 	failure := worst(failures)
 	for _, other := range failures {
 		if other != failure { //nolint:errorlint // the very same value, which exit prints

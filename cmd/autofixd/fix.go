@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -106,7 +105,7 @@ func (a *app) wireFix(ctx context.Context, flags fixFlags) (*byhand.Fix, error) 
 	if err != nil {
 		return nil, err
 	}
-	environ := slices.DeleteFunc(slices.Clone(a.environ), a.scrubber.Holds)
+	environ := a.environWithoutSecrets()
 	source, err := checkout.Open(ctx, flags.repo, environ)
 	if err != nil {
 		return nil, err

@@ -82,11 +82,7 @@ func (a *app) listedProject(ctx context.Context, source *checkout.Checkout, name
 	case len(same) == 1 && source.Dir == ".":
 		return same[0], true, nil
 	case len(here) > 1 || len(same) > 1 && source.Dir == ".":
-		var names []string
-		for _, project := range same {
-			names = append(names, project.Name)
-		}
-		return project, false, badUsage("several projects of the config are this checkout", "Choose with --project: "+strings.Join(names, ", ")+".")
+		return project, false, badUsage("several projects of the config are this checkout", "Choose with --project: "+strings.Join(config.Names(same), ", ")+".")
 	}
 	project = a.config.Unlisted
 	project.Name = filepath.Base(source.Root)

@@ -18,7 +18,6 @@ import (
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
 	"autofixd/internal/starter"
-	"autofixd/internal/terminal"
 )
 
 type initJSON struct {
@@ -109,7 +108,7 @@ func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed boo
 
 // asker is nil unless a person is at the terminal.
 func (a *app) asker(ctx context.Context) func(string) (string, error) {
-	if !terminal.IsTerminal(os.Stdin) || !terminal.IsTerminal(a.stderr) {
+	if !a.atTerminal() {
 		return nil
 	}
 	keyboard := bufio.NewScanner(os.Stdin)

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/daemon"
-	"autofixd/internal/job"
 	"autofixd/internal/schedule"
 	"autofixd/internal/state"
 )
@@ -109,15 +107,4 @@ func (a *app) listRuns(runs []state.Run) string {
 		}
 	}
 	return table(rows) + "\n" + summary
-}
-
-func (a *app) localTime(at time.Time) string { return at.In(a.config.Location).Format(job.TimeLayout) }
-
-// table aligns rows whose cells are parted by tabs.
-func table(rows []string) string {
-	var text strings.Builder
-	writer := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(writer, strings.Join(rows, "\n"))
-	_ = writer.Flush()
-	return text.String()
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -11,12 +10,8 @@ import (
 	"time"
 
 	"autofixd/internal/config"
-	"autofixd/internal/fixer/acp"
-	"autofixd/internal/llm"
 	"autofixd/internal/monitor"
 	"autofixd/internal/night"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
@@ -42,11 +37,7 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 	if err != nil {
 		return wired{}, err
 	}
-	dsn, err := a.config.OptionalSecret("AUTOFIXD_SENTRY_DSN")
-	if err != nil {
-		return wired{}, err
-	}
-	watcher, err := monitor.New(dsn, currentVersion(), a.scrubber)
+	watcher, err := a.wireMonitor()
 	if err != nil {
 		return wired{}, err
 	}
@@ -58,14 +49,8 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location,
 		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, KeepRuns: a.config.KeepRuns,
 		Concurrency: a.config.Concurrency,
-		PruneWork: func() error {
-			var names []string
-			for _, project := range a.config.Projects {
-				names = append(names, project.Name)
-			}
-			return workspace.RemoveOthers(a.config.WorkDir, names)
-		},
-		Watch: a.printer(a.stderr).Live, Announce: talk.post.Announce,
+		PruneWork:   func() error { return workspace.RemoveOthers(a.config.WorkDir, config.Names(a.config.Projects)) },
+		Watch:       a.printer(a.stderr).Live, Announce: talk.post.Announce,
 		Panicked: func(value any) {
 			_ = a.say(a.stderr, fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
 			watcher.Panicked(value)
@@ -132,57 +117,6 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 	}, nil
 }
 
-func (a *app) remoteOf(settings config.Project, token redact.Secret) vcs.Remote {
-	return vcs.Remote{URL: settings.Repo, Token: token, Retry: a.retry, Staging: settings.Staging.Branch}
-}
-
-func (a *app) wireSentry(project config.Project) (*sentry.Client, error) {
-	from := project.Sentry
-	token, err := a.config.Secret(from.TokenEnv)
-	if err != nil {
-		return nil, err
-	}
-	return sentry.New(sentry.Settings{
-		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query, Token: token, Retry: a.retry,
-		GlitchTip: from.GlitchTip,
-	}), nil
-}
-
-func (a *app) secretIfNamed(variable string) (redact.Secret, error) {
-	if variable == "" {
-		return redact.Secret{}, nil
-	}
-	return a.config.Secret(variable)
-}
-
-type models struct {
-	triage, fix, review, summary *llm.Client
-	// agent is nil for the built-in fixer.
-	agent *acp.Agent
-}
-
-func (a *app) wireModels(project config.Project) (models, error) {
-	var failures []error
-	client := func(model config.Model, retry remote.Policy) *llm.Client {
-		key, err := a.secretIfNamed(model.KeyEnv)
-		if err != nil {
-			failures = append(failures, err)
-		}
-		return llm.New(
-			llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices), Plain: model.Plain},
-			llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry})
-	}
-	named := project.Models
-	clients := models{triage: client(named.Triage, a.retry), review: client(named.Review, a.retry), summary: client(named.Summary, a.retry)}
-	if clients.agent = a.newAgent(project); clients.agent == nil {
-		clients.fix = client(named.Fix, a.retry.Patient())
-	} else if err := checkAgent(clients.agent).err; err != nil && !errors.Is(err, acp.ErrLoginEnds) {
-		// A login may yet be refreshed before a daemon's first run.
-		failures = append(failures, err)
-	}
-	return clients, worst(failures)
-}
-
 func mapping(project config.Project) sentry.Mapping {
 	mapping := sentry.Mapping{Dir: project.Dir}
 	for _, from := range slices.Sorted(maps.Keys(project.PathMap)) {
@@ -193,7 +127,7 @@ func mapping(project config.Project) sentry.Mapping {
 
 func (a *app) signals(project config.Project) triage.Signals {
 	signals := triage.Signals{
-		Dir: filepath.Dir(a.config.Path), Env: slices.DeleteFunc(slices.Clone(a.environ), a.scrubber.Holds),
+		Dir: filepath.Dir(a.config.Path), Env: a.environWithoutSecrets(),
 		Timeout: signalTimeout, Scrubber: a.scrubber,
 	}
 	for _, signal := range project.Signals {

@@ -173,12 +173,19 @@ const (
 
 // Project finds a project by its name.
 func (c *Config) Project(name string) (Project, error) {
-	var names []string
 	for _, project := range c.Projects {
 		if project.Name == name {
 			return project, nil
 		}
-		names = append(names, project.Name)
 	}
-	return Project{}, job.NoSuchProject(name, names)
+	return Project{}, job.NoSuchProject(name, Names(c.Projects))
+}
+
+// Names lists the names of projects.
+func Names(projects []Project) []string {
+	names := make([]string, len(projects))
+	for i, project := range projects {
+		names[i] = project.Name
+	}
+	return names
 }

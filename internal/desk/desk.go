@@ -130,14 +130,22 @@ func (d *Desk) projects(name string) ([]night.Project, error) {
 	if name == "" {
 		return d.Night.Projects, nil
 	}
-	var names []string
 	for _, project := range d.Night.Projects {
 		if project.Name == name {
 			return []night.Project{project}, nil
 		}
+	}
+	return nil, job.NoSuchProject(name, d.ProjectNames())
+}
+
+// ProjectNames lists every project.
+func (d *Desk) ProjectNames() []string { return namesOf(d.Night.Projects) }
+
+func namesOf(projects []night.Project) (names []string) {
+	for _, project := range projects {
 		names = append(names, project.Name)
 	}
-	return nil, job.NoSuchProject(name, names)
+	return names
 }
 
 // StartWords begins a fix from a maintainer's own words.

@@ -46,11 +46,7 @@ func (d *Desk) Errors(ctx context.Context, name string) (job.Message, error) {
 	if err != nil {
 		return job.Message{}, err
 	}
-	var names []string
-	for _, project := range projects {
-		names = append(names, project.Name)
-	}
-	all, failures := d.CurrentErrors.Top(ctx, names)
+	all, failures := d.CurrentErrors.Top(ctx, namesOf(projects))
 	if len(all) == 0 && len(failures) > 0 {
 		return job.Message{}, failures[0]
 	}

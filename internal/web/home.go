@@ -24,13 +24,6 @@ func (s Site) describe(*http.Request) (any, error) {
 	return siteView{Notice: s.Notice, Projects: s.projects(), Samples: s.Samples}, nil
 }
 
-func (s Site) projects() (names []string) {
-	for _, project := range s.Desk.Night.Projects {
-		names = append(names, project.Name)
-	}
-	return names
-}
-
 type homeView struct {
 	// Runs has the newest first.
 	Runs    []runView     `json:"runs"`
@@ -70,3 +63,5 @@ func (s Site) home(r *http.Request) (any, error) {
 	}
 	return home, nil
 }
+
+func (s Site) projects() []string { return s.Desk.ProjectNames() }
