@@ -3,16 +3,12 @@
 package checkout
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"autofixd/internal/disk"
 	"autofixd/internal/job"
@@ -67,28 +63,4 @@ func (c *Checkout) Holds(path string) bool {
 
 func (c *Checkout) relative(path string) (name string, inside bool) {
 	return disk.Below(c.Root, disk.RealPath(path))
-}
-
-// IsOf reports whether repo, a URL or an absolute path, is this checkout or one of its remotes.
-func (c *Checkout) IsOf(ctx context.Context, repo string) bool {
-	known := []string{c.Root, c.Main, c.gitDir}
-	// It fails where there is no remote.
-	remotes, _ := c.git.fields(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
-	for _, remote := range remotes {
-		_, url, _ := strings.Cut(remote, "\n")
-		known = append(known, url)
-	}
-	return slices.ContainsFunc(known, func(url string) bool { return identity(url) == identity(repo) })
-}
-
-// address takes the host and the path from a URL, or from git@host:path.
-var address = regexp.MustCompile(`^(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):/?)(.*?)(?:\.git)?/?$`)
-
-// identity is the same for every address of one repository.
-func identity(repo string) string {
-	repo = strings.TrimPrefix(repo, "file://")
-	if match := address.FindStringSubmatch(repo); match != nil {
-		return strings.ToLower(cmp.Or(match[1], match[2]) + "/" + match[3])
-	}
-	return disk.RealPath(repo)
 }

@@ -1,12 +1,13 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"autofixd/internal/disk"
 )
 
 // Remote returns the name and URL of origin, or failing that of the first
@@ -24,43 +25,26 @@ func (c *Checkout) Remote(ctx context.Context) (name, url string) {
 	return name, url
 }
 
-// Tracked is the checkout as a clone would have it: an untracked file cannot be opened.
-func (c *Checkout) Tracked(ctx context.Context) (fs.FS, error) {
-	names, err := c.git.fields(ctx, "ls-files", "-z")
-	slices.Sort(names)
-	return trackedFiles{os.DirFS(c.Root), names}, err
-}
-
-type trackedFiles struct {
-	disk  fs.FS
-	names []string
-}
-
-func (t trackedFiles) Open(name string) (fs.File, error) {
-	if _, tracked := slices.BinarySearch(t.names, name); !tracked {
-		if info, err := fs.Stat(t.disk, name); err != nil || !info.IsDir() {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-		}
+// IsOf reports whether repo, a URL or an absolute path, is this checkout or one of its remotes.
+func (c *Checkout) IsOf(ctx context.Context, repo string) bool {
+	known := []string{c.Root, c.Main, c.gitDir}
+	// It fails where there is no remote.
+	remotes, _ := c.git.fields(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
+	for _, remote := range remotes {
+		_, url, _ := strings.Cut(remote, "\n")
+		known = append(known, url)
 	}
-	return t.disk.Open(name)
+	return slices.ContainsFunc(known, func(url string) bool { return identity(url) == identity(repo) })
 }
 
-// Tracks reports whether the file at path is in git's index.
-func (c *Checkout) Tracks(ctx context.Context, path string) bool {
-	name, inside := c.relative(path)
-	_, err := c.git.line(ctx, "ls-files", "--error-unmatch", "--", ":(literal)"+name)
-	return inside && err == nil
-}
+// address takes the host and the path from a URL, or from git@host:path.
+var address = regexp.MustCompile(`^(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):/?)(.*?)(?:\.git)?/?$`)
 
-// Exposes returns the name under which `git add` would take path, which need not
-// exist. It is empty for a path that is ignored or outside the checkout.
-func (c *Checkout) Exposes(ctx context.Context, path string) string {
-	name, inside := c.relative(path)
-	if _, err := c.git.line(ctx, "check-ignore", "--quiet", "--", "./"+name); err == nil || !inside {
-		return ""
+// identity is the same for every address of one repository.
+func identity(repo string) string {
+	repo = strings.TrimPrefix(repo, "file://")
+	if match := address.FindStringSubmatch(repo); match != nil {
+		return strings.ToLower(cmp.Or(match[1], match[2]) + "/" + match[3])
 	}
-	return filepath.ToSlash(name)
+	return disk.RealPath(repo)
 }
-
-// ExcludeFile holds the ignore rules that are this clone's alone.
-func (c *Checkout) ExcludeFile() string { return filepath.Join(c.gitDir, "info", "exclude") }

@@ -24,9 +24,6 @@ type Discord struct {
 	ReportsPerDay       int
 }
 
-// Staging is the branch that holds a project's Ready fixes, and where it is deployed.
-type Staging struct{ Branch, URL string }
-
 type chatKeys struct {
 	SummaryAt timeOfDay   `key:"summary_at"`
 	Discord   discordKeys `key:"discord"`
@@ -39,11 +36,6 @@ type discordKeys struct {
 	Roles         []snowflake `key:"roles"`
 	ReportsPerDay positive    `key:"reports_per_day"`
 	URL           address     `key:"url"`
-}
-
-type stagingKeys struct {
-	Branch branchName `key:"branch"`
-	URL    address    `key:"url"`
 }
 
 func defaultChat() chatKeys {
@@ -82,19 +74,6 @@ func (c *Config) setClients(project *Project, at place, keys projectKeys) error 
 	return nil
 }
 
-func setStaging(project *Project, at place, keys projectKeys) error {
-	at = at.at("staging")
-	project.Staging = Staging{Branch: string(keys.Staging.Branch), URL: string(keys.Staging.URL)}
-	switch staging := project.Staging; {
-	case !at.given():
-	case staging.Branch == "" || staging.URL == "":
-		return at.fail("needs both branch and url", "Name the branch that is deployed to staging, and the address at which it is served.")
-	case staging.Branch == project.Base:
-		return at.at("branch").fail("is the base branch, which autofixd never pushes to", "Give staging a branch of its own.")
-	}
-	return nil
-}
-
 // timeOfDay holds the cron line that fires at it.
 type timeOfDay string
 
@@ -117,20 +96,5 @@ func (s *snowflake) set(text string) *fault {
 		return isNot(text, "a Discord id", "Write the number, not the name: turn on Developer Mode in Discord, then right-click and Copy ID.")
 	}
 	*s = snowflake(text)
-	return nil
-}
-
-type branchName string
-
-var (
-	branchShape = regexp.MustCompile(`^\w[\w-]*(?:[./]\w[\w-]*)*$`)
-	takenBranch = regexp.MustCompile(`^(?:autofix|refs|HEAD)(?:/|$)|\.lock(?:/|$)`)
-)
-
-func (b *branchName) set(text string) *fault {
-	if !branchShape.MatchString(text) || takenBranch.MatchString(text) {
-		return isNot(text, "a name that a staging branch can have", "Write a plain branch name outside autofix/, such as staging.")
-	}
-	*b = branchName(text)
 	return nil
 }

@@ -235,3 +235,12 @@ func plain[T ~string](values []T) []string {
 	}
 	return texts
 }
+
+type toggle bool
+
+func (t *toggle) set(text string) *fault {
+	if *t = toggle(strings.EqualFold(text, "true")); !bool(*t) && !strings.EqualFold(text, "false") {
+		return isNot(text, "true or false", "Write one of the two.")
+	}
+	return nil
+}

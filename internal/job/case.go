@@ -103,3 +103,13 @@ type Words struct {
 	RootCause string `json:"root_cause"`
 	Change    string `json:"change"`
 }
+
+// Ending is how a fixer's reply to one prompt ended.
+type Ending struct {
+	// Account is the fixer's last message: its own story, never evidence.
+	Account string `json:"account,omitzero"`
+	// Limit is set when something stopped the fixer before it had finished.
+	Limit *Reason `json:"limit,omitzero"`
+	// Turns counts the model's turns in the whole conversation so far.
+	Turns int `json:"turns,omitzero"`
+}

@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 )
 
 // Cause is a key that errors of the same type at the same mapped frame share.
@@ -33,18 +31,4 @@ func (e Exception) kind() string {
 		return particulars.ReplaceAllString(e.Value, "_")
 	}
 	return e.Type
-}
-
-// FixKey marks an issue that was opened to go with a merge request for this
-// error, so that a missing merge request can be noticed on the forge alone.
-func (k Key) FixKey() Key { return "fix/" + k }
-
-const projectKeyPrefix = "project/"
-
-// ProjectKey marks a merge request as one project's, in a repository that several may share.
-func ProjectKey(name string) Key { return Key(projectKeyPrefix + name) }
-
-// ForOtherProject reports whether keys name a project, and not this one.
-func ForOtherProject(keys []Key, name string) bool {
-	return slices.ContainsFunc(keys, func(key Key) bool { return strings.HasPrefix(string(key), projectKeyPrefix) && key != ProjectKey(name) })
 }

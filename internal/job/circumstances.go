@@ -10,24 +10,6 @@ const (
 	latestBreadcrumbs = 20
 )
 
-// Text is the error's headline and trace as plain text.
-func (e Error) Text() string {
-	if e.Reported != "" {
-		return e.Reported
-	}
-	text := "Sentry no longer has an event for this error."
-	if e.Latest != nil {
-		text = e.Latest.Trace()
-	}
-	if !strings.Contains(text, e.Title) {
-		text = e.Title + "\n\n" + text
-	}
-	if e.Culprit != "" {
-		text += "\n\nSentry places it in " + e.Culprit
-	}
-	return text
-}
-
 // Circumstances is plain text on what surrounded the failure: the state of its
 // top frames, the request, the tags and what happened just before.
 func (o *Occurrence) Circumstances() string {

@@ -56,3 +56,20 @@ func (o Output) OK() bool { return o.ExitCode == 0 && !o.TimedOut }
 func (o Output) Text() string {
 	return strings.Trim(strings.TrimRight(o.Stdout, "\n")+"\n"+o.Stderr, "\n")
 }
+
+// Commands are a project's own shell commands. Any may be empty.
+type Commands struct {
+	// Dir is where they run, relative to the repository's root.
+	Dir   string
+	Setup string
+	Build string
+	Lint  string
+	Test  string
+}
+
+// Service is a server that the tests need, run on the sandbox's loopback.
+type Service struct {
+	Name string
+	// Run stays in the foreground. Ready exits 0 once the service answers.
+	Run, Ready string
+}

@@ -2,7 +2,7 @@ package job
 
 import (
 	"cmp"
-	"fmt"
+	"strings"
 	"time"
 )
 
@@ -47,25 +47,10 @@ func (e Error) Impact() string {
 	return impact
 }
 
-// Count writes a number with its noun, which has a regular plural.
-func Count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", number, noun)
-}
-
 // WorstFirst orders errors by severity, then users affected, then events.
 func WorstFirst(a, b Error) int {
 	return cmp.Or(b.Level.Severity()-a.Level.Severity(), cmp.Compare(b.Users, a.Users), cmp.Compare(b.Events, a.Events))
 }
-
-// Key names an error for good, as "host/organisation/numeric id". A short id
-// would not do: it changes when its project is renamed.
-type Key string
-
-// Marker is the hidden line by which autofixd finds its own work on a forge.
-func (k Key) Marker() string { return "<!-- autofixd:" + string(k) + " -->" }
 
 // Level is Sentry's word for how bad an error is.
 type Level string
@@ -91,4 +76,22 @@ func (l Level) Severity() int {
 		return 1
 	}
 	return 0
+}
+
+// Text is the error's headline and trace as plain text.
+func (e Error) Text() string {
+	if e.Reported != "" {
+		return e.Reported
+	}
+	text := "Sentry no longer has an event for this error."
+	if e.Latest != nil {
+		text = e.Latest.Trace()
+	}
+	if !strings.Contains(text, e.Title) {
+		text = e.Title + "\n\n" + text
+	}
+	if e.Culprit != "" {
+		text += "\n\nSentry places it in " + e.Culprit
+	}
+	return text
 }

@@ -86,3 +86,18 @@ func (r Report) Failures() []error {
 	add(r.Failure)
 	return failures
 }
+
+// Staging is how a project's staging branch stands after a run.
+type Staging struct {
+	URL   string
+	Fixes []StagedFix
+	// Notes say what is not on it, and why.
+	Notes []string
+}
+
+// StagedFix is a Ready fix that can be tried on staging.
+type StagedFix struct {
+	MergeRequest int
+	URL, Commit  string
+	Keys         []Key
+}

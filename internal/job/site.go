@@ -1,5 +1,7 @@
 package job
 
+import "fmt"
+
 // Site is a frame of an error's stack that maps to a tracked file.
 type Site struct {
 	// Path is relative to the repository's root.
@@ -20,3 +22,14 @@ const (
 	DriftMoved   Drift = "moved"     // the same text on another line
 	DriftChanged Drift = "changed"   // the text is gone
 )
+
+func (s Site) String() string {
+	place := s.Path
+	if s.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, s.Line)
+	}
+	if s.Function == "" {
+		return place
+	}
+	return place + " in " + s.Function
+}

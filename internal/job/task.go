@@ -28,30 +28,3 @@ type Base struct {
 	Branch string `json:"branch"`
 	Commit string `json:"commit"`
 }
-
-// Commands are a project's own shell commands. Any may be empty.
-type Commands struct {
-	// Dir is where they run, relative to the repository's root.
-	Dir   string
-	Setup string
-	Build string
-	Lint  string
-	Test  string
-}
-
-// Service is a server that the tests need, run on the sandbox's loopback.
-type Service struct {
-	Name string
-	// Run stays in the foreground. Ready exits 0 once the service answers.
-	Run, Ready string
-}
-
-// Ending is how a fixer's reply to one prompt ended.
-type Ending struct {
-	// Account is the fixer's last message: its own story, never evidence.
-	Account string `json:"account,omitzero"`
-	// Limit is set when something stopped the fixer before it had finished.
-	Limit *Reason `json:"limit,omitzero"`
-	// Turns counts the model's turns in the whole conversation so far.
-	Turns int `json:"turns,omitzero"`
-}

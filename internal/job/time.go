@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// TimeLayout is how a date and a time are shown to a person.
-const TimeLayout = "Mon 2 Jan 2006 15:04 MST"
-
 // Sleep waits for pause, and reports false if ctx ended first.
 func Sleep(ctx context.Context, pause time.Duration) bool {
 	select {

@@ -90,14 +90,3 @@ func (o *Occurrence) TopFrames(limit int) []Frame {
 	}
 	return all[:min(limit, len(all))]
 }
-
-func (s Site) String() string {
-	place := s.Path
-	if s.Line > 0 {
-		place = fmt.Sprintf("%s:%d", place, s.Line)
-	}
-	if s.Function == "" {
-		return place
-	}
-	return place + " in " + s.Function
-}

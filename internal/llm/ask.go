@@ -12,6 +12,7 @@ import (
 
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/prompts"
 )
 
 const (
@@ -70,16 +71,6 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 	}
 }
 
-// Record puts what the model thought and said into the transcript.
-func (r Reply) Record(ctx context.Context) {
-	if r.Reasoning != "" {
-		job.Record(ctx, job.Event{Kind: job.EventReasoning, Text: r.Reasoning})
-	}
-	if r.Text != "" {
-		job.Record(ctx, job.Event{Kind: job.EventMessage, Text: r.Text})
-	}
-}
-
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
 	const address = "urn:answer"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
@@ -119,4 +110,15 @@ func accept(reply Reply, schema *jsonschema.Schema, answer any) error {
 	}
 	target.Set(draft.Elem())
 	return nil
+}
+
+// NewQuestion makes a question from three files: the instructions NAME.md, the
+// template NAME-input.md, which is filled with input, and NAME.schema.json.
+func NewQuestion(set *prompts.Set, name string, input any) (Question, error) {
+	instructions, err := set.Render(name, nil)
+	if err != nil {
+		return Question{}, err
+	}
+	text, err := set.Render(name+"-input", input)
+	return Question{Name: name, Instructions: instructions, Input: text, Schema: set.Schema(name)}, err
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"autofixd/internal/job"
 	"autofixd/internal/remote"
@@ -109,6 +108,3 @@ func (c *Client) ChargeReported(ctx context.Context, cost job.Money) error {
 	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost)})
 	return charge(context.WithoutCancel(ctx), usage)
 }
-
-// Capped reports whether a budget of ctx has a cap.
-func Capped(ctx context.Context) bool { return slices.ContainsFunc(budgets(ctx), Budget.capped) }

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -93,4 +94,14 @@ func appendParts(text *string, item Item, separator string) error {
 	}
 	*text += strings.Join(pieces, separator) + "\n"
 	return nil
+}
+
+// Record puts what the model thought and said into the transcript.
+func (r Reply) Record(ctx context.Context) {
+	if r.Reasoning != "" {
+		job.Record(ctx, job.Event{Kind: job.EventReasoning, Text: r.Reasoning})
+	}
+	if r.Text != "" {
+		job.Record(ctx, job.Event{Kind: job.EventMessage, Text: r.Text})
+	}
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 
 	"autofixd/internal/job"
@@ -48,13 +47,4 @@ func (s *Store) Waiting(ctx context.Context, project string) ([]job.Waiting, err
 		return nil, err
 	}
 	return lists[0], nil
-}
-
-// document reads a row that is one column of JSON.
-func document[T any](rows *sql.Rows) (value T, err error) {
-	encoded, err := column[[]byte](rows)
-	if err != nil {
-		return value, err
-	}
-	return value, json.Unmarshal(encoded, &value)
 }

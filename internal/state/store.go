@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -148,4 +149,13 @@ func column[T any](rows *sql.Rows) (T, error) {
 	var value T
 	err := rows.Scan(&value)
 	return value, err
+}
+
+// document reads a row that is one column of JSON.
+func document[T any](rows *sql.Rows) (value T, err error) {
+	encoded, err := column[[]byte](rows)
+	if err != nil {
+		return value, err
+	}
+	return value, json.Unmarshal(encoded, &value)
 }

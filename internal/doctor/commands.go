@@ -36,9 +36,9 @@ func (s Sheet) Commands(ctx context.Context, setUp func(context.Context) (*works
 		s.OK("setup", passes(commands.Setup, time.Since(started)))
 	}
 	ran := true
-	err = verify.Try(ctx, prepared, settings, func(trial verify.Trial) {
-		ran = ran && trial.Broken == nil
-		s.trial(trial, settings)
+	err = verify.Try(ctx, prepared, settings, func(run verify.BaseRun) {
+		ran = ran && run.Broken == nil
+		s.baseRun(run, settings)
 	})
 	if s.Failed("services", err) {
 		s.NotTried("test", "services")
@@ -63,29 +63,29 @@ func rounded(took time.Duration) string {
 	return took.Round(time.Second).String()
 }
 
-func (s Sheet) trial(trial verify.Trial, settings verify.Settings) {
-	fails := fmt.Sprintf("`%s` fails on the base after %s", trial.Command, rounded(trial.Took))
-	output := ":\n" + clip.Middle(trial.Complaint, quotedOutput)
+func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
+	fails := fmt.Sprintf("`%s` fails on the base after %s", run.Command, rounded(run.Took))
+	output := ":\n" + clip.Middle(run.Complaint, quotedOutput)
 	switch {
-	case s.Failed(trial.Step, trial.Broken):
-		if trial.Step == "build" {
+	case s.Failed(run.Step, run.Broken):
+		if run.Step == "build" {
 			s.NotTried("test", "build")
 		}
 		return
-	case trial.Step == "lint" && trial.Complaint != "":
+	case run.Step == "lint" && run.Complaint != "":
 		s.Warn("lint", fails+", so a fix would be a Draft"+output, "Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
-	case len(trial.Red) > 0:
-		s.Warn("test", fails+", in "+list(trial.Red),
+	case len(run.Red) > 0:
+		s.Warn("test", fails+", in "+list(run.Red),
 			"Tests that are already red cannot guard a fix. If they pass for you, give them what they lack in setup, services or env; they have no network.")
-	case trial.Complaint != "":
+	case run.Complaint != "":
 		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
 	default:
-		s.OK(trial.Step, passes(trial.Command, trial.Took))
+		s.OK(run.Step, passes(run.Command, run.Took))
 	}
-	switch tally := trial.Tally; {
-	case trial.Step != "test":
+	switch tally := run.Tally; {
+	case run.Step != "test":
 	case tally != nil:
-		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped", list(trial.Runners), tally.Passed, tally.Failed, tally.Skipped))
+		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped", list(run.Runners), tally.Passed, tally.Failed, tally.Skipped))
 	case len(settings.JUnit) > 0:
 		s.Warn("test", "only the exit code is read, since no file matches junit: "+list(settings.JUnit),
 			"Set junit to the path of the report that the command writes, relative to the folder that it runs in.")

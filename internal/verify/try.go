@@ -8,8 +8,8 @@ import (
 	"autofixd/internal/verify/runner"
 )
 
-// Trial is how one of the project's commands fares on the base.
-type Trial struct {
+// BaseRun is how one of the project's commands fares on the base.
+type BaseRun struct {
 	// Step is build, lint or test.
 	Step, Command string
 	Took          time.Duration
@@ -24,24 +24,24 @@ type Trial struct {
 
 // Try runs the commands on the base as New does, but caches nothing, and tells
 // how each went as it ends. Nothing runs after a build that fails.
-func Try(ctx context.Context, bench Bench, settings Settings, tell func(Trial)) error {
+func Try(ctx context.Context, bench Bench, settings Settings, tell func(BaseRun)) error {
 	v, commands := &Verifier{bench: bench, settings: settings}, settings.Commands
 	return bench.Base(ctx, func(workspace job.Workspace) error {
-		for _, trial := range []Trial{{Step: "build", Command: commands.Build}, {Step: "lint", Command: commands.Lint}} {
-			if trial.Command == "" {
+		for _, run := range []BaseRun{{Step: checkBuild, Command: commands.Build}, {Step: checkLint, Command: commands.Lint}} {
+			if run.Command == "" {
 				continue
 			}
-			output, err := v.step(ctx, workspace, trial.Command)
+			output, err := v.step(ctx, workspace, run.Command)
 			if err != nil {
 				return err
 			}
-			if trial.Took = output.Took; !output.OK() {
-				trial.Complaint = describeOutput(output)
+			if run.Took = output.Took; !output.OK() {
+				run.Complaint = describeOutput(output)
 			}
-			if !output.OK() && trial.Step == "build" {
-				trial.Broken = broken(trial.Step, trial.Command, output.TimedOut, trial.Complaint)
+			if !output.OK() && run.Step == checkBuild {
+				run.Broken = broken(run.Step, run.Command, output.TimedOut, run.Complaint)
 			}
-			if tell(trial); trial.Broken != nil {
+			if tell(run); run.Broken != nil {
 				return nil
 			}
 		}
@@ -53,12 +53,12 @@ func Try(ctx context.Context, bench Bench, settings Settings, tell func(Trial)) 
 		if err != nil {
 			return err
 		}
-		trial := Trial{Step: "test", Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
+		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
 			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(red(suite.Tests))}
 		if v.cannotRun(suite) {
-			trial.Broken = broken(trial.Step, trial.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
+			run.Broken = broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 		}
-		tell(trial)
+		tell(run)
 		return nil
 	})
 }
