@@ -9,6 +9,7 @@ import (
 
 	"autofixd/internal/checkout"
 	"autofixd/internal/disk"
+	"autofixd/internal/job"
 	"autofixd/internal/workspace"
 )
 
@@ -111,6 +112,20 @@ func TestACommittedLinkToTheVirtualEnvironmentIsNotWrittenThrough(t *testing.T) 
 	for venv, names := range map[string]string{"/venv": "/shop/.venv", "/home/venv": "/home/venv"} {
 		if got, _ := os.ReadFile(dir + venv + "/bin/activate"); string(got) != "VIRTUAL_ENV='"+dir+names+"'" {
 			t.Errorf("the script in %s holds %s", venv, got)
+		}
+	}
+}
+
+func TestAVirtualEnvironmentAtTheRootIsRefusedWithARemedy(t *testing.T) {
+	dir := disk.RealPath(t.TempDir())
+	lay(t, dir, map[string]string{"shop/pyvenv.cfg": "", "shop/setup.py": "", "copy/setup.py": "", "alias": "-> $/shop"})
+	source := &checkout.Checkout{Root: dir + "/shop", Main: dir + "/shop"}
+	for _, venv := range []string{"/shop", "/alias"} {
+		found := Find(t.Context(), source, checkout.Contents{Files: []string{"setup.py"}}, ".",
+			workspace.Place{Repo: dir + "/copy", Home: dir + "/home"}, []string{"VIRTUAL_ENV=" + dir + venv})
+		err := found.Install(t.Context())
+		if job.KindOf(err) != job.Misconfigured || !strings.Contains(err.Error(), "python3 -m venv .venv") {
+			t.Errorf("with VIRTUAL_ENV at %s the error is %v", venv, err)
 		}
 	}
 }
