@@ -95,12 +95,13 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 	}{
 		"config":    {top: "shedule: x", code: exitUsage, want: []string{"failure config", "→ Did you mean schedule?"}},
 		"no config": {code: exitUsage, spoil: func(w *world) { check(os.Remove(w.path("autofixd.yaml"))) }, want: []string{"→ Run `autofixd init`"}},
-		"no secrets": {project: "agent: no-such-agent --acp", code: exitUsage,
+		"no secrets": {top: "web: {listen: 8080}", project: "agent: no-such-agent --acp", code: exitUsage,
 			spoil: func(w *world) {
-				w.env = append(w.env[:2], "SLACK_WEBHOOK_URL=hooks", "AUTOFIXD_SENTRY_DSN=nonsense")
+				w.env = append(w.env[:2], "SLACK_WEBHOOK_URL=hooks", "AUTOFIXD_SENTRY_DSN=nonsense", "AUTOFIXD_WEB_TOKEN=short")
 			},
 			want: []string{"failure model XAI_API_KEY is not set → Set it in", "failure sentry SENTRY_AUTH_TOKEN is not set", "failure forge GITLAB_TOKEN is not set",
-				"failure chat SLACK_WEBHOOK_URL is not the URL of a webhook", "failure monitor", "failure agent", "warning repository not tried", "ok schedule"}},
+				"failure chat SLACK_WEBHOOK_URL is not the URL of a webhook", "failure monitor", "failure agent",
+				"failure page AUTOFIXD_WEB_TOKEN is shorter than 24 characters → Set it", "warning repository not tried", "ok schedule"}},
 		"wrong tokens": {code: exitFailed,
 			spoil: func(w *world) {
 				w.env = append(w.env[:2], "XAI_API_KEY=wrong-key-1", "SENTRY_AUTH_TOKEN=wrong-key-2", "GITLAB_TOKEN=wrong-key-3")

@@ -31,6 +31,7 @@ func (a *app) examineShared(ctx context.Context, sheet doctor.Sheet, projects []
 	}
 	a.examineModels(ctx, sheet, projects)
 	a.examineChat(ctx, sheet)
+	a.examinePage(sheet)
 	a.examineSchedule(sheet)
 	return confined
 }
@@ -89,6 +90,16 @@ func (a *app) examineChat(ctx context.Context, sheet doctor.Sheet) {
 	}
 	if discordErr == nil && discord.Empty() && slackErr == nil && slack.Empty() && bot == nil {
 		sheet.OK("chat", "none is set up; `autofixd status` shows the summary")
+	}
+}
+
+// examinePage leaves the port alone, since a daemon may be listening on it.
+func (a *app) examinePage(sheet doctor.Sheet) {
+	if a.config.Web.Listen == "" {
+		return
+	}
+	if _, err := a.chosenToken(); !sheet.Failed("page", err) {
+		sheet.OK("page", "`autofixd serve` serves it on "+a.config.Web.Listen)
 	}
 }
 

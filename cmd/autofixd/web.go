@@ -71,12 +71,18 @@ func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), e
 }
 
 func (a *app) lastingToken() (token redact.Secret, source string, err error) {
-	if token, err = a.config.OptionalSecret(web.TokenVariable); err != nil {
-		return token, "", err
-	}
-	if !token.Empty() {
-		return token, web.TokenVariable, web.CheckToken(token)
+	if token, err = a.chosenToken(); err != nil || !token.Empty() {
+		return token, web.TokenVariable, err
 	}
 	token, err = web.KeptToken(a.config.DataDir)
 	return token, web.TokenPath(a.config.DataDir), err
+}
+
+// chosenToken is empty unless the user has set one.
+func (a *app) chosenToken() (redact.Secret, error) {
+	token, err := a.config.OptionalSecret(web.TokenVariable)
+	if err == nil && !token.Empty() {
+		err = web.CheckToken(token)
+	}
+	return token, err
 }

@@ -27,7 +27,7 @@ func secretsOf(project config.Project) []Secret {
 	if project.TokenEnv != "" {
 		rights := map[config.Forge]string{
 			"gitlab": "a token with the Developer role and the scopes api and write_repository",
-			"github": "a token that can write contents, issues and pull requests",
+			"github": "a token that can write contents, issues and pull requests, and read actions and commit statuses",
 			"gitea":  "a token with write:repository, write:issue and read:user",
 		}
 		secrets = append(secrets, Secret{project.TokenEnv, cmp.Or(rights[project.Forge], "a token that can push branches")})
