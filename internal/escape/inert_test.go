@@ -2,9 +2,7 @@ package escape_test
 
 import (
 	"bytes"
-	"flag"
 	"html"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -22,15 +20,10 @@ import (
 	"autofixd/internal/escape"
 	"autofixd/internal/forge"
 	"autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv"
 )
 
-// The same cases on every run; -rapid.seed and -rapid.checks choose others.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "2000")
-	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testenv.RunSameCases(m, 2000) }
 
 var fragments = []string{
 	"\n", "\n", "\n\n", "\r", "\r\n", " ", " ", "    ", "\t", "\x00", "\x1b[2J", "\xff", "\u202e", "\u200b", "\u00a0", "\u2003",

@@ -3,9 +3,7 @@ package llm
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"io"
-	"os"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -13,15 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv"
 )
 
-// TestMain fixes rapid's seed unless the command line gives another.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testenv.RunSameCases(m, 100) }
 
 // completed is a stream's last event, on two data lines.
 func completed(text string) string {

@@ -3,9 +3,12 @@
 package testenv
 
 import (
+	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -41,4 +44,13 @@ func Missing(t testing.TB, reason string) {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
+}
+
+// RunSameCases is the TestMain of a package with property tests, which then draw the
+// same cases on every run. -rapid.seed and -rapid.checks choose others.
+func RunSameCases(m *testing.M, checks int) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", strconv.Itoa(checks)), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
 }

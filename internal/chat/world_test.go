@@ -2,10 +2,8 @@ package chat
 
 import (
 	"context"
-	"flag"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,15 +14,10 @@ import (
 	"autofixd/internal/redact"
 	"autofixd/internal/standin/discord"
 	"autofixd/internal/standin/slack"
+	"autofixd/internal/testenv"
 )
 
-// The same cases on every run; -rapid.seed and -rapid.checks choose others.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "400")
-	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testenv.RunSameCases(m, 400) }
 
 const (
 	botToken      = "the-bots-own-token"
