@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -15,70 +14,6 @@ import (
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
 )
-
-// fixedWorld has an open merge request for one error.
-type fixedWorld struct {
-	*chatWorld
-	clock *clock
-	bug   sentry.Issue
-	hook  string
-	// before is the commit that the fix was made on.
-	before string
-	events int
-}
-
-func newFixedWorld(t *testing.T, prepare ...func(*world)) *fixedWorld {
-	t.Parallel()
-	w := &fixedWorld{chatWorld: newChatWorld(t)}
-	w.clock, w.hook = w.fakeClock(), w.addWebhook()
-	w.bug = w.addBug("total", sentry.Issue{})
-	for _, step := range prepare {
-		step(w.world)
-	}
-	w.before = w.tip()
-	wantOutcomes(t, w.runAt(w.clock), "SHOP-1 ready")
-	w.clock.pass(time.Hour)
-	return w
-}
-
-func (w *fixedWorld) tip() string { return must(w.gitlab.Branches(shopPath))["main"] }
-
-func (w *fixedWorld) merge() { check(w.gitlab.Merge(shopPath, 1)) }
-
-// happen sends the error again, an hour on, from a release.
-func (w *fixedWorld) happen(release string) {
-	w.clock.pass(time.Hour)
-	w.events++
-	event := fmt.Sprintf(`{"event_id":"%032x","release":%q,%s`, 0xe0+w.events, release, strings.SplitN(string(bugEvent("total", "")), ",", 2)[1])
-	w.sentry.Add("shop", sentry.Issue{ID: w.bug.ID, Event: []byte(event)})
-}
-
-func (w *fixedWorld) followUp(args ...string) string {
-	w.t.Helper()
-	return decode[runJSON](w.execAt(w.t.Context(), w.clock.now, append([]string{"run", "--json", "--follow-up"}, args...)...).wantCode(exitOK)).Summary
-}
-
-func (w *fixedWorld) loseData() { check(os.RemoveAll(w.path("data"))) }
-
-// wantIssue takes the start of each note, and returns all their text.
-func (w *fixedWorld) wantIssue(state string, notes ...string) (text string) {
-	w.t.Helper()
-	issue := w.gitlab.Issues(shopPath)[0]
-	if issue.State != state || len(issue.Notes) != len(notes) {
-		w.t.Fatalf("the issue is %s with %+v, want %s with %q", issue.State, issue.Notes, state, notes)
-	}
-	for i, note := range issue.Notes {
-		wantText(w.t, note.Body, notes[i])
-		text += note.Body
-	}
-	return text
-}
-
-func (w *fixedWorld) sentryRequests(do func()) int {
-	before := w.sentry.Requests()
-	do()
-	return w.sentry.Requests() - before
-}
 
 const (
 	goneNote    = "**Confirmed gone.**"
@@ -114,6 +49,8 @@ func TestAnErrorThatStaysAwayIsConfirmedOnceAndStillNoticedLater(t *testing.T) {
 
 func TestAnErrorThatComesBackReopensItsIssueAndGetsAnInformedAttempt(t *testing.T) {
 	w := newFixedWorld(t)
+	// A revision of this fix carries the same line as the next fix will, and must not be taken for it.
+	w.addCommitAgain("autofix/SHOP-1")
 	w.merge()
 	w.happen("shop@1.4.0+" + w.tip()[:9])
 	// The newest event, from a server that was not yet updated, must not hide it.
@@ -135,8 +72,11 @@ func TestAnErrorThatComesBackReopensItsIssueAndGetsAnInformedAttempt(t *testing.
 	second := wantOutcomes(t, w.runAt(w.clock), "SHOP-1 ready").Attempts[0]
 	wantEqual(t, "the branch", second.Branch, "autofix/SHOP-1-2")
 	wantEqual(t, "issues", w.opened().issues, 1)
+	requests := w.gitlab.MergeRequests(shopPath)
+	wantText(t, requests[1].Description, "/merge_requests/1) was merged, and the error came back")
 	fixes := w.requests("")
-	wantText(t, fixes[len(fixes)-1].Task, "it was not enough", "<earlier-fix>", "-total() { echo wrong; }\n+total() { echo right; }")
+	// Its event is the one that got past the fix.
+	wantText(t, fixes[len(fixes)-1].Task, "is wrong in event 1", "it was not enough", "<earlier-fix>", "-total() { echo wrong; }\n+total() { echo right; }")
 	wantOutcomes(t, w.runAt(w.clock), "")
 
 	firstFix := w.tip()
@@ -154,7 +94,7 @@ func TestAnErrorThatComesBackReopensItsIssueAndGetsAnInformedAttempt(t *testing.
 func TestAReopenedIssueSurvivesAKillAndAPersonMayCloseIt(t *testing.T) {
 	w := newFixedWorld(t)
 	check(w.gitlab.Squash(shopPath, 1))
-	gitOutput(w.repo, "-c", "user.name=team", "-c", "user.email=team@example.invalid", "tag", "-am", "Release", "v2.0.0", "main")
+	w.gitNow(w.repo, "tag", "-am", "Release", "v2.0.0", "main")
 	w.happen("shop@2.0.0")
 	for _, write := range []string{http.MethodPut, http.MethodPost} {
 		ctx, kill := context.WithCancel(t.Context())
@@ -190,6 +130,7 @@ func TestAnUnknownReleaseIsSaidOnceAndTroubleStopsNothing(t *testing.T) {
 	wantText(t, w.followUp(), "Nothing new")
 	w.wantIssue(gitlab.Closed, unknownNote)
 
+	w.clock.pass(7 * day)
 	w.setInterceptor(func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
 		if strings.Contains(r.URL.Path, w.bug.ID+"/events") {
 			http.Error(rw, "down", http.StatusBadGateway)
@@ -199,11 +140,62 @@ func TestAnUnknownReleaseIsSaidOnceAndTroubleStopsNothing(t *testing.T) {
 	})
 	w.addBug("tax", sentry.Issue{})
 	wantText(t, wantOutcomes(t, w.runAt(w.clock), "SHOP-2 ready").Summary, "Not every merged fix could be followed")
+	w.wantIssue(gitlab.Closed, unknownNote)
+
+	w.setInterceptor(nil)
+	wantText(t, w.followUp(), "Gone")
+	for range 2 {
+		w.happen("")
+		wantOutcomes(t, w.runAt(w.clock), "")
+		w.wantIssue(gitlab.Closed, unknownNote, goneNote, "**No longer gone.**")
+		w.loseData()
+	}
+}
+
+func TestOnlyItsEnvironmentCountsAndALastCommitTellsTheRelease(t *testing.T) {
+	w := newFixedWorld(t)
+	inEnvironment := func(name string) {
+		w.configure("", fmt.Sprintf("sentry: {url: %q, org: acme, project: shop, environment: %s}", w.sentryURL, name))
+	}
+	w.merge()
+	w.clock.pass(7 * day)
+	w.happenAs(w.tip(), sentry.Issue{Environment: "staging"})
+	inEnvironment("prod")
+	wantText(t, w.followUp(), `never seen the environment "prod"`)
+	w.wantIssue(gitlab.Closed)
+	inEnvironment("production")
+	w.followUp()
+	wantText(t, w.wantIssue(gitlab.Closed, goneNote), "in `production`")
+
+	w.happenAs("autumn", sentry.Issue{LastCommit: w.tip(), Ref: "main"})
+	w.setScript(script{triage: always(model.Triage{}.Reply())})
+	w.runAt(w.clock)
+	w.wantIssue(gitlab.Opened, goneNote, backNote)
+}
+
+func TestOnGlitchTipNeitherAHiddenNorADeletedErrorIsGone(t *testing.T) {
+	w := newFixedWorld(t, func(w *fixedWorld) {
+		w.sentry = sentry.NewGlitchTip("acme", sentryToken)
+		w.sentry.SetClock(w.clock.now)
+		w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", "")})
+		w.configure("", fmt.Sprintf("sentry: {url: %q, org: acme, project: shop, environment: production, kind: glitchtip}", w.serve(w.sentry)))
+	})
+	w.merge()
+	w.clock.pass(7 * day)
+	w.happenAs(w.tip(), sentry.Issue{Environment: "staging"})
+	wantText(t, w.followUp(), "Nothing new")
+
+	w.sentry.Delete(w.bug.ID)
+	wantText(t, w.followUp(), "Unsure", "no longer has the error")
+	wantEqual(t, "requests afterwards", w.sentryRequests(func() { w.followUp() }), 0)
+	w.loseData()
+	wantText(t, w.followUp(), "Nothing new")
+	w.wantIssue(gitlab.Closed, "**Cannot be confirmed.**")
 }
 
 func TestAnyErrorOfAFixReopensAndAPublicIssueGetsNothingOfTheEvent(t *testing.T) {
 	var other sentry.Issue
-	w := newFixedWorld(t, func(w *world) {
+	w := newFixedWorld(t, func(w *fixedWorld) {
 		check(w.gitlab.SetFeatures(shopPath, gitlab.Features{Public: true}))
 		other = w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " too")})
 	})
@@ -217,12 +209,10 @@ func TestAnyErrorOfAFixReopensAndAPublicIssueGetsNothingOfTheEvent(t *testing.T)
 }
 
 func TestTheLocalForgeFindsAPickedFixByItsMessage(t *testing.T) {
-	w := newFixedWorld(t, func(w *world) { w.configure("confirm_after: 2d", "repo: "+w.repo+"\nforge: local") })
+	w := newFixedWorld(t, func(w *fixedWorld) { w.configure("confirm_after: 2d", "repo: "+w.repo+"\nforge: local") })
 	team := t.TempDir()
 	gitOutput(team, "clone", w.repo, ".")
-	pick := exec.Command("git", "-C", team, "-c", "user.name=team", "-c", "user.email=team@example.invalid", "cherry-pick", "origin/autofix/SHOP-1")
-	pick.Env = append(os.Environ(), "GIT_COMMITTER_DATE="+w.clock.now().Format(time.RFC3339))
-	check(pick.Run())
+	w.gitNow(team, "cherry-pick", "origin/autofix/SHOP-1")
 	gitOutput(team, "push", "origin", "HEAD:main")
 	store := must(state.Open(t.Context(), w.path("data"), w.clock.now))
 	defer store.Close()

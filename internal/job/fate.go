@@ -27,6 +27,9 @@ type Fate struct {
 // Has reports whether the issue has a note of the finding.
 func (f Fate) Has(finding Finding) bool { return slices.Contains(f.Findings, finding) }
 
+// StaysGone reports whether the error was confirmed gone, and has not been seen since.
+func (f Fate) StaysGone() bool { return f.Has(Gone) && !f.Has(CameBack) && !f.Has(UnknownReturn) }
+
 // Recurrence returns the event that showed an error to be back.
 func (f Fate) Recurrence(key Key) (Sighting, bool) {
 	if i := slices.IndexFunc(f.Back, func(event Sighting) bool { return event.Key == key }); i >= 0 {
@@ -43,6 +46,10 @@ const (
 	Gone           Finding = "gone"
 	CameBack       Finding = "came_back"
 	UnknownRelease Finding = "unknown_release"
+	// UnknownReturn is an event from an unknown release, after Gone.
+	UnknownReturn Finding = "unknown_return"
+	// Deleted stands in for Gone when Sentry no longer has the error.
+	Deleted Finding = "deleted"
 )
 
 // Sighting is an event of an error, and the release that sent it.
@@ -51,6 +58,10 @@ type Sighting struct {
 	// URL is the error's page.
 	URL  string    `json:"url"`
 	Time time.Time `json:"time"`
+	// EventID is empty where Sentry gives the event by no id.
+	EventID string `json:"event_id,omitzero"`
+	// Elsewhere marks an event of another environment, which may hide one that counts.
+	Elsewhere bool `json:"-"`
 	// Release is a stranger's text, and may be empty.
 	Release string `json:"release,omitzero"`
 	// Revisions are what git may know the release by, the likeliest first.

@@ -3,13 +3,13 @@ package night
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/sentry"
+	"autofixd/internal/vcs"
 )
 
 // watchLimit is how much longer than confirm_after a merged fix is asked about.
@@ -22,11 +22,6 @@ type watch struct {
 	issue   forge.Issue
 	keys    []job.Key
 	fate    job.Fate
-}
-
-// token marks the note of a finding.
-func (w *watch) token(finding job.Finding) job.Key {
-	return job.Key(fmt.Sprintf("merged/%d/%s", w.request.Number, finding))
 }
 
 // confirm records which merge requests were merged or declined, and asks Sentry
@@ -46,7 +41,8 @@ func (v *visit) confirm(ctx context.Context) {
 		if slices.Contains(killed, w.fate.ToldIn) {
 			v.troubleWatching(ctx, v.tell(ctx, w))
 		}
-		if !w.fate.Has(job.Gone) && !w.fate.Has(job.CameBack) && v.Now().Sub(w.fate.Merged) < v.project.ConfirmAfter+watchLimit {
+		answered := w.fate.Has(job.Gone) || w.fate.Has(job.CameBack) || w.fate.Has(job.Deleted)
+		if !answered && v.Now().Sub(w.fate.Merged) < v.project.ConfirmAfter+watchLimit {
 			v.look(ctx, w)
 		}
 	}
@@ -120,8 +116,9 @@ func (v *visit) look(ctx context.Context, w *watch) {
 type watching struct {
 	looked   []string
 	troubles int
-	// base is the base branch's tip, once it was needed.
-	base string
+	// base is the base branch's tip. It and releases are read when first needed.
+	base     string
+	releases *vcs.Releases
 }
 
 // troubleWatching puts a failure in the summary, where it fails nothing.
@@ -133,122 +130,72 @@ func (v *visit) troubleWatching(ctx context.Context, err error) {
 	}
 }
 
+// sightings is what Sentry has had of a fix's errors since its merge.
+type sightings struct {
+	// back has an event for each error that a release with the fix has sent.
+	back []job.Sighting
+	// recent means an event within confirm_after, and unknown has those of them whose release cannot be told.
+	recent  bool
+	unknown []job.Sighting
+	// deleted means that Sentry no longer has one of the errors.
+	deleted bool
+}
+
 func (v *visit) examine(ctx context.Context, w *watch) error {
 	if err := v.recallNotes(ctx, w); err != nil {
 		return err
 	}
-	quietSince := w.fate.Merged
-	var back, unknown []job.Sighting
+	var seen sightings
 	for _, key := range w.keys {
-		events, err := v.project.Sentry.Sightings(ctx, key, w.fate.Merged)
-		if err != nil {
+		if err := v.addSightings(ctx, w, key, &seen); err != nil {
 			return err
 		}
-		for _, event := range events {
-			if event.Time.After(quietSince) {
-				quietSince = event.Time
-			}
-			holds, known, err := v.releaseHolds(ctx, w, event)
-			if err != nil {
-				return err
-			}
-			event.Release = v.Scrubber.Middle(event.Release, releaseLimit)
-			if holds {
-				back = append(back, event)
-				break
-			}
-			if !known {
-				unknown = append(unknown, event)
-			}
-		}
 	}
-	writer, fix := v.project.Writer, w.request.URL
+	writer, fix, gone := v.project.Writer, w.request.URL, w.fate.Has(job.Gone)
 	switch {
-	case len(back) > 0:
-		w.fate.Back = append(back, slices.DeleteFunc(w.fate.Back, func(old job.Sighting) bool {
-			return slices.ContainsFunc(back, func(event job.Sighting) bool { return event.Key == old.Key })
+	case len(seen.back) > 0:
+		w.fate.Back = append(seen.back, slices.DeleteFunc(w.fate.Back, func(old job.Sighting) bool {
+			return slices.ContainsFunc(seen.back, func(event job.Sighting) bool { return event.Key == old.Key })
 		})...)
 		return v.reopen(ctx, w)
 	case w.fate.Has(job.CameBack):
 		return nil
-	case v.Now().Sub(quietSince) >= v.project.ConfirmAfter:
-		return v.note(ctx, w, job.Gone, writer.Gone(fix, v.project.ConfirmAfter))
-	case len(unknown) > 0:
-		return v.note(ctx, w, job.UnknownRelease, writer.UnknownRelease(fix, unknown[0]))
+	case len(seen.unknown) > 0 && gone:
+		return v.note(ctx, w, job.UnknownReturn, writer.UnknownReturn(fix, seen.unknown[0]))
+	case len(seen.unknown) > 0:
+		return v.note(ctx, w, job.UnknownRelease, writer.UnknownRelease(fix, seen.unknown[0]))
+	case gone || seen.recent || v.Now().Sub(w.fate.Merged) < v.project.ConfirmAfter:
+		return nil
+	case seen.deleted:
+		// This waits as long as Gone would, since an error also vanishes for a moment while Sentry merges it.
+		return v.note(ctx, w, job.Deleted, writer.Deleted(fix))
 	}
-	return nil
+	return v.note(ctx, w, job.Gone, writer.Gone(fix, v.project.Sentry.Environment(), v.project.ConfirmAfter))
 }
 
-// recallNotes reads what the issue says already, since the data folder may have been lost.
-func (v *visit) recallNotes(ctx context.Context, w *watch) error {
-	if w.fate.Recalled {
+func (v *visit) addSightings(ctx context.Context, w *watch, key job.Key, seen *sightings) error {
+	events, err := v.project.Sentry.Sightings(ctx, key, w.fate.Merged)
+	if errors.Is(err, sentry.ErrDeleted) {
+		seen.deleted = true
 		return nil
 	}
-	keys, err := v.out.forge.CommentKeys(ctx, w.issue.Number)
-	if err != nil {
-		return err
-	}
-	for _, key := range keys {
-		if w.fate.Has(job.CameBack) && key.SentryID() != "" {
-			w.fate.Retried = append(w.fate.Retried, key)
+	for _, event := range events {
+		recent := v.Now().Sub(event.Time) < v.project.ConfirmAfter
+		if seen.recent = seen.recent || recent; event.Elsewhere {
+			continue
 		}
-		for _, finding := range []job.Finding{job.Gone, job.CameBack, job.UnknownRelease} {
-			if key == w.token(finding) {
-				w.fate.Findings = append(w.fate.Findings, finding)
-			}
-		}
-	}
-	w.fate.Recalled = true
-	return v.saveFate(ctx, w.fate)
-}
-
-// reopen writes its note last. A note that is found thus proves that the issue was
-// reopened, and that whoever has closed it since meant to.
-func (v *visit) reopen(ctx context.Context, w *watch) error {
-	if w.fate.Has(job.CameBack) {
-		return v.saveFate(ctx, w.fate)
-	}
-	// A run may have been killed before it could save that.
-	keys, err := v.out.forge.CommentKeys(ctx, w.issue.Number)
-	if err != nil {
-		return err
-	}
-	if !w.issue.Open && !slices.Contains(keys, w.token(job.CameBack)) {
-		job.Recordf(ctx, job.EventStep, "Reopening the issue")
-		if err := v.out.forge.Reopen(ctx, w.issue.Number); err != nil {
+		holds, known, err := v.releaseHolds(ctx, w, event)
+		if err != nil {
 			return err
 		}
-		v.history.reopened(w.issue.Number)
-	}
-	return v.note(ctx, w, job.CameBack, v.project.Writer.CameBack(w.request.URL, w.fate.Back))
-}
-
-func (h *history) reopened(number int) {
-	for key, issue := range h.issues {
-		if issue.Number == number {
-			issue.Open = true
-			h.issues[key] = issue
+		event.Release = v.Scrubber.Middle(event.Release, releaseLimit)
+		if holds {
+			seen.back = append(seen.back, event)
+			break
+		}
+		if !known && recent {
+			seen.unknown = append(seen.unknown, event)
 		}
 	}
-}
-
-// note says a finding once on the issue, and once in a summary.
-func (v *visit) note(ctx context.Context, w *watch, finding job.Finding, body string) error {
-	if w.fate.Has(finding) {
-		return nil
-	}
-	if err := v.out.forge.Comment(ctx, w.issue.Number, w.token(finding), body); err != nil {
-		return err
-	}
-	w.fate.Findings = append(w.fate.Findings, finding)
-	return v.tell(ctx, w)
-}
-
-// tell adds the last finding to the summary.
-func (v *visit) tell(ctx context.Context, w *watch) error {
-	w.fate.ToldIn = v.record.ID
-	v.summary.Aftermath = append(v.summary.Aftermath, job.Aftermath{
-		Finding: w.fate.Findings[len(w.fate.Findings)-1], Title: w.request.Title, MergeRequestURL: w.request.URL, IssueURL: w.issue.URL,
-	})
-	return v.saveFate(ctx, w.fate)
+	return err
 }

@@ -149,9 +149,9 @@ func (v *visit) fetchBase(ctx context.Context) (err error) {
 
 var errOwnReport = errors.New("this error is autofixd's own report, which it never takes as input")
 
-// task reads an error's latest event. No event gets further than this unredacted.
+// task reads an error's event. No event gets further than this unredacted.
 func (v *visit) task(ctx context.Context, listed job.Error) (job.Task, error) {
-	latest, err := v.project.Sentry.Latest(ctx, listed.ID)
+	latest, err := v.eventToFix(ctx, listed)
 	listed.Latest = latest
 	task := job.Task{Name: listed.ShortID, Error: v.Scrubber.Error(listed), Base: v.base, Parent: v.base.Commit, Earlier: v.earlierFix(ctx, listed.Key)}
 	switch {

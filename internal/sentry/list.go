@@ -64,15 +64,19 @@ func (c *Client) Errors(ctx context.Context, window job.Window) (Listing, error)
 		return len(listing.Errors) < MaxErrors
 	})
 	if errors.Is(err, ErrNotFound) && c.settings.Environment != "" {
-		return Listing{}, &job.Problem{Kind: job.Refused,
-			Cause:  fmt.Sprintf("the Sentry organisation %s has never seen the environment %q", project.org, c.settings.Environment),
-			Remedy: "Set sentry.environment to the name that your events carry, in the same case, or remove it."}
+		return Listing{}, c.unknownEnvironment(project)
 	}
 	if err != nil {
 		return Listing{}, err
 	}
 	listing.Truncated = listing.Truncated || unread
 	return listing, nil
+}
+
+func (c *Client) unknownEnvironment(project *project) error {
+	return &job.Problem{Kind: job.Refused,
+		Cause:  fmt.Sprintf("the Sentry organisation %s has never seen the environment %q", project.org, c.settings.Environment),
+		Remedy: "Set sentry.environment to the name that your events carry, in the same case, or remove it."}
 }
 
 // listQuery has no issue.category term: a server from before categories would

@@ -92,3 +92,22 @@ func (c *Client) Latest(ctx context.Context, id string) (*job.Occurrence, error)
 	}
 	return nil, nil
 }
+
+// Sighted fetches the event of a sighting, or its error's latest if Sentry no longer gives that one.
+func (c *Client) Sighted(ctx context.Context, sighting job.Sighting) (*job.Occurrence, error) {
+	project, err := c.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id := sighting.Key.SentryID()
+	if sighting.EventID != "" {
+		one, _, err := getJSON[event](ctx, c, call{address: project.issueEndpoint(id, "events/"+sighting.EventID+"/"), scope: scopeEvents})
+		if err == nil && one.recognised() {
+			return one.occurrence(), nil
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return c.Latest(ctx, id)
+}

@@ -3,12 +3,10 @@ package sentry
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"autofixd/internal/job"
@@ -17,11 +15,11 @@ import (
 // releasesRead bounds the requests for an error that many releases send.
 const releasesRead = 8
 
-var (
-	eventIDPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
-	// A hash stands alone in a version, or behind the g that `git describe` writes.
-	hashPart = regexp.MustCompile(`(?:^|[^0-9a-z])g?([0-9a-f]{7,40})\b`)
-)
+var eventIDPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// ErrDeleted means that Sentry no longer has an error. Its silence then proves
+// nothing, since a new event would start another.
+var ErrDeleted = errors.New("deleted in Sentry")
 
 // sighted is the little of an event that says when it came, and from where.
 type sighted struct {
@@ -31,19 +29,6 @@ type sighted struct {
 	Release     release
 }
 
-type release struct {
-	Version, Ref text
-	LastCommit   struct{ ID text }
-}
-
-func (r *release) UnmarshalJSON(data []byte) error {
-	type fields release
-	if json.Unmarshal(data, (*string)(&r.Version)) != nil {
-		_ = json.Unmarshal(data, (*fields)(r))
-	}
-	return nil
-}
-
 func (s sighted) tag(name string) string {
 	if i := slices.IndexFunc(s.Tags, func(tag job.Pair) bool { return tag.Name == name }); i >= 0 {
 		return s.Tags[i].Value
@@ -51,24 +36,19 @@ func (s sighted) tag(name string) string {
 	return ""
 }
 
-func (s sighted) version() string { return name(cmp.Or(string(s.Release.Version), s.tag("release"))) }
-
-// revisions lists what git may know the release by. A version is free text.
-func (s sighted) revisions() []string {
-	version := s.version()
-	names := []string{name(s.Release.LastCommit.ID), name(s.Release.Ref), version}
-	for _, match := range hashPart.FindAllStringSubmatch(strings.ToLower(version), -1) {
-		names = append(names, match[1])
-	}
-	bare := version[strings.LastIndex(version, "@")+1:]
-	unbuilt, _, _ := strings.Cut(bare, "+")
-	names = append(names, bare, "v"+bare, unbuilt, "v"+unbuilt)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "v" })
+// release falls back on the tag, which is all that a list or GlitchTip gives.
+func (s sighted) release() release {
+	s.Release.Version = cmp.Or(s.Release.Version, text(s.tag("release")))
+	return s.Release
 }
+
+// Environment is the one whose events count, or empty for all.
+func (c *Client) Environment() string { return c.settings.Environment }
 
 // Sightings returns an error's events after a time and in the configured
 // environment, whatever its status: the newest from each release among the
 // latest hundred, newest first. For a quiet error that takes one request.
+// After a merge in Sentry they are those of the surviving error.
 func (c *Client) Sightings(ctx context.Context, key job.Key, after time.Time) ([]job.Sighting, error) {
 	project, err := c.locate(ctx)
 	if err != nil {
@@ -81,35 +61,38 @@ func (c *Client) Sightings(ctx context.Context, key job.Key, after time.Time) ([
 	events, err := c.eventsAfter(ctx, project, id, after)
 	var sightings []job.Sighting
 	for _, event := range events {
-		sightings = append(sightings, job.Sighting{
-			Key: key, URL: project.page(id), Time: event.DateCreated.Time, Release: event.version(), Revisions: event.revisions(),
-		})
+		sighting := job.Sighting{Key: key, URL: project.page(id), Time: event.DateCreated.Time}
+		if environment := c.settings.Environment; project.glitchTip && environment != "" && event.tag("environment") != environment {
+			sighting.Elsewhere = true
+		} else {
+			sighting.Release, sighting.Revisions = name(event.release().Version), event.release().revisions()
+		}
+		if !project.glitchTip {
+			sighting.EventID = matching(eventIDPattern, event.EventID)
+		}
+		sightings = append(sightings, sighting)
 	}
 	return sightings, err
 }
 
 func (c *Client) eventsAfter(ctx context.Context, project *project, id string, after time.Time) ([]sighted, error) {
-	environment := c.settings.Environment
 	events := func(path string) call {
 		request := call{address: project.issueEndpoint(id, "events/"+path), scope: scopeEvents}
-		if environment != "" && !project.glitchTip {
-			request.query = url.Values{"environment": {environment}}
+		if c.settings.Environment != "" && !project.glitchTip {
+			request.query = url.Values{"environment": {c.settings.Environment}}
 		}
 		return request
 	}
 	latest, _, err := getJSON[sighted](ctx, c, events("latest/"))
 	switch {
 	case errors.Is(err, ErrNotFound):
-		return nil, nil
+		return c.withoutEvent(ctx, project, id, after)
 	case err != nil:
 		return nil, err
 	case latest.DateCreated.IsZero():
 		return nil, c.notTheAPI(nil)
 	case !latest.DateCreated.After(after):
 		return nil, nil
-	case project.glitchTip && environment != "" && latest.tag("environment") != environment:
-		// It may hide an event that counts, but its release says nothing of ours.
-		return []sighted{{DateCreated: latest.DateCreated}}, nil
 	case project.glitchTip:
 		return []sighted{latest}, nil
 	}
@@ -118,18 +101,43 @@ func (c *Client) eventsAfter(ctx context.Context, project *project, id string, a
 	if err != nil {
 		return nil, err
 	}
-	found := []sighted{latest}
+	found, versions := []sighted{latest}, []text{latest.release().Version}
 	for _, listed := range page {
-		known := slices.ContainsFunc(found, func(event sighted) bool { return event.version() == listed.version() })
+		version := listed.release().Version
+		known := listed.EventID == latest.EventID || slices.Contains(versions, version)
 		if known || len(found) == releasesRead || !listed.DateCreated.After(after) || matching(eventIDPattern, listed.EventID) == "" {
 			continue
 		}
 		// Only an event by itself names its release's commit.
 		whole, _, err := getJSON[sighted](ctx, c, events(string(listed.EventID)+"/"))
-		if err != nil {
+		if errors.Is(err, ErrNotFound) {
+			whole = listed
+		} else if err != nil {
 			return nil, err
 		}
-		found = append(found, whole)
+		found, versions = append(found, whole), append(versions, version)
 	}
 	return found, nil
+}
+
+// withoutEvent finds out why an error has no latest event. Sentry gives the same
+// answer for a deleted error, an unknown environment and events that have expired.
+func (c *Client) withoutEvent(ctx context.Context, project *project, id string, after time.Time) ([]sighted, error) {
+	one, err := c.fetchIssue(ctx, project, id)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil, ErrDeleted
+	case err != nil:
+		return nil, err
+	case !one.LastSeen.After(after):
+		return nil, nil
+	case c.settings.Environment == "" || project.glitchTip:
+		return []sighted{{DateCreated: one.LastSeen}}, nil
+	}
+	_, err = c.get(ctx, call{address: project.endpoint("issues/"), scope: scopeEvents,
+		query: url.Values{"project": {project.id}, "environment": {c.settings.Environment}, "limit": {"1"}}})
+	if errors.Is(err, ErrNotFound) {
+		err = c.unknownEnvironment(project)
+	}
+	return nil, err
 }

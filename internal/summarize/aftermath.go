@@ -2,68 +2,22 @@ package summarize
 
 import (
 	"fmt"
-	"strings"
-	"time"
 
 	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
-
-// Gone is the note for a fix whose errors have stayed away.
-func (w Writer) Gone(mergeRequestURL string, quiet time.Duration) string {
-	const day = 24 * time.Hour
-	span := quiet.String()
-	if quiet%day == 0 {
-		span = job.Count(int(quiet/day), "day")
-	}
-	return fmt.Sprintf("**Confirmed gone.** %s is merged, and Sentry has had no event of this error for %s.", theFix(mergeRequestURL), span)
-}
-
-// CameBack is the note for a fix that did not stop its errors.
-func (w Writer) CameBack(mergeRequestURL string, events []job.Sighting) string {
-	var items []string
-	for _, event := range events {
-		items = append(items, w.sighting(event))
-	}
-	return page{
-		fmt.Sprintf("**The error came back.** %s is merged, and a release that holds it has sent the error again.", theFix(mergeRequestURL)),
-		strings.Join(items, "\n"),
-		"A night may now try again, on a new branch and knowing the earlier change. Close this issue if it should not.",
-	}.String()
-}
-
-// UnknownRelease is the note for an event that may or may not be a recurrence.
-func (w Writer) UnknownRelease(mergeRequestURL string, event job.Sighting) string {
-	return page{
-		fmt.Sprintf("**Seen again, from a release that cannot be told.** %s is merged, and Sentry has had the error since. "+
-			"The repository does not show whether that release holds the fix, so this does not count as its return.", theFix(mergeRequestURL)),
-		w.sighting(event),
-		"Name releases by their commit's hash or tag, and keep the fix's commit message when you merge by hand.",
-	}.String()
-}
-
-func theFix(url string) string { return escape.Link("The fix", url) }
-
-func (w Writer) sighting(event job.Sighting) string {
-	line := "- " + escape.Link("The error in Sentry", event.URL)
-	if w.Public {
-		return line
-	}
-	line += event.Time.UTC().Format(", seen on 2 Jan 2006 at 15:04 MST")
-	if event.Release == "" {
-		return line + ", names no release"
-	}
-	return line + " in the release " + w.code(event.Release)
-}
 
 // finding returns a label and a sentence.
 func finding(found job.Finding) (label, sentence string) {
 	switch found {
 	case job.Gone:
-		return "Gone", "The error has stayed away since this fix was merged."
+		return "Gone", "The error has stopped since this fix was merged."
 	case job.CameBack:
-		return "Back", "The error came back from a release that holds this fix, so its issue was reopened."
+		return "Back", "The error came back from a release that holds this fix, so its issue is open again."
+	case job.UnknownReturn:
+		return "Unsure", "The error was seen again after it was confirmed gone, and it cannot be told whether that release holds the fix."
+	case job.Deleted:
+		return "Unsure", "Sentry no longer has the error, so this fix cannot be confirmed."
 	}
 	return "Unsure", "The error was seen after the merge, and it cannot be told whether that release holds the fix."
 }
@@ -94,14 +48,19 @@ func (c Chat) aftermath(message *job.Message, project job.ProjectReport) {
 	}
 }
 
-// cameBack counts the fixes that a run found to have failed.
-func cameBack(report job.Report) (count int) {
+// aftermathCounts counts the fixes that a run found to have worked or failed, as "2 gone".
+func aftermathCounts(report job.Report) (parts []string) {
+	tally := map[job.Finding]int{}
 	for _, project := range report.Projects {
 		for _, after := range project.Aftermath {
-			if after.Finding == job.CameBack {
-				count++
-			}
+			tally[after.Finding]++
 		}
 	}
-	return count
+	if count := tally[job.Gone]; count > 0 {
+		parts = append(parts, fmt.Sprint(count, " gone"))
+	}
+	if count := tally[job.CameBack]; count > 0 {
+		parts = append(parts, fmt.Sprint(count, " came back"))
+	}
+	return parts
 }

@@ -134,9 +134,7 @@ func outcomes(report job.Report) string {
 	add(job.IssueOnly, job.Count(tally[job.IssueOnly], "issue"))
 	add(job.Skipped, fmt.Sprint(tally[job.Skipped], " skipped"))
 	add(job.Failed, fmt.Sprint(tally[job.Failed], " failed"))
-	if back := cameBack(report); back > 0 {
-		parts = append(parts, fmt.Sprint(back, " came back"))
-	}
+	parts = append(parts, aftermathCounts(report)...)
 	return cmp.Or(strings.Join(parts, ", "), "nothing opened")
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -21,6 +22,9 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
 	body.section("Change", w.prose(c.Words.Change))
 	body.add(evidence...)
 	body.section("Impact", w.impact(c))
+	if earlier := c.Task.Earlier; earlier != nil {
+		body.add(escape.Link("An earlier change", earlier.MergeRequestURL) + " was merged, and the error came back.")
+	}
 	if turns := c.Fix.Ending.Turns; turns > 0 {
 		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
 	}

@@ -1,6 +1,7 @@
 package sentry
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 )
@@ -16,11 +17,26 @@ func (s *Server) events(r *http.Request) []object {
 	return events
 }
 
+func (s *Server) showLatestEvent(w http.ResponseWriter, r *http.Request) {
+	switch issue, events := s.byID[r.PathValue("id")], s.events(r); {
+	case issue == nil || !s.knowsAll(r.URL.Query()["environment"]):
+		notFound(w)
+	case issue.event == nil || len(events) == 0:
+		refuse(w, http.StatusNotFound, "No matching event found.")
+	default:
+		event := maps.Clone(events[0])
+		event["groupID"], event["projectID"] = issue.ID, issue.project.id
+		answer(w, http.StatusOK, event)
+	}
+}
+
 // listEvents names a release only in the tags, as Sentry does.
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) {
 	listed := []object{}
 	for _, event := range s.events(r) {
-		listed = append(listed, event.pick("eventID", "dateCreated", "title", "tags"))
+		if len(listed) < maxPageSize {
+			listed = append(listed, event.pick("eventID", "dateCreated", "title", "tags"))
+		}
 	}
 	answer(w, http.StatusOK, listed)
 }

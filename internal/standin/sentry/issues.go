@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ type Issue struct {
 	Usual int
 	// Event is in the API's shape or an SDK's. Without one the issue's events have expired.
 	Event json.RawMessage
+	// LastCommit and Ref are what the team has told Sentry of the release of an SDK's Event.
+	LastCommit, Ref string
 }
 
 type project struct {
@@ -73,7 +76,7 @@ func (s *Server) Add(projectSlug string, issue Issue) Issue {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	added := &record{Issue: issue, project: s.ensureProject(projectSlug)}
-	for next := 1001 + len(s.issues); added.ID == ""; next++ {
+	for next := 1001 + s.added; added.ID == ""; next++ {
 		if s.byID[strconv.Itoa(next)] == nil {
 			added.ID = strconv.Itoa(next)
 		}
@@ -83,6 +86,7 @@ func (s *Server) Add(projectSlug string, issue Issue) Issue {
 		added.ShortID, added.FirstSeen = cmp.Or(added.ShortID, old.ShortID), cmp.Or(added.FirstSeen, old.FirstSeen)
 	} else {
 		added.project.issues++
+		s.added++
 	}
 	added.fillIn(s.now())
 	s.environments[added.Environment] = true
@@ -108,6 +112,12 @@ func (r *record) fillIn(now time.Time) {
 	}
 	if r.Event != nil {
 		r.event = apiEvent(r.Event, r.LastSeen)
+	}
+	if release := asObject(r.event["release"]); r.LastCommit != "" {
+		release["lastCommit"] = object{"id": r.LastCommit}
+	}
+	if release := asObject(r.event["release"]); r.Ref != "" {
+		release["ref"] = r.Ref
 	}
 	r.tags = map[string]string{}
 	for _, tag := range r.event.objects("tags") {
@@ -138,6 +148,26 @@ func (s *Server) Resolve(id string) {
 		panic(fmt.Sprintf("the Sentry stand-in has no issue %q", id))
 	}
 	s.byID[id].resolved = true
+}
+
+// Delete removes an issue and its events.
+func (s *Server) Delete(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.remove(id)
+}
+
+// Merge removes an issue, and has its id lead to another, as Sentry does. Its events are not moved.
+func (s *Server) Merge(id, into string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.remove(id)
+	s.byID[id] = s.byID[into]
+}
+
+func (s *Server) remove(id string) {
+	s.issues = slices.DeleteFunc(s.issues, func(issue *record) bool { return issue.ID == id })
+	delete(s.byID, id)
 }
 
 // RenameProject changes a project's slug, and with it its issues' short ids.

@@ -28,6 +28,7 @@ type Server struct {
 	requests     int
 	projects     []*project
 	issues       []*record
+	added        int
 	byID         map[string]*record
 	environments map[string]bool
 	notes        map[string][]note

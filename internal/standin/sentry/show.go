@@ -34,20 +34,6 @@ func (s *Server) showShortID(w http.ResponseWriter, r *http.Request) {
 	notFound(w)
 }
 
-func (s *Server) showLatestEvent(w http.ResponseWriter, r *http.Request) {
-	issue, environments := s.byID[r.PathValue("id")], r.URL.Query()["environment"]
-	switch {
-	case issue == nil || !s.knowsAll(environments):
-		notFound(w)
-	case issue.event == nil || !issue.isIn(environments):
-		refuse(w, http.StatusNotFound, "No matching event found.")
-	default:
-		event := maps.Clone(issue.event)
-		event["groupID"], event["projectID"] = issue.ID, issue.project.id
-		answer(w, http.StatusOK, event)
-	}
-}
-
 func (s *Server) knowsAll(environments []string) bool {
 	return !slices.ContainsFunc(environments, func(name string) bool { return !s.environments[name] })
 }

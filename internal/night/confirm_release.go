@@ -6,25 +6,32 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/summarize"
 )
 
 const (
-	releaseLimit     = 200
-	earlierDiffLimit = 12_000
+	releaseLimit = 200
+	// mergeSkew is how much later than a forge's time of a merge its commit may be dated.
+	mergeSkew = time.Minute
 )
 
 // releaseHolds reports whether the release that sent an event holds a merged fix,
 // and whether git can tell.
 func (v *visit) releaseHolds(ctx context.Context, w *watch, event job.Sighting) (holds, known bool, err error) {
+	if len(event.Revisions) == 0 {
+		return false, false, nil
+	}
 	merged, err := v.mergedAs(ctx, w)
 	if err != nil {
 		return false, false, err
 	}
-	release, err := v.mirror.Resolve(ctx, event.Revisions)
+	if v.watching.releases == nil {
+		if v.watching.releases, err = v.mirror.Releases(ctx); err != nil {
+			return false, false, err
+		}
+	}
+	release, err := v.watching.releases.Resolve(ctx, event.Revisions)
 	if release == "" || err != nil {
 		return false, false, err
 	}
@@ -65,41 +72,21 @@ func (w *watch) isFix(message string) bool {
 	return summarize.CommitFixes(strings.ReplaceAll(message, "\n    ", "\n"), w.keys[0])
 }
 
-// writtenAfter is a time before a fix's commits were written, and after those of
-// any earlier fix for its error, whose messages are alike.
+// writtenAfter is a time before a fix's commits were written, and after those of any
+// earlier fix for its error. Their messages are alike, revisions and squashes too.
 func (h *history) writtenAfter(w *watch) time.Time {
 	after := w.request.Created.Add(-longestWindow)
 	for _, earlier := range h.allMergeRequests {
-		if earlier.Number < w.request.Number && slices.Contains(earlier.Keys, w.keys[0]) && earlier.Created.After(after) {
-			after = earlier.Created
+		if earlier.Number >= w.request.Number || !slices.Contains(earlier.Keys, w.keys[0]) {
+			continue
+		}
+		finished := earlier.Created
+		if merged := h.fates[earlier.URL].Merged; !merged.IsZero() && merged.Before(w.request.Created) {
+			finished = merged.Add(mergeSkew)
+		}
+		if finished.After(after) {
+			after = finished
 		}
 	}
 	return after
-}
-
-// returned reports whether an error has come back after its last fix and is owed
-// another attempt. Closing its issue says that it is not.
-func (h *history) returned(key job.Key) bool {
-	request := h.mergeRequests[key]
-	fate := h.fates[request.URL]
-	_, back := fate.Recurrence(key)
-	return back && request.State == forge.Merged && h.issues[key].Open && !slices.Contains(fate.Retried, key) &&
-		!slices.ContainsFunc(h.casesByKey[key], func(c *job.Case) bool { return c.Stage == job.StagePublished && c.Opened.After(fate.Merged) })
-}
-
-// earlierFix is what the next attempt is told of an error that has returned, and nil for any other.
-func (v *visit) earlierFix(ctx context.Context, key job.Key) *job.EarlierFix {
-	w := v.history.watchOf(v.history.mergeRequests[key])
-	if w == nil || !v.history.returned(key) {
-		return nil
-	}
-	event, _ := w.fate.Recurrence(key)
-	earlier := &job.EarlierFix{MergeRequestURL: w.request.URL, Merged: w.fate.Merged, Release: event.Release, Seen: event.Time}
-	commit, err := v.mergedAs(ctx, w)
-	if commit != "" && err == nil {
-		earlier.Diff, err = v.mirror.Introduced(ctx, commit, w.isFix)
-		earlier.Diff = clip.Middle(v.Scrubber.Hide(earlier.Diff), earlierDiffLimit)
-	}
-	v.troubleWatching(ctx, err)
-	return earlier
 }
