@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/state"
@@ -50,16 +51,19 @@ type Outcomes struct {
 
 func counts() []string {
 	return []string{
-		"Every attempt in this data folder counts, under the model that fixes. Dry runs do not.",
-		"Merged, declined, gone and came back are as of the last run. A fix that came back is not also gone.",
+		"Each attempt in this data folder counts under its project and the model that fixes. Dry runs do not count.",
+		"Merged, declined, gone and came back are as of the last run. An error that was seen again is no longer gone.",
 		"The time is the median from an error's first event to its first merge request.",
-		"Cached is the share of input tokens. The cost is that of all attempts and revisions, merged or not, without triage that chose nothing.",
+		"Cached is the share of input tokens that came from the cache.",
+		"The cost is that of all attempts and revisions, merged or not, without triage that chose nothing.",
 	}
 }
 
 type attempt struct {
 	*job.Case
 	fate job.Fate
+	// firstProposal means that it opened its error's first merge request.
+	firstProposal bool
 }
 
 // Read counts the attempts of those projects.
@@ -78,8 +82,12 @@ func Read(ctx context.Context, store *state.Store, projects []string) (Stats, er
 		if err != nil {
 			return Stats{}, err
 		}
+		proposed := map[job.Key]bool{}
 		for _, c := range slices.Concat(cases, revisions) {
-			all = append(all, attempt{c, fates[c.MergeRequestURL]})
+			all = append(all, attempt{c, fates[c.MergeRequestURL], !c.Proposed.IsZero() && !proposed[c.Task.Error.Key] && c.Task.Earlier == nil})
+			for _, covered := range c.Errors() {
+				proposed[covered.Key] = proposed[covered.Key] || !c.Proposed.IsZero()
+			}
 			// A second case that adopted this merge request must not count it again.
 			delete(fates, c.MergeRequestURL)
 		}
@@ -117,8 +125,8 @@ func sum(name string, attempts []attempt) Figures {
 		figures.Attempts++
 		figures.Outcomes.add(one.Case)
 		figures.addFate(one.fate)
-		if first := one.Task.Error.FirstSeen; !first.IsZero() && !one.Proposed.IsZero() && one.Task.Earlier == nil {
-			waits = append(waits, max(one.Proposed.Sub(first).Seconds(), 0))
+		if first := one.Task.Error.FirstSeen; one.firstProposal && !first.IsZero() {
+			waits = append(waits, max(one.Proposed.Sub(first), 0).Round(time.Second).Seconds())
 		}
 	}
 	figures.CostUSD, figures.USDPerMergedFix = cost.USD(), ratio(cost.USD(), figures.Merged)
@@ -152,7 +160,7 @@ func (f *Figures) addFate(fate job.Fate) {
 		f.Declined++
 	case fate.Has(job.CameBack):
 		f.CameBack++
-	case fate.Has(job.Gone):
+	case fate.StaysGone():
 		f.ConfirmedGone++
 	}
 }
