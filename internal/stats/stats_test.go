@@ -58,9 +58,9 @@ func (b *books) read(projects ...string) stats.Stats {
 }
 
 // proposed is a Ready fix of an error, some hours after its first event.
-func proposed(url string, key job.Key, hours time.Duration) job.Case {
+func proposed(url string, key job.Key, hours int) job.Case {
 	first := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	return job.Case{MergeRequestURL: url, Proposed: first.Add(hours * time.Hour), Verdict: job.Verdict{Outcome: job.Ready},
+	return job.Case{MergeRequestURL: url, Proposed: first.Add(time.Duration(hours) * time.Hour), Verdict: job.Verdict{Outcome: job.Ready},
 		Task: job.Task{Error: job.Error{Key: key, FirstSeen: first}}}
 }
 
