@@ -1,8 +1,10 @@
 # Copy this to autofixd.yaml, and .env.example to .env. docs/config.md has every key.
-# All but the projects block is optional, and shows the defaults.
+# All but the projects block is optional, and shows the defaults. What is commented out is off.
 
 schedule: "0 0 * * *"
 timezone: UTC
+# follow_up: "30 * * * *" # also answer reviews and watch merged fixes between the nights
+confirm_after: 7d # how long a fixed error must stay away to count as gone
 data_dir: ./data # state, lock and logs: keep it
 work_dir: ./work # mirrors, workspaces and caches: safe to delete
 
@@ -15,6 +17,9 @@ limits:
   open_merge_requests: 5
   usd_per_fix: 2
   usd_per_day: 5 # for all projects together
+
+# web:
+#   listen: 8080 # the page, on loopback; in the container write 0.0.0.0:8080
 
 projects:
   - name: shop

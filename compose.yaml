@@ -9,6 +9,8 @@ services:
     # Time to end the running commands and record how far the run came.
     stop_grace_period: 1m
     env_file: .env
+    # For the page, with `web: {listen: "0.0.0.0:8080"}` in the config:
+    # ports: ["127.0.0.1:8080:8080"]
     volumes:
       - type: bind
         source: ./autofixd.yaml
@@ -21,6 +23,8 @@ services:
       - work:/autofixd/work
       # For `signals`, such as `tail -n 200 /host/app.log`:
       # - /var/log/shop:/host:ro
+      # For `setup_files`, a NAME_FILE or a CA's certificate under ./secrets:
+      # - ./secrets:/autofixd/secrets:ro
     cap_drop:
       - ALL
     security_opt:
