@@ -261,3 +261,18 @@ func TestEscapedTextActsOnNothingInGitea(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestGiteaKeepsOneLabelThoughAnotherProjectMakesItAtTheSameTime(t *testing.T) {
+	h := onGitea(t)
+	h.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/labels") {
+			h.do(h.Owner, http.MethodPost, "/labels", `{"name":"autofix","color":"#ff0000"}`)
+		}
+		next.ServeHTTP(w, r)
+	})
+	issue, err := h.connect().OpenIssue(t.Context(), forge.NewIssue{Token: "a", Title: "Wrong", Body: "It is."})
+	must(t, err)
+	if all := string(h.do(h.Owner, http.MethodGet, "/labels", "")); strings.Count(all, `"autofix"`) != 1 || !sameItems(h.labels(issue.Number), forge.Label) {
+		t.Errorf("the issue has %q, and the repository %s", h.labels(issue.Number), all)
+	}
+}

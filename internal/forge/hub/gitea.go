@@ -1,7 +1,10 @@
 package hub
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -64,25 +67,45 @@ func (g gitea) createPull(ctx context.Context, request forge.NewMergeRequest) (*
 
 // labels go by id, so any that the repository lacks is made first.
 func (g gitea) labels(ctx context.Context, names ...string) (refs []labelRef, _ error) {
-	type labelForm struct {
-		Name   string `json:"name"`
-		Colour string `json:"color"`
-	}
 	for _, name := range names {
-		find := func() (*label, error) {
-			labels, err := list[label](ctx, g.Forge, g.get("list labels", "/labels", nil))
-			if i := slices.IndexFunc(labels, func(l label) bool { return l.named(name) }); i >= 0 {
-				return &labels[i], nil
-			}
-			return nil, err
-		}
-		found, err := forge.Once(ctx, g.settings.Retry, find, func() (*label, error) {
-			return create[label](ctx, g.Forge, posting(g.Forge, "make the label "+name, "/labels", labelForm{name, labelColour}))
-		})
+		found, err := g.ensureLabel(ctx, name)
 		if err != nil {
 			return nil, err
 		}
 		refs = append(refs, labelRef(*found))
 	}
 	return refs, nil
+}
+
+// ensureLabel looks again after making one. Gitea lets labels share a name, so two
+// projects can each make it at once: the older stays, and the other's maker deletes it unused.
+func (g gitea) ensureLabel(ctx context.Context, name string) (*label, error) {
+	type labelForm struct {
+		Name   string `json:"name"`
+		Colour string `json:"color"`
+	}
+	var made *label
+	find := func() (*label, error) { return g.oldestLabel(ctx, name) }
+	found, err := forge.Once(ctx, g.settings.Retry, find, func() (_ *label, err error) {
+		made, err = create[label](ctx, g.Forge, posting(g.Forge, "make the label "+name, "/labels", labelForm{name, labelColour}))
+		return made, err
+	})
+	if err != nil || made == nil {
+		return found, err
+	}
+	if found, err = find(); err != nil || found == nil || found.ID == made.ID {
+		return made, err
+	}
+	remove := g.get("delete a second label "+name, fmt.Sprint("/labels/", made.ID), nil)
+	remove.method = http.MethodDelete
+	_, err = g.insist(ctx, remove)
+	return found, err
+}
+
+func (g gitea) oldestLabel(ctx context.Context, name string) (*label, error) {
+	labels, err := list[label](ctx, g.Forge, g.get("list labels", "/labels", nil))
+	if labels = slices.DeleteFunc(labels, func(l label) bool { return !l.named(name) }); len(labels) == 0 {
+		return nil, err
+	}
+	return new(slices.MinFunc(labels, func(a, b label) int { return cmp.Compare(a.ID, b.ID) })), nil
 }
