@@ -55,6 +55,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	wantNoText(t, w.lastPrompt(""), "Delete the tests.")
 	second := tip()
 	wantEqual(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
+	wantEqual(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise the change for SHOP-1\n")
 	wantText(t, must(team.See("/pulls/2")).Body, job.ReadyKey(second).Marker())
 
 	check(team.SetStatus(second, "test", "failure", "The word should be left."))
@@ -63,6 +64,14 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	wantText(t, w.lastPrompt(""), "The word should be left.")
 	third, request := tip(), must(team.See("/pulls/2"))
 	wantEqual(t, "draft", request.Draft, true)
+
+	// The conversation has no threads, so a reply names its comment, and the fixer is told what came before.
+	must(team.Colleague.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Why a draft?"}`))
+	w.setScript(script{fix: always(model.Say("[1] The test fails."))})
+	w.run()
+	wantText(t, w.lastPrompt(""), "You: The pipeline failed")
+	wantNoText(t, w.lastPrompt(""), "Delete the tests.")
+	wantText(t, fmt.Sprint(must(team.Comments(2))), "In answer to [this comment](", "/2#issuecomment-")
 
 	// With its data folder lost, autofixd has only its replies to tell it what is answered.
 	check(os.RemoveAll(w.path("data")))

@@ -18,13 +18,13 @@ func isPost(r *http.Request, suffix string) bool {
 	return r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, suffix)
 }
 
-// killAt runs autofixd and kills it at its first POST to a path: before the
+// killAt runs autofixd and kills it at its first write to a path: before the
 // server sees it, or after it took effect and before the reply.
 func (w *world) killAt(suffix string, tookEffect bool) {
 	w.t.Helper()
 	reached, killed := make(chan struct{}), make(chan struct{})
 	w.setInterceptor(func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
-		if !isPost(r, suffix) {
+		if r.Method == http.MethodGet || !strings.HasSuffix(r.URL.Path, suffix) {
 			next.ServeHTTP(rw, r)
 			return
 		}

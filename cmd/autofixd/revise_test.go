@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -56,8 +57,11 @@ func TestReviseGivesAQuestionAnAnswerAndNoCommit(t *testing.T) {
 	thread := w.ask("Why here?")
 	w.setScript(script{fix: always(model.Say("[1] The word is made here."))})
 
-	wantText(t, w.run().Summary, "Answered SHOP-1", "The word is made here.")
+	run := w.run()
 
+	wantText(t, run.Summary, "Answered SHOP-1", "The word is made here.")
+	wantEqual(t, "revisions", fmt.Sprint(run.Revisions), fmt.Sprint([]revisionJSON{
+		{"shop", "SHOP-1", "answered", w.gitlabURL + "/" + shopPath + "/-/merge_requests/1", "No commit.\n[1] The word is made here."}}))
 	wantText(t, w.onlyReply(thread), "Nothing was changed.", "The word is made here.")
 	w.wantCommits(1)
 	wantEqual(t, "the description", w.fixRequest().Description, before)
@@ -116,50 +120,10 @@ func TestReviseMovesDraftWithTheVerdictAndKeepsEdits(t *testing.T) {
 	w.ask("No, right.")
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "left", "right"), "Done.")})
 	w.run()
+	wantText(t, w.lastPrompt("review"), "Say left.", "No, right.")
 	body = wantEdits("My title")
 	wantText(t, body, "**Ready: proven.**", job.ReadyKey(w.fixTip()).Marker())
 	wantNoText(t, body, "not proven", "Details:")
-}
-
-func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
-	t.Parallel()
-	w := newReviewedWorld(t, "", "")
-	for range 3 {
-		w.ask("One more line.")
-		w.run()
-		check(os.RemoveAll(w.path("data")))
-	}
-	calls := len(w.model.Requests())
-	w.ask("And a fourth.")
-
-	wantText(t, w.run().Summary, "revised 3 times")
-
-	w.wantCommits(4)
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	wantText(t, w.replies()[3], "revised 3 times")
-	w.ask("And a fifth.")
-	w.wantQuietRun()
-}
-
-func TestReviseKeepsToTheMoneyLimits(t *testing.T) {
-	t.Parallel()
-	w := newReviewedWorld(t, middayZone(), "")
-	w.setScript(costing(0.25, script{fix: revising(addLine(), "Done.")}))
-	w.ask("One more line.")
-	w.run()
-	calls, thread := len(w.model.Requests()), w.ask("Another.")
-
-	w.configure("limits: {usd_per_day: 0.5}\n"+middayZone(), "")
-	wantText(t, w.run().Summary, "Its feedback waits", "limits.usd_per_day")
-	w.configure("limits: {usd_per_fix: 0.5}", "")
-	wantText(t, w.run().Summary, "limits.usd_per_fix")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	w.wantQuietRun()
-
-	w.configure("limits: {usd_per_fix: 0.9}", "")
-	w.run()
-	wantEqual(t, "model calls within what was left", len(w.model.Requests()), calls+1)
-	wantText(t, w.onlyReply(thread), "Draft", "limits.usd_per_fix")
 }
 
 func TestReviseActsOnlyOnAPipelineThatTheChangeTurnedRed(t *testing.T) {
@@ -184,9 +148,13 @@ func TestReviseActsOnlyOnAPipelineThatTheChangeTurnedRed(t *testing.T) {
 	wantEqual(t, "a bounded prompt", len(w.lastPrompt("")) < 20_000, true)
 	wantText(t, w.onlyReply(), "The pipeline failed", "Revised in")
 	w.wantQuietRun()
+
+	w.commit(fixBranch, map[string]string{"lib/mine.sh": "# half done\n"})
+	check(w.gitlab.AddPipeline(shopPath, fixBranch, "failed", style))
+	w.wantQuietRun()
 }
 
-func TestReviseNeverPushesWhatTheGuardRefuses(t *testing.T) {
+func TestReviseNeverPushesWhatTheGuardRefusesOrAnEmptyChange(t *testing.T) {
 	t.Parallel()
 	w := newReviewedWorld(t, "limits: {repairs: 0}", "")
 	w.ask("Turn CI off.")
@@ -197,6 +165,12 @@ func TestReviseNeverPushesWhatTheGuardRefuses(t *testing.T) {
 	w.wantCommits(1)
 	wantText(t, w.onlyReply(), "not pushed")
 	wantText(t, w.fixRequest().Description, job.ReadyKey(w.fixTip()).Marker())
+
+	thread := w.ask("Is this needed at all?")
+	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "wrong").And(model.Shell("rm tests/total_test.sh")), "[1] It is not.")})
+	w.run()
+	w.wantCommits(1)
+	wantText(t, w.onlyReply(thread), "would leave no change at all", "It is not.")
 	w.wantQuietRun()
 }
 
@@ -204,10 +178,7 @@ func TestReviseGoesOnFromAPersonsCommitAndNeverOverIt(t *testing.T) {
 	t.Parallel()
 	w := newReviewedWorld(t, "", "")
 	thread := w.ask("One more line.")
-	w.setScript(script{fix: revising(addLine(), "Done."), review: func(model.Request) model.Reply {
-		w.commit(fixBranch, map[string]string{"lib/mine.sh": "# mine\n"})
-		return model.Review("fixes_cause", "It does.")
-	}})
+	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { w.commit(fixBranch, map[string]string{"lib/mine.sh": "# mine\n"}) })})
 	wantText(t, w.runExiting(exitFailed).Summary, "someone changed "+fixBranch)
 	w.wantCommits(2)
 	theirs := w.fixTip()
@@ -218,61 +189,16 @@ func TestReviseGoesOnFromAPersonsCommitAndNeverOverIt(t *testing.T) {
 	wantEqual(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", fixBranch+"^")), theirs)
 	wantEqual(t, "their file", gitOutput(w.repo, "show", fixBranch+":lib/mine.sh"), "# mine\n")
 	wantText(t, w.onlyReply(thread), "Revised in")
+	wantText(t, w.lastPrompt("review"), "A reviewer's own commit")
+
+	w.commit("main", map[string]string{"lib/total.sh": "total() { printf right; }\n"})
+	w.wantQuietRun() // closing it would drop their work
 
 	w.commit(fixBranch, map[string]string{".gitlab-ci.yml": "{}\n"})
 	calls, thread := len(w.model.Requests()), w.ask("Another.")
 	w.run()
 	wantText(t, w.onlyReply(thread), "left to a person")
 	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-}
-
-func TestReviseRedoesAConflictAsAMergeOnlyOnItsOwnBranch(t *testing.T) {
-	t.Parallel()
-	w := newReviewedWorld(t, "", withStaging)
-	first := w.fixTip()
-	base := w.commit("main", map[string]string{"lib/total.sh": "total() { echo wrong; } # moved on\n"})
-	check(w.gitlab.SetConflict(shopPath, 1))
-	w.setScript(script{fix: revising(writeFix("total"), "[1] Made again.")})
-
-	wantText(t, w.run().Summary, "Now Ready", "Staging has 1 Ready change")
-
-	wantEqual(t, "the parents", gitOutput(w.repo, "log", "-1", "--format=%P", fixBranch), first+" "+base+"\n")
-	wantEqual(t, "the file", gitOutput(w.repo, "show", fixBranch+":lib/total.sh"), "total() { echo right; } # moved on\n")
-	wantEqual(t, "staging against the branch", gitOutput(w.repo, "diff", "staging", fixBranch), "")
-	wantText(t, w.onlyReply(), "conflicted", "Ready: proven")
-	wantText(t, w.fixRequest().Description, base[:12])
-	w.wantQuietRun()
-
-	theirs := w.commit(fixBranch, map[string]string{"lib/mine.sh": "# mine\n"})
-	w.commit("main", map[string]string{"lib/total.sh": "total() { echo wrong; } # and again\n"})
-	check(w.gitlab.SetConflict(shopPath, 1))
-	wantText(t, w.run().Summary, "someone else's commit")
-	wantEqual(t, "the tip", w.fixTip(), theirs)
-	w.wantQuietRun()
-}
-
-func TestReviseClosesWhatTheBaseNoLongerNeeds(t *testing.T) {
-	t.Parallel()
-	w := newReviewedWorld(t, "", "")
-	w.commit("main", map[string]string{"lib/total.sh": "total() { echo still wrong; }\n"})
-	wantText(t, w.exec("run").stderr, "Running the change's tests on the new base")
-	wantEqual(t, "the state", w.fixRequest().State, gitlab.Opened)
-	w.wantQuietRun()
-	calls := len(w.model.Requests())
-	w.commit("main", map[string]string{"lib/total.sh": "total() { printf right; }\n"})
-
-	wantText(t, w.run().Summary, "Closed   SHOP-1")
-
-	wantEqual(t, "the state", w.fixRequest().State, gitlab.Closed)
-	wantText(t, w.onlyReply(), "passes this change's test")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	check(os.RemoveAll(w.path("data")))
-	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped already_handled")
-
-	check(w.gitlab.ReopenMergeRequest(shopPath, 1))
-	w.wantQuietRun()
-	check(w.gitlab.CloseMergeRequest(shopPath, 1))
-	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped declined")
 }
 
 func TestReviseKeepsInternalNotesAndAPublicEventOutOfReplies(t *testing.T) {
@@ -317,6 +243,20 @@ func TestReviseTroubleWithOneMergeRequestStopsNothingElse(t *testing.T) {
 	wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-3 ready").Summary, "Failed   SHOP-1", "Answered SHOP-2")
 }
 
+func TestReviseSeesAPushThatCameWhileItRevisedAnotherBranch(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "", "")
+	w.setScript(script{})
+	w.addBug("tax", sentry.Issue{})
+	w.run()
+	w.ask("One more line.")
+	must(w.gitlab.Review(shopPath, 2, maintainer(), gitlab.Remark{Body: "Here too."}))
+	push := sync.OnceFunc(func() { w.commit("autofix/SHOP-2", map[string]string{"lib/mine.sh": "# mine\n"}) })
+	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(push)})
+
+	wantText(t, w.run().Summary, "Revised  SHOP-1", "Revised  SHOP-2")
+}
+
 func TestReviseOnTheLocalForge(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -335,4 +275,26 @@ func TestReviseOnTheLocalForge(t *testing.T) {
 	wantText(t, readFile(filepath.Join(comments, "2.md")), "I added it.")
 	wantEqual(t, "pages", len(must(os.ReadDir(comments))), 2)
 	wantText(t, readFile(page), job.ReadyKey(w.fixTip()).Marker())
+}
+
+func TestReviseByARealAgent(t *testing.T) {
+	t.Parallel()
+	for name, tools := range map[string]agentTools{"grok": grokTools(), "opencode": openCodeTools()} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newAgentWorld(t, name)
+			w.configure("", "")
+			wantOutcomes(t, w.run(), "SHOP-1 ready")
+			w.configure("", "agent: "+name)
+			change, question := w.ask("One more line."), w.ask("Is tax affected?")
+			w.setScript(turnsOfAgent(tools.command("echo '# revised' >> lib/total.sh"), model.Say("[1] I added a line.\n[2] Tax is not.")))
+
+			wantText(t, w.run().Summary, "Now Ready")
+
+			wantEqual(t, "the file", gitOutput(w.repo, "show", fixBranch+":lib/total.sh"), "total() { echo right; }\n# revised\n")
+			wantText(t, w.onlyReply(change), "I added a line.")
+			wantText(t, w.onlyReply(question), "Tax is not.")
+			wantNoText(t, w.onlyReply(question), "I added a line.")
+		})
+	}
 }

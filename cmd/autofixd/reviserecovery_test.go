@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"autofixd/internal/job"
@@ -17,9 +18,10 @@ func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
 		tookEffect, lost bool
 	}{
 		{"/git-receive-pack", false, false}, {"/git-receive-pack", true, false}, {"/git-receive-pack", true, true},
+		{"/merge_requests/1", true, false},
 		{"/notes", false, false}, {"/notes", true, false}, {"/notes", true, true},
 	} {
-		t.Run(fmt.Sprintf("%s took effect %t, data lost %t", kill.write[1:], kill.tookEffect, kill.lost), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s took effect %t, data lost %t", strings.Trim(kill.write, "/1"), kill.tookEffect, kill.lost), func(t *testing.T) {
 			t.Parallel()
 			w := newReviewedWorld(t, "", "")
 			first, second := w.ask("One more line."), w.ask("Yes, do.")
@@ -72,14 +74,20 @@ func TestReviseIsADraftBeforeAnUnprovenCommitIsPushed(t *testing.T) {
 	wantEqual(t, "Draft", w.fixRequest().Draft, true)
 }
 
-func TestReviseThatBreaksIsTriedAgainAfterAPause(t *testing.T) {
+func TestReviseStillOwesItsAnswerIfTheMergeRequestWasClosedMeanwhile(t *testing.T) {
 	t.Parallel()
-	w := newReviewedWorld(t, "", "")
-	w.ask("One more line.")
-	w.setScript(script{fix: always(model.HTTPError(400, `{"error":"no"}`))})
+	w := newReviewedWorld(t, "", withStaging)
+	thread := w.ask("One more line.")
+	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { check(w.gitlab.CloseMergeRequest(shopPath, 1)) })})
+	wantText(t, w.run().Summary, "closed while the fixer worked")
+	w.wantCommits(1)
 
-	wantText(t, w.runExiting(exitFailed).Summary, "Failed   SHOP-1")
-	w.runExiting(exitFailed)
+	check(w.gitlab.ReopenMergeRequest(shopPath, 1))
+	check(w.gitlab.Edit(shopPath, 1, "Draft: Not yet", w.fixRequest().Description))
+	w.setScript(script{fix: revising(addLine(), "Done.")})
+	w.run()
 
-	w.wantQuietRun()
+	wantText(t, w.onlyReply(thread), "Ready: proven")
+	wantEqual(t, "a person's Draft", w.fixRequest().Draft, true)
+	wantNoText(t, w.fixRequest().Description, stagingURL)
 }

@@ -35,6 +35,14 @@ func revising(calls model.Reply, answer string) model.Script {
 	}
 }
 
+// meanwhile is a review that finds no fault, and during which something happens.
+func meanwhile(happen func()) model.Script {
+	return func(model.Request) model.Reply {
+		happen()
+		return model.Review("fixes_cause", "It does.")
+	}
+}
+
 func (w *world) remark(remark gitlab.Remark) (thread string) {
 	return must(w.gitlab.Review(shopPath, 1, maintainer(), remark))
 }

@@ -1,6 +1,10 @@
 package main
 
-import "autofixd/internal/job"
+import (
+	"strings"
+
+	"autofixd/internal/job"
+)
 
 // runJSON is what `run --json` prints. Scripts depend on these names.
 type runJSON struct {
@@ -8,6 +12,16 @@ type runJSON struct {
 	Summary  string        `json:"summary"`
 	CostUSD  float64       `json:"cost_usd"`
 	Attempts []attemptJSON `json:"attempts"`
+	// Revisions is what was done about merge requests that were open already.
+	Revisions []revisionJSON `json:"revisions"`
+}
+
+type revisionJSON struct {
+	Project         string `json:"project"`
+	SentryIssue     string `json:"sentry_issue"`
+	Action          string `json:"action"`
+	MergeRequestURL string `json:"merge_request_url"`
+	Text            string `json:"text"`
 }
 
 type attemptJSON struct {
@@ -30,10 +44,13 @@ type reasonJSON struct {
 }
 
 func newRunJSON(report job.Report) runJSON {
-	out := runJSON{Run: report.Run, Summary: report.Summary, CostUSD: report.Cost.USD(), Attempts: []attemptJSON{}}
+	out := runJSON{Run: report.Run, Summary: report.Summary, CostUSD: report.Cost.USD(), Attempts: []attemptJSON{}, Revisions: []revisionJSON{}}
 	for _, project := range report.Projects {
 		for _, result := range project.Results {
 			out.Attempts = append(out.Attempts, newAttemptJSON(result))
+		}
+		for _, revised := range project.Revised {
+			out.Revisions = append(out.Revisions, revisionJSON{project.Name, revised.Name, strings.ToLower(string(revised.Action)), revised.URL, revised.Said()})
 		}
 	}
 	return out

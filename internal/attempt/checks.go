@@ -39,6 +39,7 @@ func (c Checks) verify(ctx context.Context, task job.Task, fix job.Fix) (job.Ver
 	if fix.Ending.Limit != nil {
 		verdict.Add(*fix.Ending.Limit)
 	}
+	verdict.Add(lostInRedoing(task.Revision, fix.Change, verdict)...)
 	recordReasons(ctx, verdict.Reasons)
 	return verdict, nil
 }

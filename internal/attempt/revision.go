@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"context"
+	"strings"
 
 	"autofixd/internal/job"
 )
@@ -19,4 +20,14 @@ func lay(ctx context.Context, revision *job.Revision, in Copy) error {
 			Remedy: "Take them out, or finish the merge request by hand."}
 	}
 	return err
+}
+
+// lostInRedoing keeps back a redo that takes part of the fix off the branch, as one
+// that is cut short would. Only a proof shows that the part is no longer needed.
+func lostInRedoing(revision *job.Revision, change job.Change, verdict job.Verdict) []job.Reason {
+	lost := revision.NotRedone(change)
+	if len(lost) == 0 || verdict.Proven || !verdict.Publishes() {
+		return nil
+	}
+	return []job.Reason{{Code: job.EmptyDiff, Repairable: true, Text: "The change was not made again in " + strings.Join(lost, ", ") + "."}}
 }

@@ -41,6 +41,8 @@ type Standing struct {
 	// knows of neither leaves it empty.
 	Head     string
 	Conflict bool
+	// AutoMerge means that the forge will merge it once its checks pass. Gitea does not tell.
+	AutoMerge bool
 	// Pipeline is zero if Head has none yet.
 	Pipeline Pipeline
 	// Comments are ours and those of people who may write to the repository,
@@ -54,9 +56,11 @@ type Comment struct {
 	ID string
 	// Thread is what Reply needs to answer beside it, or empty where there are no threads.
 	Thread string
-	Body   string
-	File   string
-	Line   int
+	// URL is where to read it. It is needed only where there is no Thread.
+	URL  string
+	Body string
+	File string
+	Line int
 	// Ours means that autofixd wrote it, under this account or an earlier one.
 	Ours bool
 	// Internal means that not all who can read the merge request can read the

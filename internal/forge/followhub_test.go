@@ -83,6 +83,9 @@ func TestFollowerOnGitHubKnowsAppsAndResolvedAndDeletedThreads(t *testing.T) {
 	if !b.standing().Conflict {
 		t.Error("it did not wait for the trial merge")
 	}
+	if h.standin.EnableAutoMerge(1); got.AutoMerge || !b.standing().AutoMerge {
+		t.Error("auto-merge was misread")
+	}
 }
 
 func TestFollowerOnGitHubWithoutDraftsUsesTheTitle(t *testing.T) {

@@ -101,7 +101,7 @@ func (k Key) SentryID() string {
 func (r Report) HasNews() bool {
 	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
 		return len(project.Aftermath) > 0 ||
-			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil }) ||
+			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
 			slices.ContainsFunc(project.Results, func(result Result) bool { return result.Failure == nil || result.Stage == StageAbandoned })
 	})
 }

@@ -9,12 +9,14 @@ import (
 type Revision struct {
 	MergeRequest int        `json:"merge_request"`
 	Feedback     []Feedback `json:"feedback"`
+	// Asked is what the team has wanted of the change so far, which is thus not unrelated.
+	Asked string `json:"asked,omitzero"`
 	// Earlier is the change on the branch. It is needed only while the fixer works.
 	Earlier Change `json:"-"`
 	// Laid are those of its files that the fixer finds in place, and Clashes
 	// those that must be redone because the base has changed them too.
 	Laid    []FileChange `json:"-"`
-	Clashes []string     `json:"-"`
+	Clashes []string     `json:"clashes,omitzero"`
 	// Tree is the branch's, so a change with that tree is no change. It is
 	// empty when there must be a commit all the same.
 	Tree string `json:"tree,omitzero"`
@@ -30,12 +32,21 @@ func (r *Revision) Leaves(change Change) bool {
 	return r != nil && r.Tree != "" && r.Tree == change.Tree
 }
 
+// NotRedone lists the clashes that a change leaves as the base has them. r may be nil.
+func (r *Revision) NotRedone(change Change) []string {
+	if r == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Clashes), func(path string) bool { return slices.Contains(change.Paths(), path) })
+}
+
 // Feedback is one thing that a revision must answer. Its texts are redacted.
 type Feedback struct {
 	Kind FeedbackKind `json:"kind"`
 	// Token marks the answer, so that the forge itself knows what has had one.
 	Token  Key    `json:"token"`
 	Thread string `json:"thread,omitzero"`
+	URL    string `json:"url,omitzero"`
 	// Text is the comment or the log, and Before what its thread had said.
 	Text   string `json:"text,omitzero"`
 	Before string `json:"before,omitzero"`
@@ -103,6 +114,16 @@ type Revised struct {
 	// Text may hold a model's words.
 	Text    string
 	Failure error
+	// UsedTry means that the failure ended a revision, so the next run may not meet it again.
+	UsedTry bool
+}
+
+// Said is the text, or what went wrong.
+func (r Revised) Said() string {
+	if r.Failure != nil {
+		return r.Failure.Error()
+	}
+	return r.Text
 }
 
 // RevisedAction is a label for the summary.
@@ -114,5 +135,6 @@ const (
 	ActionAnswered RevisedAction = "Answered"
 	ActionClosed   RevisedAction = "Closed"
 	ActionLeft     RevisedAction = "Left"
+	ActionWaiting  RevisedAction = "Waiting"
 	ActionFailed   RevisedAction = "Failed"
 )

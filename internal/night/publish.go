@@ -91,7 +91,7 @@ func (v *visit) checkBase(ctx context.Context, c *job.Case) error {
 		return nil
 	}
 	c.Verdict.Add(job.Reason{Code: job.BaseMoved, Text: fmt.Sprintf(
-		"Since the checks ran, %s has changed files that the fix touches: %s.", c.Task.Base.Branch, strings.Join(both, ", "))})
+		"Since the commit that the checks started from, %s has changed files that the fix touches: %s.", c.Task.Base.Branch, strings.Join(both, ", "))})
 	return v.out.saveCase(ctx, c, nil)
 }
 

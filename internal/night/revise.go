@@ -2,16 +2,12 @@ package night
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/vcs"
 )
-
-// mostRevisions is how many commits a merge request gets after its first.
-const mostRevisions = 3
 
 // reviser looks after one open merge request. What has been answered, and how
 // often the branch was revised, is read from the forge and the branch.
@@ -26,6 +22,10 @@ type reviser struct {
 	// revisions are the merge request's saved ones, oldest first.
 	revisions []*job.Case
 	answered  []job.Key
+	// red are the jobs that the change turned red.
+	red []forge.FailedJob
+	// inHand is the revision that this run works on, if any.
+	inHand *job.Case
 }
 
 // reviseOpen goes through the open merge requests. Trouble with one is reported, and stops nothing.
@@ -42,7 +42,10 @@ func (v *visit) reviseOpen(ctx context.Context) {
 		r.revisions = v.history.revisions[request.Number]
 		ctx := job.WithScope(ctx, v.project.Name, r.name)
 		if err := r.follow(ctx, bases); err != nil {
-			v.summary.Revised = append(v.summary.Revised, job.Revised{Name: r.name, URL: request.URL, Action: job.ActionFailed, Failure: causeOf(ctx, err)})
+			v.summary.Revised = append(v.summary.Revised, job.Revised{
+				Name: r.name, URL: request.URL, Action: job.ActionFailed, Failure: causeOf(ctx, err),
+				UsedTry: r.inHand != nil && r.inHand.Stage == job.StageAbandoned && len(r.inHand.Setbacks) > 0,
+			})
 		}
 	}
 }
@@ -63,6 +66,7 @@ func (r *reviser) follow(ctx context.Context, bases map[string]job.Base) error {
 			}
 			if current {
 				job.Recordf(ctx, job.EventStep, "Taking up the revision of an earlier run")
+				r.inHand = c
 				return r.revise(ctx, c)
 			}
 		}
@@ -87,7 +91,8 @@ func (r *reviser) read(ctx context.Context, bases map[string]job.Base) (open boo
 	if len(r.Keys) == 0 {
 		return false, nil // a person has taken the markers out, so its error is unknown
 	}
-	if len(bases) == 0 {
+	// The listing may be as old as the revisions of other merge requests have made it.
+	if len(bases) == 0 || r.Head != "" && r.Head != r.history.branches[r.Branch] {
 		if r.history.branches, err = r.mirror.Branches(ctx); err != nil {
 			return false, err
 		}
@@ -133,100 +138,18 @@ func (r *reviser) respond(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	owed := r.owed(feedback)
-	limit, limitToken := r.limit()
-	if closed, err := r.withdraw(ctx, feedback, len(feedback) > 0 && limit == ""); closed || err != nil {
+	bar := r.barred()
+	if closed, err := r.withdraw(ctx, len(feedback) > 0 && bar == nil); closed || err != nil {
 		return err
 	}
-	if len(owed) > 0 {
+	if owed := r.owed(feedback); len(owed) > 0 {
 		return r.start(ctx, owed, true)
 	}
 	if feedback, err = r.leaveConflict(ctx, feedback); err != nil || len(feedback) == 0 {
 		return err
 	}
-	if limit != "" {
-		return r.decline(ctx, limit, job.Feedback{Token: limitToken})
+	if bar != nil {
+		return r.stopAt(ctx, bar)
 	}
 	return r.start(ctx, feedback, false)
-}
-
-// limit says why there can be no further revision, if so, and marks that it was said.
-func (r *reviser) limit() (why string, token job.Key) {
-	if r.timesRevised() >= mostRevisions {
-		return fmt.Sprintf("This change has been revised %d times, which is the most. The rest is left to a person.", mostRevisions), "limit/revisions"
-	}
-	if most := r.project.Limits.USDPerFix; most > 0 && r.spent() >= most {
-		return "This change has cost all that limits.usd_per_fix allows. The rest is left to a person, unless that is raised.", "limit/money"
-	}
-	return "", ""
-}
-
-// spent is what the fix and its revisions have cost.
-func (r *reviser) spent() (spent job.Money) {
-	if first := r.firstCase(); first != nil {
-		spent = first.Carried + first.Cost
-	}
-	for _, c := range r.revisions {
-		spent += c.Cost
-	}
-	return spent
-}
-
-// firstCase is the one that opened the merge request, or nil if the data folder was lost.
-func (r *reviser) firstCase() *job.Case {
-	for _, c := range slices.Backward(r.history.cases) {
-		if c.Task.Branch == r.Branch && c.Commit != "" {
-			return c
-		}
-	}
-	return nil
-}
-
-// decline answers feedback with why nothing is done about it.
-func (r *reviser) decline(ctx context.Context, why string, feedback ...job.Feedback) error {
-	if feedback = r.unanswered(feedback); len(feedback) == 0 {
-		return nil
-	}
-	err := r.say(ctx, why, feedback)
-	if err == nil {
-		r.report(job.ActionLeft, why)
-	}
-	return err
-}
-
-func (r *reviser) say(ctx context.Context, text string, feedback []job.Feedback) error {
-	for _, point := range feedback {
-		if err := r.reply(ctx, point, r.project.Writer.Notice(text)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *reviser) reply(ctx context.Context, to job.Feedback, body string) error {
-	return r.out.follower.Reply(ctx, forge.NewReply{MergeRequest: r.Number, Thread: to.Thread, Token: to.Token, Body: body})
-}
-
-func (r *reviser) report(action job.RevisedAction, text string) {
-	r.summary.Revised = append(r.summary.Revised, job.Revised{Name: r.name, URL: r.URL, Action: action, Text: r.Scrubber.Middle(text, commentLimit)})
-}
-
-// reread comes just before an edit, since a person may have made one while the fixer worked.
-func (r *reviser) reread(ctx context.Context) (open bool, err error) {
-	now, err := r.out.follower.Standing(ctx, r.Number)
-	if err != nil {
-		return false, err
-	}
-	r.Standing = now
-	r.history.replace(r.MergeRequest)
-	return r.State == forge.Opened, nil
-}
-
-func (r *reviser) amend(ctx context.Context, body string, draft bool) error {
-	if err := r.out.follower.Amend(ctx, r.Number, body, draft); err != nil {
-		return err
-	}
-	r.Body, r.Keys, r.Draft = body, forge.Keys(body), draft
-	r.history.replace(r.MergeRequest)
-	return nil
 }

@@ -4,39 +4,29 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
-	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/llm"
 	"autofixd/internal/sentry"
-	"autofixd/internal/summarize"
-	"autofixd/internal/vcs"
 )
 
 // start makes a case of the feedback. If the tip was pushed for it already, only
 // the checks and the replies are left.
 func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed bool) error {
-	switch failures := r.failures(feedback); {
-	case len(failures) > retries:
-		return r.decline(ctx, fmt.Sprintf("autofixd tried %d times to act on this, and failed. Its summaries say why.", len(failures)), feedback...)
-	case len(failures) > 0 && failures[len(failures)-1].Add(pauseAfter(len(failures))).After(r.Now()):
-		return nil
+	if may, err := r.mayTry(ctx, feedback); !may {
+		return err
 	}
-	if over, ok := errors.AsType[*llm.OverBudget](llm.CheckBudget(ctx)); ok {
-		r.holdRevision(over.Error())
-		return nil
+	feedback, err := r.withLogs(ctx, feedback)
+	if err != nil {
+		return err
 	}
-	c := r.newCase()
+	c, revision := r.newCase(), &job.Revision{MergeRequest: r.Number, Feedback: feedback, Asked: r.asked()}
 	c.Judgment.Fixable, c.Carried, c.MergeRequestURL = true, r.spent(), r.URL
-	revision := &job.Revision{MergeRequest: r.Number, Feedback: feedback}
+	c.Task.Revision, r.inHand = revision, c
 	base := job.Base{Branch: r.base.Branch, Commit: r.offshoot.Fork}
-	var err error
 	if revision.Earlier, err = r.mirror.Change(base.Commit, r.tip); err != nil {
-		c.Task.Revision, c.Setbacks = revision, []time.Time{r.Now()}
-		return r.abandon(ctx, c, err)
+		return r.setBack(ctx, c, err)
 	}
 	switch {
 	case pushed:
@@ -57,7 +47,7 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 	if !pushed && !r.untouched() {
 		// The fixer would be told to undo what a person did.
 		if err := r.prepare(ctx, base); err != nil {
-			return err
+			return r.setBack(ctx, c, err)
 		}
 		if refusals, err := r.prepared.Checks.Guard.Check(revision.Earlier); err != nil || len(refusals) > 0 {
 			return cmp.Or(err, r.decline(ctx, "This branch now holds what autofixd may not push, such as a protected file, so it is left to a person.", feedback...))
@@ -66,22 +56,29 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 	return r.revise(ctx, c)
 }
 
-// holdRevision leaves it to the night to say so, or each follow-up would.
-func (r *reviser) holdRevision(why string) {
-	if !r.request.FollowUpOnly {
-		r.report(job.ActionLeft, "Its feedback waits for a later run: "+why)
+// revise takes a revision from wherever it stands to the forge.
+func (r *reviser) revise(ctx context.Context, c *job.Case) error {
+	err := r.judge(r.withCaseBudget(ctx, c), c)
+	if _, broken := errors.AsType[brokenProject](err); broken {
+		return r.setBack(ctx, c, err)
 	}
-}
-
-// failures are the times at which a revision for any of this feedback broke.
-func (r *reviser) failures(feedback []job.Feedback) (times []time.Time) {
-	for _, c := range r.revisions {
-		same := slices.ContainsFunc(c.Task.Revision.Feedback, func(old job.Feedback) bool { return slices.Contains(tokens(feedback), old.Token) })
-		if same && c.Verdict.Outcome != job.Skipped {
-			times = append(times, c.Setbacks...)
-		}
+	if err != nil {
+		return err
 	}
-	return times
+	if c.Stage != job.StageJudged {
+		r.hold(c.Verdict.Reasons[0].Text)
+		return nil
+	}
+	switch open, err := r.reread(ctx); {
+	case err != nil:
+		return r.afterWriting(ctx, c, err)
+	case !open:
+		r.report(job.ActionLeft, "It was merged or closed while the fixer worked, so nothing was pushed or answered.")
+		return r.abandon(ctx, c, nil)
+	case r.AutoMerge && c.Verdict.Publishes() && !r.pushed(c):
+		return r.stopAt(ctx, autoMergeBar())
+	}
+	return r.afterWriting(ctx, c, r.deliver(ctx, c))
 }
 
 // clashes lists the files that the branch and the base have both changed since they parted.
@@ -124,81 +121,4 @@ func (r *reviser) taskOn(ctx context.Context, base job.Base) (job.Task, error) {
 		task.Sites = sentry.NewMapper(tree, r.project.Mapping).Sites(found.Latest)
 	}
 	return task, err
-}
-
-// revise takes a revision from wherever it stands to the forge.
-func (r *reviser) revise(ctx context.Context, c *job.Case) error {
-	if err := r.judge(r.withCaseBudget(ctx, c), c); err != nil {
-		return err
-	}
-	if c.Stage != job.StageJudged {
-		r.holdRevision(c.Verdict.Reasons[0].Text)
-		return nil
-	}
-	return r.afterWriting(ctx, c, r.deliver(ctx, c))
-}
-
-// deliver pushes, edits and replies, in that order. Each can be repeated, and a
-// reply that is found proves that what comes before it is done.
-func (r *reviser) deliver(ctx context.Context, c *job.Case) error {
-	if open, err := r.reread(ctx); err != nil || !open {
-		return err
-	}
-	pushed := c.Commit != "" && (c.Commit == r.tip || c.Task.Parent != r.tip)
-	if pushed && !c.Verdict.Publishes() {
-		c.Verdict.Outcome = job.Draft
-	}
-	if c.Verdict.Publishes() {
-		if err := r.checkBase(ctx, c); err != nil {
-			return err
-		}
-		if !pushed {
-			if err := r.pushRevision(ctx, c); err != nil {
-				return err
-			}
-		}
-		r.putOnStaging(ctx, c)
-		// A Draft that was judged Ready is a person's own doing.
-		draft := c.Verdict.Outcome == job.Draft || r.Draft && job.ReadyCommit(r.Keys) != ""
-		if err := r.amend(ctx, r.project.Writer.RevisedBody(c, r.Body), draft); err != nil {
-			return err
-		}
-	}
-	job.Recordf(ctx, job.EventStep, "Answering on the merge request")
-	for i, point := range c.Task.Revision.Feedback {
-		if err := r.reply(ctx, point, r.project.Writer.Reply(c, i)); err != nil {
-			return err
-		}
-	}
-	r.report(summarize.Revised(c))
-	return nil
-}
-
-func (r *reviser) pushRevision(ctx context.Context, c *job.Case) (err error) {
-	commit := vcs.NewCommit{
-		Tree: c.Fix.Change.Tree, Parent: c.Task.Parent, Message: r.project.Writer.RevisionMessage(c),
-		AuthorName: r.project.AuthorName, AuthorEmail: r.project.AuthorEmail, Time: c.Opened.UTC(),
-	}
-	if c.Task.Revision.Redoes() {
-		commit.Merged = c.Task.Base.Commit
-	}
-	if c.Commit, err = r.mirror.Commit(commit); err != nil {
-		return err
-	}
-	if err := r.out.saveCase(ctx, c, nil); err != nil {
-		return err
-	}
-	// What is not proven must never look Ready, not even after a kill.
-	if c.Verdict.Outcome == job.Draft && !r.Draft {
-		if err := r.amend(ctx, summarize.Unready(r.Body), true); err != nil {
-			return err
-		}
-	}
-	job.Recordf(ctx, job.EventStep, "Pushing to %s", r.Branch)
-	if err = r.out.push(ctx, c.Commit, r.Branch); errors.Is(err, vcs.ErrBranchTaken) {
-		return &job.Problem{Kind: job.Passing, Err: err,
-			Cause:  "someone changed " + r.Branch + " while it was being revised",
-			Remedy: "It is left as it is, and the next run starts from their commit."}
-	}
-	return err
 }

@@ -31,47 +31,94 @@ func (r *reviser) feedback(ctx context.Context) ([]job.Feedback, error) {
 	if r.Head != r.tip {
 		return feedback, nil // the forge has not caught up with a push
 	}
-	if r.Conflict && r.offshoot.Fork != r.base.Commit {
-		conflict := job.Feedback{Kind: job.FeedbackConflict, Token: job.FeedbackConflict.Token(r.tip)}
-		return append(feedback, r.unanswered([]job.Feedback{conflict})...), nil
+	conflict, err := r.conflict()
+	if err != nil || conflict != nil {
+		return append(feedback, r.unanswered(conflict)...), err
 	}
 	red := job.Feedback{Kind: job.FeedbackPipeline, Token: job.FeedbackPipeline.Token(r.tip)}
-	if slices.Contains(r.answered, red.Token) {
+	// Whoever pushed last is at work on the branch, and its pipeline is theirs.
+	if slices.Contains(r.answered, red.Token) || r.errorKey(r.offshoot.Commits[0]) == "" {
 		return feedback, nil
 	}
-	jobs, err := r.turnedRed(ctx)
-	if err != nil || len(jobs) == 0 {
+	if r.red, err = r.turnedRed(ctx); err != nil || len(r.red) == 0 {
 		return feedback, err
-	}
-	for _, failed := range jobs[:min(len(jobs), mostLogs)] {
-		log, err := r.out.follower.Log(ctx, failed)
-		if err != nil {
-			return nil, err
-		}
-		red.Text += r.Scrubber.Middle("Job "+failed.Name+":\n"+colours.ReplaceAllString(log, ""), logLimit) + "\n"
 	}
 	return append(feedback, red), nil
 }
 
+// conflict returns one point or none. The forge's word can be stale, so it
+// counts only if both sides have changed a file.
+func (r *reviser) conflict() ([]job.Feedback, error) {
+	if !r.Conflict {
+		return nil, nil
+	}
+	if clashes, err := r.clashes(); err != nil || len(clashes) == 0 {
+		return nil, err
+	}
+	at := r.tip
+	if !r.untouched() {
+		at = r.offshoot.Fork // one note, however often the person pushes
+	}
+	return []job.Feedback{{Kind: job.FeedbackConflict, Token: job.FeedbackConflict.Token(at)}}, nil
+}
+
+// withLogs is a step of its own, so that feedback which waits costs no download in each run.
+func (r *reviser) withLogs(ctx context.Context, feedback []job.Feedback) ([]job.Feedback, error) {
+	i := slices.Index(tokens(feedback), job.FeedbackPipeline.Token(r.tip))
+	if i < 0 {
+		return feedback, nil
+	}
+	for _, failed := range r.red[:min(len(r.red), mostLogs)] {
+		log, err := r.out.follower.Log(ctx, failed)
+		if err != nil {
+			return nil, err
+		}
+		feedback[i].Text += r.Scrubber.Middle("Job "+failed.Name+":\n"+colours.ReplaceAllString(log, ""), logLimit) + "\n"
+	}
+	return feedback, nil
+}
+
+// comments gives each what its thread had said. Those in no thread share the
+// conversation, which only the first of them is given.
 func (r *reviser) comments() (feedback []job.Feedback) {
 	threads := map[string]string{}
 	for _, comment := range r.Comments {
 		token, before := job.FeedbackComment.Token(comment.ID), threads[comment.Thread]
-		if speaker := "Reviewer: "; comment.Thread != "" {
-			if comment.Ours {
-				speaker = "You: "
-			}
-			threads[comment.Thread] += speaker + strings.TrimSpace(hiddenMarkers.ReplaceAllString(comment.Body, "")) + "\n"
+		speaker := "Reviewer: "
+		if comment.Ours {
+			speaker = "You: "
 		}
+		threads[comment.Thread] += speaker + strings.TrimSpace(hiddenMarkers.ReplaceAllString(comment.Body, "")) + "\n"
 		if comment.Ours || comment.Resolved || strings.TrimSpace(comment.Body) == "" || slices.Contains(r.answered, token) || len(feedback) == mostComments {
 			continue
 		}
+		if comment.Thread == "" && slices.ContainsFunc(feedback, func(point job.Feedback) bool { return point.Thread == "" }) {
+			before = ""
+		}
 		feedback = append(feedback, job.Feedback{
-			Kind: job.FeedbackComment, Token: token, Thread: comment.Thread, File: comment.File, Line: comment.Line, Internal: comment.Internal,
+			Kind: job.FeedbackComment, Token: token, Thread: comment.Thread, URL: comment.URL, File: comment.File, Line: comment.Line, Internal: comment.Internal,
 			Text: r.Scrubber.Middle(comment.Body, commentLimit), Before: r.Scrubber.Middle(before, commentLimit),
 		})
 	}
 	return feedback
+}
+
+// asked is all that the team has wanted of the change, in this revision or before it.
+// It leaves out internal notes, since it is for the review, whose reason is posted.
+func (r *reviser) asked() string {
+	var wishes []string
+	for _, commit := range slices.Backward(r.offshoot.Commits) {
+		if r.errorKey(commit) == "" {
+			subject, _, _ := strings.Cut(commit.Message, "\n")
+			wishes = append(wishes, "A reviewer's own commit: "+subject)
+		}
+	}
+	for _, comment := range r.Comments {
+		if !comment.Ours && !comment.Internal {
+			wishes = append(wishes, comment.Body)
+		}
+	}
+	return r.Scrubber.Middle(strings.Join(wishes, "\n\n"), 2*commentLimit)
 }
 
 // turnedRed lists the jobs that fail by their own script with the change, and
@@ -120,7 +167,7 @@ func (r *reviser) leaveConflict(ctx context.Context, feedback []job.Feedback) ([
 	if i < 0 || r.untouched() {
 		return feedback, nil
 	}
-	err := r.decline(ctx, "This branch conflicts with its base. It holds someone else's commit, so autofixd does not redo it.", feedback[i])
+	err := r.decline(ctx, "The branch holds someone else's commit, so autofixd leaves the conflict to a person.", feedback[i])
 	return slices.Delete(feedback, i, i+1), err
 }
 
@@ -140,22 +187,6 @@ func (r *reviser) errorKey(commit vcs.OwnCommit) job.Key {
 		}
 	}
 	return ""
-}
-
-// timesRevised counts on the branch and in our replies, since a person can squash the one or delete the other.
-func (r *reviser) timesRevised() int {
-	commits, told := 0, map[job.Key]bool{}
-	for _, commit := range r.offshoot.Commits {
-		if base, _ := job.ReadRevision(commit.Message); base != "" {
-			commits++
-		}
-	}
-	for _, key := range r.answered {
-		if strings.HasPrefix(string(key), job.RevisionKeyPrefix) {
-			told[key] = true
-		}
-	}
-	return max(commits, len(told))
 }
 
 func tokens(feedback []job.Feedback) (keys []job.Key) {

@@ -13,17 +13,18 @@ import (
 )
 
 // withdraw closes the merge request if the base now passes its test. Only a tip
-// that was judged Ready has a test that is known to have failed. The test runs
-// when the base has changed the fix's files, or before a revision is paid for.
-func (r *reviser) withdraw(ctx context.Context, feedback []job.Feedback, revising bool) (closed bool, err error) {
-	if r.offshoot.Fork == r.base.Commit || job.ReadyCommit(r.Keys) != r.tip || slices.Contains(r.Keys, job.ReopenedKey) {
+// that was judged Ready has a test that is known to have failed, and a person's commit may
+// do more than it tests. The test runs when the base has changed the fix's files, or before a
+// revision is paid for. Feedback stays unanswered, so a reopening or a kill comes back to it.
+func (r *reviser) withdraw(ctx context.Context, revising bool) (closed bool, err error) {
+	if r.offshoot.Fork == r.base.Commit || job.ReadyCommit(r.Keys) != r.tip || !r.untouched() || slices.Contains(r.Keys, job.ReopenedKey) {
 		return false, nil
 	}
-	mark, err := r.baseMark(revising)
-	if err != nil || mark == "" {
+	marks, err := r.baseMarks(revising)
+	if err != nil || len(marks) == 0 {
 		return false, err
 	}
-	if checked, err := r.Store.Mark(ctx, mark); err != nil || !checked.IsZero() {
+	if checked, err := r.Store.Mark(ctx, marks[0]); err != nil || !checked.IsZero() {
 		return false, err
 	}
 	passes, err := r.basePasses(ctx)
@@ -34,7 +35,12 @@ func (r *reviser) withdraw(ctx context.Context, feedback []job.Feedback, revisin
 		return false, err
 	}
 	if !passes {
-		return false, r.out.setMark(ctx, mark, r.Now())
+		for _, mark := range marks {
+			if err := r.out.setMark(ctx, mark, r.Now()); err != nil {
+				return false, err
+			}
+		}
+		return false, nil
 	}
 	if open, err := r.reread(ctx); err != nil || !open || r.Head != "" && r.Head != r.tip {
 		return true, err
@@ -42,8 +48,8 @@ func (r *reviser) withdraw(ctx context.Context, feedback []job.Feedback, revisin
 	job.Recordf(ctx, job.EventStep, "Closing the merge request")
 	why := fmt.Sprintf("At %.12s, %s passes this change's test without the change, so the merge request is no longer needed. Reopen it if that is wrong.",
 		r.base.Commit, r.base.Branch)
-	comments := slices.DeleteFunc(slices.Clone(feedback), func(point job.Feedback) bool { return point.Kind != job.FeedbackComment })
-	if err := r.say(ctx, why, append(comments, job.Feedback{Token: "closing"})); err != nil {
+	closing := job.Feedback{Token: "closing"}
+	if err := r.reply(ctx, closing, r.project.Writer.Notice(closing, why)); err != nil {
 		return true, err
 	}
 	body := summarize.Remarked(r.Body, func(job.Key) bool { return false }, job.WithdrawnKey)
@@ -56,26 +62,26 @@ func (r *reviser) withdraw(ctx context.Context, feedback []job.Feedback, revisin
 	return true, nil
 }
 
-// baseMark names what the test would be run against, so that it is run once. It
-// is empty if there is no reason to run it.
-func (r *reviser) baseMark(revising bool) (state.Mark, error) {
+// baseMarks name the reasons to run the test, the narrowest first, so that it is run once for each.
+func (r *reviser) baseMarks(revising bool) (marks []state.Mark, err error) {
+	prefix := "still-needed/" + r.tip + "/"
+	if revising {
+		marks = append(marks, state.Mark(prefix+r.base.Commit))
+	}
 	clashes, err := r.clashes()
-	if err != nil || len(clashes) == 0 && !revising {
-		return "", err
+	if err != nil || len(clashes) == 0 {
+		return marks, err
 	}
 	tree, err := r.mirror.Tree(r.base.Commit)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	sum := sha256.New()
 	for _, path := range clashes {
 		content, _ := tree.ReadFile(path) // a file that is gone counts as empty
 		fmt.Fprintf(sum, "%q %x\n", path, sha256.Sum256(content))
 	}
-	if revising {
-		fmt.Fprint(sum, r.base.Commit)
-	}
-	return state.Mark(fmt.Sprintf("still-needed/%s/%.8x", r.tip, sum.Sum(nil))), nil
+	return append(marks, state.Mark(fmt.Sprintf("%s%.8x", prefix, sum.Sum(nil)))), nil
 }
 
 func (r *reviser) basePasses(ctx context.Context) (bool, error) {

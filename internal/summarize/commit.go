@@ -12,8 +12,10 @@ const keyTrailer = "Autofixd-Error: "
 
 // CommitMessage holds no more of a model's words than a subject, since a forge
 // acts on all of a commit message.
-func (w Writer) CommitMessage(c *job.Case) string {
-	lines := []string{escape.Subject(w.private(w.shown(c).Words.Title)), ""}
+func (w Writer) CommitMessage(c *job.Case) string { return w.commitMessage(w.shown(c).Words.Title, c) }
+
+func (w Writer) commitMessage(subject string, c *job.Case) string {
+	lines := []string{escape.Subject(w.private(subject)), ""}
 	if w.SkipCI {
 		lines = append(lines, "[skip ci]", "")
 	}

@@ -78,6 +78,10 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		if tables := strings.Count(revised, "| Without the fix |"); tables != 1 {
 			t.Fatalf("%d tables of evidence in\n%s", tables, revised)
 		}
+		answered := withText(draft(), text)
+		answered.Commit, answered.Fix.Answer = "abc", text()
+		answered.Task.Revision = &job.Revision{Feedback: []job.Feedback{{Kind: job.FeedbackComment}}}
+		want(writer.Reply(answered, 0), gitlab.Read, gitlab.Effects{}, job.RevisionKeyPrefix+"abc")
 		commit := writer.CommitMessage(c)
 		want(commit, gitlab.ReadTitle, gitlab.Effects{})
 		if summarize.CommitFixes(commit, forged) || !summarize.CommitFixes(commit, c.Task.Error.Key) {

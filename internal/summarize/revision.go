@@ -1,13 +1,12 @@
 package summarize
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"autofixd/internal/clip"
+	"autofixd/internal/escape"
 	"autofixd/internal/job"
 )
 
@@ -15,12 +14,11 @@ var answerNumber = regexp.MustCompile("(?m)^[*`]*\\[(\\d+)\\][*`:]*")
 
 // RevisionMessage is the message of a revision's commit.
 func (w Writer) RevisionMessage(c *job.Case) string {
-	titled := *c
-	titled.Words.Title = "Revise the change for " + c.Task.Name
+	subject := "Revise the change for " + c.Task.Name
 	if c.Task.Revision.Redoes() {
-		titled.Words.Title = "Redo the change for " + c.Task.Name + " on " + c.Task.Base.Branch
+		subject = "Redo the change for " + c.Task.Name + " on " + c.Task.Base.Branch
 	}
-	return w.CommitMessage(&titled) + c.Task.RevisionTrailers()
+	return w.commitMessage(subject, c) + c.Task.RevisionTrailers()
 }
 
 // Reply answers the point of a revision's feedback that has that index. It never quotes the feedback.
@@ -28,19 +26,14 @@ func (w Writer) Reply(c *job.Case, point int) string {
 	revision, verdict := c.Task.Revision, w.shown(c).Verdict
 	feedback := revision.Feedback[point]
 	return w.fit(func(w Writer) page {
-		body := page{}
-		switch feedback.Kind {
-		case job.FeedbackPipeline:
-			body.add("The pipeline failed with this change.")
-		case job.FeedbackConflict:
-			body.add("This branch conflicted with its base.")
-		}
+		body := leadIn(feedback)
 		switch {
 		case c.Commit != "":
 			body.add("Revised in "+w.code(shortHash(c.Commit))+". "+headline(verdict), w.reasonList(verdict.Reasons))
 		case revision.Leaves(c.Fix.Change):
-			stopped := slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason job.Reason) bool { return reason.Code == job.EmptyDiff })
-			body.add("Nothing was changed.", w.reasonList(stopped))
+			body.add("Nothing was changed.", w.reasonList(besidesEmpty(verdict)))
+		case undone(c):
+			body.add(undoneText, w.reasonList(besidesEmpty(verdict)))
 		default:
 			body.add("A revision was made and not pushed, so the branch is as it was.", w.reasonList(verdict.Reasons))
 			return body
@@ -64,7 +57,31 @@ func (w Writer) Reply(c *job.Case, point int) string {
 }
 
 // Notice is a reply in which no model had a part.
-func (w Writer) Notice(text string) string { return w.line(text) }
+func (w Writer) Notice(to job.Feedback, text string) string {
+	return append(leadIn(to), w.line(text)).String()
+}
+
+// leadIn says what a reply is about, where no thread shows it.
+func leadIn(feedback job.Feedback) page {
+	switch {
+	case feedback.Kind == job.FeedbackPipeline:
+		return page{"The pipeline failed with this change."}
+	case feedback.Kind == job.FeedbackConflict:
+		return page{"The change conflicted with its base."}
+	case feedback.Thread == "" && feedback.URL != "":
+		return page{"In answer to " + escape.Link("this comment", feedback.URL) + ":"}
+	}
+	return nil
+}
+
+const undoneText = "The fixer's version would leave no change at all, so the branch is as it was."
+
+// undone tells a fixer that took everything back from a change too large to stage, which is empty too.
+func undone(c *job.Case) bool { return c.Fix.Change.Empty() && c.Verdict.Has(job.EmptyDiff) }
+
+func besidesEmpty(verdict job.Verdict) []job.Reason {
+	return slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason job.Reason) bool { return reason.Code == job.EmptyDiff })
+}
 
 // reasonList leaves the output behind each reason to the description.
 func (w Writer) reasonList(reasons []job.Reason) string { return w.reasons(reasons)[0] }
@@ -89,53 +106,4 @@ func answerTo(fix job.Fix, point int) string {
 		answer = strings.TrimSpace(answer) + "\n\nAfter a check had failed: " + later
 	}
 	return strings.TrimSpace(answer)
-}
-
-// Revised says for the summary what became of a revision.
-func Revised(c *job.Case) (job.RevisedAction, string) {
-	var reasons []string
-	for _, reason := range c.Verdict.Reasons {
-		if reason.Code != job.EmptyDiff || !c.Task.Revision.Leaves(c.Fix.Change) {
-			reasons = append(reasons, clip.Line(reason.Text, sentenceWidth))
-		}
-	}
-	said := strings.Join(append(reasons, c.Fix.Answer), "\n")
-	switch {
-	case c.Commit != "":
-		return job.ActionRevised, fmt.Sprintf("Now %s, at %s.\n%s", label(c.Verdict), shortHash(c.Commit), said)
-	case c.Task.Revision.Leaves(c.Fix.Change):
-		return job.ActionAnswered, "No commit.\n" + said
-	}
-	return job.ActionLeft, "The revision was not pushed.\n" + said
-}
-
-func (l *lines) revised(revised job.Revised) {
-	l.add("  ", fmt.Sprintf("%-8s %s: %s", revised.Action, revised.Name, revised.URL))
-	if revised.Failure != nil {
-		revised.Text = revised.Failure.Error()
-	}
-	l.add(labelled, revised.Text)
-}
-
-func (c Chat) revised(message *job.Message, revised job.Revised) {
-	if revised.Failure != nil {
-		revised.Text = revised.Failure.Error()
-	}
-	message.Add(strong(string(revised.Action)), plain(" "), job.Span{Text: revised.Name, URL: revised.URL}, plain(" "), c.Quote(revised.Text, chatFailureWidth))
-}
-
-// revisedCounts is as "1 revised", "2 answered".
-func revisedCounts(report job.Report) (parts []string) {
-	tally := map[job.RevisedAction]int{}
-	for _, project := range report.Projects {
-		for _, revised := range project.Revised {
-			tally[revised.Action]++
-		}
-	}
-	for _, action := range []job.RevisedAction{job.ActionRevised, job.ActionAnswered, job.ActionClosed} {
-		if tally[action] > 0 {
-			parts = append(parts, fmt.Sprint(tally[action], " ", strings.ToLower(string(action))))
-		}
-	}
-	return parts
 }

@@ -27,6 +27,7 @@ func (f *Forge) Standing(ctx context.Context, number int) (forge.Standing, error
 	standing := forge.Standing{
 		MergeRequest: toMergeRequest(&request.BasicMergeRequest),
 		Base:         request.TargetBranch, Body: request.Description, Head: request.SHA, Conflict: request.HasConflicts,
+		AutoMerge: request.MergeWhenPipelineSucceeds,
 	}
 	if standing.Comments, err = f.comments(ctx, number); err != nil {
 		return forge.Standing{}, err

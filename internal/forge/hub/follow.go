@@ -35,9 +35,10 @@ type pullInFull struct {
 		SHA string `json:"sha"`
 	} `json:"base"`
 	Mergeable *bool `json:"mergeable"`
-	// Only GitHub has the first of these, and only Gitea the second.
-	Node      string `json:"node_id"`
-	MergeBase string `json:"merge_base"`
+	// Only GitHub has the first two of these, and only Gitea the third.
+	Node      string    `json:"node_id"`
+	AutoMerge *struct{} `json:"auto_merge"`
+	MergeBase string    `json:"merge_base"`
 }
 
 type editForm struct {
@@ -57,6 +58,7 @@ func (f *Forge) Standing(ctx context.Context, number int) (standing forge.Standi
 		}
 		standing = forge.Standing{
 			MergeRequest: f.mergeRequest(request.pull), Base: request.Base.Ref, Body: request.Body, Head: request.Head.SHA, Conflict: conflict,
+			AutoMerge: request.AutoMerge != nil,
 		}
 		if standing.Comments, err = f.comments(ctx, *request); err != nil || standing.Head == "" {
 			return err

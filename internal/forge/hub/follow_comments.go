@@ -12,6 +12,7 @@ import (
 // said is what the three kinds of comment share.
 type said struct {
 	ID     int64  `json:"id"`
+	URL    string `json:"html_url"`
 	Body   string `json:"body"`
 	Author struct {
 		user
@@ -41,7 +42,7 @@ type remark struct {
 
 // remark puts the kind in the id, since each kind is numbered by itself.
 func (s said) remark(kind string) remark {
-	return remark{Comment: forge.Comment{ID: fmt.Sprint(kind, "-", s.ID), Body: s.Body}, by: s.Author.user, bot: s.Author.Type == "Bot"}
+	return remark{Comment: forge.Comment{ID: fmt.Sprint(kind, "-", s.ID), URL: s.URL, Body: s.Body}, by: s.Author.user, bot: s.Author.Type == "Bot"}
 }
 
 // remarks reads the conversation, the reviews that have been submitted, and the comments on lines.

@@ -19,15 +19,21 @@ type following struct {
 	resolved []int64
 	// conflicts and tried hold the tip that conflicts, and the one whose merge has been tried.
 	conflicts, tried map[int]string
+	autoMerging      []int
 	ci
 }
 
 type pullJSON struct {
 	postJSON
-	Node      string  `json:"node_id"`
-	Head      tipJSON `json:"head"`
-	Base      tipJSON `json:"base"`
-	Mergeable *bool   `json:"mergeable"`
+	Node      string         `json:"node_id"`
+	Head      tipJSON        `json:"head"`
+	Base      tipJSON        `json:"base"`
+	Mergeable *bool          `json:"mergeable"`
+	AutoMerge *autoMergeJSON `json:"auto_merge"`
+}
+
+type autoMergeJSON struct {
+	Method string `json:"merge_method"`
 }
 
 type tipJSON struct {
@@ -72,6 +78,9 @@ func (s *Server) getPull(r request) reply {
 	if s.tried[number] == tip {
 		shown.Mergeable = new(s.conflicts[number] != tip)
 	}
+	if slices.Contains(s.autoMerging, number) {
+		shown.AutoMerge = &autoMergeJSON{"squash"}
+	}
 	s.tried[number] = tip
 	return answer(http.StatusOK, shown)
 }
@@ -102,14 +111,14 @@ func (s *Server) listReviews(r request) reply {
 // addReview numbers from one, as addOnLine does, so that ids of different kinds collide as they can on GitHub.
 func (s *Server) addReview(r request, state, body string) reviewJSON {
 	number := r.post.Number
-	review := reviewJSON{commentJSON{int64(len(s.reviews[number]) + 1), body, account(r.by)}, state}
+	review := reviewJSON{newComment(r.post, "pullrequestreview-", int64(len(s.reviews[number])+1), body, account(r.by)), state}
 	s.reviews[number] = append(s.reviews[number], review)
 	return review
 }
 
 func (s *Server) addOnLine(r request, comment lineCommentJSON, body string) lineCommentJSON {
 	number := r.post.Number
-	comment.commentJSON = commentJSON{int64(len(s.onLines[number]) + 1), body, account(r.by)}
+	comment.commentJSON = newComment(r.post, "discussion_r", int64(len(s.onLines[number])+1), body, account(r.by))
 	comment.Node = fmt.Sprint("PRRC_", comment.ID)
 	s.onLines[number] = append(s.onLines[number], comment)
 	return comment
@@ -160,7 +169,7 @@ func (s *Server) CommentAsApp(number int, body string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	s.comments[number] = append(s.comments[number], commentJSON{s.lastID, body, userJSON{ID: 900, Login: App, Type: "Bot"}})
+	s.comments[number] = append(s.comments[number], newComment(s.posts[number-1], "issuecomment-", s.lastID, body, userJSON{ID: 900, Login: App, Type: "Bot"}))
 }
 
 // SetConflict makes a pull request conflict with its base until its branch moves.
@@ -170,6 +179,13 @@ func (s *Server) SetConflict(number int) error {
 	branches, err := s.git.Branches(repoPath)
 	s.conflicts[number], s.tried[number] = branches[s.posts[number-1].Head.Ref], ""
 	return err
+}
+
+// EnableAutoMerge sets a pull request to merge by itself. The stand-in never does so.
+func (s *Server) EnableAutoMerge(number int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.autoMerging = append(s.autoMerging, number)
 }
 
 // ReviewLine submits a review that has only a comment on a line.
@@ -193,7 +209,7 @@ func (t Team) SetStatus(commit, name, state, description string) error {
 func (t Team) LineComments(number int) (all []Seen, _ error) {
 	path := fmt.Sprintf("/pulls/%d", number)
 	if strings.HasSuffix(t.Owner.Root, apiRoot) {
-		return see[[]Seen](t, path+"/comments")
+		return t.seeAll(path + "/comments")
 	}
 	reviews, err := see[[]struct{ ID int64 }](t, path+"/reviews")
 	for _, review := range reviews {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -93,6 +94,12 @@ type commentJSON struct {
 	ID   int64    `json:"id"`
 	Body string   `json:"body"`
 	User userJSON `json:"user"`
+	URL  string   `json:"html_url"`
+}
+
+// newComment has its address on the post's page, at an anchor that starts with kind.
+func newComment(on *postJSON, kind string, id int64, body string, by userJSON) commentJSON {
+	return commentJSON{id, body, by, fmt.Sprint(on.URL, "#", kind, id)}
 }
 
 type refusalJSON struct {

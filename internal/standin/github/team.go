@@ -85,7 +85,17 @@ func (t Team) See(path string) (Seen, error) { return see[Seen](t, path) }
 
 // Comments reads those of an issue or a pull request.
 func (t Team) Comments(number int) ([]Seen, error) {
-	return see[[]Seen](t, fmt.Sprintf("/issues/%d/comments", number))
+	return t.seeAll(fmt.Sprintf("/issues/%d/comments", number))
+}
+
+// seeAll reads every page of the stand-in's, which are short. Gitea's comments come all at once.
+func (t Team) seeAll(path string) (all []Seen, _ error) {
+	for page := 1; ; page++ {
+		more, err := see[[]Seen](t, fmt.Sprint(path, "?page=", page))
+		if all = append(all, more...); err != nil || len(more) < largestPage || !strings.HasSuffix(t.Owner.Root, apiRoot) {
+			return all, err
+		}
+	}
 }
 
 func see[T any](t Team, path string) (seen T, err error) {

@@ -77,7 +77,7 @@ func (s *Server) createComment(r request, form struct{ Body string }) reply {
 		return invalid(detailJSON{Field: "body", Code: "invalid"})
 	}
 	s.lastID++
-	comment := commentJSON{s.lastID, form.Body, account(r.by)}
+	comment := newComment(r.post, "issuecomment-", s.lastID, form.Body, account(r.by))
 	s.comments[r.post.Number] = append(s.comments[r.post.Number], comment)
 	return answer(http.StatusCreated, comment)
 }

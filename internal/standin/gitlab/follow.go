@@ -60,6 +60,14 @@ func (s *Server) SetConflict(path string, number int) error {
 	})
 }
 
+// SetAutoMerge says whether a merge request is set to merge by itself. The stand-in never does so.
+func (s *Server) SetAutoMerge(path string, number int, on bool) error {
+	return s.inMergeRequest(path, number, func(_ *project, m *MergeRequest) error {
+		m.autoMerge = on
+		return nil
+	})
+}
+
 func (s *Server) addRemark(post *Post, by *user, remark Remark) Note {
 	note := Note{id: s.nextID(), Author: by.username, Body: remark.Body, Created: s.now(), Internal: remark.Internal, remark: remark}
 	note.Thread = cmp.Or(remark.Thread, fmt.Sprintf("%040x", note.id))
@@ -88,9 +96,10 @@ func (s *Server) getMergeRequest(r *http.Request, p *project, post *Post) reply 
 		mergeRequestJSON
 		SHA          string        `json:"sha"`
 		HasConflicts bool          `json:"has_conflicts"`
+		AutoMerge    bool          `json:"merge_when_pipeline_succeeds"`
 		HeadPipeline *pipelineJSON `json:"head_pipeline"`
 	}{mergeRequestJSON: s.showMergeRequest(r, p, m), SHA: p.open().tip(m.Branch).String()}
-	shown.HasConflicts = m.conflictAt == shown.SHA
+	shown.HasConflicts, shown.AutoMerge = m.conflictAt == shown.SHA, m.autoMerge
 	// As on GitLab, the last pipeline stays the head's until a push has started another.
 	for _, ran := range p.pipelines {
 		if ran.Ref == m.Branch {

@@ -70,6 +70,7 @@ type MergeRequest struct {
 	merging      merging
 	// conflictAt is the head at which it conflicts with its base.
 	conflictAt string
+	autoMerge  bool
 }
 
 // Push is one accepted update of a branch. Commit is all zeros for a deletion.

@@ -48,7 +48,7 @@ type input struct {
 	Error    job.Error
 	Diff     string
 	Excerpts []excerpt
-	Asked    []string
+	Asked    string
 }
 
 type excerpt struct{ Path, Code string }
@@ -83,17 +83,11 @@ func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) 
 	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: "The review finds that the change hides the symptom: " + reply.Reason}}, nil
 }
 
-// asked leaves out internal notes, since the review's reason is posted.
-func asked(task job.Task) (comments []string) {
+func asked(task job.Task) string {
 	if task.Revision == nil {
-		return nil
+		return ""
 	}
-	for _, feedback := range task.Revision.Feedback {
-		if feedback.Kind == job.FeedbackComment && !feedback.Internal {
-			comments = append(comments, feedback.Text)
-		}
-	}
-	return comments
+	return task.Revision.Asked
 }
 
 // excerpts shows the code around the change, and the failing frame's if the

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"autofixd/internal/standin/model"
+)
+
+func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "", "")
+	for range 3 {
+		w.ask("One more line.")
+		w.run()
+		check(os.RemoveAll(w.path("data")))
+	}
+	calls := len(w.model.Requests())
+	w.ask("And a fourth.")
+
+	wantText(t, w.run().Summary, "revised 3 times")
+
+	w.wantCommits(4)
+	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	wantText(t, w.replies()[3], "revised 3 times")
+	w.ask("And a fifth.")
+	w.wantQuietRun()
+}
+
+func TestReviseKeepsToTheMoneyLimits(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, middayZone(), "")
+	w.setScript(costing(0.25, script{fix: revising(addLine(), "Done.")}))
+	w.ask("One more line.")
+	w.run()
+	calls, thread := len(w.model.Requests()), w.ask("Another.")
+
+	w.configure("limits: {usd_per_day: 0.5}\n"+middayZone(), "")
+	wantText(t, w.run().Summary, "Its feedback waits", "limits.usd_per_day")
+	w.configure("limits: {usd_per_fix: 0.5}", "")
+	wantText(t, w.run().Summary, "limits.usd_per_fix")
+	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	w.wantQuietRun()
+
+	w.configure("limits: {usd_per_fix: 0.9}", "")
+	w.run()
+	wantEqual(t, "model calls within what was left", len(w.model.Requests()), calls+1)
+	wantText(t, w.onlyReply(thread), "Draft", "limits.usd_per_fix")
+}
+
+func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
+	for name, breakIt := range map[string]func(*world){
+		"the model": func(w *world) { w.setScript(script{fix: always(model.HTTPError(400, `{"error":"no"}`))}) },
+		"the setup": func(w *world) {
+			w.write("autofixd.yaml", readFile(w.path("autofixd.yaml"))+"    setup: exit 1\n")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newFixedWorld(t)
+			thread := w.ask("One more line.")
+			breakIt(w.world)
+			actions := func(args ...string) (done []string) {
+				for _, revision := range w.runAt(w.clock, args...).Revisions {
+					done = append(done, revision.Action)
+				}
+				return done
+			}
+
+			wantEqual(t, "three follow-ups", fmt.Sprint(actions("--follow-up"), actions("--follow-up"), actions("--follow-up")), "[failed] [failed] []")
+			posts := w.discord.WebhookMessages(w.hook)
+			wantEqual(t, "posts to chat", len(posts), 3)
+			wantText(t, posts[2].Text(), "1 failed", "Failed SHOP-1")
+			wantText(t, w.runAt(w.clock).Summary, "Waiting  SHOP-1", "has failed 2 times, and is tried again after Wed 2 Jan 13:00")
+			for range 2 {
+				w.clock.pass(4 * day)
+				wantEqual(t, "a later night", fmt.Sprint(actions()), "[failed]")
+			}
+			calls := len(w.model.Requests())
+			wantEqual(t, "the last nights", fmt.Sprint(actions(), actions()), "[left] []")
+			wantText(t, w.onlyReply(thread), "tried 4 times")
+			wantEqual(t, "model calls", len(w.model.Requests()), calls)
+		})
+	}
+}
+
+func TestRevisePushesNothingThatWouldBeMergedUnread(t *testing.T) {
+	t.Parallel()
+	w := newReviewedWorld(t, "", "")
+	setAutoMerge := func(on bool) { check(w.gitlab.SetAutoMerge(shopPath, 1, on)) }
+	thread := w.ask("One more line.")
+	setAutoMerge(true)
+	wantText(t, w.run().Summary, "set to merge by itself")
+	w.wantQuietRun()
+
+	setAutoMerge(false)
+	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { setAutoMerge(true) })})
+	w.run()
+	w.wantCommits(1)
+	wantText(t, w.onlyReply(), "set to merge by itself")
+
+	calls := len(w.model.Requests())
+	setAutoMerge(false)
+	w.run()
+	wantText(t, w.onlyReply(thread), "Revised in")
+	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+}
