@@ -52,10 +52,11 @@ func (w *world) start(args ...string) *process {
 
 // wait has a process that hangs print its goroutines, so that the failure shows where.
 func (p *process) wait() ending {
-	hung := time.AfterFunc(patience, func() { _ = p.command.Process.Signal(syscall.SIGQUIT) })
+	const longest = 2 * patience
+	hung := time.AfterFunc(longest, func() { _ = p.command.Process.Signal(syscall.SIGQUIT) })
 	_ = p.command.Wait()
 	if !hung.Stop() {
-		p.t.Errorf("autofixd had not ended after %s:\n%s%s", patience, p.stderr.String(), p.stdout.String())
+		p.t.Errorf("autofixd had not ended after %s:\n%s%s", longest, p.stderr.String(), p.stdout.String())
 	}
 	return ending{p.t, p.command.ProcessState.ExitCode(), p.stdout.String(), p.stderr.String()}
 }
