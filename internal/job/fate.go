@@ -1,7 +1,6 @@
 package job
 
 import (
-	"regexp"
 	"slices"
 	"time"
 )
@@ -84,24 +83,4 @@ type EarlierFix struct {
 	// Release holds the fix, and sent the error at Seen.
 	Release string    `json:"release"`
 	Seen    time.Time `json:"seen"`
-}
-
-var sentryKey = regexp.MustCompile(`^[^/]+/[^/]+/([0-9]+)$`)
-
-// SentryID is the numeric id in an error's key, and empty for any other kind of key.
-func (k Key) SentryID() string {
-	if match := sentryKey.FindStringSubmatch(string(k)); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// HasNews reports whether a run did or found anything. A failure that the next
-// run will meet again is no news.
-func (r Report) HasNews() bool {
-	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
-		return len(project.Aftermath) > 0 ||
-			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
-			slices.ContainsFunc(project.Results, func(result Result) bool { return result.Failure == nil || result.Stage == StageAbandoned })
-	})
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,16 @@ func ReadyCommit(keys []Key) string {
 		if commit, ok := strings.CutPrefix(string(key), readyKeyPrefix); ok {
 			return commit
 		}
+	}
+	return ""
+}
+
+var sentryKey = regexp.MustCompile(`^[^/]+/[^/]+/([0-9]+)$`)
+
+// SentryID is the numeric id in an error's key, and empty for any other kind of key.
+func (k Key) SentryID() string {
+	if match := sentryKey.FindStringSubmatch(string(k)); match != nil {
+		return match[1]
 	}
 	return ""
 }

@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Report is what one run did.
 type Report struct {
@@ -100,4 +103,14 @@ type StagedFix struct {
 	MergeRequest int
 	URL, Commit  string
 	Keys         []Key
+}
+
+// HasNews reports whether a run did or found anything. A failure that the next
+// run will meet again is no news.
+func (r Report) HasNews() bool {
+	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
+		return len(project.Aftermath) > 0 ||
+			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
+			slices.ContainsFunc(project.Results, func(result Result) bool { return result.Failure == nil || result.Stage == StageAbandoned })
+	})
 }
