@@ -50,6 +50,7 @@ func TestReviseKeepsToTheMoneyLimits(t *testing.T) {
 }
 
 func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
+	t.Parallel()
 	for name, breakIt := range map[string]func(*world){
 		"the model": func(w *world) { w.setScript(script{fix: always(model.HTTPError(400, `{"error":"no"}`))}) },
 		"the setup": func(w *world) {
@@ -70,7 +71,7 @@ func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
 			wantEqual(t, "three follow-ups", fmt.Sprint(actions("--follow-up"), actions("--follow-up"), actions("--follow-up")), "[failed] [failed] []")
 			posts := w.discord.WebhookMessages(w.hook)
 			wantEqual(t, "posts to chat", len(posts), 3)
-			wantText(t, posts[2].Text(), "1 failed", "Failed SHOP-1")
+			wantText(t, posts[len(posts)-1].Text(), "1 failed", "Failed SHOP-1")
 			wantText(t, w.runAt(w.clock).Summary, "Waiting  SHOP-1", "has failed 2 times, and is tried again after Wed 2 Jan 13:00")
 			for range 2 {
 				w.clock.pass(4 * day)
