@@ -92,9 +92,18 @@ func (b bench) stage(ctx context.Context) error {
 	if _, err := git(ctx, theirs, nil, "status"); err != nil {
 		return err
 	}
+	// Ours too reads each file once before the fixer starts.
+	files, err := c.mirror.Worktree(ours, c.base.Commit)
+	if err != nil {
+		return err
+	}
+	byproducts, err := files.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
 	got, err := b.inTurn(
 		editing(ours, func() (string, error) {
-			change, err := c.mirror.Stage(ctx, ours, c.base.Commit, vcs.Byproducts{})
+			change, err := files.Stage(ctx, byproducts)
 			return string(change.Patch), err
 		}),
 		editing(theirs, func() (string, error) {

@@ -35,17 +35,13 @@ type FileState struct {
 	Shape string
 }
 
-// Snapshot records how dir, which only the project's own commands have
-// touched, differs from the commit that it was filled from.
-func (m *Mirror) Snapshot(ctx context.Context, dir, commit string) (Byproducts, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	w, err := m.newWalker(commit)
-	if err != nil {
-		return Byproducts{}, err
-	}
-	found := noByproducts()
-	gone, err := w.walk(ctx, dir, func(file diskFile) error {
+// Snapshot records how the folder, which only the project's own commands have
+// touched, differs from its commit.
+func (t *Worktree) Snapshot(ctx context.Context) (Byproducts, error) {
+	t.mirror.mu.Lock()
+	defer t.mirror.mu.Unlock()
+	w, found := t.newWalker(), noByproducts()
+	gone, err := w.walk(ctx, func(file diskFile) error {
 		before, tracked := w.tracked[file.path]
 		if !tracked {
 			found.Created[file.path] = file.info.ModTime().UnixNano()
@@ -54,7 +50,7 @@ func (m *Mirror) Snapshot(ctx context.Context, dir, commit string) (Byproducts, 
 			}
 			return nil
 		}
-		now, err := file.entry()
+		now, err := w.current(file)
 		if err != nil || now == before {
 			return err
 		}

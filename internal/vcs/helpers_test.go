@@ -74,11 +74,12 @@ type project struct {
 	mirror    *Mirror
 	base      job.Base
 	events    []string
+	worktrees map[string]*Worktree
 }
 
 func newProject(t tester, dir string, first files) *project {
 	t.Helper()
-	p := &project{t: t, dir: dir, repo: filepath.Join(dir, "shop")}
+	p := &project{t: t, dir: dir, repo: filepath.Join(dir, "shop"), worktrees: map[string]*Worktree{}}
 	git(t, dir, "init", "-q", "--template=", "-b", "main", p.repo)
 	p.commit(first)
 	p.open(Remote{URL: p.repo})
@@ -122,9 +123,20 @@ func (p *project) fill() string {
 	return dir
 }
 
+// worktree is the same each time, as a fixer's is.
+func (p *project) worktree(dir string) *Worktree {
+	p.t.Helper()
+	if known := p.worktrees[dir]; known == nil || known.commit != p.base.Commit || known.mirror != p.mirror {
+		var err error
+		p.worktrees[dir], err = p.mirror.Worktree(dir, p.base.Commit)
+		must(p.t, err)
+	}
+	return p.worktrees[dir]
+}
+
 func (p *project) stage(dir string, byproducts Byproducts) job.Change {
 	p.t.Helper()
-	change, err := p.mirror.Stage(p.ctx(), dir, p.base.Commit, byproducts)
+	change, err := p.worktree(dir).Stage(p.ctx(), byproducts)
 	must(p.t, err)
 	return change
 }

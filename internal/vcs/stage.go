@@ -18,22 +18,18 @@ import (
 // maxNamedFiles bounds the paths in one note.
 const maxNamedFiles = 20
 
-// Stage compares dir with the commit that it was filled from, and saves the
+// Stage compares the folder with its commit, and saves the
 // difference, less the byproducts, in the mirror. What it leaves out although
 // it may be the fixer's work, it names in a note. Past a limit it fails with
 // TooLarge, before anything is saved.
-func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Byproducts) (job.Change, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	w, err := m.newWalker(commit)
-	if err != nil {
-		return job.Change{}, err
-	}
-	s := &staging{walker: w, byproducts: byproducts, tops: map[string]bool{}, edits: map[string]*edit{}}
+func (t *Worktree) Stage(ctx context.Context, byproducts Byproducts) (job.Change, error) {
+	t.mirror.mu.Lock()
+	defer t.mirror.mu.Unlock()
+	s := &staging{walker: t.newWalker(), byproducts: byproducts, tops: map[string]bool{}, edits: map[string]*edit{}}
 	for _, name := range byproducts.tops() {
 		s.tops[unstamped(name)] = true
 	}
-	gone, err := w.walk(ctx, dir, s.found)
+	gone, err := s.walk(ctx, s.found)
 	if err != nil {
 		return job.Change{}, err
 	}
@@ -42,11 +38,11 @@ func (m *Mirror) Stage(ctx context.Context, dir, commit string, byproducts Bypro
 			return job.Change{}, err
 		}
 	}
-	change, err := m.save(s)
+	change, err := t.mirror.save(s)
 	if err != nil {
 		return job.Change{}, err
 	}
-	change.Base = commit
+	change.Base = t.commit
 	note(ctx, "left out of the change, since the project's own commands write there", s.leftOut)
 	note(ctx, "left out of the change, since git cannot track them in this repository", s.untrackable)
 	note(ctx, "in the change, although the project's own commands rewrite them too", s.mixed)
@@ -80,7 +76,7 @@ func (s *staging) found(file diskFile) error {
 	switch {
 	case seen && seenAt == file.info.ModTime().UnixNano():
 		return nil
-	case !safePath(file.path):
+	case !tracked && !safePath(file.path):
 		s.untrackable = append(s.untrackable, file.path)
 		return nil
 	case !tracked && s.tops[unstamped(cmp.Or(s.untrackedFolder(file.path), file.path))]:
@@ -115,7 +111,7 @@ func (s *staging) edited(file diskFile) (bool, error) {
 			return true, err
 		}
 	}
-	now, err := file.entry()
+	now, err := s.current(file)
 	if err != nil || now == before {
 		return false, err
 	}

@@ -106,7 +106,7 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 	}
 
 	files{"vendor/lib/built": ""}.write(t, dir)
-	built, err := p.mirror.Snapshot(p.ctx(), dir, p.base.Commit)
+	built, err := p.worktree(dir).Snapshot(p.ctx())
 	must(t, err)
 	wantPaths(t, p.stage(dir, built), "")
 }

@@ -22,39 +22,27 @@ import (
 // writing. It takes its ignore rules from the base, never from the folder, so
 // a model can neither hide a file nor expose one.
 type walker struct {
+	*Worktree
 	objects stores
-	tree    plumbing.Hash
-	tracked map[string]entry
-	// folders holds those with a tracked file somewhere below.
-	folders map[string]bool
-	seen    map[string]bool
+	// began is by the disk's clock.
+	began int64
+	seen  map[string]bool
 }
 
-func (m *Mirror) newWalker(commit string) (*walker, error) {
-	tree, tracked, err := m.filesOf(commit)
-	if err != nil {
-		return nil, err
-	}
-	if tracked, _, err = m.withSubmodules(tracked); err != nil {
-		return nil, err
-	}
-	w := &walker{objects: m.objects(), tree: tree, tracked: tracked, folders: map[string]bool{}, seen: map[string]bool{}}
-	for name := range tracked {
-		for dir := path.Dir(name); !w.folders[dir]; dir = path.Dir(dir) {
-			w.folders[dir] = true
-		}
-	}
-	return w, nil
+// newWalker is for one walk, during which the caller holds the mirror's lock.
+func (t *Worktree) newWalker() *walker {
+	return &walker{Worktree: t, objects: t.mirror.objects(), seen: make(map[string]bool, len(t.tracked))}
 }
 
 // walk visits each file and link that is tracked or not ignored, and returns
 // the tracked ones that are gone. Pipes, sockets and devices count as absent.
-func (w *walker) walk(ctx context.Context, dir string, visit func(diskFile) error) (gone []string, err error) {
-	root, err := openFolder(dir)
+func (w *walker) walk(ctx context.Context, visit func(diskFile) error) (gone []string, err error) {
+	root, err := openFolder(w.dir)
 	if err != nil {
 		return nil, DiskProblem(err)
 	}
 	defer root.Close()
+	w.began = diskClock(root)
 	if err := w.walkFolder(ctx, root, "", ignoreRules{}.with("", cacheRules), false, visit); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {
@@ -89,17 +77,19 @@ func (w *walker) walkFolder(ctx context.Context, folder *os.Root, prefix string,
 			return ctx.Err()
 		}
 		name := prefix + child.Name()
-		hidden := ignored || rules.ignore(name, child.IsDir())
-		if child.IsDir() && w.tracked[name].mode == filemode.Submodule {
-			hidden, w.seen[name] = false, true
-		}
 		switch {
 		case child.Name() == ".git":
-		case child.IsDir() && (!hidden || w.folders[name]):
-			err = enter(folder, child.Name(), func(inner *os.Root) error {
-				return w.walkFolder(ctx, inner, name+"/", rules, hidden, visit)
-			})
-		case !child.IsDir() && (!hidden || w.tracked[name].isLeaf()):
+		case child.IsDir():
+			hidden := ignored || rules.ignore(name, true)
+			if w.tracked[name].mode == filemode.Submodule {
+				hidden, w.seen[name] = false, true
+			}
+			if !hidden || w.folders[name] {
+				err = enter(folder, child.Name(), func(inner *os.Root) error {
+					return w.walkFolder(ctx, inner, name+"/", rules, hidden, visit)
+				})
+			}
+		case w.tracked[name].isLeaf() || (!ignored && !rules.ignore(name, false)):
 			err = w.visitFile(folder, name, child, visit)
 		}
 		// A service may delete its files at any moment.
@@ -196,8 +186,7 @@ func (f diskFile) copyTo(to io.Writer) error {
 	return err
 }
 
-// entry hashes the file. Every walk does so afresh: that costs less than one
-// copy of the folder, and no trick with times can hide an edit.
+// entry hashes the file.
 func (f diskFile) entry() (entry, error) {
 	sum := sha1.New()
 	fmt.Fprintf(sum, "blob %d\x00", f.info.Size())

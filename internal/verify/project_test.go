@@ -94,7 +94,11 @@ func newProject(t *testing.T, s scenario) *project {
 	for _, name := range s.Delete {
 		must(t, os.Remove(filepath.Join(origin, s.Dir, name)))
 	}
-	p.change, err = p.mirror.Stage(t.Context(), origin, p.task.Base.Commit, vcs.Byproducts{})
+	files, err := p.mirror.Worktree(origin, p.task.Base.Commit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.change, err = files.Stage(t.Context(), vcs.Byproducts{})
 	must(t, err)
 	p.Prepared, err = workspace.Prepare(t.Context(), p.mirror, p.task.Base, settings)
 	must(t, err)

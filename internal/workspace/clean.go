@@ -24,8 +24,12 @@ func (p *Prepared) Clean(ctx context.Context, files []job.FileChange, use func(j
 // later copies start with their compilers' caches.
 func (p *Prepared) Base(ctx context.Context, use func(job.Workspace) error) error {
 	return p.withCleanCopy(ctx, nil, func(in *box) error {
+		files, err := p.worktree()
+		if err != nil {
+			return err
+		}
 		workspace := in.workspace()
-		workspace.Shell = observingShell{workspace.Shell, p}
+		workspace.Shell = observingShell{workspace.Shell, p, files}
 		if err := use(workspace); err != nil {
 			return err
 		}
@@ -61,6 +65,7 @@ func (p *Prepared) withCleanCopy(ctx context.Context, files []job.FileChange, us
 type observingShell struct {
 	shell    job.Shell
 	prepared *Prepared
+	files    *vcs.Worktree
 }
 
 func (s observingShell) Run(ctx context.Context, command job.Command) (job.Output, error) {
@@ -69,7 +74,7 @@ func (s observingShell) Run(ctx context.Context, command job.Command) (job.Outpu
 		return output, err
 	}
 	p := s.prepared
-	made, err := p.mirror.Snapshot(ctx, p.path(currentDir, repoDir), p.base.Commit)
+	made, err := s.files.Snapshot(ctx)
 	if err != nil {
 		return output, err
 	}

@@ -14,6 +14,7 @@ import (
 type Copy struct {
 	prepared *Prepared
 	box      *box
+	files    *vcs.Worktree
 	// atStart is what setup, the services and build had made before the fixer began.
 	atStart vcs.Byproducts
 	staged  job.Change
@@ -54,7 +55,10 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 	if err := c.hide(); err != nil {
 		return err
 	}
-	if c.atStart, err = p.mirror.Snapshot(ctx, c.box.dir, p.base.Commit); err != nil {
+	if c.files, err = p.worktree(); err != nil {
+		return err
+	}
+	if c.atStart, err = c.files.Snapshot(ctx); err != nil {
 		return err
 	}
 	return vcs.StartBranch(c.box.dir, job.Base{Branch: branch, Commit: p.base.Commit}, c.byproducts())
@@ -76,11 +80,10 @@ func (c *Copy) Apply(files []job.FileChange) error { return c.prepared.mirror.Ap
 // Stage returns all that the fixer has changed so far. Past a limit it fails
 // with vcs.TooLarge.
 func (c *Copy) Stage(ctx context.Context) (job.Change, error) {
-	p := c.prepared
-	if p.fixer != c || c.parked {
+	if c.prepared.fixer != c || c.parked {
 		return job.Change{}, errPathInUse
 	}
-	change, err := p.mirror.Stage(ctx, c.box.dir, p.base.Commit, c.byproducts())
+	change, err := c.files.Stage(ctx, c.byproducts())
 	if err == nil {
 		c.staged = change
 	}

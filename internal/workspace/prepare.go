@@ -121,6 +121,11 @@ func (p *Prepared) path(elem ...string) string {
 	return filepath.Join(append([]string{p.settings.Root}, elem...)...)
 }
 
+// worktree is for the copy that has the fixed path now.
+func (p *Prepared) worktree() (*vcs.Worktree, error) {
+	return p.mirror.Worktree(p.path(currentDir, repoDir), p.base.Commit)
+}
+
 func (p *Prepared) clearLeftovers() error {
 	temps, _ := os.ReadDir(os.TempDir())
 	for _, temp := range temps {
@@ -153,7 +158,11 @@ func (p *Prepared) setUp(ctx context.Context) error {
 	if err := p.withCredentials(ctx, p.runSetup); err != nil {
 		return err
 	}
-	if p.record.Byproducts, err = p.mirror.Snapshot(ctx, repo, p.base.Commit); err != nil {
+	files, err := p.worktree()
+	if err != nil {
+		return err
+	}
+	if p.record.Byproducts, err = files.Snapshot(ctx); err != nil {
 		return err
 	}
 	if err := os.Rename(p.path(currentDir), p.path(preparedDir)); err != nil {

@@ -1,0 +1,5 @@
+package vcs
+
+import "syscall"
+
+func statusChanged(status *syscall.Stat_t) int64 { return status.Ctimespec.Nano() }
