@@ -9,6 +9,7 @@ import (
 	"os"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -34,10 +35,6 @@ func openJail(ctx context.Context, spec Spec, env []string, most policy) (*jail,
 }
 
 func (j *jail) build(ctx context.Context, spec Spec, env []string) error {
-	read, err := readablePaths(spec, env)
-	if err != nil {
-		return err
-	}
 	for _, path := range spec.writable() {
 		folder, err := os.Open(path)
 		if err != nil {
@@ -45,13 +42,22 @@ func (j *jail) build(ctx context.Context, spec Spec, env []string) error {
 		}
 		j.writable = append(j.writable, folder)
 	}
+	// The init starts while the host is searched.
+	var starting errgroup.Group
 	if j.policy.Namespaces {
-		j.namespaces, err = openNamespaces(ctx, j.policy.Network)
-		if err != nil && !errors.Is(err, errNoNamespaces) {
-			return fmt.Errorf("start the sandbox: %w", err)
-		}
-		j.policy.Namespaces = err == nil
+		starting.Go(func() (err error) {
+			j.namespaces, err = openNamespaces(ctx, j.policy.Network)
+			return err
+		})
 	}
+	read, err := readablePaths(spec, env)
+	if err := starting.Wait(); err != nil && !errors.Is(err, errNoNamespaces) {
+		return fmt.Errorf("start the sandbox: %w", err)
+	}
+	if err != nil {
+		return err
+	}
+	j.policy.Namespaces = j.namespaces != nil
 	j.ruleset, err = newRuleset(j.policy, read, spec.writable())
 	return err
 }

@@ -45,7 +45,7 @@ func Probe(ctx context.Context, mode Mode) (Report, error) {
 		}
 	}
 	defer os.RemoveAll(dir)
-	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, Survey: &Survey{needless: true}})
+	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, Survey: &Survey{ownCommand: true}})
 	if err != nil {
 		return Report{}, err
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,17 +24,8 @@ const (
 	anyDepth     = 1 << 10
 )
 
-// readable is what commands may read. Landlock can only allow, and only whole
-// trees, so a tree with a hole in it is given entry by entry.
-type readable struct {
-	// trees are files, and folders with all that is under them.
-	trees []string
-	// listings are folders whose names, at any depth, may be listed.
-	listings []string
-}
-
 func readablePaths(spec Spec, env []string) (readable, error) {
-	deny, writable, home := realPaths(spec.Deny), realPaths(spec.writable()), realPath(daemonHome())
+	deny, writable := realPaths(spec.Deny), realPaths(spec.writable())
 	for _, path := range deny {
 		if withinAny(path, writable) {
 			return readable{}, &job.Problem{
@@ -43,30 +35,43 @@ func readablePaths(spec Spec, env []string) (readable, error) {
 			}
 		}
 	}
-	// Commands decide where the links in their own folders lead.
-	untrusted := slices.Concat(deny, writable, spec.writable())
-	implied := append(realPaths(strings.Fields(systemPaths)), toolchainPaths(env, func(path string) bool {
-		return withinAny(path, untrusted) || within(home, path)
-	})...)
-	implied = slices.DeleteFunc(implied, func(path string) bool { return withinAny(path, deny) })
-	slices.Sort(implied)
-	implied = slices.Compact(implied)
-
-	holes := append(slices.Clone(deny), home)
-	if os.Geteuid() == 0 {
-		implied = slices.DeleteFunc(implied, isPrivateFile)
-		holes = append(holes, spec.Survey.private(implied, privatePaths)...)
-	}
-	var r readable
-	for _, path := range implied {
-		if !slices.Contains(holes, path) && !withinAny(path, r.trees) {
-			r.add(path, holes)
-		}
-	}
+	survey := cmp.Or(spec.Survey, new(Survey))
+	survey.mu.Lock()
+	defer survey.mu.Unlock()
+	// Temp is new for each box, so no earlier answer can lead into it.
+	installed := survey.installed.to([][]string{toolchainSettings(env), deny, {spec.Dir, spec.Home}}, func() readable {
+		// Commands decide where the links in their own folders lead.
+		return survey.installedPaths(env, deny, slices.Concat(deny, writable, spec.writable()))
+	})
+	r := readable{slices.Clone(installed.trees), slices.Clone(installed.listings)}
 	for _, path := range realPaths(append(strings.Fields(kernelPaths), spec.Read...)) {
 		r.add(path, deny)
 	}
 	return r, nil
+}
+
+// installedPaths finds the system's folders and the toolchains.
+func (s *Survey) installedPaths(env, deny, untrusted []string) readable {
+	home := realPath(daemonHome())
+	found := append(realPaths(strings.Fields(systemPaths)), toolchainPaths(env, func(path string) bool {
+		return withinAny(path, untrusted) || within(home, path)
+	})...)
+	found = slices.DeleteFunc(found, func(path string) bool { return withinAny(path, deny) })
+	slices.Sort(found)
+	found = slices.Compact(found)
+
+	holes := append(slices.Clone(deny), home)
+	if os.Geteuid() == 0 && !s.ownCommand {
+		found = slices.DeleteFunc(found, isPrivateFile)
+		holes = append(holes, s.private.to([][]string{found}, func() []string { return privatePaths(found) })...)
+	}
+	var r readable
+	for _, path := range found {
+		if !slices.Contains(holes, path) && !withinAny(path, r.trees) {
+			r.add(path, holes)
+		}
+	}
+	return r
 }
 
 func (r *readable) add(path string, holes []string) {

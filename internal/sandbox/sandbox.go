@@ -111,7 +111,7 @@ func inRole(role string, files ...*os.File) *exec.Cmd {
 	return &exec.Cmd{
 		Path:        ownBinary(),
 		Args:        []string{"autofixd", role},
-		Env:         []string{},
+		Env:         []string{"GOMAXPROCS=1"}, // fewer threads start sooner
 		ExtraFiles:  files,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}

@@ -27,6 +27,14 @@ type toolchains struct {
 	paths []string
 }
 
+// toolchainSettings returns all of env that toolchainPaths reads.
+func toolchainSettings(env []string) (values []string) {
+	for name := range strings.FieldsSeq("PATH " + toolchainVariables + " " + networkFileVariables) {
+		values = append(values, variable(env, name))
+	}
+	return values
+}
+
 func toolchainPaths(env []string, skip func(path string) bool) []string {
 	t := toolchains{skip: skip, seen: map[string]bool{}}
 	for _, name := range strings.Fields(toolchainVariables + " " + networkFileVariables) {
@@ -88,8 +96,12 @@ func (t *toolchains) followLinks(dir string) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		link := filepath.Join(dir, entry.Name())
 		if entry.Type() != fs.ModeSymlink {
+			continue
+		}
+		link := filepath.Join(dir, entry.Name())
+		// Most lead to a neighbour, which has its own turn.
+		if next, err := os.Readlink(link); err != nil || !strings.Contains(next, "/") {
 			continue
 		}
 		if info, err := os.Stat(link); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
