@@ -29,21 +29,12 @@ const (
 	throwawayAttributes = "* -text -filter -ident -working-tree-encoding\n"
 )
 
-func (m *Mirror) writeDotGit(root *os.Root, base job.Base, files map[string]entry) error {
+func (m *Mirror) writeDotGit(root *os.Root, base job.Base, files map[string]entry, filled *filling) error {
 	tracked := &index.Index{Version: 2}
-	for dir, files := range byFolder(files) {
-		err := inFolder(root, dir, files, func(folder *os.Root, name string, file entry) error {
-			info, err := folder.Lstat(name)
-			if err == nil {
-				tracked.Entries = append(tracked.Entries, &index.Entry{
-					Name: path.Join(dir, name), Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size()),
-				})
-			}
-			return err
+	for name, file := range files {
+		tracked.Entries = append(tracked.Entries, &index.Entry{
+			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: filled.modified, Size: uint32(filled.sizes[file.hash]),
 		})
-		if err != nil {
-			return err
-		}
 	}
 	var encoded bytes.Buffer
 	if err := index.NewEncoder(&encoded).Encode(tracked); err != nil {

@@ -31,12 +31,13 @@ func (m *Mirror) Fill(ctx context.Context, dir string, base job.Base) error {
 		return DiskProblem(err)
 	}
 	defer root.Close()
-	if err := m.writeAll(ctx, root, files); ctx.Err() != nil {
+	filled, err := m.writeAll(ctx, root, files)
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		return DiskProblem(err)
 	}
-	return DiskProblem(errors.Join(m.writeDotGit(root, base, own), m.writeSubmoduleGits(root, submodules)))
+	return DiskProblem(errors.Join(m.writeDotGit(root, base, own, filled), m.writeSubmoduleGits(root, submodules, filled)))
 }
 
 // Apply makes the files in dir what a change made them, whatever is in their way.
@@ -71,7 +72,7 @@ func (m *Mirror) Apply(dir string, files []job.FileChange) error {
 		if err := root.RemoveAll(file.Path); err != nil {
 			return DiskProblem(err)
 		}
-		if err := m.objects().write(root, file.Path, entry{filemode.FileMode(file.After.Mode), parseHash(file.After.Blob)}); err != nil {
+		if _, err := m.objects().write(root, file.Path, entry{filemode.FileMode(file.After.Mode), parseHash(file.After.Blob)}); err != nil {
 			return DiskProblem(err)
 		}
 	}
@@ -79,28 +80,29 @@ func (m *Mirror) Apply(dir string, files []job.FileChange) error {
 }
 
 // write creates a path that does not exist yet.
-func (s stores) write(root *os.Root, name string, file entry) error {
+func (s stores) write(root *os.Root, name string, file entry) (size int64, err error) {
 	permissions := os.FileMode(0o644)
 	switch file.mode {
 	case filemode.Submodule:
-		return makeFolders(root, name)
+		return 0, makeFolders(root, name)
 	case filemode.Symlink:
 		target, err := s.readBlob(name, file.hash)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		return root.Symlink(string(target), name)
+		return int64(len(target)), root.Symlink(string(target), name)
 	case filemode.Executable:
 		permissions = 0o755
 	case filemode.Regular:
 	default:
-		return fmt.Errorf("%s has the unknown mode %s", name, file.mode)
+		return 0, fmt.Errorf("%s has the unknown mode %s", name, file.mode)
 	}
 	out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return errors.Join(s.copyBlob(out, file.hash), out.Close())
+	size, err = s.copyBlob(out, file.hash)
+	return size, errors.Join(err, out.Close())
 }
 
 // makeFolders makes each part of dir a real folder, in place of any file or link.

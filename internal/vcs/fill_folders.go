@@ -9,11 +9,10 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -25,47 +24,77 @@ const (
 	maxWriters = 3
 )
 
+// filling is what git's index must know of the files that were written.
+type filling struct {
+	modified time.Time
+	mu       sync.Mutex
+	sizes    map[plumbing.Hash]int64
+}
+
 // writeAll writes several folders at once, since unpacking takes as long as writing.
-func (m *Mirror) writeAll(ctx context.Context, root *os.Root, files map[string]entry) error {
+func (m *Mirror) writeAll(ctx context.Context, root *os.Root, files map[string]entry) (*filling, error) {
+	filled := &filling{modified: time.Now().Add(-backdating).Truncate(time.Second), sizes: make(map[plumbing.Hash]int64, len(files))}
 	folders := byFolder(files)
-	waiting := make(chan string, len(folders))
-	// The folders come first, so that no link can be in a path.
-	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		if err := cmp.Or(ctx.Err(), makeFolders(root, dir)); err != nil {
-			return err
-		}
-		waiting <- dir
-	}
-	close(waiting)
-	filled := time.Now().Add(-backdating).Truncate(time.Second)
+	made := make(chan string, len(folders))
 	writers, ctx := errgroup.WithContext(ctx)
+	writers.Go(func() error {
+		defer close(made)
+		for _, dir := range slices.Sorted(maps.Keys(folders)) {
+			if err := cmp.Or(ctx.Err(), root.MkdirAll(dir, 0o755)); err != nil {
+				return err
+			}
+			made <- dir
+		}
+		return nil
+	})
 	for range min(runtime.GOMAXPROCS(0), maxWriters, len(folders)) {
 		writers.Go(func() error {
-			objects := stores{openForMany(m.dir), openForMany(m.stagedDir())}
-			defer objects[0].Close()
-			defer objects[1].Close()
-			for dir := range waiting {
-				err := inFolder(root, dir, folders[dir], func(folder *os.Root, name string, file entry) error {
-					if err := cmp.Or(ctx.Err(), objects.write(folder, name, file)); err != nil || !file.isFile() {
-						return err
-					}
-					return folder.Chtimes(name, filled, filled)
-				})
-				if err != nil {
-					return err
+			objects := m.openForMany()
+			defer objects.close()
+			for dir := range made {
+				if err := filled.writeFiles(ctx, objects, root, dir, folders[dir]); err != nil {
+					return fmt.Errorf("in the folder %s: %w", dir, err)
 				}
 			}
 			return nil
 		})
 	}
-	return writers.Wait()
+	if err := writers.Wait(); err != nil {
+		return nil, err
+	}
+	// Links come last, so that none can be in a path.
+	for name, file := range files {
+		if !file.isFile() {
+			size, err := m.objects().write(root, name, file)
+			if err != nil {
+				return nil, err
+			}
+			filled.sizes[file.hash] = size
+		}
+	}
+	return filled, nil
 }
 
-// openForMany returns a store for one goroutine, which keeps its packs open
-// until Close. The mirror's own open a pack anew for each object.
-func openForMany(dir string) *filesystem.Storage {
-	return filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(8*cache.MiByte),
-		filesystem.Options{LargeObjectThreshold: maxFileSize, KeepDescriptors: true})
+// writeFiles opens dir once for all its files. A Root would open each part of each path.
+func (f *filling) writeFiles(ctx context.Context, objects stores, root *os.Root, dir string, files map[string]entry) error {
+	folder, err := root.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	for name, file := range files {
+		if !file.isFile() {
+			continue
+		}
+		size, err := objects.write(folder, name, file)
+		if err := cmp.Or(ctx.Err(), err, folder.Chtimes(name, f.modified, f.modified)); err != nil {
+			return err
+		}
+		f.mu.Lock()
+		f.sizes[file.hash] = size
+		f.mu.Unlock()
+	}
+	return nil
 }
 
 // byFolder files each entry under its folder and its name there.
@@ -79,19 +108,4 @@ func byFolder(files map[string]entry) map[string]map[string]entry {
 		folders[dir][path.Base(name)] = file
 	}
 	return folders
-}
-
-// inFolder opens dir once for all its files. A Root would open each part of each path.
-func inFolder(root *os.Root, dir string, files map[string]entry, use func(folder *os.Root, name string, file entry) error) error {
-	folder, err := root.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	for name, file := range files {
-		if err := use(folder, name, file); err != nil {
-			return fmt.Errorf("in the folder %s: %w", dir, err)
-		}
-	}
-	return nil
 }

@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
@@ -20,6 +22,22 @@ type stores []*filesystem.Storage
 
 // objects is everything in the mirror. The caller holds the lock.
 func (m *Mirror) objects() stores { return stores{m.fetched, m.staged} }
+
+// openForMany returns stores for one goroutine, which keep their packs open
+// until close. The mirror's own open a pack anew for each object.
+func (m *Mirror) openForMany() (many stores) {
+	for _, dir := range []string{m.dir, m.stagedDir()} {
+		many = append(many, filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(8*cache.MiByte),
+			filesystem.Options{LargeObjectThreshold: maxFileSize, KeepDescriptors: true}))
+	}
+	return many
+}
+
+func (s stores) close() {
+	for _, store := range s {
+		_ = store.Close()
+	}
+}
 
 func (s stores) get(kind plumbing.ObjectType, hash plumbing.Hash) (found plumbing.EncodedObject, err error) {
 	for _, store := range s {
@@ -56,12 +74,12 @@ func (s stores) blobSize(hash plumbing.Hash) (size int64, err error) {
 	return size, nil
 }
 
-func (s stores) copyBlob(to io.Writer, hash plumbing.Hash) error {
+func (s stores) copyBlob(to io.Writer, hash plumbing.Hash) (size int64, err error) {
 	blob, err := s.get(plumbing.BlobObject, hash)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return copyContent(to, blob)
+	return blob.Size(), copyContent(to, blob)
 }
 
 // load returns an object that can be read without the mirror's lock.
@@ -96,7 +114,7 @@ func (s stores) readBlob(name string, hash plumbing.Hash) ([]byte, error) {
 		return nil, fileTooLarge(name)
 	}
 	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	err = s.copyBlob(content, hash)
+	_, err = s.copyBlob(content, hash)
 	return content.Bytes(), err
 }
 

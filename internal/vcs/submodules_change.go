@@ -15,10 +15,10 @@ import (
 
 // writeSubmoduleGits gives each filled submodule a throwaway .git, with which
 // the model can see and undo what it did there.
-func (m *Mirror) writeSubmoduleGits(root *os.Root, filled []submodule) error {
-	for _, each := range filled {
+func (m *Mirror) writeSubmoduleGits(root *os.Root, submodules []submodule, filled *filling) error {
+	for _, each := range submodules {
 		err := enter(root, each.path, func(folder *os.Root) error {
-			return m.writeDotGit(folder, job.Base{Branch: detachedHead, Commit: each.commit.String()}, each.files)
+			return m.writeDotGit(folder, job.Base{Branch: detachedHead, Commit: each.commit.String()}, each.files, filled)
 		})
 		if err != nil {
 			return err
