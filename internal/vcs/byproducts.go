@@ -133,3 +133,15 @@ func (w *walker) state(file diskFile, now entry) (FileState, error) {
 func (s FileState) like(other FileState) bool {
 	return s.Version == other.Version || (s.Shape != "" && s.Shape == other.Shape)
 }
+
+// Names lists what was created, a folder as one name with a slash, and the
+// tracked files that were rewritten or deleted.
+func (b Byproducts) Names() (created, rewritten []string) {
+	for _, name := range b.tops() {
+		if b.Folders[name] {
+			name += "/"
+		}
+		created = append(created, name)
+	}
+	return created, slices.Sorted(maps.Keys(b.Rewritten))
+}

@@ -121,3 +121,14 @@ func (s stores) leadsTo(early, late plumbing.Hash) (bool, error) {
 	}
 	return false, nil
 }
+
+// Message returns a commit's message.
+func (m *Mirror) Message(commit string) (string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	found, err := m.objects().commit(commit)
+	if err != nil {
+		return "", err
+	}
+	return found.Message, nil
+}

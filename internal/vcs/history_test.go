@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
+
+	"autofixd/internal/job"
 )
 
 func TestInHistoryWhateverTheDates(t *testing.T) {
@@ -62,4 +65,19 @@ func TestFindFetchesWhatTheMirrorLacks(t *testing.T) {
 		fix = p.commit(files{"c.txt": "on no such branch\n"})
 		wantEqual(t, "a commit of another branch", find(), nil)
 	})
+}
+
+func TestMessageIsTheWholeOfAFetchedCommits(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
+	const want = "Mend the café\n\nWhy.\n\nTrailer: value\n"
+	gitIn(t, p.repo, want, "commit", "-q", "--allow-empty", "-F", "-")
+	p.fetch()
+	got, err := p.mirror.Message(p.base.Commit)
+	must(t, err)
+	wantEqual(t, "message", got, want)
+	for _, unknown := range []string{"", "main", strings.Repeat("1", 40), git(t, p.repo, "rev-parse", "HEAD^{tree}")} {
+		_, err := p.mirror.Message(unknown)
+		wantProblem(t, err, job.Lasting, "is not in the base branch's history")
+	}
 }

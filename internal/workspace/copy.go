@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
 )
 
@@ -137,6 +139,20 @@ func (c *Copy) bringBack(ctx context.Context) error {
 	// A repair can do without them, and the checks' result must not be lost over it.
 	if err := p.startServices(ctx, c.box); err != nil {
 		job.Recordf(ctx, job.EventWarning, "cannot start the fixer's services again: %v", err)
+	}
+	return nil
+}
+
+// Box is the sandbox of Workspace, for a fixer that runs inside it.
+func (c *Copy) Box() *sandbox.Box { return c.box.Box }
+
+// hide must come before the snapshot, which then takes the missing files for a
+// byproduct and so keeps them out of the change.
+func (c *Copy) hide() error {
+	for _, name := range c.prepared.settings.Hidden {
+		if err := removeAll(filepath.Join(c.box.dir, name)); err != nil {
+			return vcs.DiskProblem(err)
+		}
 	}
 	return nil
 }

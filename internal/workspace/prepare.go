@@ -211,3 +211,6 @@ func (p *Prepared) save() error {
 	}
 	return vcs.DiskProblem(os.Rename(file+".new", file))
 }
+
+// Byproducts is what setup, and the commands that ran in Base, have left so far.
+func (p *Prepared) Byproducts() vcs.Byproducts { return p.record.Byproducts }
