@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -12,6 +14,12 @@ import (
 const binaryVariable = "AUTOFIXD_TEST_BINARY"
 
 func TestMain(m *testing.M) {
+	// Under nohup, or in a script's background, the binary would inherit that these are ignored.
+	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 	os.Exit(withBinary(m))
 }
 
