@@ -16,11 +16,6 @@ import (
 	"autofixd/internal/workspace"
 )
 
-// brokenProject is a failure to make the copy ready, before any model was asked.
-type brokenProject struct{ error }
-
-func (b brokenProject) Unwrap() error { return b.error }
-
 func (r *run) attempt(ctx context.Context) error {
 	job.Recordf(ctx, job.EventStep, "Copying %s", r.Source.Root)
 	for _, choice := range r.Choices {
@@ -35,7 +30,7 @@ func (r *run) attempt(ctx context.Context) error {
 	}
 	steps, err := r.prepare(ctx, contents)
 	if err != nil {
-		return brokenProject{err}
+		return job.BrokenProject{Err: err}
 	}
 	// No branch is made, so only the throwaway .git is on one.
 	task := r.result.Task

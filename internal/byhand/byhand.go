@@ -144,12 +144,8 @@ func (r *run) fail(ctx context.Context, err error) {
 			err = &job.Problem{Kind: problem.Kind, Cause: problem.Cause, Err: problem.Err}
 		}
 	}
-	reason := job.Reason{Code: job.Broke, Text: err.Error()}
-	if _, broken := errors.AsType[brokenProject](err); broken {
-		reason.Code = job.ProjectBroken
-	}
 	r.result.Failure = err
-	r.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: append([]job.Reason{reason}, r.objections...)}
+	r.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: append([]job.Reason{job.FailureReason(err)}, r.objections...)}
 }
 
 func (r *run) end(ctx context.Context, transcript *state.Transcript) job.Report {

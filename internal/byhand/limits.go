@@ -11,12 +11,8 @@ import (
 	"autofixd/internal/state"
 )
 
-const (
-	dayLimit = "limits.usd_per_day"
-	fixLimit = "limits.usd_per_fix"
-	// noRun files a fix's spending among the nights' without adding it to one of them.
-	noRun = 0
-)
+// noRun files a fix's spending among the nights' without adding it to one of them.
+const noRun = 0
 
 // Limits are those of a night.
 type Limits struct {
@@ -30,11 +26,11 @@ type Limits struct {
 
 func (r *run) limited(ctx context.Context) (context.Context, context.CancelFunc) {
 	limits := r.Limits
-	ctx = llm.WithBudget(ctx, llm.Budget{Setting: dayLimit, Cap: limits.USDPerDay, Ledger: dayLedger{r.Store, r.record.ID, limits.Location}})
+	ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: limits.USDPerDay, Ledger: dayLedger{r.Store, r.record.ID, limits.Location}})
 	if limits.Nights != nil {
-		ctx = llm.WithBudget(ctx, llm.Budget{Setting: dayLimit, Cap: limits.USDPerDay, Ledger: dayLedger{limits.Nights, noRun, limits.Location}})
+		ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: limits.USDPerDay, Ledger: dayLedger{limits.Nights, noRun, limits.Location}})
 	}
-	ctx = llm.WithBudget(ctx, llm.Budget{Setting: fixLimit, Cap: limits.USDPerFix, Ledger: fixLedger{&r.result.Case}})
+	ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.FixLimit, Cap: limits.USDPerFix, Ledger: fixLedger{&r.result.Case}})
 	return context.WithTimeoutCause(ctx, limits.Timeout, &job.Problem{Kind: job.Passing, Err: context.DeadlineExceeded,
 		Cause: fmt.Sprintf("the fix reached limits.run_timeout (%s)", limits.Timeout), Remedy: "Raise it in the config."})
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/url"
 
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
@@ -32,8 +31,8 @@ func NewDiscordWebhook(url redact.Secret) (Sender, error) {
 func NewSlackWebhook(url redact.Secret) (Sender, error) { return newWebhook("Slack", url, forSlack) }
 
 func newWebhook[Body any](service string, secret redact.Secret, render func(job.Message) Body, switches ...string) (Sender, error) {
-	address, err := url.Parse(secret.Reveal())
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" || len(address.Path) < 2 {
+	address, ok := remote.WebAddress(secret.Reveal())
+	if !ok || len(address.Path) < 2 {
 		return nil, &job.Problem{Kind: job.Misconfigured,
 			Cause:  secret.Variable() + " is not the URL of a webhook",
 			Remedy: "Set it to the whole URL that " + service + " shows for the webhook, from https:// on."}

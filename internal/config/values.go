@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/remote"
 )
 
 // scalar is a kind of single value that checks itself as it is read.
@@ -134,8 +134,8 @@ func (a *address) set(text string) *fault {
 	if _, rest, _ := strings.Cut(text, "://"); strings.Contains(rest, "@") {
 		return &fault{"holds a user name, password or key", "Remove the part up to the @. " + whereSecretsGo}
 	}
-	parsed, err := url.Parse(text)
-	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") || strings.ContainsAny(text, " \t\n") {
+	parsed, ok := remote.WebAddress(text)
+	if !ok || strings.ContainsAny(text, " \t\n") {
 		return &fault{"is not a web address", "Write it in full, starting with https://."}
 	}
 	if strings.ContainsAny(text, "?#") {

@@ -1,6 +1,11 @@
 package forge
 
 import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 )
@@ -19,4 +24,25 @@ type Settings struct {
 	ReadOnly bool
 	// Reviewers are user names. Labels go on all that is opened, beside Label.
 	Reviewers, Labels []string
+}
+
+// AddressSetting is the config key that the server's address came from.
+func (s Settings) AddressSetting() string {
+	if s.APIURL != "" {
+		return "forge_url"
+	}
+	return "repo"
+}
+
+// TokenName is how a message names the token for service.
+func (s Settings) TokenName(service string) string {
+	return cmp.Or(s.Token.Variable(), "the "+service+" token")
+}
+
+// CheckToken refuses a token that could not be sent in a header.
+func (s Settings) CheckToken(service, remedy string) error {
+	if token := s.Token.Reveal(); token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		return job.Misconfiguration(s.TokenName(service)+" is not set, or holds a space or another character that no token has", remedy)
+	}
+	return nil
 }

@@ -58,3 +58,17 @@ func NoSuchProject(name string, known []string) error {
 func Misconfiguration(cause, remedy string) *Problem {
 	return &Problem{Kind: Misconfigured, Cause: cause, Remedy: remedy}
 }
+
+// BrokenProject is a failure to set up or check the base, before any model was asked.
+type BrokenProject struct{ Err error }
+
+func (b BrokenProject) Error() string { return b.Err.Error() }
+func (b BrokenProject) Unwrap() error { return b.Err }
+
+// FailureReason is the reason of an attempt that err has ended.
+func FailureReason(err error) Reason {
+	if _, broken := errors.AsType[BrokenProject](err); broken {
+		return Reason{Code: ProjectBroken, Text: err.Error()}
+	}
+	return Reason{Code: Broke, Text: err.Error()}
+}

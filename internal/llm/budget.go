@@ -15,9 +15,15 @@ type Ledger interface {
 	Add(ctx context.Context, usage job.Usage) error
 }
 
+// The config keys that hold a cap.
+const (
+	DayLimit = "limits.usd_per_day"
+	FixLimit = "limits.usd_per_fix"
+)
+
 // Budget is a cap on what the calls under a context may cost.
 type Budget struct {
-	// Setting is the config key that holds Cap, such as "limits.usd_per_day".
+	// Setting is the config key that holds Cap.
 	Setting string
 	// Cap of zero means none. The calls are counted all the same.
 	Cap    job.Money

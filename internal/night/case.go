@@ -44,12 +44,8 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 
 func (v *visit) addFailure(ctx context.Context, c *job.Case, err error) {
 	err = causeOf(ctx, err)
-	reason := job.Reason{Code: job.Broke, Text: err.Error()}
-	if _, broken := errors.AsType[brokenProject](err); broken {
-		reason.Code = job.ProjectBroken
-	}
 	result := job.Result{Case: *c, Failure: err}
-	result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: []job.Reason{reason}}
+	result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: []job.Reason{job.FailureReason(err)}}
 	v.summary.Results = append(v.summary.Results, result)
 }
 
@@ -97,7 +93,7 @@ func (v *visit) reachVerdict(ctx context.Context, c *job.Case) error {
 	c.Fix, c.Verdict = result.Fix, result.Verdict
 	// An issue would mark the error handled, when it only came last in the day.
 	over, _ := errors.AsType[*llm.OverBudget](llm.CheckBudget(ctx))
-	if over != nil && over.Setting == dayLimit && c.Verdict.Has(job.EmptyDiff) && c.Verdict.Has(job.CostLimit) {
+	if over != nil && over.Setting == llm.DayLimit && c.Verdict.Has(job.EmptyDiff) && c.Verdict.Has(job.CostLimit) {
 		c.Stage, c.Verdict = job.StageAbandoned, job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{*c.Fix.Ending.Limit}}
 		return nil
 	}
@@ -135,7 +131,7 @@ func (v *visit) prepare(ctx context.Context, base job.Base) error {
 	v.preparedFor = ""
 	prepared, err := v.project.Prepare(ctx, v.mirror, base)
 	if err != nil {
-		return brokenProject{err}
+		return job.BrokenProject{Err: err}
 	}
 	v.prepared, v.preparedFor = prepared, base.Commit
 	return nil

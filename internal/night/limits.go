@@ -9,11 +9,6 @@ import (
 	"autofixd/internal/llm"
 )
 
-const (
-	dayLimit = "limits.usd_per_day"
-	fixLimit = "limits.usd_per_fix"
-)
-
 // mayStart reports whether a new fix may start, and if not puts the reason in the summary.
 func (v *visit) mayStart(ctx context.Context) bool {
 	if len(v.history.waiting(v.project.Name)) >= v.project.Limits.OpenMergeRequests {
@@ -48,7 +43,7 @@ func (l dayLedger) Add(ctx context.Context, usage job.Usage) error {
 }
 
 func (v *visit) withCaseBudget(ctx context.Context, c *job.Case) context.Context {
-	return llm.WithBudget(ctx, llm.Budget{Setting: fixLimit, Cap: v.project.Limits.USDPerFix, Ledger: caseLedger{v, c}})
+	return llm.WithBudget(ctx, llm.Budget{Setting: llm.FixLimit, Cap: v.project.Limits.USDPerFix, Ledger: caseLedger{v, c}})
 }
 
 // caseLedger keeps its count in the case, so that a later run has only what is left.

@@ -122,7 +122,7 @@ func (r *run) visitProjects(ctx context.Context) {
 		Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
 		Remedy: "The next run takes up what is left; raise the limit if this happens often."})
 	defer cancel()
-	ctx = llm.WithBudget(ctx, llm.Budget{Setting: dayLimit, Cap: r.USDPerDay, Ledger: dayLedger{r}})
+	ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: r.USDPerDay, Ledger: dayLedger{r}})
 
 	if r.request.Issue != nil {
 		project, named, err := r.find(ctx, *r.request.Issue)

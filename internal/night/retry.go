@@ -44,7 +44,7 @@ func (h *history) spentInVain(key job.Key) (spent job.Money) {
 
 // endsVisit reports whether every other error of the project would fail in the same way.
 func endsVisit(ctx context.Context, err error) bool {
-	_, broken := errors.AsType[brokenProject](err)
+	_, broken := errors.AsType[job.BrokenProject](err)
 	kind := job.KindOf(err)
 	return ctx.Err() != nil || broken || kind == job.Refused || kind == job.Misconfigured
 }
@@ -54,8 +54,3 @@ func endsVisit(ctx context.Context, err error) bool {
 func blameless(ctx context.Context, err error) bool {
 	return endsVisit(ctx, err) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded)
 }
-
-// brokenProject is a failure to set up or check the base, before any fix.
-type brokenProject struct{ error }
-
-func (b brokenProject) Unwrap() error { return b.error }

@@ -59,7 +59,7 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 // revise takes a revision from wherever it stands to the forge.
 func (r *reviser) revise(ctx context.Context, c *job.Case) error {
 	err := r.judge(r.withCaseBudget(ctx, c), c)
-	if _, broken := errors.AsType[brokenProject](err); broken {
+	if _, broken := errors.AsType[job.BrokenProject](err); broken {
 		return r.setBack(ctx, c, err)
 	}
 	if err != nil {

@@ -110,6 +110,14 @@ func (v *visit) nightly(ctx context.Context) error {
 	return v.out.setMark(ctx, state.WindowMark(v.project.Name), v.summary.Window.End)
 }
 
+// lookAfter tends what earlier runs opened, before anything new is started. It
+// returns an error only to end the visit.
+func (v *visit) lookAfter(ctx context.Context) error {
+	v.confirm(ctx)
+	v.reviseOpen(ctx)
+	return context.Cause(ctx)
+}
+
 // retell adds to the summary what a killed run published and never told of.
 func (v *visit) retell(ctx context.Context) error {
 	killed, err := v.Store.Killed(ctx)

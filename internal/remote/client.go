@@ -63,3 +63,9 @@ func Redirected(service, setting string, response *http.Response) error {
 		Cause:  fmt.Sprintf("%s redirects to %q, and a token is never sent after a redirect", service, response.Header.Get("Location")),
 		Remedy: fmt.Sprintf("Set %s to the server's final address.", setting)}
 }
+
+// WebAddress parses an http or https URL that names a host.
+func WebAddress(text string) (*url.URL, bool) {
+	address, err := url.Parse(text)
+	return address, err == nil && (address.Scheme == "https" || address.Scheme == "http") && address.Hostname() != ""
+}

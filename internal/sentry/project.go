@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/remote"
 )
 
 // hostedDomain is Sentry's own service. Its regions and its organisations'
@@ -140,8 +141,8 @@ func (c *Client) findProject(ctx context.Context, found *project) error {
 
 // webAddress parses an http or https URL that holds no credentials.
 func webAddress(address string) (*url.URL, bool) {
-	parsed, err := url.Parse(address)
-	return parsed, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && parsed.User == nil
+	parsed, ok := remote.WebAddress(address)
+	return parsed, ok && parsed.User == nil
 }
 
 // canonicalHost gives every spelling of a server's address one name.

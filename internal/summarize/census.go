@@ -66,8 +66,5 @@ func spikes(errors []job.Error) string {
 	places := slices.SortedFunc(maps.Keys(events), func(a, b string) int {
 		return cmp.Or(cmp.Compare(events[b], events[a]), cmp.Compare(a, b))
 	})
-	if more := len(places) - spikesNamed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(places[:spikesNamed], ", "), more)
-	}
-	return strings.Join(places, ", ")
+	return clip.List(places, spikesNamed)
 }

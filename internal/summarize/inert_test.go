@@ -1,8 +1,6 @@
 package summarize_test
 
 import (
-	"flag"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,15 +13,10 @@ import (
 	"autofixd/internal/redact"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/summarize"
+	"autofixd/internal/testenv"
 )
 
-// The same cases on every run; -rapid.seed and -rapid.checks choose others.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "500")
-	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testenv.RunSameCases(m, 500) }
 
 const forged job.Key = "sentry.io/acme/99"
 

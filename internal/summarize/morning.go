@@ -22,7 +22,7 @@ const (
 // Morning writes a run's summary as plain text that is safe to print.
 func Morning(report job.Report) string {
 	var text lines
-	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format("Mon 2 Jan 2006 15:04 MST"))
+	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format(job.TimeLayout))
 	if report.FollowUp {
 		heading += ", a follow-up"
 	}

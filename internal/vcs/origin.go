@@ -2,7 +2,6 @@ package vcs
 
 import (
 	"context"
-	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -54,9 +53,9 @@ func newOrigin(from Remote) (origin, error) {
 	if filepath.IsAbs(from.URL) {
 		return folderOrigin(filepath.Clean(from.URL)), nil
 	}
-	address, err := url.Parse(from.URL)
+	address, ok := remote.WebAddress(from.URL)
 	// The address stays out of these messages, as it may hold a password.
-	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	if !ok {
 		return nil, &job.Problem{Kind: job.Misconfigured,
 			Cause:  "repo is neither an http(s) URL nor an absolute path",
 			Remedy: "Write it like https://gitlab.com/acme/shop.git."}

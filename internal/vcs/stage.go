@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"autofixd/internal/clip"
 	"autofixd/internal/job"
 )
 
@@ -206,13 +206,9 @@ func note(ctx context.Context, what string, paths []string) {
 	if len(paths) == 0 {
 		return
 	}
-	named := make([]string, min(len(paths), maxNamedFiles))
-	for i := range named {
-		named[i] = quotePath(paths[i])
+	quoted := make([]string, len(paths))
+	for i, path := range paths {
+		quoted[i] = quotePath(path)
 	}
-	list := strings.Join(named, ", ")
-	if more := len(paths) - len(named); more > 0 {
-		list += fmt.Sprintf(" and %d more", more)
-	}
-	job.Recordf(ctx, job.EventNote, "%s: %s", what, list)
+	job.Recordf(ctx, job.EventNote, "%s: %s", what, clip.List(quoted, maxNamedFiles))
 }

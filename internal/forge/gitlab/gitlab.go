@@ -6,12 +6,12 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"unicode"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/remote"
 )
 
 // Forge is one GitLab project. It is safe for concurrent use.
@@ -36,13 +36,10 @@ func New(settings forge.Settings) (*Forge, error) {
 		return nil, err
 	}
 	f := &Forge{settings: settings, server: server, path: path}
-	token := settings.Token.Reveal()
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return nil, &job.Problem{Kind: job.Misconfigured,
-			Cause:  f.tokenName() + " is not set, or holds a space or another character that no token has",
-			Remedy: f.tokenRemedy()}
+	if err := settings.CheckToken(service, f.tokenRemedy()); err != nil {
+		return nil, err
 	}
-	if f.client, err = newClient(server, token); err != nil {
+	if f.client, err = newClient(server, settings.Token.Reveal()); err != nil {
 		return nil, fmt.Errorf("setting up the GitLab client: %w", err)
 	}
 	return f, nil
@@ -51,7 +48,7 @@ func New(settings forge.Settings) (*Forge, error) {
 // locate finds the server's address and the project's path. Its messages do not
 // repeat an address, which may hold a password.
 func locate(repo, apiURL string) (server, path string, err error) {
-	address, ok := webAddress(repo)
+	address, ok := remote.WebAddress(repo)
 	if ok {
 		path = strings.TrimSuffix(strings.Trim(address.Path, "/"), ".git")
 	}
@@ -62,7 +59,7 @@ func locate(repo, apiURL string) (server, path string, err error) {
 	}
 	prefix := ""
 	if apiURL != "" {
-		if address, ok = webAddress(apiURL); !ok {
+		if address, ok = remote.WebAddress(apiURL); !ok {
 			return "", "", &job.Problem{Kind: job.Misconfigured,
 				Cause:  "forge_url is not an HTTP address",
 				Remedy: "Write it like https://example.com/gitlab, or leave it out."}
@@ -73,9 +70,4 @@ func locate(repo, apiURL string) (server, path string, err error) {
 		}
 	}
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix}).String(), path, nil
-}
-
-func webAddress(text string) (*url.URL, bool) {
-	address, err := url.Parse(text)
-	return address, err == nil && (address.Scheme == "https" || address.Scheme == "http") && address.Hostname() != ""
 }

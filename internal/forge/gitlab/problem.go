@@ -48,11 +48,11 @@ func (f *Forge) problem(action string, response *api.Response, err error) error 
 	}
 	switch {
 	case response == nil:
-		return remote.Unreachable(service, f.server, f.addressSetting(), err)
+		return remote.Unreachable(service, f.server, f.settings.AddressSetting(), err)
 	case response.StatusCode >= http.StatusBadRequest:
 		return f.refused(action, response.Response, err)
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return remote.Redirected(service, f.addressSetting(), response.Response)
+		return remote.Redirected(service, f.settings.AddressSetting(), response.Response)
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return &job.Problem{Kind: job.Passing, Err: err, Cause: "the reply from GitLab broke off", Remedy: "The next run tries again."}
 	}
@@ -99,14 +99,7 @@ func (f *Forge) notGitLab() error {
 		Remedy: "Check repo and forge in the config. If GitLab is under a path, such as https://example.com/gitlab, set forge_url to that."}
 }
 
-func (f *Forge) addressSetting() string {
-	if f.settings.APIURL != "" {
-		return "forge_url"
-	}
-	return "repo"
-}
-
-func (f *Forge) tokenName() string { return cmp.Or(f.settings.Token.Variable(), "the GitLab token") }
+func (f *Forge) tokenName() string { return f.settings.TokenName(service) }
 
 func (f *Forge) tokenRemedy() string {
 	scopes := "api and write_repository"

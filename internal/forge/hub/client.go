@@ -85,7 +85,7 @@ func (f *Forge) send(ctx context.Context, c call) (reply, error) {
 	request.Header.Set("User-Agent", "autofixd")
 	response, err := f.client.Do(request)
 	if err != nil {
-		return reply{}, remote.Unreachable(f.service, f.root, f.addressSetting(), err)
+		return reply{}, remote.Unreachable(f.service, f.root, f.settings.AddressSetting(), err)
 	}
 	defer response.Body.Close()
 	body, err := remote.ReadBody(f.service, response.Body, replyLimit)

@@ -60,7 +60,7 @@ func (f *Forge) download(ctx context.Context, address string) (string, error) {
 	}
 	response, err := f.client.Do(request)
 	if err != nil {
-		return "", remote.Unreachable(f.service+"'s store of logs", request.URL.Host, f.addressSetting(), err)
+		return "", remote.Unreachable(f.service+"'s store of logs", request.URL.Host, f.settings.AddressSetting(), err)
 	}
 	defer response.Body.Close()
 	var end logEnd

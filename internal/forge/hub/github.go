@@ -30,7 +30,7 @@ func NewGitHub(settings forge.Settings) (*Forge, error) {
 func (gitHub) terms() terms {
 	return terms{
 		service: "GitHub", example: "https://github.com/acme/shop.git", pageSize: "per_page", creator: "creator",
-		writeToken: "a fine-grained personal access token that may write Contents, Issues and Pull requests, or a classic one with the scope repo",
+		writeToken: "a fine-grained personal access token that may write Contents, Issues and Pull requests and read Actions and Commit statuses, or a classic one with the scope repo",
 		readToken:  "a personal access token that may read Contents, Issues and Pull requests",
 	}
 }

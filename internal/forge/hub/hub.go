@@ -3,7 +3,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
@@ -83,10 +81,8 @@ func (f *Forge) setUp(settings forge.Settings, speaks dialect) (*Forge, error) {
 		}
 	}
 	f.root = speaks.apiRoot(server)
-	token := settings.Token.Reveal()
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return nil, &job.Problem{Kind: job.Misconfigured,
-			Cause: f.tokenName() + " is not set, or holds a space or another character that no token has", Remedy: f.tokenRemedy()}
+	if err := settings.CheckToken(f.service, f.tokenRemedy()); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
@@ -98,15 +94,15 @@ func (f *Forge) notARepo() error {
 
 // webAddress keeps only the scheme, the host and the path.
 func webAddress(text string) (url.URL, bool) {
-	address, err := url.Parse(text)
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" {
+	address, ok := remote.WebAddress(text)
+	if !ok {
 		return url.URL{}, false
 	}
 	return url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}, true
 }
 
 func (f *Forge) tokenName() string {
-	return cmp.Or(f.settings.Token.Variable(), "the "+f.service+" token")
+	return f.settings.TokenName(f.service)
 }
 
 func (f *Forge) tokenRemedy() string {
@@ -114,11 +110,4 @@ func (f *Forge) tokenRemedy() string {
 		return "Set " + f.tokenName() + " to " + f.readToken + "."
 	}
 	return "Set " + f.tokenName() + " to " + f.writeToken + "."
-}
-
-func (f *Forge) addressSetting() string {
-	if f.settings.APIURL != "" {
-		return "forge_url"
-	}
-	return "repo"
 }

@@ -110,7 +110,7 @@ func (f *Forge) redirected(response *http.Response) error {
 	if to, err := response.Location(); err == nil && strings.HasPrefix(to.String(), f.root+"/repo") {
 		return &job.Problem{Kind: job.Refused, Cause: f.path + " has been renamed or moved", Remedy: "Set repo to its new address."}
 	}
-	return remote.Redirected(f.service, f.addressSetting(), response)
+	return remote.Redirected(f.service, f.settings.AddressSetting(), response)
 }
 
 func (f *Forge) notTheAPI() error {
