@@ -190,7 +190,7 @@ func TestFixSaysWhatIsWrongWithItsInput(t *testing.T) {
 func TestCtrlCKeepsThePatchThoughAScratchFileIsTooLargeToStage(t *testing.T) {
 	t.Parallel()
 	w := newShellCheckout(t)
-	w.setScript(script{fix: model.Sequence(writeFix("total"), model.Shell("head -c 17000000 /dev/zero >dump.bin; touch dumped; sleep 600"))})
+	w.setScript(script{fix: model.Sequence(writeFix("total"), model.Shell("head -c 17000000 /dev/zero >dump.bin; echo so >dumped; sleep 600"))})
 	p := w.start(shellFix("--json", "total is wrong")...)
 	p.await("sleep 600")
 	w.awaitInCopy("dumped")
