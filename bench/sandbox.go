@@ -16,13 +16,16 @@ func (b bench) sandbox(ctx context.Context) error {
 		return errors.New("bwrap is not on PATH; it comes in the package bubblewrap")
 	}
 	if os.Geteuid() != 0 {
-		return b.boxes(ctx, "an ordinary user", "plain", nil)
+		return b.firstAndLater(ctx, "an ordinary user", nil)
 	}
-	// Root searches for its private files, once for the boxes of a project's turn.
 	return errors.Join(
-		b.boxes(ctx, "an ordinary user", "plain", &syscall.Credential{Uid: nobody, Gid: nobody}),
-		b.boxes(ctx, "root, the first box", "plain", nil),
-		b.boxes(ctx, "root, later boxes", "surveyed", nil))
+		b.firstAndLater(ctx, "an ordinary user", &syscall.Credential{Uid: nobody, Gid: nobody}),
+		b.firstAndLater(ctx, "root", nil))
+}
+
+// firstAndLater keeps them apart, since the first box of a project's turn searches the host for all.
+func (b bench) firstAndLater(ctx context.Context, who string, user *syscall.Credential) error {
+	return errors.Join(b.boxes(ctx, who+", the first box", "plain", user), b.boxes(ctx, who+", later boxes", "surveyed", user))
 }
 
 // boxes compares a kind of box that testdata/boxes.go knows with bwrap's. A nil user is ourselves.
