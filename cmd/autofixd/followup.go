@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 
 	"autofixd/internal/daemon"
 	"autofixd/internal/job"
@@ -17,7 +16,6 @@ func (a *app) followUps(wired wired) *daemon.FollowUp {
 		return nil
 	}
 	return &daemon.FollowUp{Schedule: *a.config.FollowUp, Run: func(ctx context.Context) {
-		defer debug.FreeOSMemory()
 		report, err := wired.night.Run(ctx, night.Request{StartedBy: "follow-up", FollowUpOnly: true})
 		switch {
 		case errors.Is(err, state.ErrLocked):

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -68,8 +67,6 @@ func (a *app) serve(ctx context.Context, store *state.Store) error {
 		Run: func(ctx context.Context, due time.Time) {
 			end := wired.monitor.CheckIn(monitor.Schedule{Cron: a.config.Schedule, Location: a.config.Location, LongestRun: longest})
 			end(a.scheduledRun(ctx, wired, due))
-			// The daemon now idles for a day.
-			debug.FreeOSMemory()
 		},
 	}.Serve(ctx)
 }

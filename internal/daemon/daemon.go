@@ -57,6 +57,7 @@ func (d Daemon) Serve(ctx context.Context) error {
 		}
 		d.beat(ctx, d.LongestRun)
 		d.Run(ctx, due)
+		shrink()
 		// A run that was stopped is still owed.
 		if ctx.Err() != nil {
 			return nil
@@ -92,6 +93,7 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 			d.Sleep(ctx, min(next.Sub(now), tick))
 		} else {
 			d.followUp(ctx, due)
+			shrink()
 			followed = d.Now()
 		}
 	}
