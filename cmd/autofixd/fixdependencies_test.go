@@ -34,6 +34,7 @@ func TestFixUsesTheNodeModulesOfAWorkspace(t *testing.T) {
 	t.Parallel()
 	runners := testRunners(t)
 	w := newFixWorld(t)
+	w.useToolchains()
 	w.lay(map[string]string{
 		".gitignore":                          "node_modules\n",
 		"package.json":                        `{"workspaces": ["packages/*"], "scripts": {"test": "mocha"}}`,
@@ -54,6 +55,7 @@ func TestFixPointsAnEditableInstallAtTheCopy(t *testing.T) {
 	t.Parallel()
 	python := filepath.Join(testRunners(t), "venv/bin/python")
 	w := newFixWorld(t)
+	w.useToolchains()
 	w.lay(map[string]string{
 		"pyproject.toml":       "[project]\nname = 'shop'\nversion = '1'\n",
 		"src/shop/__init__.py": "def total(a, b):\n    return a - b\n",
@@ -81,6 +83,7 @@ func TestFixPointsAnEditableInstallAtTheCopy(t *testing.T) {
 func TestFixUsesGosModuleCache(t *testing.T) {
 	t.Parallel()
 	w := newFixWorld(t)
+	w.useToolchains()
 	ask := func(args ...string) string {
 		return strings.TrimSpace(string(must(exec.Command("go", args...).Output())))
 	}

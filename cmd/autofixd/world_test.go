@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,7 +82,8 @@ func newWorld(t testing.TB) *world {
 		return current.reply(request)
 	})
 	w.sentryURL, w.gitlabURL, w.modelURL = w.serve(w.sentry), w.serve(w.gitlab), w.serve(w.model)
-	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir,
+	// A short PATH, since a root daemon searches every toolchain on it in each run.
+	w.env = []string{"PATH=" + filepath.Dir(must(exec.LookPath("git"))) + ":/usr/bin:/bin", "HOME=" + w.dir,
 		"SENTRY_AUTH_TOKEN=" + sentryToken, "GITLAB_TOKEN=" + gitlabToken, "XAI_API_KEY=" + modelKey}
 	w.sentry.AddProject("shop")
 	w.repo = must(w.gitlab.AddProject(shopPath))
@@ -96,6 +98,9 @@ func newWorld(t testing.TB) *world {
 	w.configure("", "")
 	return w
 }
+
+// useToolchains is for a project that needs more than a shell.
+func (w *world) useToolchains() { w.env = append(w.env, "PATH="+os.Getenv("PATH")) }
 
 func (w *world) serve(handler http.Handler) string {
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
