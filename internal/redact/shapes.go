@@ -66,7 +66,19 @@ var (
 	// versionLabel precedes a version: "version 1.2.3.4", "Chrome/", "rails-", "app@", "==".
 	versionLabel = regexp.MustCompile(`(?:(?i:version|release|\bbuild|\bver|\brv)[\s"':=]*|\b[A-Z][A-Za-z]*/|[a-z][-@]|[=~><]=|\^)$`)
 	port         = regexp.MustCompile(`^:\d`)
+	login        = regexp.MustCompile(`(?:\b(?:root|admin|ubuntu|deploy|user|git)|\b(?:ssh|scp|sftp|rsync)\b.*)@$`)
 )
+
+// mostMajor is above the first number of nearly all versions of four parts, and below that of most addresses.
+const mostMajor = 30
+
+// isVersion tells "shop@2.3.4.5" from "root@2.3.4.5" and "shop@203.0.113.7".
+func isVersion(label string, number netip.Addr) bool {
+	if strings.HasSuffix(label, "@") && (login.MatchString(label) || number.As4()[0] > mostMajor) {
+		return false
+	}
+	return versionLabel.MatchString(label)
+}
 
 func findIPv4(text string) []span {
 	var spans []span
@@ -76,7 +88,7 @@ func findIPv4(text string) []span {
 		if err != nil || nobodys(address) || !startsWord(text, start) || !endsWord(text, end) {
 			continue
 		}
-		if address.IsPrivate() || port.MatchString(after(text, end)) || !versionLabel.MatchString(before(text, start)) {
+		if address.IsPrivate() || port.MatchString(after(text, end)) || !isVersion(before(text, start), address) {
 			spans = append(spans, span{start, end})
 		}
 	}

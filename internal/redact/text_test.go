@@ -73,6 +73,7 @@ func maskedCases() []string {
 		"no account for «Dana.Roe+Shop@Mailbox.org».",
 		"<«zoë@müller.de»>, '«o'neil@mail.ie»', «дана@почта.рф»",
 		"b'«dana@163.com»'",
+		"root@«5.9.12.34»: Permission denied; ssh backup@«5.9.12.35» failed for reports@«203.0.113.7»",
 		"GET /find?q=«dana%2Bshop%40mailbox.org»&page=2",
 		"next=%2Ffind%3Fq%3D«dana%40mailbox.org»",
 		`"line\n«dana@mailbox.org»", "\u003c«zo\u00eb@mailbox.org»\u003e"`,
