@@ -73,8 +73,6 @@ func (w *fixedWorld) followUp(args ...string) string {
 	return decode[runJSON](w.execAt(w.t.Context(), w.clock.now, append([]string{"run", "--json", "--follow-up"}, args...)...).wantCode(exitOK)).Summary
 }
 
-func (w *fixedWorld) loseData() { check(os.RemoveAll(w.path("data"))) }
-
 // wantIssue takes the start of each note, and returns all their text.
 func (w *fixedWorld) wantIssue(state string, notes ...string) (text string) {
 	w.t.Helper()

@@ -52,7 +52,7 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 	wantEqual(t, "the pull request", fmt.Sprint(request.Title, request.Draft, request.Labels, request.Reviewers), "Return the right wordfalse [{autofix} {bug}] [{colleague}]")
 
 	// With its data folder lost, autofixd has only the forge to tell it what is done.
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
 	const private = "a-customers-words"
 	w.addBug("tax", sentry.Issue{Event: bugEvent("tax", " for "+private)})

@@ -74,7 +74,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	wantText(t, fmt.Sprint(must(team.Comments(2))), "In answer to [this comment](", "/2#issuecomment-")
 
 	// With its data folder lost, autofixd has only its replies to tell it what is answered.
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	calls := len(w.model.Requests())
 	w.run()
 	wantEqual(t, "model calls", len(w.model.Requests()), calls)

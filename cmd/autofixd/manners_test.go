@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -20,7 +19,7 @@ func TestADeclinedFixIsNeverProposedAgainUnlessForced(t *testing.T) {
 	check(w.gitlab.CloseMergeRequest(shopPath, 1))
 	theirs := w.commit("autofix/SHOP-1", map[string]string{"lib/total.sh": "# by hand\n"})
 	w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " on another page")})
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 
 	wantText(t, wantOutcomes(t, w.run(), "").Summary, "2 already handled")
 	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped declined")
@@ -97,7 +96,7 @@ func TestErrorsWithOneCauseShareAnIssueAndAMergeRequest(t *testing.T) {
 	wantEqual(t, "the last line", request.Description[strings.LastIndex(request.Description, "\n"):], "\nFixes SHOP-1")
 
 	w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " a day later")})
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	wantText(t, wantOutcomes(t, w.run(), "").Summary, "4 already handled")
 	wantOutcomes(t, w.run("--issue", "SHOP-4"), "SHOP-4 skipped same_cause")
 	w.wantOpened(opened{1, 1, 1})
@@ -113,7 +112,7 @@ func TestEarlierWorkIsFoundAfterARenameANewTokenAndALostDataFolder(t *testing.T)
 	w.gitlab.RotateBot("a-second-forge-token")
 	w.unset("GITLAB_TOKEN")
 	w.env = append(w.env, "GITLAB_TOKEN=a-second-forge-token")
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 
 	wantOutcomes(t, w.run("--issue", "STORE-1"), "STORE-1 skipped already_handled")
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -204,7 +203,7 @@ func TestTheLocalForgePushesToAPlainRemoteAndWritesFiles(t *testing.T) {
 	wantText(t, readFile(attempt.IssueURL), "WrongAnswer: total is wrong")
 	wantText(t, readFile(attempt.MergeRequestURL), "autofix/SHOP-1", "Closes #1")
 
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	wantText(t, wantOutcomes(t, w.run(), "").Summary, "1 already handled")
 	w.wantOpened(opened{branches: 1})
 }

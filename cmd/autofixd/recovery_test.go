@@ -3,7 +3,6 @@ package main
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"syscall"
@@ -98,7 +97,7 @@ func TestAKillAndALostDataFolderStillOpenNothingTwice(t *testing.T) {
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{})
 			w.killAt(write, true)
-			check(os.RemoveAll(w.path("data")))
+			w.loseData()
 
 			wantOutcomes(t, w.run(), want)
 

@@ -46,7 +46,7 @@ func TestReviseAnswersAllCommentsWithOneProvenCommit(t *testing.T) {
 	wantEqual(t, "staging's test", gitOutput(w.repo, "diff", "staging", fixBranch), "")
 	w.wantOpened(opened{1, 1, 1})
 	w.wantQuietRun()
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	w.wantQuietRun()
 }
 

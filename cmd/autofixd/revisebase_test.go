@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"testing"
 
 	"autofixd/internal/standin/gitlab"
@@ -72,7 +71,7 @@ func TestReviseClosesWhatTheBaseNoLongerNeeds(t *testing.T) {
 	wantEqual(t, "the state", w.fixRequest().State, gitlab.Closed)
 	wantText(t, w.onlyReply(), "passes this change's test")
 	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	check(os.RemoveAll(w.path("data")))
+	w.loseData()
 	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped already_handled")
 
 	check(w.gitlab.ReopenMergeRequest(shopPath, 1))

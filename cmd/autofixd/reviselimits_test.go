@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"autofixd/internal/standin/model"
@@ -14,7 +13,7 @@ func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
 	for range 3 {
 		w.ask("One more line.")
 		w.run()
-		check(os.RemoveAll(w.path("data")))
+		w.loseData()
 	}
 	calls := len(w.model.Requests())
 	w.ask("And a fourth.")

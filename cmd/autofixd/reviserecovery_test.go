@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -29,7 +28,7 @@ func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
 			turns := len(w.requests(""))
 			check(workspace.Remove(w.path("work")))
 			if kill.lost {
-				check(os.RemoveAll(w.path("data")))
+				w.loseData()
 			}
 
 			wantText(t, w.run().Summary, "Revised  SHOP-1")

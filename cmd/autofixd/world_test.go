@@ -99,6 +99,8 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
+func (w *world) loseData() { check(os.RemoveAll(w.path("data"))) }
+
 // useToolchains is for a project that needs more than a shell.
 func (w *world) useToolchains() { w.env = append(w.env, "PATH="+os.Getenv("PATH")) }
 

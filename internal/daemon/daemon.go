@@ -57,11 +57,11 @@ func (d Daemon) Serve(ctx context.Context) error {
 		}
 		d.beat(ctx, d.LongestRun)
 		d.Run(ctx, due)
-		shrink()
 		// A run that was stopped is still owed.
 		if ctx.Err() != nil {
 			return nil
 		}
+		shrink()
 		// The clock may have been set back during the run.
 		served = d.markServed(ctx, slices.MaxFunc([]time.Time{due, d.Now()}, time.Time.Compare))
 	}

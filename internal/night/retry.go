@@ -45,8 +45,13 @@ func (h *history) spentInVain(key job.Key) (spent job.Money) {
 // endsVisit reports whether every other error of the project would fail in the same way.
 func endsVisit(ctx context.Context, err error) bool {
 	_, broken := errors.AsType[job.BrokenProject](err)
+	return broken || stoppedOrMisconfigured(ctx, err)
+}
+
+// stoppedOrMisconfigured reports whether the run has ended, or the settings are at fault.
+func stoppedOrMisconfigured(ctx context.Context, err error) bool {
 	kind := job.KindOf(err)
-	return ctx.Err() != nil || broken || kind == job.Refused || kind == job.Misconfigured
+	return ctx.Err() != nil || kind == job.Refused || kind == job.Misconfigured
 }
 
 // blameless reports whether a failure says nothing about the error in hand, and

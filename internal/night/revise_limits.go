@@ -74,7 +74,7 @@ func (r *reviser) hold(why string) {
 // setBack counts a failure that comes before the fixer as a try, unless the settings are at
 // fault. A fix gets a newer base each night, but a branch's stays, so waiting mends nothing.
 func (r *reviser) setBack(ctx context.Context, c *job.Case, err error) error {
-	if kind := job.KindOf(err); ctx.Err() != nil || kind == job.Refused || kind == job.Misconfigured {
+	if stoppedOrMisconfigured(ctx, err) {
 		return err
 	}
 	if c.Setbacks = append(c.Setbacks, r.Now()); c.Stage == job.StageFixing {

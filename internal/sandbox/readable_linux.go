@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/disk"
 	"autofixd/internal/job"
 )
 
@@ -52,7 +53,7 @@ func readablePaths(spec Spec, env []string) (readable, error) {
 
 // installedPaths finds the system's folders and the toolchains.
 func (s *Survey) installedPaths(env, deny, untrusted []string) readable {
-	home := realPath(daemonHome())
+	home := disk.RealPath(daemonHome())
 	found := append(realPaths(strings.Fields(systemPaths)), toolchainPaths(env, func(path string) bool {
 		return withinAny(path, untrusted) || within(home, path)
 	})...)
@@ -158,23 +159,11 @@ func withinAny(path string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
 }
 
-// realPath resolves links as far as the path exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
 func realPaths(paths []string) []string {
 	var real []string
 	for _, path := range paths {
 		if path != "" {
-			real = append(real, realPath(path))
+			real = append(real, disk.RealPath(path))
 		}
 	}
 	return real

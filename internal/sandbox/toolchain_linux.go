@@ -27,9 +27,12 @@ type toolchains struct {
 	paths []string
 }
 
+// pathVariables name, beside PATH, what is readable.
+const pathVariables = toolchainVariables + " " + networkFileVariables
+
 // toolchainSettings returns all of env that toolchainPaths reads.
 func toolchainSettings(env []string) (values []string) {
-	for name := range strings.FieldsSeq("PATH " + toolchainVariables + " " + networkFileVariables) {
+	for name := range strings.FieldsSeq("PATH " + pathVariables) {
 		values = append(values, variable(env, name))
 	}
 	return values
@@ -37,7 +40,7 @@ func toolchainSettings(env []string) (values []string) {
 
 func toolchainPaths(env []string, skip func(path string) bool) []string {
 	t := toolchains{skip: skip, seen: map[string]bool{}}
-	for _, name := range strings.Fields(toolchainVariables + " " + networkFileVariables) {
+	for _, name := range strings.Fields(pathVariables) {
 		for _, path := range filepath.SplitList(variable(env, name)) {
 			t.add(path)
 		}

@@ -15,9 +15,13 @@ import (
 // ErrBranchTaken means that the remote has the branch at another commit.
 var ErrBranchTaken = errors.New("the branch is taken")
 
+func (m *Mirror) listRemote(ctx context.Context) (listing, error) {
+	return remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
+}
+
 // Branches returns the remote's autofix/* branches and their commits.
 func (m *Mirror) Branches(ctx context.Context) (map[string]string, error) {
-	found, err := remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
+	found, err := m.listRemote(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +37,7 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]string, error) {
 // StagingTip returns the commit of a branch on the remote, or nothing if it does
 // not exist. Like Push, it refuses the default branch.
 func (m *Mirror) StagingTip(ctx context.Context, branch string) (string, error) {
-	found, err := remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
+	found, err := m.listRemote(ctx)
 	if err == nil {
 		err = m.checkNotDefault(branch, found)
 	}

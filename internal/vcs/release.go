@@ -23,7 +23,7 @@ type Releases struct {
 func (m *Mirror) Releases(ctx context.Context) (*Releases, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	offered, err := remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
+	offered, err := m.listRemote(ctx)
 	if err != nil {
 		return nil, err
 	}

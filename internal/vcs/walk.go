@@ -1,7 +1,6 @@
 package vcs
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha1"
 	"errors"
@@ -12,7 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
+
+	"autofixd/internal/disk"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -173,15 +173,13 @@ func (f diskFile) copyTo(to io.Writer) error {
 	if f.info.Mode()&ownerReadsFile == 0 {
 		_ = f.folder.Chmod(name, f.info.Mode()|ownerReadsFile)
 	}
-	// Should a pipe have taken the file's place by now, opening it must not wait.
-	file, err := f.folder.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
+	file, _, err := disk.OpenRegular(f.folder, name, os.O_RDONLY)
+	if errors.Is(err, disk.ErrNotRegular) {
+		return fs.ErrNotExist // a pipe, say, has taken its place since the walk found it
+	} else if err != nil {
 		return err
 	}
 	defer file.Close()
-	if now, err := file.Stat(); err != nil || !now.Mode().IsRegular() {
-		return cmp.Or(err, fs.ErrNotExist)
-	}
 	_, err = io.Copy(to, io.LimitReader(file, f.info.Size()))
 	return err
 }

@@ -95,9 +95,7 @@ func newProject(t *testing.T, s scenario) *project {
 		must(t, os.Remove(filepath.Join(origin, s.Dir, name)))
 	}
 	files, err := p.mirror.Worktree(origin, p.task.Base.Commit)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	p.change, err = files.Stage(t.Context(), vcs.Byproducts{})
 	must(t, err)
 	p.Prepared, err = workspace.Prepare(t.Context(), p.mirror, p.task.Base, settings)

@@ -41,7 +41,7 @@ type errorsView struct {
 
 func (s Site) currentErrors(r *http.Request) (any, error) {
 	handled := map[job.Key]job.Outcome{}
-	for _, project := range s.projects() {
+	for _, project := range s.Desk.ProjectNames() {
 		cases, err := s.Store.Cases(r.Context(), project)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (s Site) currentErrors(r *http.Request) (any, error) {
 		}
 	}
 	list := errorsView{Errors: []errorView{}, Failures: []string{}}
-	current, failures := s.Desk.CurrentErrors.Top(r.Context(), s.projects())
+	current, failures := s.Desk.CurrentErrors.Top(r.Context(), s.Desk.ProjectNames())
 	for _, e := range current {
 		view := viewError(e.Project, e.Error)
 		view.Handled = handled[e.Key]

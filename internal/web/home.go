@@ -21,7 +21,7 @@ func (s Site) describe(*http.Request) (any, error) {
 	if s.Only != nil {
 		return siteView{Notice: s.Notice, OnlyRun: s.Only.run}, nil
 	}
-	return siteView{Notice: s.Notice, Projects: s.projects(), Samples: s.Samples}, nil
+	return siteView{Notice: s.Notice, Projects: s.Desk.ProjectNames(), Samples: s.Samples}, nil
 }
 
 type homeView struct {
@@ -52,7 +52,7 @@ func (s Site) home(r *http.Request) (any, error) {
 		}
 		home.Runs = append(home.Runs, view)
 	}
-	for _, project := range s.projects() {
+	for _, project := range s.Desk.ProjectNames() {
 		open, err := s.Store.Waiting(r.Context(), project)
 		if err != nil {
 			return nil, err
@@ -63,5 +63,3 @@ func (s Site) home(r *http.Request) (any, error) {
 	}
 	return home, nil
 }
-
-func (s Site) projects() []string { return s.Desk.ProjectNames() }

@@ -12,6 +12,6 @@ type statsView struct {
 }
 
 func (s Site) showStats(r *http.Request) (any, error) {
-	figures, err := stats.Read(r.Context(), s.Store, s.projects())
+	figures, err := stats.Read(r.Context(), s.Store, s.Desk.ProjectNames())
 	return statsView{figures.Tables(), figures.Counts}, err
 }
