@@ -92,6 +92,7 @@ func (w workshop) checks() verify.Settings {
 	project := w.settings
 	return verify.Settings{
 		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: project.Limits.CheckTimeout,
+		KnownFailures: project.KnownFailures, Unconfined: sandbox.Mode(project.Sandbox.Mode) == sandbox.ModeNone,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"autofixd/internal/clip"
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/summarize"
 )
 
 const (
@@ -92,6 +93,11 @@ func evidence(seen job.Evidence) []string {
 	}
 	if seen.ShowsError {
 		lines = append(lines, "  Without the fix, the new test reproduces the event's error.")
+	}
+	for _, line := range []string{summarize.OnBase(seen), seen.Refusal} {
+		if line != "" {
+			lines = append(lines, "  "+line)
+		}
 	}
 	return lines
 }

@@ -80,6 +80,7 @@ type Project struct {
 	PathMap              map[string]string
 	TestFiles            []string
 	JUnit                []string
+	KnownFailures        []string
 	// Env holds NAME=value entries in the order written.
 	Env         []string
 	Services    []job.Service

@@ -75,42 +75,43 @@ type sandboxKeys struct {
 }
 
 type projectKeys struct {
-	Name        folderName    `key:"name"`
-	Sentry      sentryKeys    `key:"sentry"`
-	Repo        filled        `key:"repo"`
-	Forge       string        `key:"forge" choices:"gitlab github gitea local"`
-	Reviewers   []username    `key:"reviewers"`
-	Labels      []labelName   `key:"labels"`
-	ForgeURL    address       `key:"forge_url"`
-	ForgeDir    string        `key:"forge_dir"`
-	TokenEnv    variable      `key:"token_env"`
-	Base        string        `key:"base"`
-	Dir         innerPath     `key:"dir"`
-	Setup       string        `key:"setup"`
-	SetupEnv    setupEnv      `key:"setup_env"`
-	SetupFiles  pairs         `key:"setup_files"`
-	Build       string        `key:"build"`
-	Lint        string        `key:"lint"`
-	Test        string        `key:"test"`
-	PathMap     pairs         `key:"path_map"`
-	TestFiles   []glob        `key:"test_files"`
-	JUnit       []glob        `key:"junit"`
-	Env         pairs         `key:"env"`
-	Services    []serviceKeys `key:"services"`
-	Signals     pairs         `key:"signals"`
-	Protected   []glob        `key:"protected"`
-	Unprotected []glob        `key:"unprotected"`
-	CI          string        `key:"ci" choices:"run skip"`
-	Staging     stagingKeys   `key:"staging"`
-	ClientRoles []snowflake   `key:"client_roles"`
-	Approval    string        `key:"approval" choices:"never unlisted"`
-	Agent       agent         `key:"agent"`
-	AgentModel  modelKeys     `key:"agent_model"`
-	AgentSignIn string        `key:"agent_sign_in" choices:"auto login"`
-	Author      authorKeys    `key:"author"`
-	Model       modelsKeys    `key:"model"`
-	Limits      limitsKeys    `key:"limits"`
-	Sandbox     sandboxKeys   `key:"sandbox"`
+	Name          folderName    `key:"name"`
+	Sentry        sentryKeys    `key:"sentry"`
+	Repo          filled        `key:"repo"`
+	Forge         string        `key:"forge" choices:"gitlab github gitea local"`
+	Reviewers     []username    `key:"reviewers"`
+	Labels        []labelName   `key:"labels"`
+	ForgeURL      address       `key:"forge_url"`
+	ForgeDir      string        `key:"forge_dir"`
+	TokenEnv      variable      `key:"token_env"`
+	Base          string        `key:"base"`
+	Dir           innerPath     `key:"dir"`
+	Setup         string        `key:"setup"`
+	SetupEnv      setupEnv      `key:"setup_env"`
+	SetupFiles    pairs         `key:"setup_files"`
+	Build         string        `key:"build"`
+	Lint          string        `key:"lint"`
+	Test          string        `key:"test"`
+	PathMap       pairs         `key:"path_map"`
+	TestFiles     []glob        `key:"test_files"`
+	KnownFailures []string      `key:"known_failures"`
+	JUnit         []glob        `key:"junit"`
+	Env           pairs         `key:"env"`
+	Services      []serviceKeys `key:"services"`
+	Signals       pairs         `key:"signals"`
+	Protected     []glob        `key:"protected"`
+	Unprotected   []glob        `key:"unprotected"`
+	CI            string        `key:"ci" choices:"run skip"`
+	Staging       stagingKeys   `key:"staging"`
+	ClientRoles   []snowflake   `key:"client_roles"`
+	Approval      string        `key:"approval" choices:"never unlisted"`
+	Agent         agent         `key:"agent"`
+	AgentModel    modelKeys     `key:"agent_model"`
+	AgentSignIn   string        `key:"agent_sign_in" choices:"auto login"`
+	Author        authorKeys    `key:"author"`
+	Model         modelsKeys    `key:"model"`
+	Limits        limitsKeys    `key:"limits"`
+	Sandbox       sandboxKeys   `key:"sandbox"`
 }
 
 type sentryKeys struct {

@@ -76,11 +76,17 @@ func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
 		s.Warn("lint", fails+", so a fix would be a Draft"+output, "Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
 	case len(run.Red) > 0:
 		s.Warn("test", fails+", in "+list(run.Red),
-			"Tests that are already red cannot guard a fix. If they pass for you, give them what they lack in setup, services or env; they have no network.")
+			"A red test guards nothing, so a fix near one is a Draft. Give them what they lack in setup, services or env, "+
+				"or list them under known_failures.")
 	case run.Complaint != "":
 		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
+	case run.Tally != nil && run.Tally.Failed > 0:
+		s.OK("test", fmt.Sprintf("`%s` has only known failures, in %s", run.Command, rounded(run.Took)))
 	default:
 		s.OK(run.Step, passes(run.Command, run.Took))
+	}
+	if run.Refusal != "" {
+		s.WarnInSentences(run.Step, run.Refusal)
 	}
 	switch tally := run.Tally; {
 	case run.Step != "test":

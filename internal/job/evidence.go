@@ -19,6 +19,8 @@ type Evidence struct {
 	// AlreadyRed and Flaky name tests that count neither for nor against the change.
 	AlreadyRed []string `json:"already_red"`
 	Flaky      []string `json:"flaky"`
+	// Refusal says what the sandbox seems to have refused on the base, and the remedy.
+	Refusal string `json:"refusal,omitzero"`
 	// Reproduce is one shell command that, in a checkout of the fix, shows the
 	// new test failing without it.
 	Reproduce string `json:"reproduce"`

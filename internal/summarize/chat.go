@@ -149,6 +149,9 @@ func (c Chat) result(message *job.Message, result job.Result) {
 	case !result.Verdict.Proven:
 		message.Add(plain("↳ Not proven: the project has no test command."))
 	}
+	if refusal := result.Verdict.Evidence.Refusal; refusal != "" {
+		message.AddDetail(plain("↳ " + refusal))
+	}
 }
 
 func (c Chat) needs(report job.Report) job.Message {

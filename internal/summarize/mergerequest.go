@@ -50,3 +50,15 @@ func headline(verdict job.Verdict) string {
 	}
 	return "**Ready: proven.** A new test fails without the fix and passes with it, and every test that passed before still passes."
 }
+
+// OnBase says how many tests could not vouch for a change. It is empty where tests were not counted.
+func OnBase(evidence job.Evidence) string {
+	switch suite := evidence.SuiteBefore; {
+	case suite == nil:
+		return ""
+	case suite.Failed+suite.Skipped == 0:
+		return "No test was red or skipped on the base."
+	default:
+		return fmt.Sprintf("The base has %s and %s.", job.Count(suite.Failed, "red test"), job.Count(suite.Skipped, "skipped test"))
+	}
+}

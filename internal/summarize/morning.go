@@ -109,6 +109,13 @@ func (l *lines) result(result job.Result) {
 			l.add(labelled, clip.Line(reason.Text, sentenceWidth))
 		}
 	}
+	evidence := result.Verdict.Evidence
+	if suite := evidence.SuiteBefore; suite != nil && suite.Failed+suite.Skipped > 0 {
+		l.add(labelled, OnBase(evidence))
+	}
+	if evidence.Refusal != "" {
+		l.add(labelled, evidence.Refusal)
+	}
 	var others []string
 	for _, other := range result.Others {
 		others = append(others, other.ShortID)

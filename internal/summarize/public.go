@@ -90,7 +90,7 @@ func places(frames []job.Frame) []job.Frame {
 func bareEvidence(full job.Evidence) job.Evidence {
 	kept := job.Evidence{
 		Base: full.Base, Checks: full.Checks, Runners: full.Runners,
-		SuiteBefore: full.SuiteBefore, SuiteAfter: full.SuiteAfter, ShowsError: full.ShowsError,
+		SuiteBefore: full.SuiteBefore, SuiteAfter: full.SuiteAfter, ShowsError: full.ShowsError, Refusal: full.Refusal,
 	}
 	for i, test := range full.NewTests {
 		kept.NewTests = append(kept.NewTests, job.TestResult{Name: fmt.Sprint("new test ", i+1), Before: test.Before, After: test.After})

@@ -52,7 +52,7 @@ func TestAPublicRepositoryGetsOnlyAnEventsTypeAndFrames(t *testing.T) {
 	}
 	slices.Sort(fields)
 	want := strings.Fields(`.Commit .ID .Project .StagingURL .Task.Name .Task.Sites.Path Evidence.Checks.After Evidence.Checks.Before
-		Evidence.Checks.Command Evidence.Checks.Name Evidence.NewTests.After Evidence.NewTests.Before Key Latest.Exceptions.Frames.Filename
+		Evidence.Checks.Command Evidence.Checks.Name Evidence.NewTests.After Evidence.NewTests.Before Evidence.Refusal Key Latest.Exceptions.Frames.Filename
 		Latest.Exceptions.Frames.Function Latest.Exceptions.Type Latest.Thread.Frames.Filename Latest.Thread.Frames.Function Permalink Reasons.Code ShortID`)
 	// The base's hash is cut to twelve bytes.
 	fields = slices.DeleteFunc(slices.Compact(fields), func(field string) bool { return strings.Contains(field, "No model wrote") })

@@ -25,8 +25,9 @@ var (
 )
 
 func (w Writer) verdictOf(c *job.Case) (part page) {
-	part.add(headline(c.Verdict))
+	part.add(headline(c.Verdict), OnBase(c.Verdict.Evidence))
 	part.add(w.reasons(c.Verdict.Reasons)...)
+	part.add(c.Verdict.Evidence.Refusal)
 	if c.StagingURL != "" {
 		part.add("Try it on staging: " + escape.Link(c.StagingURL, c.StagingURL))
 	}

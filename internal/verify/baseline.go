@@ -20,7 +20,7 @@ import (
 var ErrBroken = errors.New("the project is broken on its base branch")
 
 // baselineFormat changes when cached results would be misread.
-const baselineFormat = 2
+const baselineFormat = 3
 
 // manyRed tests, with no green one beside them, lack something that they all need.
 const manyRed = 3
@@ -33,8 +33,16 @@ type baseline struct {
 	// LintFailure is empty if lint passes.
 	LintFailure string
 	Suite       runner.Report
-	// PassesAlone holds the red tests of Suite that passed when run again.
-	PassesAlone []runner.Key
+	// passesAlone holds the red tests of Suite that passed when run again, and
+	// retried how each of the others ended the last time.
+	passesAlone []runner.Key
+	retried     map[runner.Key]runner.Test
+}
+
+// clean reports whether nothing failed. No other result outlives its run: a full
+// disk or an outage would be kept as the truth about the base.
+func (b baseline) clean() bool {
+	return b.LintFailure == "" && b.Suite.Fault == "" && len(red(b.Suite.Tests)) == 0
 }
 
 func (v *Verifier) loadBaseline(ctx context.Context) error {
@@ -52,10 +60,7 @@ func (v *Verifier) loadBaseline(ctx context.Context) error {
 
 	job.Recordf(ctx, job.EventStep, "Checking the base commit")
 	err := v.bench.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
-	if err != nil {
-		return err
-	}
-	if err := v.recheckBase(ctx); err != nil {
+	if err != nil || !v.base.clean() {
 		return err
 	}
 	content, err := json.Marshal(v.base)
@@ -72,7 +77,7 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 		return err
 	}
 	if !build.OK() {
-		return broken("build", commands.Build, build.TimedOut, describeOutput(build))
+		return v.broken("build", commands.Build, build.TimedOut, describeOutput(build))
 	}
 	lint, err := v.step(ctx, workspace, commands.Lint)
 	if err != nil {
@@ -90,13 +95,16 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 		return err
 	}
 	if v.cannotRun(suite) {
-		return broken("test", commands.Test, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
+		return v.broken("test", commands.Test, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 	}
 	if len(v.settings.JUnit) > 0 && len(suite.Runners) == 0 {
 		job.Recordf(ctx, job.EventWarning, "The test command wrote no file that matches `junit` (%s), so only its exit code is read",
 			strings.Join(v.settings.JUnit, ", "))
 	}
 	v.base.Suite = suite
+	if advice := v.refusalsOnBase(); advice != "" {
+		job.Recordf(ctx, job.EventWarning, "%s", advice)
+	}
 	return nil
 }
 
@@ -115,36 +123,42 @@ func (v *Verifier) cannotRun(suite runner.Report) bool {
 	return suite.ExitCode == 126 || suite.ExitCode == 127 || cannotStart.MatchString(suite.Output) || doesNotLoad.MatchString(suite.Output)
 }
 
-// recheckBase runs again what failed, since the result is kept. A test that
-// failed by chance must not excuse a change that breaks it for good.
-func (v *Verifier) recheckBase(ctx context.Context) error {
+// retryBase runs again what failed, just before that could excuse a change. A test
+// that failed by chance must not hide that the change breaks it for good.
+func (v *Verifier) retryBase(ctx context.Context) error {
 	if v.base.Suite.Fault != "" {
 		again, err := v.run(ctx, "Running the base's tests again", nil, runner.Selection{})
 		if err != nil {
 			return err
 		}
 		if again.Fault == "" {
-			v.base.Suite = again
+			v.base.Suite, v.units = again, unitsOf(again.Tests)
 		}
 	}
-	failures := red(v.base.Suite.Tests)
+	failures := v.base.alreadyRed()
 	if len(failures) == 0 {
 		return nil
 	}
 	again, err := v.run(ctx, "Running the base's red tests again", nil, v.narrow(runner.Alone(failures)))
 	for _, test := range passedIn(again, failures) {
-		v.base.PassesAlone = append(v.base.PassesAlone, test.Key)
+		v.base.passesAlone = append(v.base.passesAlone, test.Key)
 	}
+	v.base.retried = again.ByKey()
 	return err
+}
+
+func (v *Verifier) refusalsOnBase() string {
+	return v.refusalsOf(v.notKnown(v.base.alreadyRed()), v.base.Suite.Fault, v.base.LintFailure)
 }
 
 // alreadyRed returns the tests that failed on the base every time.
 func (b baseline) alreadyRed() []runner.Test {
-	return slices.DeleteFunc(red(b.Suite.Tests), func(test runner.Test) bool { return slices.Contains(b.PassesAlone, test.Key) })
+	return slices.DeleteFunc(red(b.Suite.Tests), func(test runner.Test) bool { return slices.Contains(b.passesAlone, test.Key) })
 }
 
-func broken(name, command string, timedOut bool, output string) error {
+func (v *Verifier) broken(name, command string, timedOut bool, output string) error {
 	const maxEnd = 1500
+	refused := v.refusalIn(output)
 	if len(output) > maxEnd {
 		output = "…" + strings.ToValidUTF8(output[len(output)-maxEnd:], "")
 	}
@@ -155,7 +169,7 @@ func broken(name, command string, timedOut bool, output string) error {
 	return &job.Problem{
 		Kind:   job.Lasting,
 		Cause:  fmt.Sprintf("the %s command `%s` cannot run on the base:\n%s", name, command, strings.TrimSuffix(output, ".")),
-		Remedy: remedy,
+		Remedy: strings.TrimSpace(refused + " " + remedy),
 		Err:    ErrBroken,
 	}
 }

@@ -34,6 +34,9 @@ func (v *Verifier) Check(ctx context.Context, task job.Task, change job.Change) 
 	if err != nil {
 		return job.Verdict{}, err
 	}
+	if err := v.retryBase(ctx); err != nil {
+		return job.Verdict{}, err
+	}
 	t := &trial{Verifier: v, parts: parts, task: task, change: change, changed: v.narrow(parts.tests.selection())}
 	t.verdict = job.Verdict{Outcome: job.Ready, Evidence: v.baseEvidence()}
 	err = t.conduct(ctx)
@@ -72,7 +75,11 @@ func (t *trial) conduct(ctx context.Context) error {
 	if err := t.judgeOldTests(ctx); err != nil {
 		return err
 	}
-	return t.prove(ctx)
+	if err := t.prove(ctx); err != nil {
+		return err
+	}
+	t.judgeUnguarded()
+	return nil
 }
 
 // checkFix runs build, lint and the changed tests on the fix, and reports

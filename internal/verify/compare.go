@@ -74,12 +74,15 @@ func familyOf(test runner.Test) family {
 
 var stackFrames = regexp.MustCompile(`(?m)^\s+at .*\n?`)
 
-// complaint is what stays of a failure's output when its row moves. Node's
-// stack depends on the row's place, and pytest prints the whole table.
-func complaint(test runner.Test) string {
+// withoutStack is a failure's own words. Node's stack depends on a row's place in
+// its table, and pytest prints the whole table.
+func withoutStack(test runner.Test) string {
 	output := cmp.Or(strings.Join(pytestError.FindAllString(test.Output, -1), "\n"), test.Output)
-	return numbers.ReplaceAllString(stackFrames.ReplaceAllString(output, ""), "")
+	return stackFrames.ReplaceAllString(output, "")
 }
+
+// complaint is what stays of a failure's output when its row moves.
+func complaint(test runner.Test) string { return numbers.ReplaceAllString(withoutStack(test), "") }
 
 // newFailures returns the red tests of a run that were not red on the base.
 // Each of the base's failures excuses one at most. In the edited files rows may

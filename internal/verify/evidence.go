@@ -30,6 +30,7 @@ func statusOf(ok bool) job.Status {
 func (v *Verifier) baseEvidence() job.Evidence {
 	commands, suite := v.settings.Commands, v.base.Suite
 	evidence := job.Evidence{Base: v.commit, SuiteBefore: suite.Tally(), AlreadyRed: first(labels(v.base.alreadyRed()))}
+	evidence.Refusal = v.refusalsOnBase()
 	for _, check := range []job.Check{
 		{Name: checkBuild, Command: commands.Build, Before: job.StatusPassed},
 		{Name: checkLint, Command: commands.Lint, Before: statusOf(v.base.LintFailure == "")},

@@ -88,7 +88,7 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 	// what another test leaves behind. That is the change's doing unless the base
 	// shows the same.
 	suspects := where(seen, func(test runner.Test) bool {
-		return t.base.Suite.Selective && !slices.Contains(t.base.PassesAlone, test.Key)
+		return t.base.Suite.Selective && !slices.Contains(t.base.passesAlone, test.Key)
 	})
 	// A flaky crash also takes its neighbours' results with it.
 	removed, _ := lost(t.base.Suite, t.whole, t.tests)

@@ -32,6 +32,7 @@ type scenario struct {
 	Dir, Setup, Build, Lint, Test string
 	JUnit                         []string
 	TestFiles                     []string `yaml:"test_files"`
+	KnownFailures                 []string `yaml:"known_failures"`
 	Timeout                       time.Duration
 	Services                      []job.Service
 	// Error is the production error.
@@ -61,7 +62,9 @@ type expectation struct {
 	Broken string
 
 	// Suite is passed/failed/skipped before and after.
-	Suite, Reproduce       string
+	Suite, Reproduce string
+	// Refusal is part of the advice on what the sandbox refused.
+	Refusal                string
 	Runners, Checks, Flaky []string
 	AlreadyRed             []string `yaml:"already_red"`
 	NewTests               []string `yaml:"new_tests"`
@@ -142,7 +145,7 @@ func TestScenarios(t *testing.T) {
 func (s scenario) settings() verify.Settings {
 	return verify.Settings{
 		Commands: job.Commands{Dir: s.Dir, Setup: s.Setup, Build: s.Build, Lint: s.Lint, Test: s.Test},
-		JUnit:    s.JUnit, TestFiles: s.TestFiles, Timeout: s.Timeout,
+		JUnit:    s.JUnit, TestFiles: s.TestFiles, KnownFailures: s.KnownFailures, Timeout: s.Timeout,
 	}
 }
 
@@ -184,6 +187,7 @@ func (want expectation) compareEvidence(t *testing.T, evidence job.Evidence, bas
 	sameText(t, "base", evidence.Base, base)
 	sameText(t, "suite", tally(evidence.SuiteBefore)+", "+tally(evidence.SuiteAfter), want.Suite)
 	sameText(t, "command", evidence.Reproduce, strings.Replace(want.Reproduce, "BASE", base[:12], 1))
+	contains(t, "refusal", evidence.Refusal, want.Refusal)
 	sameList(t, "runners", evidence.Runners, want.Runners)
 	sameList(t, "checks", checks, want.Checks)
 	sameList(t, "flaky", evidence.Flaky, want.Flaky)

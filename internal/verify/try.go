@@ -17,9 +17,12 @@ type BaseRun struct {
 	Broken error
 	// Complaint is the output of a failure that a run would go on after.
 	Complaint string
-	// Tally is nil unless results per test were read, by Runners. Red names the tests that fail.
+	// Tally is nil unless results per test were read, by Runners. Red names the tests that
+	// fail and are not known to.
 	Tally        *job.Tally
 	Runners, Red []string
+	// Refusal says what the sandbox seems to have refused, and the remedy.
+	Refusal string
 }
 
 // Try runs the commands on the base as New does, but caches nothing, and tells
@@ -37,9 +40,10 @@ func Try(ctx context.Context, bench Bench, settings Settings, tell func(BaseRun)
 			}
 			if run.Took = output.Took; !output.OK() {
 				run.Complaint = describeOutput(output)
+				run.Refusal = v.refusalIn(run.Complaint)
 			}
 			if !output.OK() && run.Step == checkBuild {
-				run.Broken = broken(run.Step, run.Command, output.TimedOut, run.Complaint)
+				run.Broken = v.broken(run.Step, run.Command, output.TimedOut, run.Complaint)
 			}
 			if tell(run); run.Broken != nil {
 				return nil
@@ -53,10 +57,11 @@ func Try(ctx context.Context, bench Bench, settings Settings, tell func(BaseRun)
 		if err != nil {
 			return err
 		}
+		failures := v.notKnown(red(suite.Tests))
 		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
-			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(red(suite.Tests))}
+			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
 		if v.cannotRun(suite) {
-			run.Broken = broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
+			run.Broken = v.broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 		}
 		tell(run)
 		return nil

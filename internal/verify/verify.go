@@ -51,8 +51,12 @@ type Settings struct {
 	// TestFiles holds globs of further test files and fixtures, relative to
 	// Commands.Dir or to the repository's root.
 	TestFiles []string
+	// KnownFailures name the tests that may be red or skipped beside a change. A star stands for any text.
+	KnownFailures []string
 	// Timeout bounds each command.
 	Timeout time.Duration
+	// Unconfined means that there is no sandbox to blame for a failure.
+	Unconfined bool
 }
 
 // Verifier checks changes against one base commit.
@@ -67,7 +71,7 @@ type Verifier struct {
 	units map[string]bool
 }
 
-// New runs build, lint and test on the base, unless their results are cached.
+// New runs build, lint and test on the base, unless they have all passed there before.
 // If they cannot run there, the error has ErrBroken in its chain.
 func New(ctx context.Context, bench Bench, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
 	for _, globs := range [][]string{settings.JUnit, settings.TestFiles} {

@@ -46,6 +46,19 @@ func (t Test) Red() bool {
 // Ran reports whether the test's body ran.
 func (t Test) Ran() bool { return t.Status == job.StatusPassed || t.Status == job.StatusFailed }
 
+// Skipped reports whether the test itself was left out.
+func (t Test) Skipped() bool { return !t.Derived && t.Status == job.StatusSkipped }
+
+// Spellings are the ways in which a person may name the test: as autofixd or its
+// runner prints it, by its title, or by its file or class.
+func (t Test) Spellings() []string {
+	spellings := []string{t.Label(), t.Name, t.Title(), strings.ReplaceAll(t.Name, titleSeparator, " ")}
+	for _, unit := range []string{t.Unit, strings.TrimPrefix(t.Unit, t.Dir+"/")} {
+		spellings = append(spellings, unit, unit+"::"+t.Name, unit+"."+t.Name, unit+"#"+t.Name, unit+titleSeparator+t.Name)
+	}
+	return spellings
+}
+
 // Label names the test for a reader.
 func (t Test) Label() string {
 	switch {

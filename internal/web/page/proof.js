@@ -15,6 +15,7 @@ export function proof(evidence) {
         (before || after) && row('whole suite', '', tally(before), tally(after)))),
     evidence.failure && folded(evidence.shows_error ? 'Without the fix, the new test shows the production error' : 'How the new test fails without the fix', evidence.failure),
     evidence.reproduce && folded('See it for yourself', evidence.reproduce),
+    evidence.refusal && el('p', {}, evidence.refusal),
     evidence.already_red?.length && folded('Tests that failed already', evidence.already_red.join('\n')),
     evidence.flaky?.length && folded('Flaky tests', evidence.flaky.join('\n')));
 }

@@ -67,6 +67,7 @@
  * @property {Tally | null} suite_before
  * @property {Tally | null} suite_after
  * @property {string[] | null} already_red
+ * @property {string} [refusal]
  * @property {string[] | null} flaky
  * @property {string} reproduce
  * @property {string} failure
