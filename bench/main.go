@@ -8,7 +8,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -40,7 +39,6 @@ func benchmarks() []benchmark {
 		{"fix", "one scripted fix, against Grok Build and OpenCode", bench.fix},
 		{"fill", "fill a workspace of 10,000 files, against git worktree add", bench.fill},
 		{"stage", "stage one edit among 10,000 tracked and 50,000 ignored files, against git", bench.stage},
-		{"sandbox", "open a sandbox, run true and close it, against bwrap --unshare-all", bench.sandbox},
 		{"scale", "a night with ten times as much, against the usual size", bench.scale},
 		{"idle", "serve, idle after a night", bench.idle},
 	}
@@ -97,23 +95,17 @@ func run(chosen []benchmark, rounds int) error {
 	return nil
 }
 
-// build makes the binary as a release does, with testdata/boxes.go added.
+// build makes the binary as a release does.
 func (b bench) build(ctx context.Context) error {
 	list := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "autofixd")
 	listed, err := list.Output()
 	if err != nil {
 		return fmt.Errorf("run this inside the checkout, with go on PATH: %w", err)
 	}
-	root, overlay := strings.TrimSpace(string(listed)), filepath.Join(b.dir, "overlay.json")
-	added, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{"cmd/autofixd/boxes.go": "bench/testdata/boxes.go"}})
-	if err := errors.Join(err, os.WriteFile(overlay, added, 0o600)); err != nil {
-		return err
-	}
-	build := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-ldflags", "-s -w", "-o", b.binary, "./cmd/autofixd")
-	build.Dir, build.Env, build.Stderr = root, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w", "-o", b.binary, "./cmd/autofixd")
+	build.Dir, build.Env, build.Stderr = strings.TrimSpace(string(listed)), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("build autofixd: %w", err)
 	}
-	// An ordinary user must reach the binary.
-	return errors.Join(os.Chmod(b.dir, 0o755), os.Chmod(b.binary, 0o755))
+	return nil
 }

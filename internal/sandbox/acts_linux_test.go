@@ -2,12 +2,15 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"strconv"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,6 +32,9 @@ func act(name string, args []string) int {
 		"pair":       func() error { return second(unix.Socketpair(unix.AF_UNIX, number(0), 0)) },
 		"interfaces": actInterfaces,
 		"datagram":   func() error { return actDatagram(args[0]) },
+		"reconnect":  func() error { return actReconnect(args[0], args[1]) },
+		"pass":       actPassFile,
+		"terminal":   actTerminal,
 
 		"fchmod":      func() error { return unix.Fchmod(opened(), 0o606) },
 		"chmod-proc":  func() error { return unix.Chmod(fmt.Sprint("/proc/self/fd/", opened()), 0o660) },
@@ -47,7 +53,9 @@ func act(name string, args []string) int {
 		"call":    func() error { return errnoOf(number(0), number(1), number(2), number(3)) },
 		"prlimit": func() error { return unix.Prlimit(number(0), unix.RLIMIT_CORE, nil, new(unix.Rlimit)) },
 		"daemon": func() error {
-			return actDaemon(policy{Landlock: number(0), Namespaces: args[1] == "true"}, args[2], args[3])
+			var most policy
+			check(json.Unmarshal([]byte(args[0]), &most))
+			return actDaemon(most, args[1], args[2])
 		},
 	}[name]()
 	if err != nil {
@@ -114,7 +122,7 @@ func actInterfaces() error {
 }
 
 func actDaemon(most policy, dir, line string) error {
-	spec := Spec{Dir: dir, Home: dir, Temp: dir}
+	spec := Spec{Dir: dir, Home: dir, Temp: dir, Cache: &Cache{skip: true}}
 	if most.Landlock == 0 {
 		spec.Mode = ModeNone
 	}
@@ -125,4 +133,65 @@ func actDaemon(most policy, dir, line string) error {
 	output, err := box.Run(context.Background(), job.Command{Line: line})
 	fmt.Print(output.Text())
 	return errors.Join(err, box.Close())
+}
+
+// actReconnect tries each socket that it can get on another address.
+func actReconnect(own, other string) error {
+	socket := func() int { return must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)) }
+	fresh, listening, connected := socket(), socket(), socket()
+	check(unix.Bind(listening, &unix.SockaddrUnix{Name: own}))
+	check(unix.Listen(listening, 1))
+	check(unix.Connect(connected, &unix.SockaddrUnix{Name: own}))
+	check(unix.Shutdown(connected, unix.SHUT_RDWR))
+	// With other times the broker takes a standby for any other socket, and leaves it to the kernel.
+	check(errnoOf(unix.SYS_UTIMENSAT, fresh, 0, 0))
+	var err error
+	for _, fd := range []int{fresh, listening, connected} {
+		if err = unix.Connect(fd, &unix.SockaddrUnix{Name: other}); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("none connected: %w", err)
+}
+
+// actPassFile sends a pipe over a socket with a relative name, and prints the name and what the pipe held.
+func actPassFile() error {
+	address := &net.UnixAddr{Net: "unixpacket", Name: "packets"}
+	listener := must(net.ListenUnix(address.Net, address))
+	client := must(net.DialUnix(address.Net, nil, address))
+	from, to, err := os.Pipe()
+	check(errors.Join(err, second(to.WriteString("piped")), to.Close(), send(client, "file", from)))
+	_, files, err := receive(must(listener.AcceptUnix()))
+	if err == nil {
+		fmt.Println(listener.Addr(), string(must(io.ReadAll(files[0]))))
+	}
+	return err
+}
+
+// openTerminal returns the master of a new pseudo-terminal, and the path of its other side.
+func openTerminal() (*os.File, string) {
+	master := must(os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0))
+	check(unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0))
+	return master, fmt.Sprint("/dev/pts/", must(unix.IoctlGetUint32(int(master.Fd()), unix.TIOCGPTN)))
+}
+
+// actTerminal opens the other side in both of the usual ways, and runs a shell on it.
+func actTerminal() error {
+	master, path := openTerminal()
+	byName, err := os.OpenFile(path, os.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
+		return err
+	}
+	peer, _, errno := unix.Syscall(unix.SYS_IOCTL, master.Fd(), unix.TIOCGPTPEER, unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC)
+	if errno != 0 {
+		return errno
+	}
+	byMaster := os.NewFile(peer, "peer")
+	shell := exec.Command("sh", "-ec", `test -t 1; stty -onlcr; echo a; echo b >/dev/tty; echo c >$(tty); echo d >/dev/stdout`)
+	shell.Stdin, shell.Stdout, shell.Stderr = byName, byMaster, os.Stderr
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	err = shell.Run()
+	closeAll(byName, byMaster)
+	_, _ = io.Copy(os.Stdout, master) // ends with EIO
+	return err
 }

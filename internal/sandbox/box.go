@@ -37,7 +37,12 @@ type policy struct {
 	// Landlock is the version of the kernel's Landlock ABI; 0 confines nothing.
 	Landlock   int
 	Namespaces bool
-	Network    bool
+	// Mounts gives the box its own /tmp, /dev/shm, terminals and list of users, and
+	// Proc each command its own /proc.
+	Mounts, Proc bool
+	// HostFolders means that folders of the host show through in the box's own /tmp.
+	HostFolders bool
+	Network     bool
 }
 
 // The versions of the Landlock ABI that change what the sandbox does.
@@ -52,9 +57,15 @@ const (
 
 func (p policy) privateNetwork() bool { return p.Namespaces && !p.Network }
 
+// brokersSockets is false where Landlock alone can tell the box's Unix sockets from others.
+func (p policy) brokersSockets() bool {
+	return p.Namespaces && (p.Landlock < landlockSockets || !p.Mounts || p.HostFolders)
+}
+
 // Open returns a box that stays open until Close. The context bounds only the opening.
 func Open(ctx context.Context, spec Spec) (*Box, error) {
-	return open(ctx, spec, policy{Landlock: landlockVersion(), Namespaces: true}, defaultLimits())
+	most := policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true}
+	return open(ctx, spec, most, defaultLimits())
 }
 
 // open uses no more of the kernel than most allows.

@@ -2,11 +2,9 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -23,22 +21,34 @@ type notification struct {
 	args   [6]uint64
 }
 
-// response is struct seccomp_notif_resp.
-type response struct {
-	id    uint64
-	_     int64
-	errno int32
-	flags uint32
+// handler does a call in the caller's place. Its error is the call's, or one of these two.
+type handler func(*jail, *caller) error
+
+var (
+	// errGoAhead has the kernel make the call. The caller can change what the call
+	// names before that, so it is only for calls that Landlock or the filter make safe.
+	errGoAhead = errors.New("the kernel makes the call")
+	// errAnswered means that the caller has its result.
+	errAnswered = errors.New("the call has returned")
+)
+
+func handlers(p policy) map[uint32]handler {
+	all := socketCalls()
+	for number, call := range fileCalls(p) {
+		all[number] = call.handle
+	}
+	for _, number := range signalCalls() {
+		all[number] = (*jail).signal
+	}
+	return all
 }
 
 // broker answers the calls that seccomp holds back, until the command is gone.
-// Landlock has no say in a file's mode, owner, times or attributes, and seccomp
-// cannot read a path. So the daemon opens the file, sees where it lies and makes
-// the change itself: a call that was checked and then let through could have its
-// path swapped in between.
 func (j *jail) broker(notifications *os.File, keeper int, limits limits) {
 	defer notifications.Close()
-	calls := fileCalls(j.policy)
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	handlers := handlers(j.policy)
 	for awaitNotification(notifications) {
 		var n notification
 		if err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); errors.Is(err, unix.ENOENT) {
@@ -46,21 +56,16 @@ func (j *jail) broker(notifications *os.File, keeper int, limits limits) {
 		} else if err != nil {
 			return // with the file closed, the kernel fails every such call
 		}
-		reply := response{id: n.id}
-		if call, ok := calls[n.call]; ok {
-			if err := j.changeFile(notifications, n, call, limits); err != nil {
-				errno, ok := errors.AsType[unix.Errno](err)
-				if !ok {
-					errno = unix.EPERM
-				}
-				reply.errno = -int32(errno)
-			}
-		} else if errno := checkSignal(keeper, int(int32(n.args[0]))); errno != 0 {
-			reply.errno = -int32(errno)
-		} else {
-			reply.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
+		c := &caller{
+			notifications: notifications, id: n.id, thread: int(n.thread), args: n.args,
+			policy: j.policy, keeper: keeper, fileBytes: limits.FileBytes,
 		}
-		_ = ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply))
+		serve := func() { c.finish(handlers[n.call](j, c)) }
+		if n.call == unix.SYS_CONNECT {
+			waiting.Go(serve) // it may wait for another of the command's processes
+		} else {
+			serve()
+		}
 	}
 }
 
@@ -87,59 +92,12 @@ func ioctl(file *os.File, request uintptr, argument unsafe.Pointer) error {
 	}
 }
 
-func (j *jail) changeFile(notifications *os.File, n notification, call fileCall, limits limits) error {
-	c := &caller{thread: int(n.thread), args: n.args, uid: os.Geteuid(), gid: os.Getegid(), fileBytes: limits.FileBytes}
-	if j.policy.Namespaces {
-		c.uid, c.gid = nobody, nobody
+func (*jail) signal(c *caller) error {
+	if errno := checkSignal(c.keeper, c.number(0)); errno != 0 {
+		return errno
 	}
-	defer c.close()
-	file, err := call.find(c)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	// If the caller still waits, its id has not gone to another process.
-	if err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&n.id)); err != nil {
-		return err
-	}
-	// A second look forgives a file that was renamed during the first.
-	for range 2 {
-		if j.owns(file) {
-			return call.change(c, file)
-		}
-	}
-	return unix.EPERM
+	return errGoAhead
 }
-
-// owns reports whether a file lies in a writable folder, or in none at all.
-// Names only suggest where to look: the folders may have been renamed.
-func (j *jail) owns(file *os.File) bool {
-	var stat unix.Stat_t
-	name, err := os.Readlink(procPath(file))
-	if err != nil || unix.Fstat(int(file.Fd()), &stat) != nil {
-		return false
-	}
-	kind := stat.Mode & unix.S_IFMT
-	if stat.Nlink == 0 && strings.HasSuffix(name, " (deleted)") || !filepath.IsAbs(name) && (kind == unix.S_IFIFO || kind == unix.S_IFSOCK) {
-		return true
-	}
-	return slices.ContainsFunc(j.writable, func(folder *os.File) bool {
-		root, err := os.Readlink(procPath(folder))
-		if err != nil || !within(name, root) {
-			return false
-		}
-		again, err := openPath(folder, "."+name[len(root):], unix.O_NOFOLLOW, unix.RESOLVE_BENEATH|unix.RESOLVE_NO_SYMLINKS)
-		if err != nil {
-			return false
-		}
-		defer again.Close()
-		var found unix.Stat_t
-		return unix.Fstat(int(again.Fd()), &found) == nil && found.Dev == stat.Dev && found.Ino == stat.Ino
-	})
-}
-
-// procPath names an open file, whatever has become of its path.
-func procPath(file *os.File) string { return fmt.Sprintf("/proc/self/fd/%d", file.Fd()) }
 
 // checkSignal lets a command signal only its own processes. A target is a
 // process, a thread or, below zero, a group, as for kill(2).

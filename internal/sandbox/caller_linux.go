@@ -2,9 +2,11 @@ package sandbox
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,15 +15,17 @@ import (
 
 // caller is a thread that waits in a system call for the broker.
 type caller struct {
-	thread int
-	args   [6]uint64
-	// uid and gid are as the caller sees them.
-	uid, gid  int
+	notifications *os.File
+	id            uint64
+	thread        int
+	args          [6]uint64
+
+	policy policy
+	// keeper is known only where there are no namespaces.
+	keeper    int
 	fileBytes uint64
 	memory    *os.File
 }
-
-func (c *caller) close() { closeAll(c.memory) }
 
 func (c *caller) number(argument int) int { return int(int32(c.args[argument])) }
 
@@ -58,17 +62,40 @@ func (c *caller) text(argument int) (string, error) {
 	return "", unix.EFAULT
 }
 
-// file opens what one of the caller's descriptors stands for.
-func (c *caller) file(fd int) (*os.File, error) {
-	name := "fd/" + strconv.Itoa(fd)
+// fdPath names what one of the caller's descriptors stands for.
+func (c *caller) fdPath(fd int) string {
 	if fd == unix.AT_FDCWD {
-		name = "cwd"
+		return fmt.Sprintf("/proc/%d/cwd", c.thread)
 	}
-	file, err := os.OpenFile(fmt.Sprintf("/proc/%d/%s", c.thread, name), unix.O_PATH, 0)
+	return fmt.Sprintf("/proc/%d/fd/%d", c.thread, fd)
+}
+
+func (c *caller) file(fd int) (*os.File, error) {
+	file, err := openPath(nil, c.fdPath(fd), 0, 0)
 	if err != nil {
 		return nil, unix.EBADF
 	}
 	return file, nil
+}
+
+func (c *caller) umask() (int, error) {
+	return procNumber(fmt.Sprintf("/proc/%d/status", c.thread), "Umask", 8)
+}
+
+func (c *caller) openFlags(fd int) (int, error) {
+	return procNumber(fmt.Sprintf("/proc/%d/fdinfo/%d", c.thread, fd), "flags", 8)
+}
+
+// procNumber reads a field, other than the first, of a file in /proc.
+func procNumber(path, field string, base int) (int, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(text), "\n"+field+":\t")
+	value, _, _ := strings.Cut(rest, "\n")
+	number, err := strconv.ParseInt(value, base, 0)
+	return int(number), err
 }
 
 // resolve opens the path in an argument as the caller would, from its folder dir.
@@ -83,8 +110,15 @@ func (c *caller) resolve(dir, argument, flags int) (*os.File, error) {
 	if path == "" && flags&unix.AT_EMPTY_PATH != 0 {
 		return c.file(dir)
 	}
+	return c.lookUp(dir, path, flags)
+}
+
+func (c *caller) lookUp(dir int, path string, flags int) (*os.File, error) {
 	if filepath.IsAbs(path) {
 		dir = unix.AT_FDCWD
+	}
+	if fd := slices.Index([]string{"/dev/stdin", "/dev/stdout", "/dev/stderr"}, path); fd >= 0 {
+		return c.file(fd)
 	}
 	// Here "self" would be the daemon. The C library's lchmod uses such a path.
 	for _, own := range []string{"/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/"} {
@@ -107,13 +141,42 @@ func (c *caller) resolve(dir, argument, flags int) (*os.File, error) {
 	if flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
 		noFollow = unix.O_NOFOLLOW
 	}
-	return openPath(start, path, noFollow, unix.RESOLVE_NO_MAGICLINKS)
+	if !c.policy.Mounts {
+		return openPath(start, path, noFollow, unix.RESOLVE_NO_MAGICLINKS)
+	}
+	file, err := openPath(start, path, noFollow, unix.RESOLVE_NO_MAGICLINKS|unix.RESOLVE_BENEATH)
+	if !errors.Is(err, unix.EXDEV) {
+		return file, err
+	}
+	return c.lookUpFromRoot(start, path, noFollow)
+}
+
+// lookUpFromRoot is for a path that leaves its folder, where "/" must be the box's and not the daemon's.
+func (c *caller) lookUpFromRoot(start *os.File, path string, flags uint64) (*os.File, error) {
+	if !filepath.IsAbs(path) {
+		folder, err := os.Readlink(procPath(start))
+		if err != nil {
+			return nil, err
+		}
+		path = folder + "/" + path
+	}
+	root, err := openPath(nil, fmt.Sprintf("/proc/%d/root", c.thread), 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return openPath(root, path, flags, unix.RESOLVE_NO_MAGICLINKS|unix.RESOLVE_IN_ROOT)
 }
 
 // openPath takes hold of a file without opening it for any use, so a pipe or a
-// device does not notice.
+// device does not notice. dir may be nil for an absolute path.
 func openPath(dir *os.File, path string, flags, resolve uint64) (*os.File, error) {
-	fd, err := unix.Openat2(int(dir.Fd()), path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC | flags, Resolve: resolve})
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC | flags, Resolve: resolve}
+	fd, err := unix.Openat2(int(dir.Fd()), path, &how)
+	// The kernel gives up on ".." when anything on the host is renamed meanwhile.
+	for tries := 0; errors.Is(err, unix.EAGAIN) && tries < 100; tries++ {
+		fd, err = unix.Openat2(int(dir.Fd()), path, &how)
+	}
 	if err != nil {
 		return nil, err
 	}

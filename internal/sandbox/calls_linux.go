@@ -17,6 +17,27 @@ type fileCall struct {
 	change change
 }
 
+// handle opens the file, sees where it lies and makes the change itself. Landlock
+// has no say in a file's mode, owner, times or attributes, and a call that was
+// checked and then let through could have its path swapped in between.
+func (call fileCall) handle(j *jail, c *caller) error {
+	file, err := call.find(c)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := c.stillWaits(); err != nil {
+		return err
+	}
+	// A second look forgives a file that was renamed during the first.
+	for range 2 {
+		if j.owns(file) {
+			return call.change(c, file)
+		}
+	}
+	return unix.EPERM
+}
+
 // The numbers that make a finder or a change are positions of arguments.
 type (
 	finder func(*caller) (*os.File, error)
@@ -102,7 +123,11 @@ func setMode(argument int) change {
 func setOwner(argument int) change {
 	return func(c *caller, _ *os.File) error {
 		uid, gid := c.number(argument), c.number(argument+1)
-		if uid != -1 && uid != c.uid || gid != -1 && gid != c.gid {
+		ownUID, ownGID := os.Geteuid(), os.Getegid()
+		if c.policy.Namespaces {
+			ownUID, ownGID = nobody, nobody
+		}
+		if uid != -1 && uid != ownUID || gid != -1 && gid != ownGID {
 			return unix.EPERM
 		}
 		return nil

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +17,7 @@ import (
 // daemon is another process that opens a box like the fixture's and runs a line.
 func (f *fixture) daemon(line string) *exec.Cmd {
 	return exec.CommandContext(f.Context(), must(os.Executable()), actFlag, "daemon",
-		fmt.Sprint(f.most.Landlock), fmt.Sprint(f.most.Namespaces), f.spec.Dir, line)
+		string(must(json.Marshal(f.most))), f.spec.Dir, line)
 }
 
 func TestCannotLookIntoOrSignalTheDaemon(t *testing.T) {
@@ -25,7 +26,13 @@ func TestCannotLookIntoOrSignalTheDaemon(t *testing.T) {
 		held := must(os.Open(f.file("outside/held", secret, 0o644)))
 		defer held.Close()
 		for _, name := range []string{"environ", "mem", fmt.Sprint("fd/", held.Fd()), "root" + held.Name()} {
-			f.refuses(fmt.Sprintf("cat /proc/%d/%s", pid, name))
+			// A /proc of its own shows a command no process outside but its keeper.
+			if f.open().policy().Proc {
+				f.fails(fmt.Sprintf("cat /proc/%d/%s", pid, name), "no such file", "permission denied")
+				f.refuses("cat /proc/1/" + strings.Replace(name, fmt.Sprint("fd/", held.Fd()), "fd/0", 1))
+			} else {
+				f.refuses(fmt.Sprintf("cat /proc/%d/%s", pid, name))
+			}
 		}
 		// Signal 0 only asks whether a signal would be let through.
 		for _, line := range []string{

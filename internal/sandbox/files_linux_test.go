@@ -119,13 +119,19 @@ func TestKeepsToItsFoldersWhenAnotherBoxTakesTheirPaths(t *testing.T) {
 		check(os.Rename(project, project+".parked"))
 		check(os.MkdirAll(first.spec.Dir, 0o700))
 		check(os.MkdirAll(first.spec.Home, 0o700))
-		second := &fixture{T: first.T, spec: first.spec, most: first.most, limits: first.limits}
+		second := &fixture{T: first.T, root: first.root, spec: first.spec, most: first.most, limits: first.limits}
 		second.spec.Temp = first.outside
 		second.prints(`ls "$HOME"; echo `+secret+` >file`, "")
 
 		theirs := first.spec.Dir + "/file"
-		for _, line := range []string{"cat " + theirs, "echo x >" + theirs, "chmod 777 " + theirs, `echo x >"$HOME/cache"`} {
-			first.refuses(line)
+		if first.covered() {
+			// There the old paths still lead to its own folders.
+			first.prints("chmod 700 "+theirs+"; cat "+theirs+` "$HOME/cache"`, "first\nfirst")
+		} else {
+			for _, line := range []string{"cat ", "echo x >", "chmod 777 "} {
+				first.refuses(line + theirs)
+			}
+			first.refuses(`echo x >"$HOME/cache"`)
 		}
 		first.prints("chmod 600 file; cat file", "first")
 		second.refuses("cat " + project + ".parked/home/cache")
@@ -150,15 +156,18 @@ func TestGivesAwayNoneOfRootsAccess(t *testing.T) {
 		check(os.WriteFile(filepath.Join(etc, name), []byte(secret), mode))
 	}
 	check(os.WriteFile(etc+"/public", []byte("public"), 0o644))
+	cache := new(Cache)
+	tool := newFixture(t, hostPolicy(t))
+	key := tool.file("tool/lib/key", secret, 0o600)
+	program := tool.file("tool/bin/tool", "", 0o755)
 	eachPolicy(t, func(f *fixture) {
-		key := f.file("tool/lib/key", secret, 0o600)
-		f.file("tool/bin/tool", "", 0o755)
+		f.spec.Cache = cache
 		strangers := f.file("granted/file", secret, 0o600)
 		check(os.Chown(strangers, 54321, 54321))
 		f.spec.Read = append(f.spec.Read, strangers)
-		f.spec.Env = append(f.spec.Env, "PATH=/usr/bin:/bin:"+f.root+"/tool/bin")
+		f.spec.Env = append(f.spec.Env, "PATH=/usr/bin:/bin:"+filepath.Dir(program))
 
-		f.prints("cat "+etc+"/public "+f.root+"/tool/bin/tool", "public")
+		f.prints("cat "+etc+"/public "+program, "public")
 		for name := range hidden {
 			f.refuses("cat " + filepath.Join(etc, name))
 		}

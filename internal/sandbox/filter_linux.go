@@ -43,7 +43,7 @@ func fileRules(p policy) []rule {
 	rules := onEach(broker, slices.Sorted(maps.Keys(fileCalls(p)))...)
 	for _, request := range []uint32{
 		unix.FS_IOC_SETFLAGS, fsSetExtendedFlags, fsSetVersion, ext4SetVersion,
-		unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY, unix.TIOCSTI,
+		unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY, unix.TIOCSTI, unix.TIOCSETD,
 	} {
 		rules = append(rules, on(unix.SYS_IOCTL, refuse, is(1, request)))
 	}
@@ -66,16 +66,19 @@ func socketRules(p policy) []rule {
 	if p.Namespaces || p.Network {
 		rules = append(rules, on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET)), on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET6)))
 	}
+	if p.brokersSockets() {
+		rules = append(rules, onEach(broker, unix.SYS_BIND, unix.SYS_CONNECT)...)
+	}
 	local := is(0, unix.AF_UNIX)
 	if p.Landlock >= landlockSockets {
 		rules = append(rules, on(unix.SYS_SOCKET, allow, local), on(unix.SYS_SOCKETPAIR, allow, local))
-	} else {
-		// Nothing here can tell one socket's path from another's, so only those
-		// pairs are left that can never be given a new address.
-		const kind = 0xf
-		rules = append(rules,
-			on(unix.SYS_SOCKETPAIR, allow, local, condition{1, kind, unix.SOCK_STREAM}),
-			on(unix.SYS_SOCKETPAIR, allow, local, condition{1, kind, unix.SOCK_SEQPACKET}))
+	}
+	// Before that, only these kinds are left: once connected they take no new address.
+	for _, kind := range []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET} {
+		rules = append(rules, on(unix.SYS_SOCKETPAIR, allow, local, condition{1, socketKind, kind}))
+		if p.brokersSockets() {
+			rules = append(rules, on(unix.SYS_SOCKET, broker, local, condition{1, socketKind, kind}))
+		}
 	}
 	return append(rules, onEach(refuse, unix.SYS_SOCKET, unix.SYS_SOCKETPAIR)...)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,16 +29,27 @@ type fixture struct {
 	box           *Box
 }
 
+// elsewhere is a place for a fixture that a box's own /tmp does not cover.
+const elsewhere = "/var/tmp"
+
+// testCache spares each test a root daemon's search of the system.
+var testCache Cache
+
 func newFixture(t *testing.T, most policy) *fixture {
 	t.Helper()
+	return newFixtureIn(t, elsewhere, most)
+}
+
+func newFixtureIn(t *testing.T, parent string, most policy) *fixture {
+	t.Helper()
 	// Short, because the path of a Unix socket is.
-	root := must(os.MkdirTemp("", "box"))
+	root := must(os.MkdirTemp(parent, "box"))
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	f := &fixture{T: t, root: root, outside: root + "/outside", most: most, limits: defaultLimits()}
 	f.spec = Spec{
 		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/temp",
 		Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
-		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag},
+		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag}, Cache: &testCache,
 	}
 	if most.Landlock == 0 {
 		f.spec.Mode = ModeNone
@@ -53,25 +65,42 @@ func hostPolicy(t *testing.T) policy {
 	if landlockVersion() < landlockOldest {
 		testenv.Missing(t, "this kernel has no Landlock")
 	}
-	return policy{Landlock: landlockVersion(), Namespaces: true}
+	return policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true}
 }
 
-// eachPolicy runs a test on this kernel as it is, and as the lesser hosts that
-// the sandbox accepts.
+// eachPolicy runs a test on this kernel as it is and as the lesser hosts that the
+// sandbox accepts, with its folders under /tmp and elsewhere.
 func eachPolicy(t *testing.T, test func(*fixture)) {
 	newest := hostPolicy(t).Landlock
-	for name, most := range map[string]policy{
-		"newest":                    {Landlock: newest, Namespaces: true},
-		"newest without namespaces": {Landlock: newest},
-		"oldest":                    {Landlock: landlockOldest, Namespaces: true},
-		"oldest without namespaces": {Landlock: landlockOldest},
+	for name, host := range map[string]struct {
+		parent string
+		most   policy
+	}{
+		"newest":                    {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+		"newest under tmp":          {tmpFolder, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+		"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true}},
+		"newest without namespaces": {elsewhere, policy{Landlock: newest}},
+		"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true}},
+		"oldest without mounts":     {tmpFolder, policy{Landlock: landlockOldest, Namespaces: true}},
+		"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(newFixture(t, most))
+			test(newFixtureIn(t, host.parent, host.most))
 		})
 	}
 }
+
+// another is a fixture on the same kind of host.
+func (f *fixture) another() *fixture { return newFixtureIn(f.T, filepath.Dir(f.root), f.most) }
+
+// lacks reports whether the box says that it refuses a feature.
+func (f *fixture) lacks(feature Feature) bool {
+	return slices.ContainsFunc(f.open().Refused(), func(refusal Refusal) bool { return refusal.Feature == feature })
+}
+
+// covered means that the box's own /tmp hides the fixture, but for what the box was given.
+func (f *fixture) covered() bool { return f.open().policy().Mounts && within(f.root, tmpFolder) }
 
 // eachMode adds ModeNone.
 func eachMode(t *testing.T, test func(*fixture)) {
@@ -148,7 +177,11 @@ func (f *fixture) fails(line string, reasons ...string) {
 
 func (f *fixture) refuses(line string) {
 	f.Helper()
-	f.fails(line, "permission denied", "operation not permitted")
+	reasons := []string{"permission denied", "operation not permitted"}
+	if f.covered() {
+		reasons = append(reasons, "no such file", "read-only file system")
+	}
+	f.fails(line, reasons...)
 }
 
 // file makes a file under the fixture's root, in folders that everyone may read.
@@ -200,7 +233,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	}
 	t.Parallel()
 	const uid = 54321 // has no entry in /etc/passwd
-	dir := must(os.MkdirTemp("/tmp", "user"))
+	dir := must(os.MkdirTemp(elsewhere, "user"))
 	defer os.RemoveAll(dir)
 	check(os.Chown(dir, uid, uid))
 	syscall.ForkLock.RLock() // a child that held the copy open would make it "text file busy"

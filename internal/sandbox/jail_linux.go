@@ -9,15 +9,15 @@ import (
 	"os"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
 // jail is the part of a box that confines.
 type jail struct {
-	policy   policy
-	ruleset  *os.File
-	writable []*os.File
+	policy  policy
+	ruleset *os.File
+	// writable are the Spec's folders, and scratch the box's own /tmp and /dev/shm.
+	writable, scratch []*os.File
 	// namespaces is nil where the host refuses them.
 	namespaces *namespaces
 }
@@ -35,37 +35,67 @@ func openJail(ctx context.Context, spec Spec, env []string, most policy) (*jail,
 }
 
 func (j *jail) build(ctx context.Context, spec Spec, env []string) error {
-	for _, path := range spec.writable() {
-		folder, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		j.writable = append(j.writable, folder)
-	}
-	// The init starts while the host is searched.
-	var starting errgroup.Group
-	if j.policy.Namespaces {
-		starting.Go(func() (err error) {
-			j.namespaces, err = openNamespaces(ctx, j.policy.Network)
-			return err
-		})
-	}
 	read, err := readablePaths(spec, env)
-	if err := starting.Wait(); err != nil && !errors.Is(err, errNoNamespaces) {
-		return fmt.Errorf("start the sandbox: %w", err)
-	}
 	if err != nil {
 		return err
 	}
-	j.policy.Namespaces = j.namespaces != nil
-	j.ruleset, err = newRuleset(j.policy, read, spec.writable())
+	plan := planMounts(spec, env, read)
+	if err := j.startInit(ctx, plan); err != nil {
+		return fmt.Errorf("start the sandbox: %w", err)
+	}
+	if j.writable, err = j.openAll(spec.writable()); err != nil {
+		return err
+	}
+	if j.ruleset, err = newRuleset(j.policy, read, spec.writable()); err != nil || !j.policy.Mounts {
+		return err
+	}
+	if j.scratch, err = j.openAll(plan.Scratch); err != nil {
+		return err
+	}
+	return j.allowMounts()
+}
+
+// startInit lowers the policy to what the host allows.
+func (j *jail) startInit(ctx context.Context, plan mountPlan) (err error) {
+	p := &j.policy
+	if p.Namespaces && p.Mounts {
+		j.namespaces, err = openNamespaces(ctx, p.Network, &plan)
+	}
+	p.Mounts = j.namespaces != nil
+	if p.Namespaces && !p.Mounts && (err == nil || errors.Is(err, errNoNamespaces)) {
+		j.namespaces, err = openNamespaces(ctx, p.Network, nil)
+	}
+	p.Namespaces = j.namespaces != nil
+	if p.Mounts {
+		_, refused := j.namespaces.ask(request{Task: taskProc})
+		p.Proc, p.HostFolders = refused == nil, plan.showsHostFolders()
+	}
+	if errors.Is(err, errNoNamespaces) {
+		return nil
+	}
 	return err
+}
+
+// openAll takes hold of paths as commands see them. It returns those that it opened even if it fails.
+func (j *jail) openAll(paths []string) (files []*os.File, _ error) {
+	open := os.Open
+	if j.policy.Mounts {
+		open = j.namespaces.open
+	}
+	for _, path := range paths {
+		file, err := open(path)
+		if err != nil {
+			return files, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
 }
 
 func (j *jail) startKeeper(files []*os.File) (pid int, err error) {
 	files = append(files, j.ruleset)
 	if j.namespaces != nil {
-		_, err := j.namespaces.ask(requestKeeper, files...)
+		_, err := j.namespaces.ask(request{Task: taskKeeper}, files...)
 		return 0, err
 	}
 	keeper := inRole(roleKeeper, files...)
@@ -76,15 +106,12 @@ func (j *jail) startKeeper(files []*os.File) (pid int, err error) {
 }
 
 func (j *jail) listen() (net.Listener, error) {
-	files, err := j.namespaces.ask(requestListener)
+	file, err := j.namespaces.askFile(request{Task: taskListener})
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(files...)
-	if len(files) != 1 {
-		return nil, unix.EMFILE
-	}
-	return net.FileListener(files[0])
+	defer file.Close()
+	return net.FileListener(file)
 }
 
 func (j *jail) close() {
@@ -93,6 +120,7 @@ func (j *jail) close() {
 	}
 	closeAll(j.ruleset)
 	closeAll(j.writable...)
+	closeAll(j.scratch...)
 }
 
 // confine takes the calling thread's rights for good. It returns the file on

@@ -69,6 +69,11 @@ func startStarter(policy policy) (pid int, err error) {
 		files[i] = os.NewFile(uintptr(fd), "inherited")
 	}
 	defer closeAll(files...)
+	if policy.Proc {
+		if err := showOwnProcesses(files[count-1]); err != nil {
+			return 0, err
+		}
+	}
 	cmd := inRole(roleStarter, files[3:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = files[0], files[1], files[2]
 	if err := cmd.Start(); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -58,9 +59,13 @@ func newRuleset(p policy, read readable, writable []string) (*os.File, error) {
 	}
 	rules := []landlock.Rule{
 		allow(writeRights, writable...),
-		allow(sharedRights, "/dev/shm"),
 		allow(deviceRights, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"),
+		// A command starts with no terminal, so /dev/tty can only be one that it opened.
+		allow(deviceRights, "/dev/ptmx", "/dev/tty"),
 		allow(ll.AccessFSReadDir, read.listings...),
+	}
+	if !p.Mounts {
+		rules = append(rules, allow(sharedRights, shmFolder))
 	}
 	for _, path := range read.trees {
 		switch info, err := os.Lstat(path); {
@@ -77,4 +82,46 @@ func newRuleset(p policy, read readable, writable []string) (*os.File, error) {
 		return nil, fmt.Errorf("build the sandbox's file rules: %w", err)
 	}
 	return os.NewFile(uintptr(fd), "ruleset"), nil
+}
+
+// allowMounts adds what the init has mounted, which has no path in the daemon.
+func (j *jail) allowMounts() error {
+	rights := uint64(writeRights)
+	if j.policy.HostFolders {
+		rights &^= ll.AccessFSResolveUnix // the broker connects instead
+	}
+	for _, folder := range j.scratch {
+		if err := j.allow(folder, rights); err != nil {
+			return err
+		}
+	}
+	for path, rights := range map[string]uint64{
+		terminalsFolder: deviceRights | ll.AccessFSReadDir,
+		passwdFile:      ll.AccessFSReadFile,
+	} {
+		file, err := j.namespaces.open(path)
+		if err != nil {
+			continue
+		}
+		err = j.allow(file, rights)
+		closeAll(file)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *jail) allow(file *os.File, rights uint64) error {
+	return addRule(j.ruleset, unix.AT_FDCWD, procPath(file), rights&uint64(landlockConfig(j.policy).HandledAccessFS))
+}
+
+// addRule binds rights to the file that a path names now, for commands that start later.
+func addRule(ruleset *os.File, dir int, path string, rights uint64) error {
+	fd, err := unix.Openat(dir, path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err == nil {
+		err = ll.LandlockAddPathBeneathRule(int(ruleset.Fd()), &ll.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)
+		_ = unix.Close(fd)
+	}
+	return os.NewSyscallError("landlock_add_rule", err)
 }

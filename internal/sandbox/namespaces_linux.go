@@ -2,8 +2,11 @@ package sandbox
 
 import (
 	"context"
+	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -17,14 +20,10 @@ import (
 
 // nobody is the user and group that commands seem to be, whoever runs the
 // daemon. PostgreSQL and others refuse root and want an entry in /etc/passwd.
-const nobody = 65534
-
-// What the daemon asks of the init.
 const (
-	requestLoopback = "loopback"
-	requestCheck    = "check"
-	requestKeeper   = "keeper"
-	requestListener = "listener"
+	nobody      = 65534
+	nobodyName  = "nobody"
+	nobodyShell = "/bin/sh"
 )
 
 var errNoNamespaces = errors.New("the host refuses user namespaces")
@@ -36,7 +35,8 @@ type namespaces struct {
 	conn *net.UnixConn
 }
 
-func openNamespaces(ctx context.Context, hostNetwork bool) (*namespaces, error) {
+// openNamespaces mounts nothing if plan is nil.
+func openNamespaces(ctx context.Context, hostNetwork bool, plan *mountPlan) (*namespaces, error) {
 	conn, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -47,26 +47,33 @@ func openNamespaces(ctx context.Context, hostNetwork bool) (*namespaces, error) 
 	attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: os.Geteuid(), Size: 1}}
 	attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: os.Getegid(), Size: 1}}
 	attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
-	first := requestCheck
+	if plan != nil {
+		attributes.Cloneflags |= unix.CLONE_NEWNS
+	}
+	first := taskCheck
 	if !hostNetwork {
 		attributes.Cloneflags |= unix.CLONE_NEWNET
-		first = requestLoopback
+		first = taskLoopback
 	}
 	err = n.init.Start()
 	closeAll(theirs)
 	if err != nil {
 		_ = conn.Close()
 		// A shortage of memory or processes is no reason to settle for less.
-		if errno, _ := errors.AsType[syscall.Errno](err); slices.Contains([]syscall.Errno{unix.EPERM, unix.EACCES, unix.EINVAL, unix.ENOSPC, unix.ENOSYS}, errno) {
+		errno, _ := errors.AsType[syscall.Errno](err)
+		if slices.Contains([]syscall.Errno{unix.EPERM, unix.EACCES, unix.EINVAL, unix.ENOSPC, unix.ENOSYS}, errno) {
 			return nil, errNoNamespaces
 		}
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if _, err := n.ask(first); err != nil {
+	if _, err = n.ask(request{Task: first}); err == nil && plan != nil {
+		err = n.mount(*plan)
+	}
+	if err != nil {
 		n.close()
 		// AppArmor can allow the namespaces and refuse every right in them.
-		if _, refused := errors.AsType[refusal](err); refused {
+		if _, refused := errors.AsType[roleError](err); refused {
 			return nil, errNoNamespaces
 		}
 		return nil, errors.Join(ctx.Err(), err)
@@ -74,11 +81,52 @@ func openNamespaces(ctx context.Context, hostNetwork bool) (*namespaces, error) 
 	return n, nil
 }
 
-func (n *namespaces) ask(request string, files ...*os.File) ([]*os.File, error) {
+// mount passes the plan in a file, since it can be longer than a message.
+func (n *namespaces) mount(plan mountPlan) error {
+	fd, err := unix.MemfdCreate("plan", unix.MFD_CLOEXEC)
+	if err != nil {
+		return os.NewSyscallError("memfd_create", err)
+	}
+	file := os.NewFile(uintptr(fd), "plan")
+	defer file.Close()
+	if err := gob.NewEncoder(io.NewOffsetWriter(file, 0)).Encode(plan); err != nil {
+		return err
+	}
+	_, err = n.ask(request{Task: taskMount}, file)
+	return err
+}
+
+// open takes hold of a path as the box sees it.
+func (n *namespaces) open(path string) (*os.File, error) {
+	root, err := os.OpenFile(fmt.Sprintf("/proc/%d/root", n.init.Process.Pid), unix.O_PATH, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return openPath(root, path, 0, unix.RESOLVE_IN_ROOT)
+}
+
+// askFile is ask for a task that makes one file.
+func (n *namespaces) askFile(asked request, files ...*os.File) (*os.File, error) {
+	made, err := n.ask(asked, files...)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(made) != 1:
+		return nil, unix.EMFILE
+	}
+	return made[0], nil
+}
+
+func (n *namespaces) ask(asked request, files ...*os.File) ([]*os.File, error) {
+	message, err := json.Marshal(asked)
+	if err != nil {
+		return nil, err
+	}
 	n.turn.Lock()
 	defer n.turn.Unlock()
 	_ = n.conn.SetDeadline(time.Now().Add(startLimit))
-	if err := send(n.conn, request, files...); err != nil {
+	if err := send(n.conn, string(message), files...); err != nil {
 		return nil, err
 	}
 	made, err := awaitAnswer(n.conn)
@@ -94,63 +142,4 @@ func (n *namespaces) close() {
 	_ = n.conn.Close()
 	_ = n.init.Process.Kill()
 	_ = n.init.Wait()
-}
-
-func runInit() int {
-	daemon, err := connection(firstFile)
-	if err != nil {
-		return 1
-	}
-	for {
-		request, files, err := receive(daemon)
-		if err != nil {
-			return 0
-		}
-		made, err := serve(request, files)
-		closeAll(files...)
-		if answer(daemon, made, err) != nil {
-			return 1
-		}
-	}
-}
-
-func serve(request string, files []*os.File) ([]*os.File, error) {
-	switch request {
-	case requestLoopback:
-		return nil, raiseLoopback()
-	case requestCheck:
-		// The exec fails, but only after the step that is in question.
-		_, err := syscall.ForkExec("", nil, &syscall.ProcAttr{Sys: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWPID}})
-		if errors.Is(err, unix.ENOENT) {
-			err = nil
-		}
-		return nil, err
-	case requestKeeper:
-		keeper := inRole(roleKeeper, files...)
-		keeper.SysProcAttr.Cloneflags = unix.CLONE_NEWPID
-		return nil, startAndReap(keeper)
-	case requestListener:
-		listener, err := net.Listen("tcp", loopbackAddress)
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		file, err := listener.(*net.TCPListener).File()
-		return []*os.File{file}, err
-	}
-	return nil, fmt.Errorf("unknown request %q", request)
-}
-
-func raiseLoopback() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(socket)
-	loopback, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	loopback.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback)
 }

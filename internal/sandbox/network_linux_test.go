@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"net"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -45,7 +44,7 @@ func TestHasItsOwnLoopbackOrNoNetwork(t *testing.T) {
 		f.prints("$ACT interfaces", "lo")
 		service := f.serve("tcp", loopbackAddress)
 		f.prints("$ACT dial tcp "+service, "hello")
-		newFixture(f.T, f.most).fails("$ACT dial tcp "+service, "connection refused")
+		f.another().fails("$ACT dial tcp "+service, "connection refused")
 
 		listener := must(f.box.Listen())
 		defer listener.Close()
@@ -64,40 +63,6 @@ func TestSetupHasTheNetwork(t *testing.T) {
 		f.prints("$ACT dial tcp "+listener.Addr().String(), "hello")
 		if f.box.PrivateNetwork() {
 			f.Error("the network is said to be private")
-		}
-	})
-}
-
-func TestReachesNoUnixSocketOutside(t *testing.T) {
-	for _, network := range []bool{false, true} {
-		t.Run(fmt.Sprint("network ", network), func(t *testing.T) {
-			eachPolicy(t, func(f *fixture) {
-				f.spec.Network = network
-				f.spec.Read = append(f.spec.Read, f.outside)
-				path := f.listen("unix", f.outside+"/engine.sock")
-				abstract := f.listen("unix", "@"+filepath.Base(f.root))
-				defer must(net.ListenPacket("unixgram", f.outside+"/log.sock")).Close()
-
-				f.refuses("$ACT dial unix " + path)
-				f.refuses("ln -s " + path + " link; $ACT dial unix link")
-				f.refuses("$ACT datagram " + f.outside + "/log.sock")
-				f.fails("$ACT dial unix "+abstract, "connection refused", "operation not permitted")
-			})
-		})
-	}
-}
-
-func TestUnixSocketsInsideWorkWhereTheKernelCanTellThemApart(t *testing.T) {
-	eachPolicy(t, func(f *fixture) {
-		f.allows(fmt.Sprint("$ACT pair ", unix.SOCK_STREAM))
-		if f.most.Landlock < landlockSockets {
-			f.refuses(`$ACT serve unix "$TMPDIR/own.sock"`)
-			f.refuses(fmt.Sprint("$ACT pair ", unix.SOCK_RAW))
-			return
-		}
-		f.prints("$ACT dial unix "+f.serve("unix", `"$TMPDIR/own.sock"`), "hello")
-		if f.box.PrivateNetwork() {
-			f.prints("$ACT dial unix "+f.serve("unix", "@own"), "hello")
 		}
 	})
 }

@@ -10,8 +10,6 @@ import (
 	"autofixd/internal/job"
 )
 
-const namespacesRemedy = "Allow user namespaces: in Docker, use the seccomp profile that compose.yaml names."
-
 // Report says what the sandbox enforces on this host.
 type Report struct {
 	Mode Mode `json:"mode"`
@@ -20,7 +18,9 @@ type Report struct {
 	// Namespaces means that a box has its own loopback, and that its commands
 	// cannot name other processes.
 	Namespaces bool `json:"namespaces"`
-	// Costs has whole sentences on what is missing here, and the remedy.
+	// Refused lists what commands lack here.
+	Refused []Refusal `json:"refused,omitempty"`
+	// Costs has whole sentences on what a run should warn of, and the remedy.
 	Costs []string `json:"costs,omitempty"`
 }
 
@@ -45,7 +45,7 @@ func Probe(ctx context.Context, mode Mode) (Report, error) {
 		}
 	}
 	defer os.RemoveAll(dir)
-	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, Survey: &Survey{ownCommand: true}})
+	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, Cache: &Cache{skip: true}})
 	if err != nil {
 		return Report{}, err
 	}
@@ -68,13 +68,11 @@ func report(p policy, root bool) Report {
 			"Model-written commands can read the daemon's secrets, change your files and use the network. Remove `sandbox.mode: none` to confine them.",
 		}}
 	}
-	r := Report{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces}
-	if !p.Namespaces {
-		r.Costs = append(r.Costs, "Tests that listen on or connect to localhost fail, and so do services and outside agents. "+namespacesRemedy)
-	}
-	if p.Landlock < landlockSockets {
-		r.Costs = append(r.Costs, fmt.Sprintf("Commands cannot use Unix sockets, even in their own folders, because this kernel cannot tell those from others. "+
-			"Use TCP on localhost, or a kernel with Landlock ABI %d.", landlockSockets))
+	r := Report{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, Refused: p.refused()}
+	for _, refusal := range r.Refused {
+		if !refusal.Rare {
+			r.Costs = append(r.Costs, refusal.String())
+		}
 	}
 	if root {
 		r.Costs = append(r.Costs, "The daemon runs as root, so files that only root may read stay readable if they lie deep in /usr or a toolchain. Run it as an ordinary user.")

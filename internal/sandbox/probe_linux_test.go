@@ -38,10 +38,11 @@ func TestReportNamesEachCost(t *testing.T) {
 		root       bool
 		line, cost string
 	}{
-		{policy{Landlock: 9, Namespaces: true}, false, "private loopback", ""},
-		{policy{Landlock: 9}, false, "not even loopback", "compose.yaml"},
-		{policy{Landlock: 8, Namespaces: true}, false, "ABI 8", "Unix sockets"},
-		{policy{Landlock: 9, Namespaces: true}, true, "ABI 9", "ordinary user"},
+		{policy{Landlock: 9, Namespaces: true, Mounts: true}, false, "private loopback", ""},
+		{policy{Landlock: 2, Namespaces: true, Mounts: true}, false, "ABI 2", ""},
+		{policy{Landlock: 9, Mounts: true}, false, "not even loopback", "compose.yaml"},
+		{policy{Landlock: 8, Namespaces: true}, false, "ABI 8", "/tmp"},
+		{policy{Landlock: 9, Namespaces: true, Mounts: true}, true, "ABI 9", "ordinary user"},
 	} {
 		got := report(test.policy, test.root)
 		if !strings.Contains(got.String(), test.line) || len(got.Costs) != min(len(test.cost), 1) || !strings.Contains(strings.Join(got.Costs, ""), test.cost) {

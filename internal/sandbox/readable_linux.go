@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,6 +24,15 @@ const (
 	anyDepth     = 1 << 10
 )
 
+// readable is what commands may read. Landlock can only allow, and only whole
+// trees, so a tree with a hole in it is given entry by entry.
+type readable struct {
+	// trees are files, and folders with all that is under them.
+	trees []string
+	// listings are folders whose names, at any depth, may be listed.
+	listings []string
+}
+
 func readablePaths(spec Spec, env []string) (readable, error) {
 	deny, writable := realPaths(spec.Deny), realPaths(spec.writable())
 	for _, path := range deny {
@@ -36,15 +44,8 @@ func readablePaths(spec Spec, env []string) (readable, error) {
 			}
 		}
 	}
-	survey := cmp.Or(spec.Survey, new(Survey))
-	survey.mu.Lock()
-	defer survey.mu.Unlock()
-	// Temp is new for each box, so no earlier answer can lead into it.
-	installed := survey.installed.to([][]string{toolchainSettings(env), deny, {spec.Dir, spec.Home}}, func() readable {
-		// Commands decide where the links in their own folders lead.
-		return survey.installedPaths(env, deny, slices.Concat(deny, writable, spec.writable()))
-	})
-	r := readable{slices.Clone(installed.trees), slices.Clone(installed.listings)}
+	// Commands decide where the links in their own folders lead.
+	r := installedPaths(spec.Cache, env, deny, slices.Concat(deny, writable, spec.writable()))
 	for _, path := range realPaths(append(strings.Fields(kernelPaths), spec.Read...)) {
 		r.add(path, deny)
 	}
@@ -52,7 +53,7 @@ func readablePaths(spec Spec, env []string) (readable, error) {
 }
 
 // installedPaths finds the system's folders and the toolchains.
-func (s *Survey) installedPaths(env, deny, untrusted []string) readable {
+func installedPaths(cache *Cache, env, deny, untrusted []string) readable {
 	home := disk.RealPath(daemonHome())
 	found := append(realPaths(strings.Fields(systemPaths)), toolchainPaths(env, func(path string) bool {
 		return withinAny(path, untrusted) || within(home, path)
@@ -62,9 +63,9 @@ func (s *Survey) installedPaths(env, deny, untrusted []string) readable {
 	found = slices.Compact(found)
 
 	holes := append(slices.Clone(deny), home)
-	if os.Geteuid() == 0 && !s.ownCommand {
+	if os.Geteuid() == 0 {
 		found = slices.DeleteFunc(found, isPrivateFile)
-		holes = append(holes, s.private.to([][]string{found}, func() []string { return privatePaths(found) })...)
+		holes = append(holes, cache.privatePaths(found, privatePaths)...)
 	}
 	var r readable
 	for _, path := range found {
@@ -87,12 +88,9 @@ func (r *readable) add(path string, holes []string) {
 	if !slices.ContainsFunc(holes, isFolder) {
 		r.listings = append(r.listings, path)
 	}
-	entries, _ := os.ReadDir(path)
-	for _, entry := range entries {
-		// A link needs no rule: what counts is where it leads.
-		if entry.IsDir() || entry.Type().IsRegular() {
-			r.add(filepath.Join(path, entry.Name()), holes)
-		}
+	// A link needs no rule: what counts is where it leads.
+	for _, child := range children(path, fs.ModeDir, 0) {
+		r.add(child, holes)
 	}
 }
 

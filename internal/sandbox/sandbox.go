@@ -3,7 +3,7 @@
 // The binary starts itself in three roles:
 //
 //	daemon      holds the Box, and answers the calls that seccomp passes to it
-//	  init      one for each box: owns the user, network and IPC namespaces
+//	  init      one for each box: owns its namespaces, mounts and Unix sockets
 //	    keeper  one for each command: outlives it and ends all that it started
 //	      starter  gives up its rights, then becomes the shell
 //
@@ -49,8 +49,8 @@ type Spec struct {
 	Network bool
 	// Env holds NAME=value entries to add to the allow-listed environment.
 	Env []string
-	// Survey may be nil.
-	Survey *Survey
+	// Cache may be nil.
+	Cache *Cache
 }
 
 func (s Spec) writable() []string { return []string{s.Dir, s.Home, s.Temp} }

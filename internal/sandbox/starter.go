@@ -53,8 +53,11 @@ func runStarter() {
 
 // restrict returns the files that the daemon needs to answer the command's calls.
 func (p program) restrict() ([]*os.File, error) {
-	if err := unix.Fchdir(workspaceFile); err != nil {
-		return nil, fmt.Errorf("enter the workspace: %w", err)
+	// The daemon's file would lead out of the box's mounts. There the init has entered the workspace.
+	if !p.Policy.Mounts {
+		if err := unix.Fchdir(workspaceFile); err != nil {
+			return nil, fmt.Errorf("enter the workspace: %w", err)
+		}
 	}
 	unix.CloseOnExec(workspaceFile)
 	if err := cmp.Or(lowerLimit(unix.RLIMIT_FSIZE, p.Limits.FileBytes), lowerLimit(unix.RLIMIT_CORE, 0)); err != nil {

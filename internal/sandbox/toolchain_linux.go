@@ -30,12 +30,12 @@ type toolchains struct {
 // pathVariables name, beside PATH, what is readable.
 const pathVariables = toolchainVariables + " " + networkFileVariables
 
-// toolchainSettings returns all of env that toolchainPaths reads.
-func toolchainSettings(env []string) (values []string) {
+// namedPaths returns the paths in env that toolchainPaths starts from.
+func namedPaths(env []string) (paths []string) {
 	for name := range strings.FieldsSeq("PATH " + pathVariables) {
-		values = append(values, variable(env, name))
+		paths = append(paths, filepath.SplitList(variable(env, name))...)
 	}
-	return values
+	return paths
 }
 
 func toolchainPaths(env []string, skip func(path string) bool) []string {

@@ -26,6 +26,7 @@ func (*jail) broker(*os.File, int, limits)        {}
 func (*jail) close()                              {}
 
 func confine(policy, limits) ([]*os.File, error) { return nil, errors.ErrUnsupported }
+func showOwnProcesses(*os.File) error            { return errors.ErrUnsupported }
 func runInit() int                               { return 1 }
 func adoptOrphans() error                        { return nil }
 func hasMoreTasks(int) bool                      { return false }

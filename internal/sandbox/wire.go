@@ -2,10 +2,13 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
 	"runtime"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -96,15 +99,20 @@ const success = "ok"
 func answer(conn *net.UnixConn, files []*os.File, failure error) error {
 	defer closeAll(files...)
 	if failure != nil {
-		return send(conn, failure.Error())
+		errno, _ := errors.AsType[syscall.Errno](failure)
+		return send(conn, fmt.Sprintf("%d %v", errno, failure))
 	}
 	return send(conn, success, files...)
 }
 
-// refusal is a failure that a role reported, as opposed to a broken socket.
-type refusal string
+// roleError is a failure that a role reported, as opposed to a broken socket.
+type roleError struct {
+	text  string
+	errno syscall.Errno
+}
 
-func (r refusal) Error() string { return string(r) }
+func (e roleError) Error() string { return e.text }
+func (e roleError) Unwrap() error { return e.errno }
 
 func awaitAnswer(conn *net.UnixConn) ([]*os.File, error) {
 	message, files, err := receive(conn)
@@ -114,7 +122,9 @@ func awaitAnswer(conn *net.UnixConn) ([]*os.File, error) {
 	case err != nil:
 		return nil, err
 	case message != success:
-		return nil, refusal(message)
+		number, text, _ := strings.Cut(message, " ")
+		errno, _ := strconv.Atoi(number)
+		return nil, roleError{text, syscall.Errno(errno)}
 	}
 	return files, nil
 }

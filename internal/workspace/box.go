@@ -49,7 +49,7 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 		given = p.settings.Credentials
 	}
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
-		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Survey: &p.survey,
+		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Cache: &p.cache,
 		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
 		Read: slices.Concat([]string{p.mirror.ObjectsDir()}, p.settings.Read, given.Read),
 		// Root may lie under a path that commands can read, such as /opt.

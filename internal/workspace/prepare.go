@@ -66,7 +66,7 @@ type Prepared struct {
 	base     job.Base
 	settings Settings
 	record   record
-	survey   sandbox.Survey
+	cache    sandbox.Cache
 	// scrubber knows setup's secrets.
 	scrubber *redact.Scrubber
 

@@ -1,0 +1,46 @@
+package sandbox
+
+import (
+	"fmt"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"autofixd/internal/testenv"
+)
+
+func TestOpensItsOwnTerminalsAndNoOthers(t *testing.T) {
+	eachPolicy(t, func(f *fixture) {
+		if f.open().policy().Mounts {
+			f.prints("$ACT terminal", "a\nb\nc\nd")
+		}
+		master, theirs := openTerminal()
+		defer master.Close()
+		for _, line := range []string{"echo x >", "exec 3<>", "cat "} {
+			f.fails(line+theirs, "no such file", "permission denied")
+		}
+		f.fails("echo x >/dev/tty", "no such device")
+		for _, request := range []int{unix.TIOCSTI, unix.TIOCSETD} {
+			f.refuses(fmt.Sprint("exec 3<>/dev/ptmx; $ACT call ", unix.SYS_IOCTL, 3, request, 0))
+		}
+	})
+}
+
+func TestTheUsersHomeIsItsOwn(t *testing.T) {
+	testenv.Program(t, "getent")
+	eachPolicy(t, func(f *fixture) {
+		if f.open().policy().Mounts {
+			f.prints(`unset HOME; echo ~; getent passwd $(id -u) $(id -un) | cut -d: -f6 | uniq; id -un 0`,
+				f.spec.Home+"\n"+f.spec.Home+"\nroot")
+		}
+	})
+}
+
+func TestSeesItsOwnProcessesWhereProcCanBeMounted(t *testing.T) {
+	f := newFixture(t, hostPolicy(t))
+	if f.open().policy().Proc {
+		f.prints(`test /proc/$$ -ef /proc/self; set -- /proc/[0-9]*; echo $#`, "2") // the keeper and the shell
+	} else if f.box.policy().Namespaces && !f.lacks(FeatureProcesses) {
+		t.Error("the box does not say that it lacks them")
+	}
+}

@@ -1,0 +1,108 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"autofixd/internal/job"
+)
+
+// scratchName is a path in /tmp or /dev/shm that no other test uses.
+func (f *fixture) scratchName(folder string) string {
+	return filepath.Join(folder, filepath.Base(f.root)+"-own")
+}
+
+// misses is refuses for a file that mounts hide altogether.
+func (f *fixture) misses(line string) {
+	f.Helper()
+	if f.open().policy().Mounts {
+		f.fails(line, "no such file", "permission denied", "operation not permitted")
+	} else {
+		f.refuses(line)
+	}
+}
+
+// eachScratchFolder gives a test a name in each folder that the box can write by name.
+func eachScratchFolder(t *testing.T, test func(f *fixture, name string)) {
+	eachPolicy(t, func(f *fixture) {
+		if f.lacks(FeatureTmp) {
+			f.refuses("echo x >" + f.scratchName(tmpFolder))
+			f.refuses("mkdir " + f.scratchName(tmpFolder))
+			return
+		}
+		test(f, f.scratchName(tmpFolder))
+		test(f, f.scratchName(shmFolder))
+	})
+}
+
+func TestWritesScratchFoldersByName(t *testing.T) {
+	eachScratchFolder(t, func(f *fixture, name string) {
+		line := `umask 027; echo one >N; echo two >>N; cat N; stat -c %a N
+			chmod 600 N; touch -d @1000 N; stat -c '%a %Y' N
+			ln -s N link; chmod 640 link; rm link; (cd $(dirname N); chmod 604 $(basename N)); stat -c %a N
+			ln N N.hard; rm N; ln -s N.hard N.soft; cat N.soft; echo new >N; mv N N.hard; cat N.soft; rm N.hard N.soft
+			mkdir -p N/a/b; printf '#!/bin/sh\necho ran' >N/a/b/run; chmod -R 700 N; N/a/b/run; mv N N.moved; N.moved/a/b/run
+			mv N.moved/a/b/run N; N; mv N N.moved/back; rmdir N.moved 2>/dev/null || echo full; rm -r N.moved
+			mkfifo N; echo piped >N & cat N; wait; ls $(dirname N) | grep -c $(basename N); rm N; test ! -e N`
+		f.prints(strings.ReplaceAll(line, "N", name), "one\ntwo\n640\n600 1000\n604\none\ntwo\nnew\nran\nran\nran\nfull\npiped\n1")
+	})
+}
+
+func TestLeavesNothingInScratchFoldersForAnotherBox(t *testing.T) {
+	eachScratchFolder(t, func(f *fixture, name string) {
+		first, other := f.another(), f.another()
+		first.allows(strings.ReplaceAll("echo "+secret+" >N; mkdir -p N.dir/in; cp N N.dir/in; chmod 500 N.dir/in N.dir", "N", name))
+		for _, line := range []string{"cat N", "cat N.dir/in/*", "ls N.dir", "chmod 777 N", "rm N", "mv N N.mine", "mkdir N.dir/new"} {
+			other.misses(strings.ReplaceAll(line, "N", name))
+		}
+		first.prints("cat "+name, secret)
+		check(first.box.Close())
+		if left := must(filepath.Glob(name + "*")); len(left) > 0 {
+			f.Errorf("left on the host: %q", left)
+		}
+		other.prints("mkdir "+name+".dir; ls "+name+".dir", "")
+	})
+}
+
+func TestLeavesTheHostsScratchFilesAlone(t *testing.T) {
+	eachScratchFolder(t, func(f *fixture, name string) {
+		box := f.another()
+		for _, path := range []string{name + ".before", name + ".during"} {
+			check(os.WriteFile(path, []byte(secret), 0o666))
+			defer os.Remove(path)
+			for _, line := range []string{"cat N", "rm N", "chmod 600 N", "mv N N.mine", "$ACT truncate N"} {
+				box.misses(strings.ReplaceAll(line, "N", path))
+			}
+			// With mounts these make the box's own files.
+			box.run(job.Command{Line: strings.ReplaceAll("echo x >N; echo x >N.mine; mv -f N.mine N; ln N N.hard", "N", path)})
+		}
+		check(box.box.Close())
+		left := must(filepath.Glob(name + "*"))
+		for _, path := range left {
+			if text := must(os.ReadFile(path)); string(text) != secret {
+				f.Errorf("%s holds %q", path, text)
+			}
+		}
+		if len(left) != 2 {
+			f.Errorf("the host has %q, want its own two files", left)
+		}
+	})
+}
+
+func TestWhatItIsGivenUnderTmpKeepsItsNames(t *testing.T) {
+	f := newFixtureIn(t, tmpFolder, hostPolicy(t))
+	f.file("tools/v1/bin/tool", "#!/bin/sh\necho tool", 0o755)
+	f.file("data/file", "data", 0o644)
+	byLink := f.scratchName(tmpFolder)
+	check(os.Symlink("v1", f.root+"/tools/current"))
+	check(os.Symlink(f.root+"/data", byLink))
+	defer os.Remove(byLink)
+	check(os.Symlink(f.spec.Home, f.outside+"/home"))
+	f.spec.Home = f.outside + "/home"
+	f.spec.Read = append(f.spec.Read, byLink)
+	f.spec.Env = append(f.spec.Env, "PATH=/usr/bin:/bin:"+f.root+"/tools/current/bin")
+	f.prints("tool; cat "+byLink+`/file; touch "$HOME/file"; pwd -P`, "tool\ndata"+f.spec.Dir)
+	f.refuses("touch " + byLink + "/new")
+}
