@@ -55,7 +55,7 @@ func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 	}
 	turns := w.requests("")
 	wantText(t, turns[0].Task, "+xx@", "# ask support@shop.internal")
-	wantText(t, turns[1].Outputs[3].Text(), "Permission denied")
+	wantText(t, turns[1].Outputs[3].Text(), "cat: "+w.path("autofixd.yaml")+": ") // refused, or hidden by the box's /tmp
 	wantText(t, gitOutput(w.repo, "show", "autofix/SHOP-1:lib/total.sh"), "support@shop.internal")
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 
 func TestOnlyTheChangeLeavesAFixersCopy(t *testing.T) {
 	p := newProject(t, map[string]string{".gitignore": "deps/\n", "a.txt": "broken\n"})
-	p.settings.Commands.Setup = `mkdir deps; echo installed > deps/lib; ln deps/lib ~/store; pwd > deps/path`
+	p.settings.Commands.Setup = `mkdir deps; echo installed > deps/lib; ln deps/lib deps/twin; cp deps/lib ~/store; pwd > deps/path`
 	const look = `test "$(cat deps/path)" = "$PWD"; cat a.txt deps/lib ~/store; ls -A ~; ls -A "$TMPDIR"; git config --local alias.x || true`
 	prepared := p.prepare()
 	fixer := p.open(prepared)
@@ -43,12 +44,14 @@ func TestCommandsReachNothingElseUnderRoot(t *testing.T) {
 	fixer := p.open(prepared)
 	p.run(fixer.Workspace(), `echo b > a.txt`)
 	blob := p.stage(fixer, "a.txt").Files[0].After.Blob
+	// Under /tmp, mounts refuse before Landlock does.
+	refused := regexp.MustCompile("Permission denied|No such file|Read-only file system")
 	for _, path := range []string{"prepared/cache/results", "prepared/repo/a.txt", "parked/repo/a.txt", "mirror.git/staged/objects/" + blob[:2] + "/" + blob[2:]} {
-		if output := p.runClean(prepared, nil, "cat ../../"+path+" || true"); !strings.Contains(output, "Permission denied") {
+		if output := p.runClean(prepared, nil, "cat ../../"+path+" || true"); !refused.MatchString(output) {
 			t.Errorf("reading %s: %q", path, output)
 		}
 	}
-	if output := p.run(fixer.Workspace(), "touch ../../mirror.git/objects/a || true"); !strings.Contains(output, "Permission denied") {
+	if output := p.run(fixer.Workspace(), "touch ../../mirror.git/objects/a || true"); !refused.MatchString(output) {
 		t.Errorf("writing to the mirror: %q", output)
 	}
 }
