@@ -29,7 +29,7 @@ func realAgent(t testing.TB, name string) string {
 func newAgentWorld(t testing.TB, name string) *world {
 	t.Helper()
 	program := realAgent(t, name)
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	w.unset("PATH")
 	w.env = append(w.env, "PATH=/usr/bin:/bin")
 	check(os.MkdirAll(w.path("."+name, "bin"), 0o755))

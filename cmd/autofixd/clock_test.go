@@ -23,12 +23,12 @@ func (w *world) fakeClock() *clock {
 	return c
 }
 
-// execAt runs a command in this process, which is the only way to give it a clock.
+// execAt runs a command in this process, which is the only way to give it a clock and short pauses.
 func (w *world) execAt(ctx context.Context, now func() time.Time, args ...string) ending {
 	var stdout, stderr output
 	quick := remote.Policy{Tries: remote.DefaultPolicy().Tries, FirstPause: time.Microsecond, LongestPause: time.Millisecond}
 	inside := &app{stdout: &stdout, stderr: &stderr, environ: w.env, now: now, retry: quick}
-	code := inside.execute(ctx, append(args, "--config", w.path("autofixd.yaml")))
+	code := inside.execute(ctx, append([]string{"--config", w.path("autofixd.yaml")}, args...))
 	return ending{w.t, code, stdout.String(), stderr.String()}
 }
 

@@ -3,11 +3,14 @@ package main
 import (
 	"os"
 	"testing"
+
+	"autofixd/internal/testenv"
 )
 
 func TestTheDemoShowsAReadyADraftAndAnIssue(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	testenv.Slow(t, "it compiles Go's standard library in the sandbox")
+	w := newConfinedWorld(t)
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir, "TMPDIR=" + w.dir}
 
 	result := w.exec("demo", "--json").wantCode(exitOK)

@@ -59,7 +59,7 @@ func TestDoctorJudgesAGitHubTokenByReading(t *testing.T) {
 
 func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.configure("", "setup: echo installed\nsignals: {status: echo up}")
 	store := must(state.Open(t.Context(), w.path("data"), time.Now))
@@ -135,7 +135,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 			spoil: func(w *world) { w.write("autofixd.yaml.d", "a file") },
 			want:  []string{"failure data cannot write in the data folder", "→ Set data_dir", "failure work cannot use the work folder", "failure prompts"}},
 		"sandbox": {code: exitUsage,
-			spoil: func(w *world) { w.env = append(w.env, "TMPDIR="+w.path("nowhere")) },
+			spoil: func(w *world) { w.confine().env = append(w.env, "TMPDIR="+w.path("nowhere")) },
 			want:  []string{"failure sandbox", "→ Set TMPDIR", "ok repository", "since the sandbox check failed"}},
 		"service": {project: "services: [{name: db, run: exit 5, ready: 'false'}]", code: exitFailed, want: []string{"failure services", "service db"}},
 		"warnings": {project: "lint: echo untidy; echo >>lint.sh; exit 1\nsignals: {logs: exit 7}",

@@ -18,7 +18,8 @@ import (
 
 func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
 	t.Parallel()
-	w := newShellCheckout(t)
+	w := newShellCheckout(t).confine()
+	w.configureFix("")
 	w.lay(map[string]string{"lib/total.sh": "# not committed\ntotal() { echo wrong; }\n", "notes.txt": "untracked notes", ".env.local": "PASSWORD=hunter2"})
 	w.setScript(script{fix: rounds(model.Shell("cat lib/total.sh notes.txt .env.local "+w.path("shop", ".env.local")+"; git log --format=%s").
 		And(writeTest("total"), writeFix("total")).Thinking("Look first."))})

@@ -17,6 +17,7 @@ import (
 func newFixWorld(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
+	w.apart = true
 	w.unset("SENTRY_AUTH_TOKEN")
 	w.unset("GITLAB_TOKEN")
 	w.configureFix("")
@@ -25,7 +26,7 @@ func newFixWorld(t *testing.T) *world {
 }
 
 func (w *world) configureFix(keys string) {
-	w.write("autofixd.yaml", fmt.Sprintf("model: {url: %q}\n%s\n", w.modelURL+"/v1", keys))
+	w.write("autofixd.yaml", fmt.Sprintf("model: {url: %q}\n%s\n%s\n", w.modelURL+"/v1", keys, w.sandboxKey()))
 }
 
 // newShellCheckout has the committed bug "total is wrong".

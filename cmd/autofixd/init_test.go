@@ -24,6 +24,7 @@ import (
 // have the stand-ins' addresses as a team that hosts its own services would.
 func newcomer(t *testing.T, remote string, files map[string]string) *world {
 	w := newWorld(t)
+	w.apart = true
 	// A link, as in the image.
 	cache := t.TempDir()
 	check(os.Symlink(cache, w.path(".cache")))
@@ -69,6 +70,7 @@ func TestFromInitToAProvenFix(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, project.program)
+			testenv.Slow(t, "it runs a real toolchain")
 			path := os.Getenv("PATH")
 			if name == "python" {
 				path = vendorPytest(t, project.files) + ":" + path

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,33 +9,39 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"autofixd/internal/testenv"
 )
 
-// binaryVariable names the built binary for the tests of this package.
+// binaryVariable names the program that the tests of this package start.
 const binaryVariable = "AUTOFIXD_TEST_BINARY"
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "autofixd" {
+		main()
+	}
 	// Under nohup, or in a script's background, the binary would inherit that these are ignored.
 	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
 		if signal.Ignored(each) {
 			signal.Notify(make(chan os.Signal, 1), each)
 		}
 	}
+	// Many tests wait for a timer, and would leave a core idle. -parallel still has the last word.
+	check(flag.Set("test.parallel", "6"))
 	os.Exit(withBinary(m))
 }
 
 func withBinary(m *testing.M) int {
-	dir, err := os.MkdirTemp("", "autofixd-binary-")
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
+	dir := must(os.MkdirTemp("", "autofixd-binary-"))
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "autofixd")
-	if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	if !testenv.All() {
+		// Under that name this program is autofixd, which saves linking another.
+		check(os.Symlink(must(os.Executable()), binary))
+	} else if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, output)
 		return 1
 	}
-	_ = os.Setenv(binaryVariable, binary)
+	check(os.Setenv(binaryVariable, binary))
 	return m.Run()
 }

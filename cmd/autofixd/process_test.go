@@ -75,7 +75,13 @@ func (p *process) await(text string) {
 	}
 }
 
-func (w *world) exec(args ...string) ending { return w.start(args...).wait() }
+// exec runs a command to its end, and in this process if it can: see world.apart.
+func (w *world) exec(args ...string) ending {
+	if w.apart {
+		return w.start(args...).wait()
+	}
+	return w.execAt(w.t.Context(), time.Now, args...)
+}
 
 // run does a run that must succeed.
 func (w *world) run(args ...string) runJSON {

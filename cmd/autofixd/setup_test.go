@@ -31,7 +31,7 @@ func (w *world) wantNowhere(secrets ...string) {
 func TestOnlySetupHasTheRegistrysCredentials(t *testing.T) {
 	t.Parallel()
 	const fromEnv, fromFile = "token-from-the-variable", "token-from-the-file"
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	w.commit("main", map[string]string{"deps.lock": "\n", "install.sh": `set -e
 token=$(sed 's/.*=//' ~/.npmrc); echo "using $token and ${NPM_TOKEN:?}"
 cp ~/.npmrc .npmrc; echo "https://ci:$token@registry/a.tgz" > deps.lock

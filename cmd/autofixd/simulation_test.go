@@ -71,7 +71,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		faults: map[string]int{}, staged: map[string]bool{}, spentOn: map[string]float64{}}
 	w.model.Forgetful = true
 	// The sandbox has its own tests, and would take most of this one's time.
-	w.configure(fmt.Sprintf("sandbox: {mode: none}\nkeep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
+	w.confined = false
+	w.configure(fmt.Sprintf("keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
 	w.setScript(script{triage: s.answer, fix: s.answer, review: s.answer, summary: s.answer})
 	return s
 }

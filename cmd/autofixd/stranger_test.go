@@ -32,7 +32,7 @@ func (w *world) everything() string {
 
 func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	private := []string{"buyer+eu@customer.internal", "203.0.113.77", "4111111111111111", "c00k1e5e55i0n", "b3ar3rt0k3nvalue", "tea-lover-1977", "operator@host.internal",
 		gitlabToken, sentryToken, modelKey}
 	var event map[string]json.RawMessage

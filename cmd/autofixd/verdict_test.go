@@ -212,7 +212,7 @@ func TestABrokenProjectCostsNoFixAndNoTry(t *testing.T) {
 
 func TestServicesAndEnvReachTheFixerAndTheProofStartsFresh(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.commit("main", map[string]string{"tests/store_test.sh": `[ "$(cat "$TMPDIR/$STORE")" = fresh ]` + "\n"})
 	w.configure("", `env: {STORE: rows}

@@ -12,7 +12,7 @@ import (
 
 func TestTheDemoWaitsOnItsPageUntilCtrlC(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newConfinedWorld(t)
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir, "TMPDIR=" + w.dir}
 	demo := w.start("demo", "--web")
 	demo.await("Ctrl-C ends")

@@ -59,6 +59,10 @@ type world struct {
 	// repo is the bare repository behind gitlabURL.
 	repo, sentryURL, gitlabURL, modelURL string
 	env                                  []string
+	// apart gives each command a process of its own, for what belongs to a process: its folder,
+	// HOME, PATH and proxy. confined runs the project's commands in the real sandbox. Both cost
+	// time, so they hold only where a test asks, or when all tests are run in full.
+	apart, confined bool
 
 	mu        sync.Mutex
 	script    script
@@ -70,10 +74,8 @@ type interceptor func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
-	if _, err := sandbox.Probe(t.Context(), sandbox.ModeAuto); err != nil {
-		testenv.Missing(t, err.Error())
-	}
-	w := &world{t: t, dir: t.TempDir(), sentry: sentry.New("acme", sentryToken), gitlab: gitlab.New(t.TempDir(), gitlabToken)}
+	w := &world{t: t, dir: t.TempDir(), apart: testenv.All(), confined: testenv.All()}
+	w.sentry, w.gitlab = sentry.New("acme", sentryToken), gitlab.New(t.TempDir(), gitlabToken)
 	t.Cleanup(func() { _ = workspace.Remove(w.path("work")) })
 	w.model = model.New(modelKey, func(request model.Request) model.Reply {
 		w.mu.Lock()
@@ -99,10 +101,34 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
+// newConfinedWorld is for a test of what the sandbox does.
+func newConfinedWorld(t testing.TB) *world {
+	t.Helper()
+	return newWorld(t).confine()
+}
+
+// confine holds for each config that is written from now on.
+func (w *world) confine() *world {
+	w.t.Helper()
+	if _, err := sandbox.Probe(w.t.Context(), sandbox.ModeAuto); err != nil {
+		testenv.Missing(w.t, err.Error())
+	}
+	w.apart, w.confined = true, true
+	w.configure("", "")
+	return w
+}
+
+func (w *world) sandboxKey() string {
+	if w.confined {
+		return "sandbox: {mode: auto}"
+	}
+	return "sandbox: {mode: none}"
+}
+
 func (w *world) loseData() { check(os.RemoveAll(w.path("data"))) }
 
 // useToolchains is for a project that needs more than a shell.
-func (w *world) useToolchains() { w.env = append(w.env, "PATH="+os.Getenv("PATH")) }
+func (w *world) useToolchains() { w.apart, w.env = true, append(w.env, "PATH="+os.Getenv("PATH")) }
 
 func (w *world) serve(handler http.Handler) string {
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
@@ -142,7 +168,7 @@ func (w *world) project(name, keys string) string {
 	for _, usual := range []string{
 		fmt.Sprintf("sentry: {url: %q, org: acme, project: %s}", w.sentryURL, name),
 		fmt.Sprintf("repo: %s/%s.git", w.gitlabURL, shopPath),
-		"lint: sh lint.sh", "test: sh run-tests.sh", "junit: report.xml",
+		"lint: sh lint.sh", "test: sh run-tests.sh", "junit: report.xml", w.sandboxKey(),
 	} {
 		if key, _, _ := strings.Cut(usual, ":"); !strings.Contains("\n"+keys, "\n"+key+":") {
 			lines = append(lines, usual)

@@ -37,10 +37,29 @@ func Payloads(t testing.TB, elem ...string) string {
 	return path
 }
 
+// All reports whether AUTOFIXD_TEST_ALL asks for every test, in its fullest form.
+func All() bool { return os.Getenv("AUTOFIXD_TEST_ALL") != "" }
+
+// Slow skips a test that is slow by its nature, unless all are asked for.
+func Slow(t testing.TB, reason string) {
+	t.Helper()
+	if !All() {
+		t.Skip(reason + "; AUTOFIXD_TEST_ALL=1 runs it")
+	}
+}
+
+// Size chooses between a test's usual form and its fullest.
+func Size[T any](usual, full T) T {
+	if All() {
+		return full
+	}
+	return usual
+}
+
 // Missing ends a test that cannot run here.
 func Missing(t testing.TB, reason string) {
 	t.Helper()
-	if os.Getenv("AUTOFIXD_TEST_ALL") != "" {
+	if All() {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
