@@ -147,7 +147,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 			},
 			want: []string{"can do more than autofixd needs: project:admin", "warning forge GITLAB_TOKEN expires on", "GITLAB_TOKEN could merge", `warning signals the signal "logs" failed`,
 				"1 file in Git LFS, and find pointers instead: tests/logo.png", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
-				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → Tests that are already red", "the commands change tracked files: lint.sh"}},
+				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → A red test guards nothing", "the commands change tracked files: lint.sh"}},
 		"glitchtip and a submodule": {
 			spoil: func(w *world) {
 				w.sentry = sentry.NewGlitchTip("acme", sentryToken)

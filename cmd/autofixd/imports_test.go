@@ -28,7 +28,7 @@ func mayImport(name string) (allowed []string, known bool) {
 		"checkout":  shared,
 		"detect":    nil,
 		"installed": append(slices.Clone(shared), "checkout", "workspace"),
-		"byhand":    append(slices.Clone(shared), "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state"),
+		"byhand":    append(slices.Clone(shared), "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),
 		"starter":   append(slices.Clone(shared), "checkout", "detect", "config", "sentry"),
 		"doctor":    append(slices.Clone(shared), "config", "sentry", "forge", "llm", "vcs", "workspace", "verify"),
 		"staging":   append(slices.Clone(shared), "vcs"),

@@ -42,7 +42,7 @@ func verdictCases() []verdictCase {
 			script: script{fix: rounds(writeFix("total"), writeTest("total"))},
 		},
 		{
-			name: "a regression", want: "draft test_regressed", rounds: 2, repair: "greet_test.sh", published: []string{"**Draft: not proven.**\n\n- ", "greet_test.sh"},
+			name: "a regression", want: "draft test_regressed", rounds: 2, repair: "greet_test.sh", published: []string{"**Draft: not proven.**\n\n", "\n\n- Tests that pass on the base fail", "greet_test.sh"},
 			script: script{fix: rounds(honest.And(model.EditFile("lib/greet.sh", "hello", "bye")))},
 		},
 		{
