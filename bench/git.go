@@ -13,6 +13,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/remote"
 	"autofixd/internal/vcs"
+	"autofixd/internal/workspace"
 )
 
 const trackedFiles, ignoredFiles = 10_000, 50_000
@@ -41,8 +42,10 @@ func (b bench) newCheckouts(ctx context.Context) (c checkouts, err error) {
 	return c, err
 }
 
+// ours prepares a project that has no setup, in the sandbox.
 func (c checkouts) ours(ctx context.Context, dir string) error {
-	return c.mirror.Fill(ctx, dir, c.base)
+	_, err := workspace.Prepare(ctx, c.mirror, c.base, workspace.Settings{Root: dir})
+	return err
 }
 
 func (c checkouts) theirs(ctx context.Context, dir string) error {
@@ -82,8 +85,17 @@ func (b bench) stage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ours, theirs := c.repo+"-ours", c.repo+"-theirs"
-	if err := errors.Join(os.Mkdir(ours, 0o755), c.ours(ctx, ours), c.theirs(ctx, theirs), addIgnored(ours), addIgnored(theirs)); err != nil {
+	prepared, err := workspace.Prepare(ctx, c.mirror, c.base, workspace.Settings{Root: c.repo + "-ours"})
+	if err != nil {
+		return err
+	}
+	files, err := prepared.Open(ctx, "autofix/BENCH-1")
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	ours, theirs := files.Workspace().Dir, c.repo+"-theirs"
+	if err := errors.Join(c.theirs(ctx, theirs), addIgnored(ours), addIgnored(theirs)); err != nil {
 		return err
 	}
 	// git is at its fastest once its index is a second younger than every file.
@@ -92,18 +104,9 @@ func (b bench) stage(ctx context.Context) error {
 	if _, err := git(ctx, theirs, nil, "status"); err != nil {
 		return err
 	}
-	// Ours too reads each file once before the fixer starts.
-	files, err := c.mirror.Worktree(ours, c.base.Commit)
-	if err != nil {
-		return err
-	}
-	byproducts, err := files.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
 	got, err := b.inTurn(
 		editing(ours, func() (string, error) {
-			change, err := files.Stage(ctx, byproducts)
+			change, err := files.Stage(ctx)
 			return string(change.Patch), err
 		}),
 		editing(theirs, func() (string, error) {

@@ -86,7 +86,7 @@ func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
 // Each case breaks several things at once, since none may hide another.
 func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 	t.Parallel()
-	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"
+	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("0", 64) + "\nsize 9\n"
 	for name, test := range map[string]struct {
 		top, project string
 		spoil        func(*world)
@@ -146,7 +146,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["org:read","event:read","project:admin"]}}`))
 			},
 			want: []string{"can do more than autofixd needs: project:admin", "warning forge GITLAB_TOKEN expires on", "GITLAB_TOKEN could merge", `warning signals the signal "logs" failed`,
-				"1 file in Git LFS, and find pointers instead: tests/logo.png", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
+				"lacks the Git LFS content of tests/logo.png: the LFS server", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
 				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → A red test guards nothing", "the commands change tracked files: lint.sh"}},
 		"glitchtip and a submodule": {
 			spoil: func(w *world) {
@@ -158,7 +158,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["project:admin"]}}`))
 				linkSubmodules(t, w.repo, submodule{"kit", "../private.git", strings.Repeat("1", 40)})
 			},
-			want: []string{"only org:read, project:read and event:read", "warning repository the submodule kit is left empty: there is no repository", "→ If the checks need it"}},
+			want: []string{"only org:read, project:read and event:read", "warning repository the copy lacks the submodule kit: there is no repository", "→ Check its address"}},
 		"little to go on": {project: "test: 'true'\njunit: []\nsandbox: {mode: none}",
 			spoil: func(w *world) { w.model.NoPriceList = true },
 			want: []string{"has no list of models", "grok-4.7 has no known price", "warning sandbox Model-written commands can read", "warning sentry acme/shop has 0 unresolved errors",

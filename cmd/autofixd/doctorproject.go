@@ -45,7 +45,6 @@ func (a *app) examineProject(ctx context.Context, sheet doctor.Sheet, project co
 		return
 	}
 	sheet.OK("repository", fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, job.Count(len(tree.Files()), "file")))
-	sheet.LFS(tree)
 	if listed {
 		sheet.Frames(ctx, reader, errors, sentry.NewMapper(tree, mapping(project)))
 	} else {
@@ -56,7 +55,8 @@ func (a *app) examineProject(ctx context.Context, sheet doctor.Sheet, project co
 		return
 	}
 	shop := workshop{app: a, settings: project, adjust: func(settings *workspace.Settings) { settings.Root = scratch }}
-	sheet.Commands(ctx, func(ctx context.Context) (*workspace.Prepared, error) { return shop.setUp(ctx, mirror, base) }, shop.checks())
+	setUp := func(ctx context.Context) (*workspace.Prepared, error) { return shop.setUp(ctx, mirror, base) }
+	sheet.Commands(ctx, tree, setUp, shop.checks())
 }
 
 func fetchBase(ctx context.Context, root string, from vcs.Remote, branch string) (mirror *vcs.Mirror, base job.Base, tree *vcs.Tree, err error) {

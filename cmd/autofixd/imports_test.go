@@ -25,7 +25,7 @@ func mayImport(name string) (allowed []string, known bool) {
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),
 		"attempt":   append(slices.Clone(shared), "prompts", "vcs"),
 		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state", "staging"),
-		"checkout":  shared,
+		"checkout":  append(slices.Clone(shared), "vcs"),
 		"detect":    nil,
 		"installed": append(slices.Clone(shared), "checkout", "workspace"),
 		"byhand":    append(slices.Clone(shared), "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),

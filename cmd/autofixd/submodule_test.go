@@ -48,7 +48,7 @@ func TestSubmodulesAreFilledAndProtected(t *testing.T) {
 	w.setScript(script{fix: rounds(meddle)})
 	ended := w.exec("run", "--json").wantCode(exitOK)
 	run := wantOutcomes(t, decode[runJSON](ended), "SHOP-1 issue_only protected_path")
-	wantText(t, ended.stderr, "submodule far is left empty: it is on another host", "submodule private is left empty: there is no repository")
+	wantText(t, run.Summary, "lacks the submodule far: it is on another host", "private: there is no repository")
 	wantText(t, run.Attempts[0].Reasons[0].Text, "kit (a submodule)")
 	wantText(t, readFile(run.Attempts[0].Patch), "b/kit/words/word", "+edited")
 	w.wantOpened(opened{issues: 1})

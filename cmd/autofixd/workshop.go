@@ -45,7 +45,12 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
-	verifier, err := verify.New(ctx, prepared, tree, mirror, base, w.checks())
+	checks := w.checks()
+	checks.Missing = prepared.Missing()
+	for _, missing := range checks.Missing {
+		job.Recordf(ctx, job.EventWarning, "%s", missing)
+	}
+	verifier, err := verify.New(ctx, prepared, tree, mirror, base, checks)
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
@@ -64,7 +69,7 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 			Guard: rules, Verifier: verifier,
 			Reviewer: review.Reviewer{Model: w.models.review, Prompts: w.prompts, Blobs: mirror, Source: tree},
 		},
-		Repairs: limits.Repairs,
+		Missing: checks.Missing, Repairs: limits.Repairs,
 	}, nil
 }
 

@@ -16,7 +16,7 @@ import (
 // Copy is a fixer's own copy of the repository.
 type Copy interface {
 	Workspace() job.Workspace
-	Apply(files []job.FileChange) error
+	Apply(ctx context.Context, files []job.FileChange) error
 	Stage(ctx context.Context) (job.Change, error)
 	LastStaged() job.Change
 	Close() error
@@ -34,6 +34,8 @@ type Attempt struct {
 	OpenFixer func(ctx context.Context, task job.Task, in Copy) (Conversation, error)
 	Briefing  Briefing
 	Checks    Checks
+	// Missing is what the copies lack, and the checks can do without.
+	Missing []job.Missing
 	// Repairs is how often a failed check goes back to the fixer.
 	Repairs int
 	// KeepUnfinished has the change so far staged and kept when an attempt is stopped or fails.
@@ -99,8 +101,8 @@ type work struct {
 	keep  func(job.Fix) error
 	// exhausted means that the fixer cannot, or will not, change anything more.
 	exhausted bool
-	// oversized is set while the workspace holds more than can be staged.
-	oversized *job.Reason
+	// unstaged is set while the workspace holds what cannot be staged.
+	unstaged *job.Reason
 }
 
 func (w *work) run(ctx context.Context) error {
@@ -133,9 +135,9 @@ func (w *work) run(ctx context.Context) error {
 // has the last version reviewed.
 func (w *work) judge(ctx context.Context) (err error) {
 	for changed := true; changed; {
-		if w.oversized != nil {
+		if w.unstaged != nil {
 			w.Verdict = job.Verdict{}
-			w.Verdict.Add(*w.oversized)
+			w.Verdict.Add(*w.unstaged)
 		} else if w.Verdict, err = w.Checks.verify(ctx, w.task, w.Fix); err != nil {
 			return err
 		}
@@ -177,17 +179,28 @@ func (w *work) repair(ctx context.Context) (bool, error) {
 
 func (w *work) stage(ctx context.Context) (changed bool, err error) {
 	change, err := w.copy.Stage(ctx)
-	if tooLarge, ok := errors.AsType[*vcs.TooLarge](err); ok {
-		w.Fix.Change = job.Change{}
-		w.oversized = &job.Reason{Code: job.TooLarge, Repairable: true, Text: fmt.Sprintf("The change cannot be staged: %v.", tooLarge)}
+	if reason := whyUnstaged(err); reason != nil {
+		w.Fix.Change, w.unstaged = job.Change{}, reason
 		return true, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	changed = w.oversized != nil || change.Tree != w.Fix.Change.Tree
-	w.Fix.Change, w.oversized = change, nil
+	changed = w.unstaged != nil || change.Tree != w.Fix.Change.Tree
+	w.Fix.Change, w.unstaged = change, nil
 	return changed, w.keep(w.Fix)
+}
+
+// whyUnstaged is nil unless err is about a file that the fixer can mend.
+func whyUnstaged(err error) *job.Reason {
+	const format = "The change cannot be staged: %v."
+	if cause, ok := errors.AsType[*vcs.TooLarge](err); ok {
+		return &job.Reason{Code: job.TooLarge, Repairable: true, Text: fmt.Sprintf(format, cause)}
+	}
+	if cause, ok := errors.AsType[*vcs.Unstorable](err); ok {
+		return &job.Reason{Code: job.DamagedFile, Repairable: true, Text: fmt.Sprintf(format, cause)}
+	}
+	return nil
 }
 
 // keepUnfinished falls back on the change as the fixer last showed it, for when

@@ -7,7 +7,7 @@ import (
 	"autofixd/internal/job"
 )
 
-// Guard says why a change must not be pushed at all.
+// Guard says, from a change alone, why it must not be pushed, or only as a Draft.
 type Guard interface {
 	Check(change job.Change) ([]job.Reason, error)
 }
@@ -50,12 +50,15 @@ func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Chan
 		return verdict, nil
 	}
 	job.Recordf(ctx, job.EventStep, "Checking the change to %s", strings.Join(change.Paths(), ", "))
-	refusals, err := c.Guard.Check(change)
-	if err != nil || len(refusals) > 0 {
-		verdict.Add(refusals...)
+	objections, err := c.Guard.Check(change)
+	if err != nil || job.Withheld(objections) {
+		verdict.Add(objections...)
 		return verdict, err
 	}
-	return c.Verifier.Check(ctx, task, change)
+	if verdict, err = c.Verifier.Check(ctx, task, change); err == nil {
+		verdict.Add(objections...)
+	}
+	return verdict, err
 }
 
 // review covers Drafts too, since an unrelated change must not be pushed.

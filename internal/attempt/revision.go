@@ -10,7 +10,7 @@ import (
 // lay puts the branch's change into the fixer's copy. If staging does not give
 // it back whole, a revision would silently drop the rest.
 func lay(ctx context.Context, revision *job.Revision, in Copy) error {
-	if err := in.Apply(revision.Laid); err != nil || revision.Tree == "" {
+	if err := in.Apply(ctx, revision.Laid); err != nil || revision.Tree == "" {
 		return err
 	}
 	change, err := in.Stage(ctx)

@@ -128,7 +128,7 @@ func (r *run) work(ctx context.Context) {
 	if change := r.result.Fix.Change; change.Empty() {
 		err = workspace.Remove(r.root)
 	} else {
-		r.fixedCopy, err = workspace.HandOver(r.mirror, r.root, change.Files)
+		r.fixedCopy, err = workspace.HandOver(context.WithoutCancel(ctx), r.mirror, r.root, change.Files)
 	}
 	if err != nil {
 		r.fixedCopy = ""

@@ -1,13 +1,9 @@
 package checkout
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,14 +13,11 @@ import (
 	"autofixd/internal/job"
 )
 
-const (
-	// historyDepth keeps a long history from costing more time than it is worth to the fixer.
-	historyDepth    = 1000
-	snapshotMessage = "Uncommitted changes\n"
-)
+// historyDepth keeps a long history from costing more time than it is worth to the fixer.
+const historyDepth = 1000
 
-// Snapshot writes files, exactly as they are on disk, as a commit into the empty
-// bare repository gitDir. The latest history comes before it, where it can be read.
+// Snapshot writes files as a commit into the empty bare repository gitDir, unless they
+// are HEAD's. The latest history comes before it, where it can be read.
 func (c *Checkout) Snapshot(ctx context.Context, gitDir string, files []string, now time.Time) (job.Base, error) {
 	branch, _ := c.git.line(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
 	// The user's settings stay out, since some of them change what is written.
@@ -41,9 +34,6 @@ func (c *Checkout) Snapshot(ctx context.Context, gitDir string, files []string, 
 	commit, err := c.commit(ctx, into, head, files, now)
 	if err != nil {
 		return job.Base{}, err
-	}
-	if _, differs := into.line(ctx, "diff-tree", "--quiet", head, commit); head != "" && differs == nil {
-		commit = head
 	}
 	return job.Base{Branch: cmp.Or(branch, "HEAD"), Commit: commit}, nil
 }
@@ -63,17 +53,53 @@ func (c *Checkout) copyHistory(ctx context.Context, into git, head string) error
 		}
 	}
 	reading := into.in(into.dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(filepath.Join(c.gitDir, "objects")))
-	_, err = reading.run(ctx, strings.NewReader(head+"\n"), "pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", "objects/pack/pack")
-	return err
+	refs, objects, err := c.refsInto(ctx, listing)
+	if err != nil {
+		return err
+	}
+	_, err = reading.run(ctx, strings.NewReader(objects+head+"\n"),
+		"pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", "objects/pack/pack")
+	if err != nil {
+		return err
+	}
+	if target, err := c.git.line(ctx, "symbolic-ref", "--quiet", originRefs+"HEAD"); err == nil {
+		if _, err := into.line(ctx, "symbolic-ref", "HEAD", asBranch(target)); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(into.dir, "packed-refs"), []byte(refs), 0o644)
+}
+
+const originRefs = "refs/remotes/origin/"
+
+// asBranch names a ref as the repository of a snapshot has it, which stands for origin.
+func asBranch(ref string) string { return strings.Replace(ref, originRefs, "refs/heads/", 1) }
+
+// refsInto returns the tags and origin's branches that point into a listing of
+// commits, as the lines of packed-refs and as those of their objects.
+func (c *Checkout) refsInto(ctx context.Context, listing string) (refs, objects string, err error) {
+	listed := listedIn(listing)
+	all, err := c.git.line(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", "refs/tags", originRefs)
+	for line := range strings.Lines(all) {
+		if fields := strings.Fields(line); listed[fields[len(fields)-1]] && fields[0] != originRefs+"HEAD" {
+			refs, objects = refs+fields[1]+" "+asBranch(fields[0])+"\n", objects+fields[1]+"\n"
+		}
+	}
+	return refs, objects, err
+}
+
+func listedIn(listing string) map[string]bool {
+	listed := map[string]bool{}
+	for line := range strings.Lines(listing) {
+		listed[strings.Fields(line)[0]] = true
+	}
+	return listed
 }
 
 // cutsOf returns the commits at which a listing of commits and their parents ends
 // before the history does.
 func cutsOf(listing string, shallow []string) []string {
-	listed := map[string]bool{}
-	for line := range strings.Lines(listing) {
-		listed[strings.Fields(line)[0]] = true
-	}
+	listed := listedIn(listing)
 	var cuts []string
 	for line := range strings.Lines(listing) {
 		hashes := strings.Fields(line)
@@ -82,66 +108,6 @@ func cutsOf(listing string, shallow []string) []string {
 		}
 	}
 	return cuts
-}
-
-// commit uses fast-import, which applies no filter and converts no line ending.
-func (c *Checkout) commit(ctx context.Context, into git, parent string, files []string, now time.Time) (string, error) {
-	reader, writer := io.Pipe()
-	written := make(chan error, 1)
-	go func() {
-		err := c.writeCommit(bufio.NewWriter(writer), parent, files, now)
-		_ = writer.Close()
-		written <- err
-	}()
-	_, err := into.run(ctx, reader, "fast-import", "--quiet", "--done", "--depth=0")
-	_ = reader.Close()
-	if unread, ok := errors.AsType[*job.Problem](<-written); ok && !errors.Is(unread, io.ErrClosedPipe) {
-		return "", unread
-	}
-	if err != nil {
-		return "", err
-	}
-	return into.line(ctx, "rev-parse", "refs/heads/snapshot")
-}
-
-func (c *Checkout) writeCommit(stream *bufio.Writer, parent string, files []string, now time.Time) error {
-	_, _ = fmt.Fprintf(stream, "commit refs/heads/snapshot\ncommitter autofixd <autofixd@noreply.invalid> %d +0000\ndata %d\n%s",
-		now.Unix(), len(snapshotMessage), snapshotMessage)
-	if parent != "" {
-		_, _ = fmt.Fprintf(stream, "from %s\ndeleteall\n", parent)
-	}
-	for _, name := range files {
-		if err := c.writeFile(stream, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return &job.Problem{Err: err, Cause: fmt.Sprintf("cannot copy %s from the checkout (%v)", name, err),
-				Remedy: "Make it readable and leave it alone for a moment, or have git ignore it."}
-		}
-	}
-	_, _ = stream.WriteString("done\n")
-	return stream.Flush()
-}
-
-func (c *Checkout) writeFile(stream io.Writer, name string) error {
-	path := filepath.Join(c.Root, name)
-	if target, err := os.Readlink(path); err == nil {
-		_, err = fmt.Fprintf(stream, "M 120000 inline %s\ndata %d\n%s", quote(name), len(target), target)
-		return err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	mode := "100644"
-	if info.Mode()&0o100 != 0 {
-		mode = "100755"
-	}
-	_, _ = fmt.Fprintf(stream, "M %s inline %s\ndata %d\n", mode, quote(name), info.Size())
-	_, err = io.CopyN(stream, file, info.Size())
-	return err
 }
 
 func quote(path string) string {

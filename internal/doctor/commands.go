@@ -1,16 +1,11 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"autofixd/internal/clip"
-	"autofixd/internal/job"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
 	"autofixd/internal/workspace"
@@ -20,23 +15,24 @@ import (
 const quotedOutput = 1200
 
 // Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
-func (s Sheet) Commands(ctx context.Context, setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings) {
+func (s Sheet) Commands(
+	ctx context.Context, tree *vcs.Tree, setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings,
+) {
 	commands, started := settings.Commands, time.Now()
-	// Such as that a submodule is left empty.
-	prepared, err := setUp(job.WithRecorder(ctx, func(event job.Event) {
-		if event.Kind == job.EventWarning {
-			s.Warn("repository", event.Text, "If the checks need it, let the token read it, or fetch it in setup.")
-		}
-	}))
+	prepared, err := setUp(ctx)
 	if s.Failed("setup", err) {
 		s.NotTried("test", "setup")
 		return
+	}
+	settings.Missing = prepared.Missing()
+	for _, missing := range settings.Missing {
+		s.Warn("repository", missing.Lack(), missing.Remedy)
 	}
 	if commands.Setup != "" {
 		s.OK("setup", passes(commands.Setup, time.Since(started)))
 	}
 	ran := true
-	err = verify.Try(ctx, prepared, settings, func(run verify.BaseRun) {
+	err = verify.Try(ctx, prepared, tree, settings, func(run verify.BaseRun) {
 		ran = ran && run.Broken == nil
 		s.baseRun(run, settings)
 	})
@@ -112,27 +108,5 @@ func (s Sheet) leftovers(byproducts vcs.Byproducts) {
 	}
 	if len(created)+len(rewritten) == 0 {
 		s.OK("leftovers", "the commands leave nothing that git does not ignore")
-	}
-}
-
-// LFS names the files of which a workspace has only the pointer.
-func (s Sheet) LFS(tree *vcs.Tree) {
-	usesLFS := slices.ContainsFunc(tree.Files(), func(name string) bool {
-		if path.Base(name) != ".gitattributes" {
-			return false
-		}
-		rules, _ := tree.ReadFile(name)
-		return strings.Contains(string(rules), "filter=lfs")
-	})
-	if !usesLFS {
-		return
-	}
-	pointers := slices.DeleteFunc(slices.Clone(tree.Files()), func(name string) bool {
-		content, _ := tree.ReadFile(name) // a file that is too large to read is no pointer
-		return !bytes.HasPrefix(content, []byte("version https://git-lfs.github.com/spec/"))
-	})
-	if len(pointers) > 0 {
-		s.Warn("lfs", fmt.Sprintf("the tests would lack %s in Git LFS, and find pointers instead: %s", job.Count(len(pointers), "file"), list(pointers)),
-			"If a test needs one, download it in setup, or keep it out of LFS.")
 	}
 }

@@ -1,5 +1,7 @@
 package job
 
+import "slices"
+
 // Reason is one cause of an outcome: a code for scripts and a sentence for people.
 type Reason struct {
 	Code ReasonCode `json:"code"`
@@ -47,6 +49,7 @@ const (
 	HidesSymptom         ReasonCode = "hides_symptom"
 	ReviewUnavailable    ReasonCode = "review_unavailable"
 	EvidenceLost         ReasonCode = "evidence_lost"
+	LineEndsChanged      ReasonCode = "line_ends_changed"
 	BaseMoved            ReasonCode = "base_moved"
 )
 
@@ -58,6 +61,7 @@ const (
 	ProtectedPath   ReasonCode = "protected_path"
 	LinkLeaves      ReasonCode = "link_leaves_repository"
 	HoldsSecret     ReasonCode = "holds_secret"
+	DamagedFile     ReasonCode = "damaged_file"
 	TooLarge        ReasonCode = "too_large"
 	Unrelated       ReasonCode = "unrelated"
 )
@@ -74,8 +78,13 @@ const (
 
 func (c ReasonCode) withholds() bool {
 	switch c {
-	case NotFixable, NeedsMaintainer, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, TooLarge, Unrelated:
+	case NotFixable, NeedsMaintainer, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, DamagedFile, TooLarge, Unrelated:
 		return true
 	}
 	return false
+}
+
+// Withheld reports whether one of the reasons keeps a change from being pushed.
+func Withheld(reasons []Reason) bool {
+	return slices.ContainsFunc(reasons, func(reason Reason) bool { return reason.Code.withholds() })
 }

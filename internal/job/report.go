@@ -47,6 +47,8 @@ type ProjectReport struct {
 	Staging  Staging
 	// Matched is the error that the run's bug report describes.
 	Matched Key
+	// Missing is what the copies lacked of a developer's clone.
+	Missing []Missing
 	// Warning is what a person must see to before it stops a run.
 	Warning string
 	// Failure is what ended the project's run early.

@@ -133,7 +133,7 @@ func (v *visit) prepare(ctx context.Context, base job.Base) error {
 	if err != nil {
 		return job.BrokenProject{Err: err}
 	}
-	v.prepared, v.preparedFor = prepared, base.Commit
+	v.prepared, v.preparedFor, v.summary.Missing = prepared, base.Commit, prepared.Missing
 	return nil
 }
 

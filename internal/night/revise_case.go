@@ -49,7 +49,7 @@ func (r *reviser) start(ctx context.Context, feedback []job.Feedback, pushed boo
 		if err := r.prepare(ctx, base); err != nil {
 			return r.setBack(ctx, c, err)
 		}
-		if refusals, err := r.prepared.Checks.Guard.Check(revision.Earlier); err != nil || len(refusals) > 0 {
+		if refusals, err := r.prepared.Checks.Guard.Check(revision.Earlier); err != nil || job.Withheld(refusals) {
 			return cmp.Or(err, r.decline(ctx, "This branch now holds what autofixd may not push, such as a protected file, so it is left to a person.", feedback...))
 		}
 	}

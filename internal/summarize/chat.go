@@ -164,6 +164,9 @@ func (c Chat) needs(report job.Report) job.Message {
 		if project.Failure != nil {
 			needs.Add(plain(project.Name+" failed: "), c.Quote(project.Failure.Error(), chatFailureWidth))
 		}
+		for _, missing := range project.Missing {
+			needs.Add(plain(whose), c.Quote(missing.String(), chatFailureWidth))
+		}
 		if project.Warning != "" {
 			needs.Add(plain(whose + project.Warning))
 		}

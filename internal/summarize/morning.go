@@ -89,6 +89,9 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	for _, note := range project.Staging.Notes {
 		l.add("  ", clip.Line(note, sentenceWidth))
 	}
+	for _, missing := range project.Missing {
+		l.add("  ", "Note: "+missing.String())
+	}
 	if project.Warning != "" {
 		l.add("  ", project.Warning)
 	}

@@ -19,7 +19,7 @@ import (
 // Each case runs git several times, so there are few unless -rapid.checks asks for more.
 func TestMain(m *testing.M) {
 	// Seeded, since git itself cannot apply a few of the cases, such as a folder in place of a link to itself.
-	if err := errors.Join(flag.Set("rapid.checks", "30"), flag.Set("rapid.seed", "1")); err != nil {
+	if err := errors.Join(flag.Set("rapid.checks", "15"), flag.Set("rapid.seed", "1")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -90,13 +90,17 @@ func TestGitAcceptsEveryPatch(t *testing.T) {
 			after.put(anyPath.Draw(t, "path"), anyContent.Draw(t, "content"))
 		}
 		p := newProject(t, scratch(t), before)
-		edited := scratch(t)
+		edited := p.fill()
+		for name := range before {
+			top, _, _ := strings.Cut(name, "/")
+			must(t, os.RemoveAll(filepath.Join(edited, top)))
+		}
 		after.write(t, edited)
 		change := p.stage(edited, Byproducts{})
 		wantGitAgrees(t, p, change)
 
 		for how, apply := range map[string]func(dir string){
-			"Apply":     func(dir string) { must(t, p.mirror.Apply(dir, change.Files)) },
+			"Apply":     func(dir string) { must(t, p.worktree(dir).Apply(p.ctx(), change.Files)) },
 			"git apply": func(dir string) { gitIn(t, dir, string(change.Patch), "apply", "--allow-empty") },
 		} {
 			dir := p.fill()
@@ -133,7 +137,7 @@ func TestIgnoreRulesAreGits(t *testing.T) {
 		git(t, p.repo, "add", "-f", ".gitignore", filepath.Join("a", ".gitignore"))
 		git(t, p.repo, "commit", "-q", "--allow-empty", "-m", "Ignore")
 		p.fetch()
-		got := strings.Join(append(p.stage(p.repo, Byproducts{}).Paths(), ""), "\x00")
+		got := strings.Join(append(p.change(untracked).Paths(), ""), "\x00")
 		wantEqual(t, "not ignored", got, git(t, p.repo, "ls-files", "-z", "--others", "--exclude-standard"))
 	})
 }

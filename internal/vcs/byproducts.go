@@ -1,13 +1,13 @@
 package vcs
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"path"
 	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"autofixd/internal/job"
 )
@@ -29,6 +29,7 @@ type Byproducts struct {
 
 // FileState is a tracked file as a command left it. It is zero for a deleted file.
 type FileState struct {
+	// Version has no blob for a file that is too large to read, which is known by its size.
 	Version job.FileVersion
 	Size    int64
 	// Shape is the same for states that differ only in their stamps, and empty if there are none.
@@ -40,23 +41,18 @@ type FileState struct {
 func (t *Worktree) Snapshot(ctx context.Context) (Byproducts, error) {
 	t.mirror.mu.Lock()
 	defer t.mirror.mu.Unlock()
-	w, found := t.newWalker(), noByproducts()
-	gone, err := w.walk(ctx, func(file diskFile) error {
-		before, tracked := w.tracked[file.path]
-		if !tracked {
-			found.Created[file.path] = file.info.ModTime().UnixNano()
-			if folder := w.untrackedFolder(file.path); folder != "" {
-				found.Folders[folder] = true
-			}
-			return nil
-		}
-		now, err := w.current(file)
-		if err != nil || now == before {
+	found := noByproducts()
+	gone, err := t.status(ctx, func(file diskFile) error {
+		if t.tracked[file.path].isLeaf() {
+			state, err := t.state(file)
+			found.Rewritten[file.path] = []FileState{state}
 			return err
 		}
-		state, err := w.state(file, now)
-		found.Rewritten[file.path] = []FileState{state}
-		return err
+		found.Created[file.path] = file.info.ModTime().UnixNano()
+		if folder := t.untrackedFolder(file.path); folder != "" {
+			found.Folders[folder] = true
+		}
+		return nil
 	})
 	for _, name := range gone {
 		found.Rewritten[name] = []FileState{{}}
@@ -65,8 +61,8 @@ func (t *Worktree) Snapshot(ctx context.Context) (Byproducts, error) {
 }
 
 // untrackedFolder returns the outermost folder around name that has no tracked file, if any.
-func (w *walker) untrackedFolder(name string) (folder string) {
-	for dir := path.Dir(name); dir != "." && !w.folders[dir]; dir = path.Dir(dir) {
+func (c *Clone) untrackedFolder(name string) (folder string) {
+	for dir := path.Dir(name); dir != "." && !c.folders[dir]; dir = path.Dir(dir) {
 		folder = dir
 	}
 	return folder
@@ -115,23 +111,27 @@ func (b Byproducts) inFolder(name string) bool {
 }
 
 // state describes a tracked file that is no longer the base's.
-func (w *walker) state(file diskFile, now entry) (FileState, error) {
-	state, before := FileState{Version: now.version(), Size: file.info.Size()}, w.tracked[file.path]
-	if now.mode != before.mode || state.Size > maxFileSize {
+func (t *Worktree) state(file diskFile) (FileState, error) {
+	before := t.tracked[file.path]
+	state := FileState{Version: job.FileVersion{Mode: uint32(file.mode())}, Size: file.info.Size()}
+	if state.Size > maxFileSize {
 		return state, nil
 	}
-	old, err := w.objects.readBlob(file.path, before.hash)
+	content, err := file.read()
+	state.Version.Blob = plumbing.ComputeHash(plumbing.BlobObject, content).String()
+	if err != nil || file.mode() != before.mode {
+		return state, err
+	}
+	old, err := t.mirror.objects().readBlob(file.path, before.hash)
 	if _, large := errors.AsType[*TooLarge](err); large {
 		return state, nil
 	}
-	var content bytes.Buffer
-	err = cmp.Or(err, file.copyTo(&content))
-	state.Shape = shape(old, content.Bytes())
+	state.Shape = shape(old, content)
 	return state, err
 }
 
 func (s FileState) like(other FileState) bool {
-	return s.Version == other.Version || (s.Shape != "" && s.Shape == other.Shape)
+	return s == other || (s.Shape != "" && s.Shape == other.Shape)
 }
 
 // Names lists what was created, a folder as one name with a slash, and the

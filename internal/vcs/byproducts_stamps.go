@@ -24,13 +24,14 @@ func unstamped(name string) string {
 // changed, and is empty if there are none. It keeps where those lines are, so a
 // number edited on any other line gives another shape.
 func shape(old, current []byte) string {
-	oldLines, lines := bytes.Split(old, []byte("\n")), bytes.Split(current, []byte("\n"))
+	oldLines, lines := linesOf(old), linesOf(current)
 	if len(oldLines) != len(lines) {
 		return ""
 	}
 	stamped, stamp := false, []byte{0}
 	for i, line := range lines {
-		if !bytes.Equal(line, oldLines[i]) && bytes.Equal(digits.ReplaceAll(line, stamp), digits.ReplaceAll(oldLines[i], stamp)) {
+		was := oldLines[i]
+		if !bytes.Equal(line, was) && bytes.Equal(digits.ReplaceAll(line, stamp), digits.ReplaceAll(was, stamp)) {
 			stamped, lines[i] = true, stamp
 		}
 	}
@@ -39,4 +40,9 @@ func shape(old, current []byte) string {
 	}
 	sum := sha256.Sum256(bytes.Join(lines, []byte("\n")))
 	return string(sum[:])
+}
+
+// linesOf drops the line ends, in which a file may differ from its blob.
+func linesOf(text []byte) [][]byte {
+	return bytes.Split(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\n"))
 }

@@ -71,7 +71,11 @@ func (m *Mirror) Export(change job.Change) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encodePack(objects)
+	contents, err := m.exportLFS(objects)
+	if err != nil {
+		return nil, err
+	}
+	return encodePack(append(objects, contents...))
 }
 
 // Import restores what Export saved, before or after the base is fetched.
@@ -89,7 +93,7 @@ func (m *Mirror) Import(pack []byte) error {
 			return err
 		}
 	}
-	return nil
+	return m.importLFS(parsed.Objects)
 }
 
 // addedObjects reads into memory what the tree after adds to before.

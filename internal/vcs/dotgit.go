@@ -3,95 +3,183 @@ package vcs
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"autofixd/internal/job"
 )
 
-// The throwaway .git lets commands use git diff, log, status and blame. It
-// borrows the mirror's objects, has no remote, and is never read back.
-const (
-	// A copy keeps a file's size and time but not its inode.
-	throwawayConfig = `[core]
-	repositoryformatversion = 0
-	filemode = true
-	bare = false
-	checkStat = minimal
-	trustctime = false
-[gc]
-	auto = 0
-`
-	// Files are written as they are stored, so git must not convert them.
-	throwawayAttributes = "* -text -filter -ident -working-tree-encoding\n"
-)
+// A copy's own .git is for the project's scripts and the fixer. It borrows the
+// mirror's objects, holds no token, and is never read back.
 
-func (m *Mirror) writeDotGit(root *os.Root, base job.Base, files map[string]entry, filled *filling) error {
+// contents maps paths to what is written there. A path that ends in a slash is a folder.
+type contents map[string]string
+
+// writeDotGit is for a repository whose files have just been checked out.
+func (c *Clone) writeDotGit(root *os.Root, r *repository) error {
 	tracked := &index.Index{Version: 2}
-	for name, file := range files {
+	for name, file := range r.files {
+		info, err := root.Lstat(r.join(name))
+		if err != nil {
+			return err
+		}
 		tracked.Entries = append(tracked.Entries, &index.Entry{
-			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: filled.modified, Size: uint32(filled.sizes[file.hash]),
-		})
+			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size())})
 	}
-	var encoded bytes.Buffer
+	var encoded, settings bytes.Buffer
 	if err := index.NewEncoder(&encoded).Encode(tracked); err != nil {
 		return err
 	}
-	contents := headFiles(base)
-	contents["config"] = throwawayConfig
-	contents["index"] = encoded.String()
-	contents["info/attributes"] = throwawayAttributes
-	contents["objects/info/alternates"] = m.ObjectsDir() + "\n"
-	if shallow, err := os.ReadFile(path.Join(m.dir, "shallow")); err == nil {
-		contents["shallow"] = string(shallow)
-	}
-	if err := makeFolders(root, ".git/refs/heads"); err != nil {
+	if err := config.NewEncoder(&settings).Encode(c.configOf(r)); err != nil {
 		return err
 	}
-	return writeInDotGit(root, contents)
+	files := c.refsOf(r)
+	maps.Copy(files, contents{"index": encoded.String(), "config": settings.String(), "info/exclude": "",
+		"objects/info/alternates": c.mirror.objectsDir() + "\n", "hooks/": "", "refs/heads/": "", "refs/tags/": ""})
+	if r.path == "" {
+		maps.Copy(files, headAt(c.base))
+	} else {
+		maps.Copy(files, headAt(job.Base{Branch: detachedHead, Commit: r.commit.String()}))
+		if err := (contents{".git": "gitdir: " + relative(r.path, r.gitDir) + "\n"}).write(root, r.path); err != nil {
+			return err
+		}
+	}
+	return files.write(root, r.gitDir)
 }
 
-// StartBranch puts the filled folder dir on a new branch at the same commit,
+func relative(from, to string) string {
+	steps, _ := filepath.Rel(from, to) // fails only if just one is absolute
+	return steps
+}
+
+func (c *Clone) configOf(r *repository) *config.Config {
+	settings := config.New()
+	// A copy of the folder keeps a file's size and time, but not its inode.
+	settings.Section("core").SetOption("repositoryformatversion", "0").SetOption("filemode", "true").
+		SetOption("bare", "false").SetOption("checkStat", "minimal").SetOption("trustctime", "false")
+	settings.Section("gc").SetOption("auto", "0")
+	if r.path != "" {
+		settings.Section("core").SetOption("worktree", relative(r.gitDir, r.path))
+	}
+	if r.origin != nil {
+		settings.Section("remote").Subsection("origin").SetOption("url", r.origin.address()).
+			SetOption("fetch", "+refs/heads/*:refs/remotes/origin/*")
+	}
+	if branch := c.branchOf(r); !r.refs.branches[branch].IsZero() {
+		settings.Section("branch").Subsection(branch).SetOption("remote", "origin").SetOption("merge", "refs/heads/"+branch)
+	}
+	for _, inner := range r.submodules {
+		if inner.origin != nil {
+			settings.Section("submodule").Subsection(inner.name).SetOption("active", "true").
+				SetOption("url", inner.origin.address())
+		}
+	}
+	// git-lfs finds the mirror's store beside the objects that are borrowed.
+	if _, err := exec.LookPath("git-lfs"); err == nil && !c.options.SkipLFS {
+		settings.Section("filter").Subsection("lfs").SetOption("process", "git-lfs filter-process")
+	}
+	return settings
+}
+
+// branchOf names the one local branch of a fresh clone, if it has one.
+func (c *Clone) branchOf(r *repository) string {
+	branch := r.refs.head
+	if r.path == "" {
+		branch = c.base.Branch
+	}
+	if !isBranch(branch) {
+		return ""
+	}
+	return branch
+}
+
+func isBranch(name string) bool { return name != detachedHead && validBranch(name) }
+
+func (c *Clone) refsOf(r *repository) contents {
+	var packed []string
+	for name, tip := range r.refs.branches {
+		if isBranch(name) {
+			packed = append(packed, fmt.Sprintf("%s refs/remotes/origin/%s\n", tip, name))
+		}
+	}
+	for name, tag := range r.refs.tagObjects {
+		if validBranch(name) {
+			packed = append(packed, fmt.Sprintf("%s refs/tags/%s\n", tag, name))
+		}
+	}
+	files := contents{}
+	if tip, branch := r.refs.branches[c.branchOf(r)], c.branchOf(r); r.path == "" && branch != "" {
+		files["refs/heads/"+branch] = c.base.Commit + "\n"
+	} else if !tip.IsZero() {
+		files["refs/heads/"+branch] = tip.String() + "\n"
+	}
+	if head := r.refs.head; isBranch(head) && !r.refs.branches[head].IsZero() {
+		files["refs/remotes/origin/HEAD"] = "ref: refs/remotes/origin/" + head + "\n"
+	}
+	if cuts, err := os.ReadFile(filepath.Join(c.mirror.dir, "shallow")); err == nil {
+		files["shallow"] = string(cuts)
+	}
+	slices.Sort(packed)
+	files["packed-refs"] = strings.Join(packed, "")
+	return files
+}
+
+// UpdateRefs gives a copy that an earlier run made in dir the branches of today.
+func (c *Clone) UpdateRefs(dir string) error {
+	return inFolder(dir, func(root *os.Root) error {
+		for _, each := range c.repositories {
+			if err := c.refsOf(each).write(root, each.gitDir); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// StartBranch puts the copy in dir on a new branch at the same commit,
 // and keeps out of its git status the new files that Stage leaves out.
 func StartBranch(dir string, branch job.Base, byproducts Byproducts) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return DiskProblem(err)
-	}
-	defer root.Close()
-	contents := headFiles(branch)
+	files := headAt(branch)
 	var exclude strings.Builder
 	exclude.WriteString(cacheRules)
 	for _, name := range byproducts.tops() {
 		if !strings.Contains(name, "\n") {
-			fmt.Fprintf(&exclude, "/%s\n", globSyntax.ReplaceAllString(name, `\$0`))
+			fmt.Fprintf(&exclude, "/%s\n", literal(name))
 		}
 	}
-	contents["info/exclude"] = exclude.String()
-	return DiskProblem(writeInDotGit(root, contents))
+	files["info/exclude"] = exclude.String()
+	return inFolder(dir, func(root *os.Root) error { return files.write(root, ".git") })
 }
 
-func headFiles(at job.Base) map[string]string {
-	if at.Branch == detachedHead || !validBranch(at.Branch) {
-		return map[string]string{"HEAD": at.Commit + "\n"}
+func headAt(at job.Base) contents {
+	if !isBranch(at.Branch) {
+		return contents{"HEAD": at.Commit + "\n"}
 	}
 	ref := "refs/heads/" + at.Branch
-	return map[string]string{"HEAD": "ref: " + ref + "\n", ref: at.Commit + "\n"}
+	return contents{"HEAD": "ref: " + ref + "\n", ref: at.Commit + "\n"}
 }
 
-func writeInDotGit(root *os.Root, contents map[string]string) error {
-	for name, content := range contents {
-		name = path.Join(".git", name)
-		if err := makeFolders(root, path.Dir(name)); err != nil {
+// write goes through no link, and replaces whatever is in the way.
+func (c contents) write(root *os.Root, dir string) error {
+	for name, content := range c {
+		if err := makeFolders(root, path.Join(dir, path.Dir(name))); err != nil {
 			return err
 		}
-		if err := root.RemoveAll(name); err != nil {
+		if strings.HasSuffix(name, "/") {
+			continue
+		}
+		if err := root.RemoveAll(path.Join(dir, name)); err != nil {
 			return err
 		}
-		if err := root.WriteFile(name, []byte(content), 0o644); err != nil {
+		if err := root.WriteFile(path.Join(dir, name), []byte(content), 0o644); err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,7 @@ func (m *Mirror) obtain(ctx context.Context, tip plumbing.Hash) error {
 	for afresh := false; ; afresh = true {
 		err := m.fetched.HasEncodedObject(tip)
 		if errors.Is(err, plumbing.ErrObjectNotFound) {
-			if err := m.origin.download(ctx, m.fetched, tip, m.haves()); err != nil {
+			if err := m.origin.download(ctx, m.fetched, []plumbing.Hash{tip}, m.haves()); err != nil {
 				_ = m.load() // frees the room that half a pack takes
 				return err
 			}

@@ -3,6 +3,7 @@ package vcs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,6 +76,8 @@ type project struct {
 	base      job.Base
 	events    []string
 	worktrees map[string]*Worktree
+	// missing is what the last copy lacked.
+	missing string
 }
 
 func newProject(t tester, dir string, first files) *project {
@@ -115,23 +118,57 @@ func (p *project) fetch() {
 	must(p.t, err)
 }
 
+// plainShell stands for a box. The tests of workspace use a real one.
+type plainShell string
+
+func (dir plainShell) Run(ctx context.Context, command job.Command) (job.Output, error) {
+	shell := exec.CommandContext(ctx, "sh", "-c", command.Line)
+	var stderr strings.Builder
+	shell.Dir, shell.Env, shell.Stderr = string(dir), append(gitEnv(), command.Env...), &stderr
+	err := shell.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = nil
+	}
+	return job.Output{Stderr: stderr.String(), ExitCode: shell.ProcessState.ExitCode()}, err
+}
+
 func (p *project) fill() string {
 	p.t.Helper()
-	dir, err := os.MkdirTemp(p.dir, "filled")
+	clone, err := p.mirror.FetchClone(p.ctx(), p.base, CloneOptions{})
 	must(p.t, err)
-	must(p.t, p.mirror.Fill(p.ctx(), dir, p.base))
+	dir, err := os.MkdirTemp(p.dir, "filled")
+	must(p.t, errors.Join(err, os.Mkdir(dir+".private", 0o700)))
+	p.worktrees[dir] = clone.At(Site{Dir: dir, Private: dir + ".private", Shell: plainShell(dir)})
+	pointers, err := p.worktrees[dir].CheckOut(p.ctx())
+	must(p.t, err)
+	p.missing = fmt.Sprint(clone.Missing(pointers))
 	return dir
 }
 
-// worktree is the same each time, as a fixer's is.
-func (p *project) worktree(dir string) *Worktree {
+func (p *project) worktree(dir string) *Worktree { return p.worktrees[dir] }
+
+// applied returns a new copy with a change in it.
+func (p *project) applied(change job.Change) string {
 	p.t.Helper()
-	if known := p.worktrees[dir]; known == nil || known.commit != p.base.Commit || known.mirror != p.mirror {
-		var err error
-		p.worktrees[dir], err = p.mirror.Worktree(dir, p.base.Commit)
-		must(p.t, err)
+	dir := p.fill()
+	must(p.t, p.worktree(dir).Apply(p.ctx(), change.Files))
+	return dir
+}
+
+func read(t tester, dir, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	must(t, err)
+	return string(content)
+}
+
+func wantText(t tester, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			t.Fatalf("%q does not say %q", text, word)
+		}
 	}
-	return p.worktrees[dir]
 }
 
 func (p *project) stage(dir string, byproducts Byproducts) job.Change {

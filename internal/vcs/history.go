@@ -63,14 +63,7 @@ func (m *Mirror) fetchAside(ctx context.Context, branch string) error {
 
 // fetchOffered downloads a commit that the remote offers, unless the mirror has it.
 func (m *Mirror) fetchOffered(ctx context.Context, tip plumbing.Hash, found listing) error {
-	if m.fetched.HasEncodedObject(tip) == nil {
-		return nil
-	}
-	if err := m.origin.download(ctx, m.fetched, tip, m.haves()); err != nil {
-		_ = m.load() // frees the room that half a pack takes
-		return err
-	}
-	return DiskProblem(m.rememberCuts(found.shallow))
+	return m.download(ctx, m.origin, []plumbing.Hash{tip}, m.haves(), found.shallow)
 }
 
 // InHistory reports whether commit is tip or one of its ancestors.

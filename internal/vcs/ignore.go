@@ -1,82 +1,60 @@
 package vcs
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // cacheRules come before every .gitignore. Python leaves these folders beside
 // new files too, where no run on the base could have shown them.
 const cacheRules = "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n"
 
-var (
-	globSyntax = regexp.MustCompile(`[\\*?\[ ]`)
-	// gitGlobParts finds what doublestar reads otherwise than git, stepping over escapes.
-	gitGlobParts = regexp.MustCompile(`\\.|[{}]|\*{3,}|\[:[a-z]+:\]`)
-	asDoublestar = map[string]string{
-		"{": `\{`, "}": `\}`,
-		"[:digit:]": "0-9", "[:lower:]": "a-z", "[:upper:]": "A-Z", "[:alpha:]": "A-Za-z",
-		"[:alnum:]": "0-9A-Za-z", "[:xdigit:]": "0-9A-Fa-f", "[:space:]": " \t\r\n",
-	}
-)
+var globSyntax = regexp.MustCompile(`[\\*?\[ ]`)
 
-// ignoreRule is one line of a .gitignore. go-git's matcher is not used, since
-// it lets a negated folder expose all that is in it and misreads [!a] and a/**.
-type ignoreRule struct {
-	// prefix is the folder of the .gitignore, with its slash.
-	prefix, glob                   string
-	anchored, negated, foldersOnly bool
+// literal is a pattern that matches only name.
+func literal(name string) string { return globSyntax.ReplaceAllString(name, `\$0`) }
+
+// ignoreList joins the commit's .gitignore files into one list for git. Left to
+// itself, git would read those in the folder, with which a model could hide a file or expose one.
+func (c *Clone) ignoreList() (string, error) {
+	var names []string
+	for name, file := range c.tracked {
+		if path.Base(name) == ".gitignore" && file.isFile() && !strings.Contains(name, "\n") {
+			names = append(names, name)
+		}
+	}
+	// A later rule wins, and so must a deeper file.
+	slices.SortFunc(names, func(a, b string) int { return len(a) - len(b) })
+	var list strings.Builder
+	list.WriteString(cacheRules)
+	for _, name := range names {
+		text, err := c.mirror.objects().readBlob(name, c.tracked[name].hash)
+		if err != nil {
+			return "", err
+		}
+		for rule := range strings.SplitSeq(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+			list.WriteString(fromRoot(strings.TrimSuffix(name, ".gitignore"), rule) + "\n")
+		}
+	}
+	return list.String(), nil
 }
 
-// ignoreRules apply within one folder; later ones win.
-type ignoreRules []ignoreRule
-
-// with adds the rules of the .gitignore at prefix.
-func (rules ignoreRules) with(prefix, text string) ignoreRules {
-	rules = slices.Clip(rules)
-	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		line = strings.TrimSuffix(line, "\r")
-		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
-			line = line[:len(line)-1]
-		}
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		rule := ignoreRule{prefix: prefix}
-		line, rule.negated = strings.CutPrefix(line, "!")
-		line, rule.foldersOnly = strings.CutSuffix(line, "/")
-		rule.anchored = strings.Contains(line, "/")
-		rule.glob = gitGlobParts.ReplaceAllStringFunc(strings.TrimPrefix(line, "/"), func(part string) string {
-			if part[0] == '*' {
-				return "**"
-			}
-			return cmp.Or(asDoublestar[part], part)
-		})
-		if strings.HasSuffix(rule.glob, "/**") {
-			rule.glob += "/*" // what is inside, and not the folder itself
-		}
-		if doublestar.ValidatePattern(rule.glob) {
-			rules = append(rules, rule)
-		}
+// fromRoot turns a rule of the folder prefix, which ends in a slash, into one of the root.
+func fromRoot(prefix, rule string) string {
+	if prefix == "" || strings.HasPrefix(rule, "#") {
+		return rule
 	}
-	return rules
-}
-
-// ignore judges a path whose folder is not ignored.
-func (rules ignoreRules) ignore(name string, isFolder bool) bool {
-	for _, rule := range slices.Backward(rules) {
-		subject := path.Base(name)
-		if rule.anchored {
-			subject = name[len(rule.prefix):]
-		}
-		if (isFolder || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, subject) {
-			return !rule.negated
-		}
+	start := "/"
+	if rest, negated := strings.CutPrefix(rule, "!"); negated {
+		start, rule = "!/", rest
 	}
-	return false
+	switch name := strings.TrimSuffix(strings.TrimRight(rule, " \r"), "/"); {
+	case name == "":
+		return ""
+	case strings.Contains(name, "/"):
+		return start + literal(prefix) + strings.TrimPrefix(rule, "/")
+	}
+	return start + literal(prefix) + "**/" + rule
 }

@@ -22,6 +22,8 @@ const (
 	// maxListingSize bounds the list of a remote's refs, which is held in memory.
 	maxListingSize = 256 << 20
 	maxPackSize    = 32 << 30
+	// tokenUser goes with a token on every forge.
+	tokenUser = "oauth2"
 )
 
 // line carries the requests of one exchange. It adds the token and judges each
@@ -53,7 +55,7 @@ func (l *line) close() {
 func (l *line) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	if token := l.origin.token; !token.Empty() {
-		request.SetBasicAuth("oauth2", token.Reveal())
+		request.SetBasicAuth(tokenUser, token.Reveal())
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {

@@ -1,9 +1,10 @@
-// Package vcs is autofixd's git: a mirror of the base branch, files written
-// from it and staged back into it, commits and pushes.
+// Package vcs is autofixd's git: a mirror of a remote, copies made from it,
+// changes staged back into it, commits and pushes.
 //
-// It uses go-git's plumbing and never runs git, since config and hooks that a
-// model wrote would then run outside the sandbox. go-git's Worktree is avoided
-// too: it is slow, and its reset deletes ignored files.
+// go-git does all that is trusted: fetching, objects, history, commits and pushes.
+// git itself writes a copy's files and finds what changed in them. It runs in a box,
+// with git folders that no other command can reach, and never on the copy's own
+// .git, whose config and hooks a model may have written.
 package vcs
 
 import (
@@ -39,6 +40,8 @@ type Mirror struct {
 	staging string
 
 	mu sync.Mutex
+	// received is set once Receive has filled the mirror, whose own refs then stand for the remote's.
+	received bool
 	// Sandboxes can read what was fetched. What a model wrote is staged apart,
 	// so that no other attempt sees it.
 	fetched, staged *filesystem.Storage
@@ -67,8 +70,7 @@ func OpenMirror(dir string, from Remote) (*Mirror, error) {
 	return m, nil
 }
 
-// ObjectsDir is what a sandbox must read for git to work in a filled folder.
-func (m *Mirror) ObjectsDir() string { return filepath.Join(m.dir, "objects") }
+func (m *Mirror) objectsDir() string { return filepath.Join(m.dir, "objects") }
 
 func (m *Mirror) stagedDir() string { return filepath.Join(m.dir, "staged") }
 
@@ -122,7 +124,7 @@ func openStore(dir string) *filesystem.Storage {
 
 // packsSound reports whether each pack has its index and both match their checksums.
 func (m *Mirror) packsSound() bool {
-	dir := filepath.Join(m.ObjectsDir(), "pack")
+	dir := filepath.Join(m.objectsDir(), "pack")
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return false

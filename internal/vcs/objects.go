@@ -15,6 +15,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"autofixd/internal/job"
+	"autofixd/internal/vcs/lfs"
 )
 
 // stores reads each object from the first store that has it.
@@ -119,11 +120,17 @@ func (s stores) readBlob(name string, hash plumbing.Hash) ([]byte, error) {
 }
 
 // ReadBlob returns one version of a file, fetched or staged. Past the limit on
-// a file's size it fails with TooLarge.
+// a file's size it fails with TooLarge. In place of an LFS pointer it returns the
+// content, if a change brought that, so that the checks see what will be pushed.
 func (m *Mirror) ReadBlob(hash string) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.objects().readBlob(hash, parseHash(hash))
+	content, err := m.objects().readBlob(hash, parseHash(hash))
+	if pointer, ok := lfs.Parse(content); ok && m.stagedLFS().Has(pointer) {
+		content, err = os.ReadFile(m.stagedLFS().Path(pointer))
+		return content, DiskProblem(err)
+	}
+	return content, err
 }
 
 // put stages an object. It replaces an earlier copy, which a crash may have cut short.
@@ -134,11 +141,11 @@ func (m *Mirror) put(encoded plumbing.EncodedObject) (plumbing.Hash, error) {
 	return hash, DiskProblem(err)
 }
 
-func (m *Mirror) putBlob(content []byte) (plumbing.Hash, error) {
+func newBlob(content []byte) plumbing.EncodedObject {
 	blob := &plumbing.MemoryObject{}
 	blob.SetType(plumbing.BlobObject)
 	_, _ = blob.Write(content)
-	return m.put(blob)
+	return blob
 }
 
 func (m *Mirror) putObject(value object.Object) (plumbing.Hash, error) {

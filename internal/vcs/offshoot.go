@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autofixd/internal/job"
 )
@@ -112,6 +113,10 @@ func (m *Mirror) Change(base, commit string) (job.Change, error) {
 func (s stores) leaf(name string, file entry) (entry, []byte, error) {
 	if !file.isLeaf() {
 		return entry{}, nil, nil
+	}
+	if file.mode == filemode.Submodule {
+		// Its commit is in another repository. This is how git shows it in a patch.
+		return file, fmt.Appendf(nil, "Subproject commit %s\n", file.hash), nil
 	}
 	content, err := s.readBlob(name, file.hash)
 	return file, content, err

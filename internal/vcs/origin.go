@@ -27,24 +27,31 @@ type Remote struct {
 type origin interface {
 	address() string
 	list(ctx context.Context) (listing, error)
-	// download adds tip and its history to store, which has that of haves.
-	download(ctx context.Context, store *filesystem.Storage, tip plumbing.Hash, haves []plumbing.Hash) error
+	// download adds tips and their history to store, which has that of haves.
+	download(ctx context.Context, store *filesystem.Storage, tips, haves []plumbing.Hash) error
 	// move sets a branch to commit, and fails unless it is at from, which is
 	// zero for a branch that does not exist.
 	move(ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error
 	// beside returns the origin of the submodule at a path, from its address in .gitmodules.
 	beside(path, address string) (origin, error)
+	// lfsServer is given the address in .lfsconfig, if there is one.
+	lfsServer(configured string, retry remote.Policy) lfsServer
 }
 
 // listing is what a remote offers.
 type listing struct {
 	branches map[string]plumbing.Hash
-	// tags holds the commit of each.
-	tags map[string]plumbing.Hash
+	// tags holds the commit of each, and tagObjects what its ref names: an annotated tag's own object.
+	tags, tagObjects map[string]plumbing.Hash
 	// head names the default branch. A detached HEAD is listed as a branch of that name.
 	head string
 	// shallow holds the commits whose parents the remote lacks.
 	shallow []plumbing.Hash
+}
+
+func newListing() listing {
+	type hashes = map[string]plumbing.Hash
+	return listing{branches: hashes{}, tags: hashes{}, tagObjects: hashes{}}
 }
 
 const detachedHead = "HEAD"

@@ -69,7 +69,7 @@ func followPointer(dir, name, prefix, otherwise string) string {
 }
 
 func (o folderOrigin) list(context.Context) (listing, error) {
-	found := listing{branches: map[string]plumbing.Hash{}, tags: map[string]plumbing.Hash{}}
+	found := newListing()
 	err := o.use(func(store *filesystem.Storage, _ string) error {
 		refs, err := store.IterReferences()
 		if err != nil {
@@ -88,7 +88,8 @@ func (o folderOrigin) list(context.Context) (listing, error) {
 				if annotated, err := object.GetTag(store, commit); err == nil {
 					commit = annotated.Target
 				}
-				found.tags[strings.TrimPrefix(ref.Name().String(), "refs/tags/")] = commit
+				tag := strings.TrimPrefix(ref.Name().String(), "refs/tags/")
+				found.tags[tag], found.tagObjects[tag] = commit, ref.Hash()
 			case ref.Name() == plumbing.HEAD && direct:
 				found.head, found.branches[detachedHead] = detachedHead, ref.Hash()
 			case ref.Name() == plumbing.HEAD:
@@ -100,9 +101,9 @@ func (o folderOrigin) list(context.Context) (listing, error) {
 	return found, err
 }
 
-func (o folderOrigin) download(ctx context.Context, into *filesystem.Storage, tip plumbing.Hash, _ []plumbing.Hash) error {
+func (o folderOrigin) download(ctx context.Context, into *filesystem.Storage, tips, _ []plumbing.Hash) error {
 	return o.use(func(store *filesystem.Storage, _ string) error {
-		wanted, err := missingObjects(ctx, store, into, tip)
+		wanted, err := missingObjects(ctx, store, into, tips)
 		if err != nil {
 			return err
 		}
@@ -124,35 +125,43 @@ func (o folderOrigin) download(ctx context.Context, into *filesystem.Storage, ti
 	})
 }
 
-// missingObjects lists the commits from tip that into lacks, with what each
+// missingObjects lists the commits from tips that into lacks, with what each
 // adds to its first parent.
-func missingObjects(ctx context.Context, from, into *filesystem.Storage, tip plumbing.Hash) ([]plumbing.Hash, error) {
+func missingObjects(ctx context.Context, from, into *filesystem.Storage, tips []plumbing.Hash) ([]plumbing.Hash, error) {
 	shallow, err := from.Shallow()
 	if err != nil {
 		return nil, err
 	}
 	wanted := map[plumbing.Hash]bool{}
-	for queue := []plumbing.Hash{tip}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+	for queue := slices.Clone(tips); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		if wanted[queue[0]] || into.HasEncodedObject(queue[0]) == nil {
 			continue
 		}
-		commit, err := object.GetCommit(from, queue[0])
+		found, err := object.GetObject(from, queue[0])
 		if err != nil {
 			return nil, err
 		}
-		var before plumbing.Hash
-		if commit.NumParents() > 0 && !slices.Contains(shallow, commit.Hash) {
-			parent, err := commit.Parent(0)
-			if err != nil {
-				return nil, err
+		var before, after plumbing.Hash
+		switch found := found.(type) {
+		case *object.Tag:
+			queue = append(queue, found.Target)
+		case *object.Tree:
+			after = found.Hash
+		case *object.Commit:
+			after = found.TreeHash
+			if found.NumParents() > 0 && !slices.Contains(shallow, found.Hash) {
+				parent, err := found.Parent(0)
+				if err != nil {
+					return nil, err
+				}
+				before, queue = parent.TreeHash, append(queue, found.ParentHashes...)
 			}
-			before, queue = parent.TreeHash, append(queue, commit.ParentHashes...)
 		}
-		added, err := stores{from}.added(before, commit.TreeHash)
+		added, err := stores{from}.added(before, after)
 		if err != nil {
 			return nil, err
 		}
-		for _, hash := range append(added, commit.Hash) {
+		for _, hash := range append(added, queue[0]) {
 			wanted[hash] = true
 		}
 	}

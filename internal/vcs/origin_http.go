@@ -38,13 +38,13 @@ type httpOrigin struct {
 func (o *httpOrigin) address() string { return o.url }
 
 func (o *httpOrigin) list(ctx context.Context) (listing, error) {
-	found := listing{branches: map[string]plumbing.Hash{}, tags: map[string]plumbing.Hash{}}
+	found := newListing()
 	err := o.read(ctx, func(_ context.Context, _ transport.UploadPackSession, offer *packp.AdvRefs) error {
 		for name, commit := range offer.References {
 			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 				found.branches[branch] = commit
 			} else if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
-				found.tags[tag] = cmp.Or(offer.Peeled[name], commit)
+				found.tags[tag], found.tagObjects[tag] = cmp.Or(offer.Peeled[name], commit), commit
 			}
 		}
 		for _, link := range offer.Capabilities.Get(capability.SymRef) {
@@ -61,10 +61,10 @@ func (o *httpOrigin) list(ctx context.Context) (listing, error) {
 	return found, err
 }
 
-func (o *httpOrigin) download(ctx context.Context, store *filesystem.Storage, tip plumbing.Hash, haves []plumbing.Hash) error {
+func (o *httpOrigin) download(ctx context.Context, store *filesystem.Storage, tips, haves []plumbing.Hash) error {
 	return o.read(ctx, func(ctx context.Context, session transport.UploadPackSession, offer *packp.AdvRefs) error {
 		request := packp.NewUploadPackRequest()
-		request.Wants, request.Haves = []plumbing.Hash{tip}, haves
+		request.Wants, request.Haves = tips, haves
 		accept(request.Capabilities, offer, capability.OFSDelta, capability.Sideband64k, capability.NoProgress)
 		response, err := session.UploadPack(ctx, request)
 		if err != nil {

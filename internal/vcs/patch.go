@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -27,6 +28,10 @@ func (e *edit) writePatch(patch *bytes.Buffer) job.FileChange {
 			{path: e.path, before: e.before, old: e.old, oldUnread: e.oldUnread},
 			{path: e.path, after: e.after, new: e.new},
 		}
+	}
+	if last := &steps[len(steps)-1]; e.inLFS != nil {
+		// Whoever applies the patch has no object for a pointer to lead to.
+		last.new, last.after.hash, last.oldUnread = e.inLFS, plumbing.ComputeHash(plumbing.BlobObject, e.inLFS), true
 	}
 	for _, step := range steps {
 		step.writeHeader(patch)

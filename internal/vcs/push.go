@@ -72,6 +72,9 @@ func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
 		if err := m.checkMove(branch, from, commit); err != nil {
 			return struct{}{}, err
 		}
+		if err := m.uploadLFS(ctx, commit, objects); err != nil {
+			return struct{}{}, err
+		}
 		failure := m.origin.move(ctx, branch, from, hash, objects)
 		if failure == nil {
 			return struct{}{}, nil

@@ -17,5 +17,6 @@ func (m *Mirror) Receive(write func(gitDir string) error) error {
 	if err := write(m.dir); err != nil {
 		return err
 	}
+	m.received = true
 	return m.load()
 }

@@ -13,6 +13,7 @@ import (
 
 	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/vcs/lfs"
 )
 
 // maxNamedFiles bounds the paths in one note.
@@ -20,16 +21,16 @@ const maxNamedFiles = 20
 
 // Stage compares the folder with its commit, and saves the
 // difference, less the byproducts, in the mirror. What it leaves out although
-// it may be the fixer's work, it names in a note. Past a limit it fails with
-// TooLarge, before anything is saved.
+// it may be the fixer's work, it names in a note. It fails with
+// TooLarge or Unstorable, before anything is saved.
 func (t *Worktree) Stage(ctx context.Context, byproducts Byproducts) (job.Change, error) {
 	t.mirror.mu.Lock()
 	defer t.mirror.mu.Unlock()
-	s := &staging{walker: t.newWalker(), byproducts: byproducts, tops: map[string]bool{}, edits: map[string]*edit{}}
+	s := &staging{Worktree: t, byproducts: byproducts, tops: map[string]bool{}, edits: map[string]*edit{}}
 	for _, name := range byproducts.tops() {
 		s.tops[unstamped(name)] = true
 	}
-	gone, err := s.walk(ctx, s.found)
+	gone, err := t.status(ctx, s.found)
 	if err != nil {
 		return job.Change{}, err
 	}
@@ -38,20 +39,20 @@ func (t *Worktree) Stage(ctx context.Context, byproducts Byproducts) (job.Change
 			return job.Change{}, err
 		}
 	}
-	change, err := t.mirror.save(s)
+	change, err := s.save(ctx)
 	if err != nil {
 		return job.Change{}, err
 	}
-	change.Base = t.commit
+	change.Base = t.base.Commit
 	note(ctx, "left out of the change, since the project's own commands write there", s.leftOut)
 	note(ctx, "left out of the change, since git cannot track them in this repository", s.untrackable)
 	note(ctx, "in the change, although the project's own commands rewrite them too", s.mixed)
 	return change, nil
 }
 
-// staging gathers the edits of one walk.
+// staging gathers the edits of one Stage.
 type staging struct {
-	*walker
+	*Worktree
 	byproducts Byproducts
 	// tops has the unstamped names of the byproducts' folders and loose files.
 	tops map[string]bool
@@ -68,6 +69,8 @@ type edit struct {
 	old, new      []byte
 	// oldUnread is set for a file that was over the limit before it was deleted or cut down.
 	oldUnread bool
+	// inLFS is the content, where new is a pointer to it.
+	inLFS []byte
 }
 
 func (s *staging) found(file diskFile) error {
@@ -91,34 +94,20 @@ func (s *staging) found(file diskFile) error {
 			return err
 		}
 	}
-	if file.info.Size() > maxFileSize {
-		return fileTooLarge(file.path)
-	}
-	var content bytes.Buffer
-	if err := file.copyTo(&content); err != nil {
+	content, err := file.read()
+	if err != nil {
 		return err
 	}
-	return s.add(file.path, file.mode(), content.Bytes())
+	return s.add(file.path, file.mode(), content)
 }
 
-// edited reports whether a tracked file is neither the base's nor a byproduct.
+// edited reports whether a tracked file that has changed is no byproduct.
 func (s *staging) edited(file diskFile) (bool, error) {
-	before, states := s.tracked[file.path], s.byproducts.Rewritten[file.path]
-	if size := file.info.Size(); size > maxFileSize {
-		// A sparse file of any size takes no time to make, but would to hash.
-		sizeBefore, err := s.objects.blobSize(before.hash)
-		if err != nil || (size != sizeBefore && !slices.ContainsFunc(states, func(s FileState) bool { return s.Size == size })) {
-			return true, err
-		}
-	}
-	now, err := s.current(file)
-	if err != nil || now == before {
-		return false, err
-	}
+	states := s.byproducts.Rewritten[file.path]
 	if len(states) == 0 {
 		return true, nil
 	}
-	state, err := s.state(file, now)
+	state, err := s.state(file)
 	if err != nil {
 		return false, err
 	}
@@ -158,7 +147,7 @@ func (s *staging) add(name string, mode filemode.FileMode, content []byte) error
 	}
 	if edit.before.isLeaf() {
 		var err error
-		edit.old, err = s.objects.readBlob(name, edit.before.hash)
+		edit.old, err = s.mirror.objects().readBlob(name, edit.before.hash)
 		if _, edit.oldUnread = errors.AsType[*TooLarge](err); err != nil && !edit.oldUnread {
 			return err
 		}
@@ -173,18 +162,18 @@ func (s *staging) add(name string, mode filemode.FileMode, content []byte) error
 	return nil
 }
 
-func (m *Mirror) save(s *staging) (job.Change, error) {
+func (s *staging) save(ctx context.Context) (job.Change, error) {
 	var change job.Change
 	var patch bytes.Buffer
 	entries := map[string]entry{}
 	change.Files = s.foldSubmodules(&patch, entries)
+	if err := s.convert(ctx); err != nil {
+		return job.Change{}, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.edits)) {
 		edit := s.edits[name]
-		if edit.after.isLeaf() {
-			var err error
-			if edit.after.hash, err = m.putBlob(edit.new); err != nil {
-				return job.Change{}, err
-			}
+		if err := s.mirror.putContent(edit); err != nil {
+			return job.Change{}, err
 		}
 		if edit.after != edit.before {
 			entries[name] = edit.after
@@ -194,7 +183,7 @@ func (m *Mirror) save(s *staging) (job.Change, error) {
 	tree := s.tree
 	if len(entries) > 0 {
 		var err error
-		if tree, err = m.editTree(tree, entries); err != nil {
+		if tree, err = s.mirror.editTree(tree, entries); err != nil {
 			return job.Change{}, err
 		}
 	}
@@ -202,13 +191,29 @@ func (m *Mirror) save(s *staging) (job.Change, error) {
 	return change, nil
 }
 
-func note(ctx context.Context, what string, paths []string) {
-	if len(paths) == 0 {
-		return
+// putContent stages what an edit leaves, and sets its hash.
+func (m *Mirror) putContent(e *edit) (err error) {
+	if e.inLFS != nil {
+		if err := m.stagedLFS().Put(lfs.PointerTo(e.inLFS), bytes.NewReader(e.inLFS)); err != nil {
+			return DiskProblem(err)
+		}
 	}
+	if e.after.isLeaf() {
+		e.after.hash, err = m.put(newBlob(e.new))
+	}
+	return err
+}
+
+func note(ctx context.Context, what string, paths []string) {
+	if len(paths) > 0 {
+		job.Recordf(ctx, job.EventNote, "%s: %s", what, listPaths(paths, maxNamedFiles))
+	}
+}
+
+func listPaths(paths []string, most int) string {
 	quoted := make([]string, len(paths))
 	for i, path := range paths {
 		quoted[i] = quotePath(path)
 	}
-	job.Recordf(ctx, job.EventNote, "%s: %s", what, clip.List(quoted, maxNamedFiles))
+	return clip.List(quoted, most)
 }

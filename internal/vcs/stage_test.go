@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"autofixd/internal/job"
 )
@@ -65,12 +66,15 @@ func TestStageCopesWithWhateverIsInTheFolder(t *testing.T) {
 	in := func(name string) string { return filepath.Join(dir, name) }
 	files{"linked": "->" + outside, "peek": "->" + outside + "/a", "locked/a": "y\n",
 		"nested/.git/config": "", "nested/a": "", "pointer/.git": "gitdir: ..\n", ".GIT/config": ""}.write(t, dir)
+	git(t, dir, "init", "-q", "real")
+	git(t, dir, "init", "-q", "real/inner")
+	files{"real/a": "", "real/inner/b": ""}.write(t, dir)
 	must(t, errors.Join(os.Remove(in("piped")), syscall.Mkfifo(in("piped"), 0o644), syscall.Mkfifo(in("pipe"), 0o644),
 		os.Mkdir(in("empty"), 0o755), os.RemoveAll(in(".git")), os.Chmod(in("locked/a"), 0), os.Chmod(in("locked"), 0), os.Chmod(dir, 0)))
 	defer func() { must(t, errors.Join(os.Chmod(dir, 0o755), os.Chmod(in("locked"), 0o755))) }()
 
 	change := p.stage(dir, Byproducts{})
-	wantPaths(t, change, "linked linked/a locked/a nested/a peek piped")
+	wantPaths(t, change, "linked linked/a locked/a nested/a peek piped real/a real/inner/b")
 	wantEqual(t, "patch shows what a link leads to", strings.Contains(string(change.Patch), "private"), false)
 	wantEqual(t, "notes", strings.Join(p.events, "\n"),
 		"left out of the change, since git cannot track them in this repository: .GIT/config")
@@ -160,4 +164,21 @@ func TestStageTellsANewStampFromAnEdit(t *testing.T) {
 		files{"version.js": content, "run-1002/log": "", "2025/b": ""}.write(t, dir)
 		wantPaths(t, p.stage(dir, byproducts), want)
 	}
+}
+
+func TestStageSeesEditsThatKeepSizeAndTime(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, t.TempDir(), files{"in-place": "one\n", "replaced": "one\n", "mode": "one\n", "same": "one\n"})
+	dir := p.fill()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	info, err := os.Stat(in("same"))
+	must(t, err)
+	time.Sleep(1100 * time.Millisecond) // git may know the time of a change only to the second
+	files{"replaced": "two\n", "same": "one\n"}.write(t, dir)
+	must(t, errors.Join(os.WriteFile(in("in-place"), []byte("two\n"), 0), os.Chmod(in("mode"), 0o755)))
+	for _, name := range []string{"in-place", "replaced"} {
+		must(t, os.Chtimes(in(name), info.ModTime(), info.ModTime()))
+	}
+	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")
+	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")
 }

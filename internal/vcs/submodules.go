@@ -2,12 +2,10 @@ package vcs
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,39 +20,36 @@ import (
 // maxSubmodules counts nested ones too, since they can multiply.
 const maxSubmodules = 200
 
-// submodule is one whose commit the mirror has. Its path starts at the root.
-type submodule struct {
-	path   string
-	commit plumbing.Hash
-	files  map[string]entry
-}
-
-// eachSubmodule calls reach for each submodule, the outer before the inner, and
-// returns those whose commit the mirror has after that. parent is the one
-// around it, or the repository itself with an empty path.
-func (m *Mirror) eachSubmodule(files map[string]entry, reach func(parent submodule, name string) error) ([]submodule, error) {
-	found := []submodule{{files: files}}
-	for i := 0; i < len(found); i++ {
-		parent := found[i]
-		for _, name := range linksIn(parent.files) {
-			each := submodule{path: parent.join(name), commit: parent.files[name].hash}
-			if len(found) > maxSubmodules {
-				return nil, tooLarge(each.path, maxSubmodules, "submodules")
-			}
-			if err := reach(parent, name); err != nil {
-				return nil, err
-			}
-			if m.fetched.HasEncodedObject(each.commit) != nil {
-				continue
-			}
-			var err error
-			if _, each.files, err = m.filesOf(each.commit.String()); err != nil {
-				return nil, err
-			}
-			found = append(found, each)
+// fetchSubmodules adds those of parent to the clone. One that is elsewhere, or
+// that the forge will not give, stays empty: the checks may well do without it.
+func (c *Clone) fetchSubmodules(ctx context.Context, parent *repository) error {
+	m := c.mirror
+	for _, name := range linksIn(parent.files) {
+		inner := &repository{path: parent.join(name), name: name, commit: parent.files[name].hash}
+		if len(c.repositories) > maxSubmodules {
+			return tooLarge(inner.path, maxSubmodules, "submodules")
 		}
+		err := m.locate(parent, inner)
+		if err == nil {
+			err = m.fetchSubmodule(ctx, inner)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case m.has(inner.commit):
+		case job.KindOf(err) == job.Passing:
+			return err
+		default:
+			c.emptySubmodules = append(c.emptySubmodules, missingSubmodule(inner.path, err))
+			continue
+		}
+		if _, inner.files, err = m.filesOf(inner.commit.String()); err != nil {
+			return err
+		}
+		inner.gitDir = path.Join(parent.gitDir, "modules", inner.name)
+		parent.submodules, c.repositories = append(parent.submodules, inner), append(c.repositories, inner)
 	}
-	return found[1:], nil
+	return nil
 }
 
 func linksIn(files map[string]entry) []string {
@@ -68,92 +63,56 @@ func linksIn(files map[string]entry) []string {
 	return names
 }
 
-func (s submodule) join(name string) string { return strings.TrimPrefix(s.path+"/"+name, "/") }
-
-// withSubmodules returns files together with those of the submodules that were fetched.
-func (m *Mirror) withSubmodules(files map[string]entry) (map[string]entry, []submodule, error) {
-	found, err := m.eachSubmodule(files, func(submodule, string) error { return nil })
-	if len(found) > 0 {
-		files = maps.Clone(files)
+func missingSubmodule(name string, err error) job.Missing {
+	cause, remedy := explain(err)
+	// The remedy of a refusal speaks of repo in the config.
+	if job.KindOf(err) == job.Refused || remedy == "" {
+		remedy = "Check its address in .gitmodules, and let the token read it. " +
+			"If it is public, setup can fetch it with `git submodule update --init`."
 	}
-	for _, each := range found {
-		for name, file := range each.files {
-			files[each.join(name)] = file
-		}
-	}
-	return files, found, err
+	return job.Missing{What: "the submodule " + quotePath(name), Paths: []string{name}, Cause: cause, Remedy: remedy}
 }
 
-// FetchSubmodules brings in the submodules of a commit, and returns the paths
-// that Fill will fill. One that is elsewhere, or that the forge will not give,
-// is left empty with a warning: the checks may well do without it.
-func (m *Mirror) FetchSubmodules(ctx context.Context, commit string) ([]string, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	_, files, err := m.filesOf(commit)
-	if err != nil {
-		return nil, err
+// locate sets inner's origin and name from the .gitmodules of its parent. Until
+// then its name is its path there.
+func (m *Mirror) locate(parent, inner *repository) (err error) {
+	file := parent.files[".gitmodules"]
+	if !file.isFile() || parent.origin == nil {
+		return errNoAddress
 	}
-	origins := map[string]origin{"": m.origin}
-	found, err := m.eachSubmodule(files, func(parent submodule, name string) error {
-		from, err := m.originOf(origins[parent.path], parent, name)
-		origins[parent.join(name)] = from
-		switch wanted := parent.files[name].hash; {
-		case m.fetched.HasEncodedObject(wanted) == nil:
-			return nil
-		case err == nil:
-			err = m.fetchCommit(ctx, from, wanted)
-		}
-		if err == nil || job.KindOf(err) == job.Passing || ctx.Err() != nil {
+	text, err := m.objects().readBlob(".gitmodules", file.hash)
+	modules := config.NewModules()
+	if err != nil || modules.Unmarshal(text) != nil {
+		return errors.New(".gitmodules cannot be read")
+	}
+	for _, key := range slices.Sorted(maps.Keys(modules.Submodules)) {
+		if module := modules.Submodules[key]; path.Clean(module.Path) == inner.name {
+			inner.origin, err = parent.origin.beside(inner.name, module.URL)
+			if safePath(key) {
+				inner.name = key
+			}
 			return err
 		}
-		job.Recordf(ctx, job.EventWarning, "the submodule %s is left empty: %v", quotePath(parent.join(name)), err)
-		return nil
-	})
-	var paths []string
-	for _, each := range found {
-		paths = append(paths, each.path)
 	}
-	return paths, err
+	return errNoAddress
 }
 
-// originOf looks up a submodule in the .gitmodules of its parent, which is at around.
-func (m *Mirror) originOf(around origin, parent submodule, name string) (origin, error) {
-	if file := parent.files[".gitmodules"]; file.isFile() && around != nil {
-		text, err := m.objects().readBlob(".gitmodules", file.hash)
-		modules := config.NewModules()
-		if err != nil || modules.Unmarshal(text) != nil {
-			return nil, errors.New(".gitmodules cannot be read")
-		}
-		for _, key := range slices.Sorted(maps.Keys(modules.Submodules)) {
-			if module := modules.Submodules[key]; filepath.Clean(module.Path) == name {
-				return around.beside(name, module.URL)
-			}
-		}
-	}
-	return nil, errors.New(".gitmodules has no address for it")
-}
+var errNoAddress = errors.New(".gitmodules has no address for it")
 
-// fetchCommit remembers the commit, so that the next one from there brings only what is new.
-func (m *Mirror) fetchCommit(ctx context.Context, from origin, commit plumbing.Hash) error {
-	memo := filepath.Join(m.dir, fmt.Sprintf("submodule-%.8x", sha256.Sum256([]byte(from.address()))))
-	var haves []plumbing.Hash
-	if last, _ := os.ReadFile(memo); m.fetched.HasEncodedObject(parseHash(string(last))) == nil {
-		haves = append(haves, parseHash(string(last)))
+// fetchSubmodule asks for the commit itself if no branch or tag leads to it.
+func (m *Mirror) fetchSubmodule(ctx context.Context, r *repository) (err error) {
+	r.refs, err = m.fetchRefs(ctx, r.origin, nil)
+	if m.has(r.commit) || err != nil && job.KindOf(err) != job.Lasting {
+		return err
 	}
-	_, err := remote.Retry(ctx, m.retry, func() (none struct{}, _ error) {
-		err := from.download(ctx, m.fetched, commit, haves)
-		if err == nil {
-			return none, nil
-		}
-		_ = m.load() // frees the room that half a pack takes
-		if errors.Is(err, plumbing.ErrObjectNotFound) || strings.Contains(err.Error(), "not our ref") {
-			err = &job.Problem{Cause: fmt.Sprintf("%s does not have its commit %s", from.address(), commit), Remedy: "Push that commit there."}
+	haves := slices.Collect(maps.Values(r.refs.branches))
+	_, err = remote.Retry(ctx, m.retry, func() (none struct{}, _ error) {
+		err := m.download(ctx, r.origin, []plumbing.Hash{r.commit}, haves[:min(len(haves), maxRefHaves)], r.refs.shallow)
+		if errors.Is(err, plumbing.ErrObjectNotFound) || err != nil && strings.Contains(err.Error(), "not our ref") {
+			return none, &job.Problem{Remedy: "Push that commit there.",
+				Cause: fmt.Sprintf("%s does not have its commit %s", r.origin.address(), r.commit)}
 		}
 		return none, err
 	})
-	if err != nil {
-		return err
-	}
-	return DiskProblem(os.WriteFile(memo, []byte(commit.String()), 0o644))
+	return err
 }

@@ -3,7 +3,6 @@ package vcs
 import (
 	"bytes"
 	"maps"
-	"os"
 	"path"
 	"slices"
 
@@ -13,24 +12,10 @@ import (
 	"autofixd/internal/job"
 )
 
-// writeSubmoduleGits gives each filled submodule a throwaway .git, with which
-// the model can see and undo what it did there.
-func (m *Mirror) writeSubmoduleGits(root *os.Root, submodules []submodule, filled *filling) error {
-	for _, each := range submodules {
-		err := enter(root, each.path, func(folder *os.Root) error {
-			return m.writeDotGit(folder, job.Base{Branch: detachedHead, Commit: each.commit.String()}, each.files, filled)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // submoduleOf returns the outermost submodule that name is, or lies in, if any.
-func (w *walker) submoduleOf(name string) (found string) {
+func (c *Clone) submoduleOf(name string) (found string) {
 	for ; name != "."; name = path.Dir(name) {
-		if w.tracked[name].mode == filemode.Submodule {
+		if c.tracked[name].mode == filemode.Submodule {
 			found = name
 		}
 	}

@@ -58,19 +58,16 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 		return newProject(t, filepath.Join(top, name), first)
 	}
 	inner, lib := create("inner", files{"deep": "1\n"}), create("lib", files{"a": "1\n", ".gitignore": "*.o\n"})
-	p := create("app", files{"own": "1\n", ".gitignore": "vendor/\n"})
+	p := create("app", files{"own": "1\n", ".gitignore": "*.log\n"})
 	lib.link("inner", "../../inner/shop", inner)
 	p.link("vendor/lib", "../../lib/shop", lib)
 	p.link("far", "https://ci:word@other.test/far.git", create("far", files{"far": ""}))
 	p.link("lost", "../../lib/shop", create("lost", files{"lost": ""}))
 	lib.commit(files{"a": "later\n"})
 
-	filled, err := p.mirror.FetchSubmodules(p.ctx(), p.base.Commit)
-	must(t, err)
-	wantEqual(t, "filled", strings.Join(filled, " "), "vendor/lib vendor/lib/inner")
-	warnings := strings.Join(p.events, "\n")
-	wantEqual(t, warnings, strings.Contains(warnings, "far is left empty") && strings.Contains(warnings, "does not have its commit") && !strings.Contains(warnings, "word"), true)
 	dir := p.fill()
+	wantText(t, p.missing, "the submodule far: it is neither", "the submodule lost: ", "does not have its commit")
+	wantEqual(t, "the password is shown", strings.Contains(p.missing, "word"), false)
 	wantEqual(t, "status", git(t, dir, "status", "--short"), "")
 	wantEqual(t, "the recorded commit", git(t, dir, "-C", "vendor/lib", "grep", "-h", "", "a"), "1")
 	files{"vendor/lib/a.o": ""}.write(t, dir)
@@ -88,7 +85,6 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 		{written: files{"far": "a file\n"}, want: "far"},
 		{written: files{"vendor": "a file\n"}, want: "vendor/lib vendor"},
 		{removed: "vendor/lib/a", want: "vendor/lib"},
-		{removed: "far", want: "far"},
 	} {
 		dir := p.fill()
 		if c.written.write(t, dir); c.removed != "" {
@@ -111,17 +107,16 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 	wantPaths(t, p.stage(dir, built), "")
 }
 
-func TestASubmoduleCommitThatTheServerLacksOnlyWarns(t *testing.T) {
+func TestASubmoduleCommitThatTheServerLacksIsMissing(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, t.TempDir(), files{"a": ""})
 	p.link("lib", "../shop.git", &project{base: job.Base{Commit: strings.Repeat("1", 40)}})
 	s := serve(t, p)
 	p.fetch()
-	_, err := p.mirror.FetchSubmodules(p.ctx(), p.base.Commit)
-	must(t, err)
-	wantEqual(t, "warning", strings.Contains(strings.Join(p.events, "\n"), "does not have its commit"), true)
+	p.fill()
+	wantText(t, p.missing, "does not have its commit", "Push that commit there.")
 
 	s.always(answer(503))
-	_, err = p.mirror.FetchSubmodules(p.ctx(), p.base.Commit)
+	_, err := p.mirror.FetchClone(p.ctx(), p.base, CloneOptions{})
 	wantProblem(t, err, job.Passing, "503")
 }

@@ -166,10 +166,11 @@ func (v *Verifier) broken(name, command string, timedOut bool, output string) er
 	if timedOut {
 		remedy = "Raise limits.check_timeout, or name a quicker command that does not watch for changes."
 	}
-	return &job.Problem{
+	problem := &job.Problem{
 		Kind:   job.Lasting,
 		Cause:  fmt.Sprintf("the %s command `%s` cannot run on the base:\n%s", name, command, strings.TrimSuffix(output, ".")),
 		Remedy: strings.TrimSpace(refused + " " + remedy),
 		Err:    ErrBroken,
 	}
+	return problem.Lacking(v.settings.Missing)
 }

@@ -72,11 +72,7 @@ func newProject(t *testing.T, s scenario) *project {
 
 	origin := filepath.Join(root, "origin")
 	writeFiles(t, filepath.Join(origin, s.Dir), s.base)
-	git := exec.Command("sh", "-c", "git init -qb main && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm base")
-	git.Dir, git.Env = origin, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
-	if output, err := git.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	commitAll(t, origin)
 
 	p := &project{dir: s.Dir, unlucky: s.Unlucky}
 	p.ctx = job.WithRecorder(t.Context(), func(event job.Event) { p.events = append(p.events, event) })
@@ -94,13 +90,24 @@ func newProject(t *testing.T, s scenario) *project {
 	for _, name := range s.Delete {
 		must(t, os.Remove(filepath.Join(origin, s.Dir, name)))
 	}
-	files, err := p.mirror.Worktree(origin, p.task.Base.Commit)
+	commitAll(t, origin)
+	changed, err := p.mirror.Fetch(t.Context(), "main")
 	must(t, err)
-	p.change, err = files.Stage(t.Context(), vcs.Byproducts{})
+	p.change, err = p.mirror.Change(p.task.Base.Commit, changed.Commit)
 	must(t, err)
 	p.Prepared, err = workspace.Prepare(t.Context(), p.mirror, p.task.Base, settings)
 	must(t, err)
 	return p
+}
+
+func commitAll(t *testing.T, dir string) {
+	t.Helper()
+	git := exec.Command("sh", "-c",
+		"git init -qb main && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm work --allow-empty")
+	git.Dir, git.Env = dir, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
+	if output, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
 }
 
 // provide gives the workspace what a scenario needs, or ends the test.

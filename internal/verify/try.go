@@ -27,8 +27,8 @@ type BaseRun struct {
 
 // Try runs the commands on the base as New does, but caches nothing, and tells
 // how each went as it ends. Nothing runs after a build that fails.
-func Try(ctx context.Context, bench Bench, settings Settings, tell func(BaseRun)) error {
-	v, commands := &Verifier{bench: bench, settings: settings}, settings.Commands
+func Try(ctx context.Context, bench Bench, source Source, settings Settings, tell func(BaseRun)) error {
+	v, commands := &Verifier{bench: bench, source: source, settings: settings}, settings.Commands
 	return bench.Base(ctx, func(workspace job.Workspace) error {
 		for _, run := range []BaseRun{{Step: checkBuild, Command: commands.Build}, {Step: checkLint, Command: commands.Lint}} {
 			if run.Command == "" {
@@ -60,6 +60,7 @@ func Try(ctx context.Context, bench Bench, settings Settings, tell func(BaseRun)
 		failures := v.notKnown(red(suite.Tests))
 		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
 			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
+		run.Broken = v.needsMissing(suite)
 		if v.cannotRun(suite) {
 			run.Broken = v.broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 		}

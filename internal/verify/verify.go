@@ -53,6 +53,8 @@ type Settings struct {
 	TestFiles []string
 	// KnownFailures name the tests that may be red or skipped beside a change. A star stands for any text.
 	KnownFailures []string
+	// Missing is what the copies lack of a developer's clone.
+	Missing []job.Missing
 	// Timeout bounds each command.
 	Timeout time.Duration
 	// Unconfined means that there is no sandbox to blame for a failure.
@@ -87,6 +89,9 @@ func New(ctx context.Context, bench Bench, source Source, blobs Blobs, base job.
 	}
 	v := &Verifier{bench: bench, source: source, blobs: blobs, commit: base.Commit, settings: settings}
 	if err := v.loadBaseline(ctx); err != nil {
+		return nil, err
+	}
+	if err := v.needsMissing(v.base.Suite); err != nil {
 		return nil, err
 	}
 	v.units = unitsOf(v.base.Suite.Tests)

@@ -51,9 +51,8 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
 		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Cache: &p.cache,
 		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
-		Read: slices.Concat([]string{p.mirror.ObjectsDir()}, p.settings.Read, given.Read),
-		// Root may lie under a path that commands can read, such as /opt.
-		Deny: append([]string{p.settings.Root}, p.settings.Deny...),
+		Read: slices.Concat(p.clone.Readable(), p.settings.Read, given.Read),
+		Deny: p.denied(),
 	})
 	if err != nil {
 		_ = removeAll(temp)
@@ -61,6 +60,9 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 	}
 	return b, nil
 }
+
+// denied has Root, which may lie under a path that commands can read, such as /opt.
+func (p *Prepared) denied() []string { return append([]string{p.settings.Root}, p.settings.Deny...) }
 
 func (b *box) workspace() job.Workspace { return job.Workspace{Dir: b.dir, Temp: b.temp, Shell: b.Box} }
 
@@ -91,12 +93,12 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened
 	if err := errors.Join(removeAll(p.path(currentDir)), os.Mkdir(p.path(currentDir), 0o755)); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
-	for _, name := range []string{repoDir, homeDir} {
+	for _, name := range []string{repoDir, homeDir, gitDir} {
 		if err := copyTree(ctx, p.path(preparedDir, name), p.path(currentDir, name)); err != nil {
 			return nil, cmp.Or(context.Cause(ctx), vcs.DiskProblem(err))
 		}
 	}
-	if err := p.mirror.Apply(p.path(currentDir, repoDir), files); err != nil {
+	if err := p.apply(ctx, files); err != nil {
 		return nil, err
 	}
 	if opened, err = p.openBox(ctx, offline); err != nil {

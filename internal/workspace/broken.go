@@ -46,7 +46,7 @@ func (f failure) problem(where string) *job.Problem {
 func (p *Prepared) broken(f failure) error {
 	problem := f.problem(fmt.Sprintf("on %s at %.8s", p.base.Branch, p.base.Commit))
 	problem.Err = &Broken{Step: f.step, Output: f.output}
-	return problem
+	return problem.Lacking(p.Missing())
 }
 
 func ending(output job.Output) string {

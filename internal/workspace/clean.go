@@ -24,10 +24,8 @@ func (p *Prepared) Clean(ctx context.Context, files []job.FileChange, use func(j
 // later copies start with their compilers' caches.
 func (p *Prepared) Base(ctx context.Context, use func(job.Workspace) error) error {
 	return p.withCleanCopy(ctx, nil, func(in *box) error {
-		files, err := p.worktree()
-		if err != nil {
-			return err
-		}
+		files := p.worktree()
+		defer files.close()
 		workspace := in.workspace()
 		workspace.Shell = observingShell{workspace.Shell, p, files}
 		if err := use(workspace); err != nil {
@@ -65,7 +63,7 @@ func (p *Prepared) withCleanCopy(ctx context.Context, files []job.FileChange, us
 type observingShell struct {
 	shell    job.Shell
 	prepared *Prepared
-	files    *vcs.Worktree
+	files    worktree
 }
 
 func (s observingShell) Run(ctx context.Context, command job.Command) (job.Output, error) {

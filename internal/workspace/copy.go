@@ -16,7 +16,7 @@ import (
 type Copy struct {
 	prepared *Prepared
 	box      *box
-	files    *vcs.Worktree
+	files    worktree
 	// atStart is what setup, the services and build had made before the fixer began.
 	atStart vcs.Byproducts
 	staged  job.Change
@@ -33,8 +33,9 @@ func (p *Prepared) Open(ctx context.Context, branch string) (*Copy, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Copy{prepared: p, box: box}
+	c := &Copy{prepared: p, box: box, files: p.worktree()}
 	if err := c.begin(ctx, branch); err != nil {
+		c.files.close()
 		_ = p.closeCopy(box)
 		return nil, err
 	}
@@ -57,9 +58,6 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 	if err := c.hide(); err != nil {
 		return err
 	}
-	if c.files, err = p.worktree(); err != nil {
-		return err
-	}
 	if c.atStart, err = c.files.Snapshot(ctx); err != nil {
 		return err
 	}
@@ -77,10 +75,12 @@ func (c *Copy) byproducts() vcs.Byproducts {
 func (c *Copy) Workspace() job.Workspace { return c.box.workspace() }
 
 // Apply gives the copy an earlier change to go on from. Stage counts it as the fixer's.
-func (c *Copy) Apply(files []job.FileChange) error { return c.prepared.mirror.Apply(c.box.dir, files) }
+func (c *Copy) Apply(ctx context.Context, files []job.FileChange) error {
+	return c.files.Apply(ctx, files)
+}
 
-// Stage returns all that the fixer has changed so far. Past a limit it fails
-// with vcs.TooLarge.
+// Stage returns all that the fixer has changed so far. It fails with
+// vcs.TooLarge or vcs.Unstorable for what the fixer can mend.
 func (c *Copy) Stage(ctx context.Context) (job.Change, error) {
 	if c.prepared.fixer != c || c.parked {
 		return job.Change{}, errPathInUse
@@ -102,6 +102,7 @@ func (c *Copy) Close() error {
 		return nil
 	}
 	p.fixer = nil
+	c.files.close()
 	if c.parked {
 		return errors.Join(c.box.close(), vcs.DiskProblem(removeAll(p.path(parkedDir))))
 	}

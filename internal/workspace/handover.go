@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
@@ -19,13 +20,20 @@ func PlaceIn(root string) Place {
 // HandOver ends the use of the preparation in root, and leaves it with files
 // applied at the fixed path, for a person. It is not the fixer's own copy, whose
 // .git could hold hooks.
-func HandOver(mirror *vcs.Mirror, root string, files []job.FileChange) (dir string, err error) {
-	current, place := filepath.Join(root, currentDir), PlaceIn(root)
-	if err := removeAll(current, filepath.Join(root, preparedDir, homeDir, ".cache")); err != nil {
+func HandOver(ctx context.Context, mirror *vcs.Mirror, root string, files []job.FileChange) (dir string, err error) {
+	p := &Prepared{settings: Settings{Root: root}}
+	if err := p.load(); err != nil {
 		return "", vcs.DiskProblem(err)
 	}
-	if err := os.Rename(filepath.Join(root, preparedDir), current); err != nil {
+	p.settings.Mode = p.record.Mode
+	if p.clone, err = mirror.FetchClone(ctx, p.record.Base, vcs.CloneOptions{SkipLFS: true}); err != nil {
+		return "", err
+	}
+	if err := removeAll(p.path(currentDir), p.path(preparedDir, homeDir, ".cache")); err != nil {
 		return "", vcs.DiskProblem(err)
 	}
-	return place.Repo, mirror.Apply(place.Repo, files)
+	if err := os.Rename(p.path(preparedDir), p.path(currentDir)); err != nil {
+		return "", vcs.DiskProblem(err)
+	}
+	return PlaceIn(root).Repo, p.apply(ctx, files)
 }

@@ -55,6 +55,7 @@ type project struct {
 	t        *testing.T
 	repo     string
 	settings Settings
+	mirror   *vcs.Mirror
 	events   []job.Event
 }
 
@@ -107,11 +108,12 @@ func (p *project) recorded(kind job.EventKind) string {
 // tryPrepare begins as a new run does, with nothing in memory.
 func (p *project) tryPrepare() (*Prepared, error) {
 	p.t.Helper()
-	mirror, err := vcs.OpenMirror(filepath.Join(p.settings.Root, "mirror.git"), vcs.Remote{URL: p.repo})
+	var err error
+	p.mirror, err = vcs.OpenMirror(filepath.Join(p.settings.Root, "mirror.git"), vcs.Remote{URL: p.repo})
 	must(p.t, err)
-	base, err := mirror.Fetch(p.ctx(), "")
+	base, err := p.mirror.Fetch(p.ctx(), "")
 	must(p.t, err)
-	return Prepare(p.ctx(), mirror, base, p.settings)
+	return Prepare(p.ctx(), p.mirror, base, p.settings)
 }
 
 func (p *project) prepare() *Prepared {

@@ -5,6 +5,7 @@
 // takes its turn at the path where setup ran:
 //
 //	ROOT/current/{repo,home}   the copy in use
+//	ROOT/current/git           its index, which only autofixd's own git can reach
 //	ROOT/parked/               the fixer's copy, while a clean one is in use
 //	ROOT/prepared/             what setup left, which no command can reach
 package workspace
@@ -18,6 +19,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +27,7 @@ import (
 	"autofixd/internal/redact"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
+	"autofixd/internal/vcs/lfs"
 )
 
 const (
@@ -33,6 +36,7 @@ const (
 	preparedDir = "prepared"
 	repoDir     = "repo"
 	homeDir     = "home"
+	gitDir      = "git"
 	cacheDir    = "cache"
 	recordFile  = "record"
 
@@ -62,7 +66,7 @@ type Settings struct {
 // Prepared is a base commit that has been set up. It is for one goroutine, and
 // the next Prepare in the same Root ends its use.
 type Prepared struct {
-	mirror   *vcs.Mirror
+	clone    *vcs.Clone
 	base     job.Base
 	settings Settings
 	record   record
@@ -80,6 +84,11 @@ type record struct {
 	Key        [sha256.Size]byte
 	Made       time.Time
 	Byproducts vcs.Byproducts
+	// Base and Mode are for HandOver.
+	Base job.Base
+	Mode sandbox.Mode
+	// Pointers are the LFS files whose content the mirror lacked.
+	Pointers map[string]lfs.Pointer
 }
 
 // Prepare fills the fixed path with the base and runs setup there, unless an
@@ -90,23 +99,22 @@ func Prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base, settings Se
 	if settings.Root, err = filepath.Abs(settings.Root); err != nil {
 		return nil, err
 	}
-	p := &Prepared{mirror: mirror, base: base, settings: settings, scrubber: redact.NewScrubber(settings.Credentials.Secrets...)}
+	p := &Prepared{base: base, settings: settings, scrubber: redact.NewScrubber(settings.Credentials.Secrets...)}
 	if err := p.clearLeftovers(); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
-	submodules, err := mirror.FetchSubmodules(ctx, base.Commit)
-	if err != nil {
+	if p.clone, err = mirror.FetchClone(ctx, base, vcs.CloneOptions{SkipLFS: skipsLFS(settings.Env)}); err != nil {
 		return nil, err
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %q %q", base, settings, mirror.ObjectsDir(), submodules))
+	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %x", base, settings, p.clone.Key()))
 	if p.load() == nil && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
-		return p, nil
+		return p, p.clone.UpdateRefs(p.path(preparedDir, repoDir))
 	}
 	// The record goes first, so that half a preparation never passes for a whole one.
 	if err := removeAll(p.path(preparedDir, recordFile), p.path(preparedDir)); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
-	p.record = record{Key: key, Made: time.Now()}
+	p.record = record{Key: key, Made: time.Now(), Base: base, Mode: settings.Mode}
 	if err := p.setUp(ctx); err != nil {
 		_ = removeAll(p.path(currentDir))
 		return nil, err
@@ -121,9 +129,9 @@ func (p *Prepared) path(elem ...string) string {
 	return filepath.Join(append([]string{p.settings.Root}, elem...)...)
 }
 
-// worktree is for the copy that has the fixed path now.
-func (p *Prepared) worktree() (*vcs.Worktree, error) {
-	return p.mirror.Worktree(p.path(currentDir, repoDir), p.base.Commit)
+// skipsLFS reads the variable with which any clone is told to leave pointers.
+func skipsLFS(env []string) bool {
+	return slices.Contains(env, "GIT_LFS_SKIP_SMUDGE=1") || slices.Contains(env, "GIT_LFS_SKIP_SMUDGE=true")
 }
 
 func (p *Prepared) clearLeftovers() error {
@@ -138,11 +146,16 @@ func (p *Prepared) clearLeftovers() error {
 
 func (p *Prepared) setUp(ctx context.Context) error {
 	repo := p.path(currentDir, repoDir)
-	err := errors.Join(os.MkdirAll(repo, 0o755), os.Mkdir(p.path(currentDir, homeDir), 0o700), os.Mkdir(p.path(currentDir, cacheDir), 0o700))
+	err := os.MkdirAll(repo, 0o755)
+	for _, name := range []string{homeDir, gitDir, cacheDir} {
+		err = errors.Join(err, os.Mkdir(p.path(currentDir, name), 0o700))
+	}
 	if err != nil {
 		return vcs.DiskProblem(err)
 	}
-	if err := p.mirror.Fill(ctx, repo, p.base); err != nil {
+	files := p.worktree()
+	defer files.close()
+	if p.record.Pointers, err = files.CheckOut(ctx); err != nil {
 		return err
 	}
 	if info, err := os.Stat(filepath.Join(repo, p.settings.Commands.Dir)); err != nil || !info.IsDir() {
@@ -158,13 +171,12 @@ func (p *Prepared) setUp(ctx context.Context) error {
 	if err := p.withCredentials(ctx, p.runSetup); err != nil {
 		return err
 	}
-	files, err := p.worktree()
-	if err != nil {
-		return err
+	if p.settings.Install != nil || p.settings.Commands.Setup != "" {
+		if p.record.Byproducts, err = files.Snapshot(ctx); err != nil {
+			return err
+		}
 	}
-	if p.record.Byproducts, err = files.Snapshot(ctx); err != nil {
-		return err
-	}
+	files.close()
 	if err := os.Rename(p.path(currentDir), p.path(preparedDir)); err != nil {
 		return vcs.DiskProblem(err)
 	}

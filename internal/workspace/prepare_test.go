@@ -77,7 +77,7 @@ func TestAStoppedSetupIsNotBlamedOnTheProject(t *testing.T) {
 		if event.Kind == job.EventCommand {
 			time.AfterFunc(50*time.Millisecond, cancel)
 		}
-	}), first.mirror, first.base, p.settings)
+	}), p.mirror, first.base, p.settings)
 	wantEqual(t, "cancelled", errors.Is(err, context.Canceled), true)
 	p.wantOnDisk("mirror.git")
 }

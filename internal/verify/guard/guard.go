@@ -1,5 +1,6 @@
 // Package guard finds what keeps a change from being pushed at all: a
-// protected path, a link out of the repository, a secret, or sheer size.
+// protected path, a link out of the repository, a secret, damaged text, or sheer
+// size. Changed line ends only make it a Draft, since they may be the fix.
 package guard
 
 import (
@@ -56,6 +57,10 @@ func (g *Guard) Check(change job.Change) ([]job.Reason, error) {
 		{job.ProtectedPath, "The change touches what a fix must leave as it is: %s.", g.protected},
 		{job.LinkLeaves, "The change has a link that may lead out of the repository: %s.", g.leavingLink},
 		{job.HoldsSecret, "The change adds what looks like a secret: %s.", g.addedSecret},
+		{job.DamagedFile, "The change damages text that it had no cause to touch: %s. " +
+			"Restore the file, and edit it in its own encoding.", g.copiedDamage(change)},
+		{job.LineEndsChanged, "The change gives other line ends to lines that it leaves alone otherwise: %s.",
+			g.changedLineEnds},
 	} {
 		var findings []string
 		for _, file := range change.Files {

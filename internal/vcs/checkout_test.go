@@ -30,8 +30,8 @@ func TestGitWorksInAFilledFolder(t *testing.T) {
 	p.addSubmodule("vendor/lib")
 	dir := p.fill()
 
-	wantEqual(t, "status", git(t, dir, "status", "--short", "--branch"), "## main")
-	wantEqual(t, "remotes", git(t, dir, "remote"), "")
+	wantEqual(t, "status", git(t, dir, "status", "--short", "--branch"), "## main...origin/main")
+	wantEqual(t, "remotes", git(t, dir, "remote"), "origin")
 	wantEqual(t, "log", git(t, dir, "log", "--format=%H"), git(t, p.repo, "log", "--format=%H"))
 	wantEqual(t, "blame", git(t, dir, "blame", "-ls", "-L2,2", "a.txt"), second+" 2) two")
 	wantPaths(t, p.stage(dir, Byproducts{}), "")
@@ -88,6 +88,7 @@ func TestTreeAndChangedBetween(t *testing.T) {
 func TestAHostileTreeIsNeverWritten(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, t.TempDir(), files{"hook": "#!/bin/sh\n"})
+	filled := p.worktree(p.fill())
 	inner := plumbing.NewHash(git(t, p.repo, "rev-parse", "HEAD^{tree}"))
 	for _, name := range []string{"..", ".", ".git", ".GIT", ".git ", "git~1", ".g\u200cit", `a\.git`, "a/../..", "/abs"} {
 		tree := gitIn(t, p.repo, fmt.Sprintf("40000 %s\x00%s", name, inner[:]), "hash-object", "-w", "--literally", "-t", "tree", "--stdin")
@@ -96,14 +97,9 @@ func TestAHostileTreeIsNeverWritten(t *testing.T) {
 		_, err := p.mirror.Fetch(p.ctx(), "")
 		wantProblem(t, err, job.Lasting, "not safe")
 
-		parent := t.TempDir()
-		dir := filepath.Join(parent, "repo")
-		must(t, os.Mkdir(dir, 0o755))
-		wantProblem(t, p.mirror.Fill(p.ctx(), dir, job.Base{Branch: "main", Commit: commit}), job.Lasting, "not safe")
-		wantProblem(t, p.mirror.Apply(dir, []job.FileChange{{Path: name + "/hook"}}), job.Lasting, "not safe")
-		written, _ := filepath.Glob(filepath.Join(dir, "*"))
-		beside, _ := filepath.Glob(filepath.Join(parent, "*"))
-		wantEqual(t, name+": files", len(written)+len(beside), 1)
+		_, err = p.mirror.FetchClone(p.ctx(), job.Base{Branch: "main", Commit: commit}, CloneOptions{})
+		wantProblem(t, err, job.Lasting, "not safe")
+		wantProblem(t, filled.Apply(p.ctx(), []job.FileChange{{Path: name + "/hook"}}), job.Lasting, "not safe")
 	}
 }
 
@@ -115,6 +111,6 @@ func TestApplyGoesThroughNoLink(t *testing.T) {
 	files{"b/kept": "2\n", "c": "2\n"}.write(t, edited)
 	dir := p.fill()
 	files{"a": "->real", "b": "->real", "c": "->real/kept"}.write(t, dir)
-	must(t, p.mirror.Apply(dir, p.stage(edited, Byproducts{}).Files))
+	must(t, p.worktree(dir).Apply(p.ctx(), p.stage(edited, Byproducts{}).Files))
 	wantEqual(t, "status", git(t, dir, "status", "--short"), " D a/old\n M b/kept\n M c\n?? a")
 }

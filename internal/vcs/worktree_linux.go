@@ -1,5 +1,0 @@
-package vcs
-
-import "syscall"
-
-func statusChanged(status *syscall.Stat_t) int64 { return status.Ctim.Nano() }
