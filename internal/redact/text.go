@@ -40,11 +40,16 @@ const margin = 32 << 10
 // Middle is clip.Middle of text without the daemon's secrets, personal data and
 // credentials. Masking is slow, so what will be left out anyway is not masked.
 func (s *Scrubber) Middle(text string, limit int) string {
+	return clip.Middle(s.Ends(text, limit), limit)
+}
+
+// Ends is Middle before the cut, for a caller that cuts to limit and to less.
+func (s *Scrubber) Ends(text string, limit int) string {
 	text = s.Hide(text)
 	end := limit/2 + margin
 	if len(text) <= 2*end {
-		return clip.Middle(Text(text), limit)
+		return Text(text)
 	}
 	// The blanks keep the count of what is left out true.
-	return clip.Middle(Text(text[:end])+strings.Repeat(" ", len(text)-2*end)+Text(text[len(text)-end:]), limit)
+	return Text(text[:end]) + strings.Repeat(" ", len(text)-2*end) + Text(text[len(text)-end:])
 }

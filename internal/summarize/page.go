@@ -29,12 +29,15 @@ type Writer struct {
 	Public bool
 	// halvings is how often the limits of a page's parts are halved.
 	halvings int
+	// masked keeps each text's masked form while fit writes a body again. Masking is the slow part.
+	masked map[string]string
 }
 
 // fit writes a body again with shorter parts until it fits. Cutting the whole
 // could leave a fence open, or lose the markers.
 func (w Writer) fit(write func(Writer) page) string {
 	const mostHalvings = 6
+	w.masked = map[string]string{}
 	for ; ; w.halvings++ {
 		if body := write(w).String(); len(body) <= bodyLimit || w.halvings == mostHalvings {
 			return body
@@ -45,7 +48,18 @@ func (w Writer) fit(write func(Writer) page) string {
 // Post is an issue's or a merge request's text.
 type Post struct{ Title, Body string }
 
-func (w Writer) private(text string) string { return w.Scrubber.Middle(text, proseLimit>>w.halvings) }
+func (w Writer) private(text string) string { return clip.Middle(w.mask(text), proseLimit>>w.halvings) }
+
+func (w Writer) mask(text string) string {
+	masked, known := w.masked[text]
+	if !known {
+		masked = w.Scrubber.Ends(text, max(proseLimit, outputLimit))
+	}
+	if w.masked != nil {
+		w.masked[text] = masked
+	}
+	return masked
+}
 
 func (w Writer) title(text string) string { return escape.Title(w.private(text)) }
 
@@ -63,7 +77,7 @@ func (w Writer) folded(label, text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	block := escape.Block(w.Scrubber.Middle(text, outputLimit>>w.halvings))
+	block := escape.Block(clip.Middle(w.mask(text), outputLimit>>w.halvings))
 	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", label, strings.Trim(block, "\n"))
 }
 
