@@ -3,11 +3,13 @@ package main
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 )
 
 // closedAddress is that of a server which the test has shut.
@@ -32,13 +34,14 @@ func TestBadInputNamesItsCauseAndHandlesNothing(t *testing.T) {
 			w.write("autofixd.yaml", strings.ReplaceAll(readFile(w.path("autofixd.yaml")), address(w), closedAddress()))
 		}
 	}
-	for _, c := range []struct {
+	type badInput struct {
 		name  string
 		spoil func(*world)
 		args  []string
 		code  int
 		want  []string
-	}{
+	}
+	cases := []badInput{
 		{name: "no Sentry token", spoil: unset("SENTRY_AUTH_TOKEN"), code: exitUsage, want: []string{"SENTRY_AUTH_TOKEN", ".env"}},
 		{name: "no GitLab token", spoil: unset("GITLAB_TOKEN"), code: exitUsage, want: []string{"GITLAB_TOKEN", ".env"}},
 		{name: "no model key", spoil: unset("XAI_API_KEY"), code: exitUsage, want: []string{"XAI_API_KEY", ".env"}},
@@ -59,28 +62,32 @@ func TestBadInputNamesItsCauseAndHandlesNothing(t *testing.T) {
 		{name: "an empty id", args: []string{"--issue", ""}, code: exitUsage, want: []string{"short id"}},
 		{name: "an unknown id", args: []string{"--issue", "SHOP-ZZ"}, code: exitFailed, want: []string{"SHOP-ZZ"}},
 		{name: "force alone", args: []string{"--force"}, code: exitUsage, want: []string{"--issue"}},
-	} {
-		t.Run(c.name, func(t *testing.T) {
+	}
+	// The night that shows that the error is still to be fixed is the costly part, so several cases share one.
+	for group := range slices.Chunk(cases, testenv.Size(10, 1)) {
+		t.Run(group[0].name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{})
-			env := append([]string{}, w.env...)
-			if c.spoil != nil {
-				c.spoil(w)
+			env := slices.Clone(w.env)
+			for _, c := range group {
+				t.Log(c.name)
+				if c.spoil != nil {
+					c.spoil(w)
+				}
+
+				result := w.exec(append([]string{"run"}, c.args...)...).wantCode(c.code)
+
+				_, message, _ := strings.Cut(result.stderr, "autofixd: ")
+				wantText(t, message, c.want...)
+				wantNoText(t, message, "autofixd: ")
+				wantNoText(t, result.stdout+result.stderr, "not-the-right-one", "goroutine")
+				w.wantOpened(opened{})
+
+				w.env = slices.Clone(env)
+				w.configure("", "")
+				w.setScript(script{})
 			}
-
-			result := w.exec(append([]string{"run"}, c.args...)...).wantCode(c.code)
-
-			_, message, _ := strings.Cut(result.stderr, "autofixd: ")
-			t.Log(message)
-			wantText(t, message, c.want...)
-			wantNoText(t, message, "autofixd: ")
-			wantNoText(t, result.stdout+result.stderr, "not-the-right-one", "goroutine")
-			w.wantOpened(opened{})
-
-			w.env = env
-			w.configure("", "")
-			w.setScript(script{})
 			wantOutcomes(t, w.run(), "SHOP-1 ready")
 		})
 	}

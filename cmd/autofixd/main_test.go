@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,8 +25,7 @@ func TestMain(m *testing.M) {
 			signal.Notify(make(chan os.Signal, 1), each)
 		}
 	}
-	// Many tests wait for a timer, and would leave a core idle. -parallel still has the last word.
-	check(flag.Set("test.parallel", "6"))
+	testenv.Overlap()
 	os.Exit(withBinary(m))
 }
 

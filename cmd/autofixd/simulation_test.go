@@ -29,12 +29,12 @@ const (
 
 func TestManyTroubledNights(t *testing.T) {
 	t.Parallel()
-	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), strconv.Itoa(nightsPerSeed))))
+	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), "15")))
 	for seed := 1; (seed-1)*nightsPerSeed < nights; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSimulation(t, uint64(seed))
-			for night := 1; night <= nightsPerSeed && !t.Failed(); night++ {
+			for night := 1; night <= min(nights, nightsPerSeed) && !t.Failed(); night++ {
 				s.night(night)
 			}
 			if !t.Failed() {

@@ -11,7 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv"
 )
+
+func TestMain(m *testing.M) {
+	testenv.SameCases(100)
+	m.Run()
+}
 
 // listed draws lines until the allowlist takes one.
 func (p *place) listed(t *rapid.T, lines *rapid.Generator[string]) (string, job.Command) {

@@ -17,7 +17,11 @@ import (
 	"autofixd/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.RunSameCases(m, 400) }
+func TestMain(m *testing.M) {
+	testenv.SameCases(400)
+	testenv.Overlap()
+	m.Run()
+}
 
 const (
 	botToken      = "the-bots-own-token"

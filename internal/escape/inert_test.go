@@ -23,7 +23,10 @@ import (
 	"autofixd/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.RunSameCases(m, 2000) }
+func TestMain(m *testing.M) {
+	testenv.SameCases(2000)
+	m.Run()
+}
 
 var fragments = []string{
 	"\n", "\n", "\n\n", "\r", "\r\n", " ", " ", "    ", "\t", "\x00", "\x1b[2J", "\xff", "\u202e", "\u200b", "\u00a0", "\u2003",

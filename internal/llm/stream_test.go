@@ -14,7 +14,10 @@ import (
 	"autofixd/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.RunSameCases(m, 100) }
+func TestMain(m *testing.M) {
+	testenv.SameCases(500)
+	m.Run()
+}
 
 // completed is a stream's last event, on two data lines.
 func completed(text string) string {

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/redact"
+	"autofixd/internal/testenv"
 )
 
 // noise is made at run time so that no scanner takes this file for a leak.
@@ -214,11 +215,11 @@ func TestTextIsIdempotent(t *testing.T) {
 
 // Quadratic work on these would take minutes, so the bound is far from tight.
 func TestTextTakesLinearTime(t *testing.T) {
-	const size = 100_000
+	size, longest := testenv.Size(20_000, 100_000), testenv.Size(4*time.Second, 20*time.Second)
 	for _, unit := range []string{"a", "a@", "a.", "1.", "1234 ", "abcd:", "token=", `token="`, `{"user":{"a":`, `"secret":["`, "://a:", "eyJ", `\`, "%2541", "Key (pin)=(", "--pin a", "-----BEGIN PRIVATE " + "KEY-----"} {
 		start := time.Now()
 		redact.Text("@" + strings.Repeat(unit, size/len(unit)))
-		if took := time.Since(start); took > 20*time.Second {
+		if took := time.Since(start); took > longest {
 			t.Errorf("%q repeated took %s", unit, took)
 		}
 	}

@@ -12,7 +12,13 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/schedule"
+	"autofixd/internal/testenv"
 )
+
+func TestMain(m *testing.M) {
+	testenv.SameCases(100)
+	m.Run()
+}
 
 func parse(t rapid.TB, line, zone string) (schedule.Schedule, *time.Location) {
 	t.Helper()

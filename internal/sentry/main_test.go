@@ -1,15 +1,12 @@
 package sentry
 
 import (
-	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,13 +16,11 @@ import (
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 	standin "autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 )
 
-// TestMain fixes the property tests' seed, so that they fail for a change and not by chance.
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", cmp.Or(os.Getenv("RAPID_SEED"), "1")); err != nil {
-		panic(err)
-	}
+	testenv.SameCases(500)
 	m.Run()
 }
 

@@ -16,7 +16,10 @@ import (
 	"autofixd/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.RunSameCases(m, 500) }
+func TestMain(m *testing.M) {
+	testenv.SameCases(500)
+	m.Run()
+}
 
 const forged job.Key = "sentry.io/acme/99"
 

@@ -1,13 +1,13 @@
-// Package testenv lets a test ask for what a plain checkout lacks. Where it is
-// missing the test skips, except in CI, where it fails.
+// Package testenv lets a test ask for what a plain checkout lacks: a program, recorded payloads, or time.
+// AUTOFIXD_TEST_ALL, which CI sets, runs the slow tests and fails those that lack a program.
 package testenv
 
 import (
-	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 )
@@ -23,12 +23,13 @@ func Program(t testing.TB, name string) string {
 }
 
 // Payloads returns a path inside the folder of recorded payloads, which is not
-// part of the repository: AUTOFIXD_TEST_PAYLOADS names it.
+// part of the repository: AUTOFIXD_TEST_PAYLOADS names it. Nothing can install them, so
+// without it the test skips even in CI.
 func Payloads(t testing.TB, elem ...string) string {
 	t.Helper()
 	root := os.Getenv("AUTOFIXD_TEST_PAYLOADS")
 	if root == "" {
-		Missing(t, "AUTOFIXD_TEST_PAYLOADS does not name a folder of recorded payloads")
+		t.Skip("AUTOFIXD_TEST_PAYLOADS does not name a folder of recorded payloads")
 	}
 	path := filepath.Join(append([]string{root}, elem...)...)
 	if _, err := os.Stat(path); err != nil {
@@ -65,11 +66,20 @@ func Missing(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
-// RunSameCases is the TestMain of a package with property tests, which then draw the
-// same cases on every run. -rapid.seed and -rapid.checks choose others.
-func RunSameCases(m *testing.M, checks int) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", strconv.Itoa(checks)), flag.Set("rapid.nofailfile", "true")); err != nil {
+// SameCases is for the TestMain of a package with property tests, which then draw the same cases on
+// every run: as many as given in CI, and a fifth otherwise. -rapid.seed and -rapid.checks choose others.
+func SameCases(checks int) {
+	setFlag("rapid.seed", "1")
+	setFlag("rapid.checks", strconv.Itoa(Size(checks/5, checks)))
+	setFlag("rapid.nofailfile", "true")
+}
+
+// Overlap is for the TestMain of a package whose tests wait for timers, and would leave
+// the cores idle. -parallel has the last word.
+func Overlap() { setFlag("test.parallel", strconv.Itoa(max(6, runtime.GOMAXPROCS(0)))) }
+
+func setFlag(name, value string) {
+	if err := flag.Set(name, value); err != nil {
 		panic(err)
 	}
-	os.Exit(m.Run())
 }

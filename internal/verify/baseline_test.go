@@ -11,6 +11,7 @@ func TestOnlyAGreenBaseIsKept(t *testing.T) {
 	t.Parallel()
 	const measuring = "Checking the base commit"
 	s := loadScenario(t, "node/flake-on-the-base-excuses-nothing")
+	s.Slow = false
 	p := newProject(t, s)
 	for i, run := range []struct{ unlucky, measures bool }{{true, true}, {false, true}, {false, false}} {
 		p.events, p.unlucky = nil, nil

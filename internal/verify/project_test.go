@@ -126,6 +126,9 @@ func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 	}
 	isGo := s.base["go.mod"] != ""
 	if runners == "" {
+		if s.Slow {
+			testenv.Slow(t, "it runs a real toolchain many times")
+		}
 		settings.Mode = sandbox.ModeNone
 		if isGo {
 			cache, err := exec.Command("go", "env", "GOCACHE").Output()

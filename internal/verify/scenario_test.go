@@ -28,7 +28,9 @@ import (
 // under append/ is added to the end of the file of its name.
 type scenario struct {
 	// Needs names programs, or "runners" for what .ci/runners installs.
-	Needs                         []string
+	Needs []string
+	// Slow keeps a scenario for CI. A project with a real toolchain sets it, and its main scenarios clear it.
+	Slow                          bool
 	Dir, Setup, Build, Lint, Test string
 	JUnit                         []string
 	TestFiles                     []string `yaml:"test_files"`

@@ -18,9 +18,13 @@ import (
 	"autofixd/internal/demo/shop"
 	"autofixd/internal/job"
 	"autofixd/internal/sentry"
+	"autofixd/internal/testenv"
 )
 
+const compiles = "it compiles the shop and its tests"
+
 func TestShopIsGreen(t *testing.T) {
+	testenv.Slow(t, compiles)
 	dir := unpack(t)
 	if output, err := goCommand(dir, "vet", "./...").CombinedOutput(); err != nil {
 		t.Errorf("go vet: %v\n%s", err, output)
@@ -28,6 +32,9 @@ func TestShopIsGreen(t *testing.T) {
 	if failed, output := goTest(t, dir); failed != nil {
 		t.Errorf("%v fail:\n%s", failed, output)
 	}
+}
+
+func TestShopIsFormatted(t *testing.T) {
 	for _, file := range shop.Files() {
 		if formatted, _ := format.Source(file.Data); strings.HasSuffix(file.Name, ".go") && !bytes.Equal(formatted, file.Data) {
 			t.Errorf("%s is not formatted", file.Name)
@@ -36,6 +43,7 @@ func TestShopIsGreen(t *testing.T) {
 }
 
 func TestFixes(t *testing.T) {
+	testenv.Slow(t, compiles)
 	for i, want := range []struct{ before, after []string }{
 		{before: []string{"TestPickupIsTaxedAtTheShop"}},
 		{before: []string{"TestPlanKeepsTheOddCents"}, after: []string{"TestInstalmentsAreEqual"}},
