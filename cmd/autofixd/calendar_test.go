@@ -20,7 +20,7 @@ func TestAFailedErrorIsTriedThreeMoreTimesWithAGrowingPause(t *testing.T) {
 	w := newWorld(t)
 	clock := w.fakeClock()
 	w.addBug("total", sentry.Issue{})
-	w.setScript(script{fix: always(model.HTTPError(http.StatusServiceUnavailable, "overloaded"))})
+	w.setScript(script{fix: always(model.HTTPError(http.StatusUnprocessableEntity, "unprocessable"))})
 
 	var tried []int
 	for night := range 20 {

@@ -11,7 +11,8 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/desk"
 	"autofixd/internal/job"
-	"autofixd/internal/night"
+	"autofixd/internal/night/intake"
+	"autofixd/internal/night/ledger"
 	"autofixd/internal/state"
 )
 
@@ -77,7 +78,12 @@ func (a *app) currentErrors(store *state.Store) desk.Lister {
 		if err != nil {
 			return nil, err
 		}
-		return night.Current(ctx, store, a.scrubber, client, name, a.now())
+		window, err := ledger.WindowOf(ctx, store, name, a.now())
+		if err != nil {
+			return nil, err
+		}
+		listing, err := (&intake.Intake{Tracker: client, Scrubber: a.scrubber}).List(ctx, window)
+		return listing.Errors, err
 	}
 }
 

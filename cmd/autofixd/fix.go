@@ -89,12 +89,15 @@ func (a *app) fix(ctx context.Context, flags fixFlags) error {
 		return badUsage(fmt.Sprintf("the cache folder %s lies inside the checkout, which is never written", folders.root), "Set XDG_CACHE_HOME to a folder outside it.")
 	}
 	fix.WorkDir, fix.Rules.Private = folders.work, append(fix.Rules.Private, folders.root)
-	if fix.Store, err = state.Open(ctx, folders.data, a.now); err != nil {
+	store, err := state.Open(ctx, folders.data, a.now)
+	if err != nil {
 		return err
 	}
-	defer fix.Store.Close()
-	if fix.Limits.Nights = a.openNights(ctx, fix.Source); fix.Limits.Nights != nil {
-		defer fix.Limits.Nights.Close()
+	defer store.Close()
+	fix.Runner = a.runner(store, "autofixd status --fix")
+	if nights := a.openNights(ctx, fix.Source); nights != nil {
+		defer nights.Close()
+		fix.Runner.SharesDayWith = nights
 	}
 	return a.watchFix(ctx, fix, flags.web)
 }
@@ -126,10 +129,7 @@ func (a *app) wireFix(ctx context.Context, flags fixFlags) (*byhand.Fix, error) 
 			steps, err := shop.prepare(ctx, mirror, base)
 			return steps, withoutSetup(err)
 		},
-		KeepRuns: a.config.KeepRuns, Scrubber: a.scrubber, Now: a.now,
-		Limits: byhand.Limits{
-			USDPerFix: project.Limits.USDPerFix, USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, Location: a.config.Location,
-		},
+		USDPerFix: project.Limits.USDPerFix,
 	}, nil
 }
 

@@ -78,7 +78,7 @@ func TestFixBesideANightWhoseFoldersLieInTheCheckout(t *testing.T) {
 	gitOutput(w.path("shop"), "remote", "add", "origin", w.gitlabURL+"/"+shopPath)
 	nights := must(state.Open(t.Context(), w.path("shop", "data"), time.Now))
 	defer nights.Close()
-	defer must(nights.TryLock(t.Context()))()
+	defer must(nights.TryLock(t.Context(), ""))()
 	w.setScript(script{fix: rounds(model.Shell("echo files: $(ls -A)").And(writeTest("total"), writeFix("total")))})
 
 	wantUntouched := w.watchCheckout()

@@ -14,15 +14,15 @@ import (
 func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) error {
 	ctx, release := outliveTerminal(ctx)
 	defer release()
-	person := a.attend(ctx, fix.Store, a.printer(a.stderr).Follow)
+	person := a.attend(ctx, fix.Runner.Store, a.printer(a.stderr).Follow)
 	var page *runPage
-	fix.Watch = person.watch
+	fix.Runner.Watch = person.watch
 	fix.Started = func(running context.Context, run int64, task job.Task) error {
 		if person.started(run); !withPage {
 			return nil
 		}
 		// The page outlives the run, and shows how Ctrl-C ended it.
-		served, err := a.serveRun(context.WithoutCancel(ctx), fix.Store, run, task)
+		served, err := a.serveRun(context.WithoutCancel(ctx), fix.Runner.Store, run, task)
 		if err != nil {
 			return err
 		}

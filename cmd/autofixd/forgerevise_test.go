@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/job"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/gitea"
 	"autofixd/internal/standin/github"
 	"autofixd/internal/standin/model"
@@ -56,7 +56,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	second := tip()
 	wantEqual(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
 	wantEqual(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise the change for SHOP-1\n")
-	wantText(t, must(team.See("/pulls/2")).Body, job.ReadyKey(second).Marker())
+	wantText(t, must(team.See("/pulls/2")).Body, marker.Lines(marker.Ready.Key(second)))
 
 	check(team.SetStatus(second, "test", "failure", "The word should be left."))
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "[1] It failed for "+private)})

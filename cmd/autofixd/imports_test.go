@@ -10,10 +10,10 @@ import (
 // mayImport says which of our packages each may use, tests aside. A package is
 // named by its first folder under internal/, and may use its own subfolders.
 func mayImport(name string) (allowed []string, known bool) {
-	shared := []string{"job", "clip", "disk", "escape", "redact", "remote"}
+	shared := []string{"job", "forge", "clip", "disk", "escape", "redact", "remote"}
 	step := append(slices.Clone(shared), "llm", "prompts")
 	allowed, known = map[string][]string{
-		"job": nil, "clip": nil, "disk": nil, "testenv": nil,
+		"job": {"forge"}, "run": append(slices.Clone(shared), "llm", "state"), "clip": nil, "disk": nil, "testenv": nil,
 		"escape": {"job", "clip"}, "redact": {"job", "clip"}, "remote": {"job"}, "schedule": {"job"},
 		"prompts": shared, "llm": step, "state": shared, "terminal": shared, "standin": {"job"},
 		"config": append(slices.Clone(shared), "schedule"),
@@ -24,11 +24,11 @@ func mayImport(name string) (allowed []string, known bool) {
 
 		"workspace": append(slices.Clone(shared), "vcs", "sandbox"),
 		"attempt":   append(slices.Clone(shared), "prompts", "vcs"),
-		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state", "staging"),
+		"night":     append(slices.Clone(shared), "llm", "attempt", "sentry", "triage", "vcs", "summarize", "forge", "state", "staging", "run"),
 		"checkout":  append(slices.Clone(shared), "vcs"),
 		"detect":    nil,
 		"installed": append(slices.Clone(shared), "checkout", "workspace"),
-		"byhand":    append(slices.Clone(shared), "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),
+		"byhand":    append(slices.Clone(shared), "run", "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),
 		"starter":   append(slices.Clone(shared), "checkout", "detect", "config", "sentry"),
 		"doctor":    append(slices.Clone(shared), "config", "sentry", "forge", "llm", "vcs", "workspace", "verify"),
 		"staging":   append(slices.Clone(shared), "vcs"),

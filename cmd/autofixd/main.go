@@ -27,8 +27,7 @@ func untilSignal() context.Context {
 	go func() {
 		<-signals
 		signal.Stop(signals)
-		cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled,
-			Cause: "autofixd was told to stop", Remedy: "The next run takes up what is left."})
+		cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled, Cause: "autofixd was told to stop"})
 	}()
 	return ctx
 }

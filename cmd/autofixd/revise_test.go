@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"autofixd/internal/job"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
@@ -40,7 +40,7 @@ func TestReviseAnswersAllCommentsWithOneProvenCommit(t *testing.T) {
 	wantText(t, w.onlyReply(onLine), w.fixTip()[:12], "Ready: proven", "I added a line.")
 	wantText(t, w.onlyReply(general), "Tax is not")
 	wantNoText(t, w.onlyReply(general), "I added a line.")
-	wantText(t, w.fixRequest().Description, job.ReadyKey(w.fixTip()).Marker(), stagingURL)
+	wantText(t, w.fixRequest().Description, marker.Lines(marker.Ready.Key(w.fixTip())), stagingURL)
 	wantNoText(t, w.fixRequest().Description, first)
 	wantEqual(t, "staging's file", gitOutput(w.repo, "show", "staging:lib/total.sh"), "total() { echo right; }\n# revised\n")
 	wantEqual(t, "staging's test", gitOutput(w.repo, "diff", "staging", fixBranch), "")
@@ -122,7 +122,7 @@ func TestReviseMovesDraftWithTheVerdictAndKeepsEdits(t *testing.T) {
 	w.run()
 	wantText(t, w.lastPrompt("review"), "Say left.", "No, right.")
 	body = wantEdits("My title")
-	wantText(t, body, "**Ready: proven.**", job.ReadyKey(w.fixTip()).Marker())
+	wantText(t, body, "**Ready: proven.**", marker.Lines(marker.Ready.Key(w.fixTip())))
 	wantNoText(t, body, "not proven", "Details:")
 }
 
@@ -164,7 +164,7 @@ func TestReviseNeverPushesWhatTheGuardRefusesOrAnEmptyChange(t *testing.T) {
 
 	w.wantCommits(1)
 	wantText(t, w.onlyReply(), "not pushed")
-	wantText(t, w.fixRequest().Description, job.ReadyKey(w.fixTip()).Marker())
+	wantText(t, w.fixRequest().Description, marker.Lines(marker.Ready.Key(w.fixTip())))
 
 	thread := w.ask("Is this needed at all?")
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "wrong").And(model.Shell("rm tests/total_test.sh")), "[1] It is not.")})
@@ -274,7 +274,7 @@ func TestReviseOnTheLocalForge(t *testing.T) {
 	w.wantCommits(2)
 	wantText(t, readFile(filepath.Join(comments, "2.md")), "I added it.")
 	wantEqual(t, "pages", len(must(os.ReadDir(comments))), 2)
-	wantText(t, readFile(page), job.ReadyKey(w.fixTip()).Marker())
+	wantText(t, readFile(page), marker.Lines(marker.Ready.Key(w.fixTip())))
 }
 
 func TestReviseByARealAgent(t *testing.T) {

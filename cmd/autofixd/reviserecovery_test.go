@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/job"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/workspace"
 )
@@ -37,7 +37,7 @@ func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
 			wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
 			wantText(t, w.onlyReply(first), w.fixTip()[:12])
 			wantText(t, w.onlyReply(second), w.fixTip()[:12])
-			wantText(t, w.fixRequest().Description, job.ReadyKey(w.fixTip()).Marker())
+			wantText(t, w.fixRequest().Description, marker.Lines(marker.Ready.Key(w.fixTip())))
 			w.wantQuietRun()
 		})
 	}

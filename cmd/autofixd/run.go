@@ -57,9 +57,9 @@ func (a *app) run(ctx context.Context, project string, request night.Request, no
 		if err != nil {
 			return err
 		}
-		person := a.attend(ctx, store, wired.night.Watch)
+		person := a.attend(ctx, store, wired.night.Runner.Watch)
 		defer person.leave()
-		request.Started, wired.night.Watch = person.started, person.watch
+		request.Started, wired.night.Runner.Watch = person.started, person.watch
 		if !request.DryRun {
 			defer wired.chat.deliver(a.withLog(ctx))
 		}

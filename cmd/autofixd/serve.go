@@ -100,7 +100,7 @@ func (a *app) openFrontEnds(ctx context.Context, wired wired, when schedule.Sche
 func (a *app) wireDesk(wired wired, nextRun func(after time.Time) time.Time) *desk.Desk {
 	return &desk.Desk{
 		Night: wired.night, Post: wired.chat.post, NextRun: nextRun, ReportsPerDay: a.config.Chat.Discord.ReportsPerDay,
-		CurrentErrors: a.currentErrors(wired.night.Store),
+		CurrentErrors: a.currentErrors(wired.night.Runner.Store),
 		OpenForge: func(name string) (forge.Forge, error) {
 			project, err := a.config.Project(name)
 			if err != nil {

@@ -60,7 +60,7 @@ func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), e
 	if err != nil {
 		return nil, err
 	}
-	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Desk: counter})
+	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Desk: counter})
 	// A log is read by more people than should have the token.
 	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
 	if terminal.IsTerminal(a.stderr) && source != web.TokenVariable {

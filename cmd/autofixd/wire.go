@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"autofixd/internal/config"
+	"autofixd/internal/job"
 	"autofixd/internal/monitor"
 	"autofixd/internal/night"
+	"autofixd/internal/run"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
@@ -46,11 +48,8 @@ func (a *app) wire(ctx context.Context, store *state.Store, projects []config.Pr
 		return wired{}, err
 	}
 	tonight := &night.Night{
-		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location,
-		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout, KeepRuns: a.config.KeepRuns,
-		Concurrency: a.config.Concurrency,
-		PruneWork:   func() error { return workspace.RemoveOthers(a.config.WorkDir, config.Names(a.config.Projects)) },
-		Watch:       a.printer(a.stderr).Live, Announce: talk.post.Announce,
+		Runner: a.runner(store, "autofixd status"), Concurrency: a.config.Concurrency, Announce: talk.post.Announce,
+		PruneWork: func() error { return workspace.RemoveOthers(a.config.WorkDir, config.Names(a.config.Projects)) },
 		Panicked: func(value any) {
 			_ = a.say(a.stderr, fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
 			watcher.Panicked(value)
@@ -101,7 +100,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Limits: night.Limits{
 			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests, USDPerFix: settings.Limits.USDPerFix,
 		},
-		Sentry: reader, NoteInSentry: settings.Sentry.Note, Mapping: mapping(settings), Signals: a.signals(settings),
+		Tracker: reader, LinkFromTracker: settings.Sentry.Note, Mapping: mapping(settings), Signals: a.signals(settings),
 		Triage: triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
 			if err := shop.agentReady(); err != nil {
@@ -112,7 +111,7 @@ func (a *app) wireProject(ctx context.Context, settings config.Project, set *pro
 		Base: settings.Base, Prepare: shop.prepare, Model: shop.author(),
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},
 		Writer:    summarize.Writer{Scrubber: a.scrubber, SkipCI: settings.SkipCI},
-		Forge:     where, AuthorName: settings.Author.Name, AuthorEmail: settings.Author.Email,
+		Forge:     where, Author: job.Author(settings.Author),
 		Staging: night.Staging(settings.Staging),
 	}, nil
 }
@@ -134,4 +133,12 @@ func (a *app) signals(project config.Project) triage.Signals {
 		signals.Commands = append(signals.Commands, triage.Signal(signal))
 	}
 	return signals
+}
+
+func (a *app) runner(store *state.Store, statusCommand string) run.Runner {
+	return run.Runner{
+		Store: store, Scrubber: a.scrubber, Now: a.now, Location: a.config.Location, KeepRuns: a.config.KeepRuns,
+		USDPerDay: a.config.Limits.USDPerDay, Timeout: a.config.Limits.RunTimeout,
+		Watch: a.printer(a.stderr).Live, StatusCommand: statusCommand,
+	}
 }

@@ -46,6 +46,8 @@ type Attempt struct {
 type Result struct {
 	Fix     job.Fix
 	Verdict job.Verdict
+	// RepairOutage is set if an outage cut a repair short, so that the verdict is on unfinished work.
+	RepairOutage error
 }
 
 // Run fixes a task. It hands each change to keep as soon as it is staged, so
@@ -167,6 +169,9 @@ func (w *work) repair(ctx context.Context) (bool, error) {
 		// The change that was staged before is still worth publishing.
 		job.Recordf(ctx, job.EventWarning, "the repair failed: %v", err)
 		w.Fix.Ending.Turns, w.exhausted = max(w.Fix.Ending.Turns, ending.Turns), true
+		if job.KindOf(err) != job.Lasting {
+			w.RepairOutage = err
+		}
 		return false, context.Cause(ctx)
 	}
 	w.Fix.Ending = ending

@@ -3,18 +3,16 @@
 package byhand
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/checkout"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/llm"
+	"autofixd/internal/run"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/vcs"
@@ -43,16 +41,11 @@ type Fix struct {
 	// Prepare wires an attempt, in a workspace whose settings have been through adjust.
 	Prepare func(ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings)) (attempt.Attempt, error)
 
-	// Store and WorkDir are not a night's, so that neither waits for the other.
-	Store    *state.Store
-	WorkDir  string
-	KeepRuns time.Duration
-	Limits   Limits
-	Scrubber *redact.Scrubber
-	Now      func() time.Time
+	// Runner's data folder and WorkDir are not a night's, so that neither waits for the other.
+	Runner    run.Runner
+	WorkDir   string
+	USDPerFix job.Money
 
-	// Watch is shown each event as it was recorded.
-	Watch job.Recorder
 	// Started is told of the run, which goes on once it returns. ctx ends with the run.
 	Started func(ctx context.Context, run int64, task job.Task) error
 }
@@ -60,40 +53,29 @@ type Fix struct {
 // Run does the fix. An error means that it could not start; whatever goes wrong
 // later is in the report.
 func (f *Fix) Run(ctx context.Context) (job.Report, error) {
-	unlock, err := f.Store.TryLock(ctx)
-	if problem, ok := errors.AsType[*job.Problem](err); ok && errors.Is(err, state.ErrLocked) {
-		problem.Remedy = "Wait for it to end; `autofixd status --fix` shows what it is doing."
-	}
-	if err != nil {
-		return job.Report{}, err
-	}
-	defer unlock()
-	record, err := f.Store.StartRun(ctx, "fix", false)
-	if err != nil {
-		return job.Report{}, err
-	}
-	transcript, err := f.Store.OpenTranscript(record, f.Scrubber)
-	if err != nil {
-		return job.Report{}, err
-	}
-	r := &run{Fix: f, record: record, root: filepath.Join(f.WorkDir, strconv.FormatInt(record.ID, 10))}
-	r.result.Case = job.Case{Project: f.Project, Model: f.Model, Opened: f.Now(), Task: job.Task{Name: fmt.Sprint("FIX-", record.ID), Error: f.Bug}}
-	recorded, release := transcript.Attach(ctx, f.Watch)
-	defer release()
-	if err := r.prune(ctx); err != nil {
-		job.Recordf(recorded, job.EventWarning, "cannot delete old runs and copies: %v", err)
-	}
-	if err := f.Started(recorded, record.ID, r.result.Task); err != nil {
-		r.fail(recorded, err)
-	} else {
-		r.work(job.WithScope(recorded, f.Project, r.result.Task.Name))
-	}
-	return r.end(recorded, transcript), nil
+	t := &try{fix: f}
+	var notStarted error
+	return f.Runner.Run(ctx, run.Work{
+		StartedBy: "fix",
+		Started: func(ctx context.Context, record state.Run) {
+			t.begin(ctx, record)
+			notStarted = f.Started(ctx, record.ID, t.result.Task)
+		},
+		Do: func(ctx context.Context, _ state.Run, report *job.Report) {
+			if notStarted != nil {
+				t.fail(ctx, notStarted)
+			} else {
+				t.work(job.WithScope(ctx, f.Project, t.result.Task.Name))
+			}
+			report.Projects = []job.ProjectReport{{Name: f.Project, Results: []job.Result{t.result}}}
+		},
+		Summarize: func(job.Report) string { return t.summary() },
+	})
 }
 
-// run is one fix under way.
-type run struct {
-	*Fix
+// try is one fix under way.
+type try struct {
+	fix    *Fix
 	record state.Run
 	// root is its own work folder.
 	root   string
@@ -106,60 +88,46 @@ type run struct {
 	fixedCopy string
 }
 
-func (r *run) prune(ctx context.Context) error {
+// begin names the fix after its run, and deletes the copies of all but the latest runs.
+func (t *try) begin(ctx context.Context, record state.Run) {
+	t.record, t.root = record, filepath.Join(t.fix.WorkDir, strconv.FormatInt(record.ID, 10))
+	t.result.Case = job.Case{
+		Project: t.fix.Project, Model: t.fix.Model, Opened: t.fix.Runner.Now(),
+		Task: job.Task{Name: fmt.Sprint("FIX-", record.ID), Error: t.fix.Bug},
+	}
 	var kept []string
 	for back := range int64(copiesKept - 1) {
-		kept = append(kept, strconv.FormatInt(r.record.ID-1-back, 10))
+		kept = append(kept, strconv.FormatInt(record.ID-1-back, 10))
 	}
-	return cmp.Or(r.Store.Prune(ctx, r.Now().Add(-r.KeepRuns)), workspace.RemoveOthers(r.WorkDir, kept))
+	if err := workspace.RemoveOthers(t.fix.WorkDir, kept); err != nil {
+		job.Recordf(ctx, job.EventWarning, "cannot delete old copies: %v", err)
+	}
 }
 
-func (r *run) work(ctx context.Context) {
-	ctx, cancel := r.limited(ctx)
-	defer cancel()
-	if held := overBudget(ctx); held != nil {
-		r.result.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{*held}}
+func (t *try) work(ctx context.Context) {
+	if over := llm.OverForToday(ctx); over != nil {
+		text := fmt.Sprintf("Today %v. Raise it in the config, or wait for tomorrow.", over)
+		t.result.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{{Code: job.CostLimit, Text: text}}}
 		return
 	}
-	if err := r.attempt(ctx); err != nil {
-		r.fail(ctx, err)
+	ctx = run.WithCaseBudget(ctx, t.fix.USDPerFix, &t.result.Case, nil)
+	if err := t.attempt(ctx); err != nil {
+		t.fail(ctx, err)
 	}
 	var err error
-	if change := r.result.Fix.Change; change.Empty() {
-		err = workspace.Remove(r.root)
+	if change := t.result.Fix.Change; change.Empty() {
+		err = workspace.Remove(t.root)
 	} else {
-		r.fixedCopy, err = workspace.HandOver(context.WithoutCancel(ctx), r.mirror, r.root, change.Files)
+		t.fixedCopy, err = workspace.HandOver(context.WithoutCancel(ctx), t.mirror, t.root, change.Files)
 	}
 	if err != nil {
-		r.fixedCopy = ""
+		t.fixedCopy = ""
 		job.Recordf(ctx, job.EventWarning, "cannot leave the copy in order: %v", err)
 	}
 }
 
-func (r *run) fail(ctx context.Context, err error) {
-	if r.stopped = ctx.Err() != nil; r.stopped {
-		err = context.Cause(ctx)
-		// The remedy for a signal speaks of a next run, and here there is none.
-		if problem, ok := errors.AsType[*job.Problem](err); ok && errors.Is(err, context.Canceled) {
-			err = &job.Problem{Kind: problem.Kind, Cause: problem.Cause, Err: problem.Err}
-		}
-	}
-	r.result.Failure = err
-	r.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: append([]job.Reason{job.FailureReason(err)}, r.objections...)}
-}
-
-func (r *run) end(ctx context.Context, transcript *state.Transcript) job.Report {
-	status := state.Finished
-	if r.stopped {
-		status = state.Interrupted
-	} else if r.result.Failure != nil {
-		status = state.Failed
-	}
-	report := job.Report{
-		Run: r.record.ID, Started: r.record.Started, Cost: r.result.Cost, Summary: r.Scrubber.Hide(r.summary()),
-		Projects: []job.ProjectReport{{Name: r.Project, Results: []job.Result{r.result}}},
-	}
-	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: report.Summary})
-	report.Failure = cmp.Or(transcript.Close(), r.Store.SaveResults(ctx, report, r.Scrubber.Hide), r.Store.EndRun(ctx, r.record, status, report.Summary))
-	return report
+func (t *try) fail(ctx context.Context, err error) {
+	t.stopped, t.result.Failure = ctx.Err() != nil, job.CauseOf(ctx, err)
+	reasons := append([]job.Reason{job.FailureReason(t.result.Failure)}, t.objections...)
+	t.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: reasons}
 }

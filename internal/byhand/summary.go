@@ -19,9 +19,9 @@ const (
 )
 
 // summary is plain text. What a person does next comes last, where a terminal leaves it in view.
-func (r *run) summary() string {
-	result := r.result
-	verdict := []string{r.headline()}
+func (t *try) summary() string {
+	result := t.result
+	verdict := []string{t.headline()}
 	for _, reason := range result.Verdict.Reasons {
 		verdict = append(verdict, "- "+indent(reason.Text, "  "))
 		if reason.Detail != "" {
@@ -33,7 +33,7 @@ func (r *run) summary() string {
 		account = []string{"The fixer says:", "  " + indent(clip.Middle(said, accountLimit), "  ")}
 	}
 	var paragraphs []string
-	for _, lines := range [][]string{verdict, account, evidence(result.Verdict.Evidence), r.outputs()} {
+	for _, lines := range [][]string{verdict, account, evidence(result.Verdict.Evidence), t.outputs()} {
 		if len(lines) > 0 {
 			paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 		}
@@ -41,12 +41,12 @@ func (r *run) summary() string {
 	return strings.Join(paragraphs, "\n\n")
 }
 
-func (r *run) headline() string {
-	verdict, changed := r.result.Verdict, !r.result.Fix.Change.Empty()
+func (t *try) headline() string {
+	verdict, changed := t.result.Verdict, !t.result.Fix.Change.Empty()
 	switch {
-	case r.stopped && changed:
+	case t.stopped && changed:
 		return "Stopped. The patch so far is kept, and is not checked."
-	case r.stopped:
+	case t.stopped:
 		return "Stopped before any change."
 	case verdict.Outcome == job.Failed && changed:
 		return "Failed. The patch so far is kept, and is not checked."
@@ -109,21 +109,21 @@ func tally(status job.Status, counts *job.Tally) string {
 	return fmt.Sprintf("%s (%d of %d pass)", status, counts.Passed, counts.Passed+counts.Failed+counts.Skipped)
 }
 
-func (r *run) outputs() []string {
+func (t *try) outputs() []string {
 	var lines []string
 	add := func(label, value string) {
 		if value != "" {
 			lines = append(lines, fmt.Sprintf("%-11s %s", label+":", value))
 		}
 	}
-	add("Cost", fmt.Sprintf("%s, %s", r.result.Cost, job.Count(r.result.Fix.Ending.Turns, "turn")))
-	add("Transcript", fmt.Sprint("autofixd show --fix ", r.record.ID))
-	add("Changed", clip.Line(strings.Join(r.result.Fix.Change.Paths(), ", "), lineWidth))
-	add("Fixed copy", r.fixedCopy)
-	if patch := r.result.PatchPath; patch != "" {
+	add("Cost", fmt.Sprintf("%s, %s", t.result.Cost, job.Count(t.result.Fix.Ending.Turns, "turn")))
+	add("Transcript", fmt.Sprint("autofixd show --fix ", t.record.ID))
+	add("Changed", clip.Line(strings.Join(t.result.Fix.Change.Paths(), ", "), lineWidth))
+	add("Fixed copy", t.fixedCopy)
+	if patch := t.result.PatchPath; patch != "" {
 		add("Patch", patch)
 		// In a subfolder git would silently leave out the files above it.
-		add("Apply it", fmt.Sprintf("git -C %s apply %s", escape.ShellWord(r.Source.Root), escape.ShellWord(patch)))
+		add("Apply it", fmt.Sprintf("git -C %s apply %s", escape.ShellWord(t.fix.Source.Root), escape.ShellWord(patch)))
 	}
 	return lines
 }

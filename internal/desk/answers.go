@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
 	"autofixd/internal/summarize"
@@ -17,7 +18,7 @@ const answerLimit = 6
 // Answer records what a client found on staging. It never merges.
 func (d *Desk) Answer(ctx context.Context, id, person string, answer job.Action) (job.Message, error) {
 	reply, changed := "Thank you. The team has your answer.", false
-	report, err := d.Night.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
+	report, err := d.Night.Runner.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
 		switch trial := &report.Trial; {
 		case report.Person != person || trial.Commit == "":
 			reply = "Only the person who made the report can answer this."
@@ -39,12 +40,12 @@ func (d *Desk) Answer(ctx context.Context, id, person string, answer job.Action)
 }
 
 func answerKey(report job.BugReport) job.Key {
-	return job.Key(fmt.Sprintf("answer/%s/%d/%d", report.ID, report.Trial.MergeRequest, report.Trial.Answers))
+	return marker.Answer(report.ID, report.Trial.MergeRequest, report.Trial.Answers)
 }
 
 // noteAnswers puts on the forge each answer that is not there yet.
 func (d *Desk) noteAnswers(ctx context.Context) error {
-	reports, err := d.Night.Store.BugReports(ctx)
+	reports, err := d.Night.Runner.Store.BugReports(ctx)
 	for _, report := range reports {
 		if report.Trial.Noted < report.Trial.Answers {
 			err = errors.Join(err, d.note(ctx, report))
@@ -56,7 +57,7 @@ func (d *Desk) noteAnswers(ctx context.Context) error {
 func (d *Desk) note(ctx context.Context, report job.BugReport) error {
 	note := forge.NewNote{
 		MergeRequest: report.Trial.MergeRequest, Token: answerKey(report), Label: summarize.WorksLabel, Replaces: summarize.BrokenLabel,
-		Body: summarize.Writer{Scrubber: d.Night.Scrubber}.Answer(report),
+		Body: summarize.Writer{Scrubber: d.Night.Runner.Scrubber}.Answer(report),
 	}
 	if report.Trial.Answer == job.StillBroken {
 		note.Label, note.Replaces = note.Replaces, note.Label
@@ -73,7 +74,7 @@ func (d *Desk) note(ctx context.Context, report job.BugReport) error {
 		}
 		job.Recordf(ctx, job.EventWarning, "%v", err)
 	}
-	_, err = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
+	_, err = d.Night.Runner.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
 		if now.Trial.Commit == report.Trial.Commit {
 			now.Trial.Noted = report.Trial.Answers
 		}

@@ -118,11 +118,11 @@ func (d *Desk) Run(_ context.Context, issue, project string) (job.Message, error
 
 // Stop ends the run that is going, in whichever process.
 func (d *Desk) Stop(ctx context.Context) (job.Message, error) {
-	runs, err := d.Night.Store.Runs(ctx, 1)
+	runs, err := d.Night.Runner.Store.Runs(ctx, 1)
 	if len(runs) == 0 || runs[0].Status != state.Running {
 		return job.Say("No run is going."), err
 	}
-	return job.Say(fmt.Sprintf("Run %d is stopping. The next run takes up what is left.", runs[0].ID)), d.Night.Store.AskToStop(ctx, runs[0].ID)
+	return job.Say(fmt.Sprintf("Run %d is stopping. The next run takes up what is left.", runs[0].ID)), d.Night.Runner.Store.AskToStop(ctx, runs[0].ID)
 }
 
 // projects returns the project of that name, or all for an empty name.

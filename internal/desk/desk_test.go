@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/night"
 	"autofixd/internal/redact"
+	"autofixd/internal/run"
 	"autofixd/internal/state"
 	"autofixd/internal/summarize"
 )
@@ -24,9 +25,12 @@ func newDesk(t *testing.T) *Desk {
 	scrubber := redact.NewScrubber()
 	post := Post{Store: store, To: []job.Destination{job.ToBot}, Words: summarize.Chat{Scrubber: scrubber}, Now: time.Now}
 	return &Desk{Post: post, ReportsPerDay: 1, life: t.Context(), Night: &night.Night{
-		Store: store, Scrubber: scrubber, Now: time.Now, Location: time.UTC, Timeout: time.Minute, KeepRuns: 24 * time.Hour,
+		Runner: run.Runner{
+			Store: store, Scrubber: scrubber, Now: time.Now, Location: time.UTC, Timeout: time.Minute, KeepRuns: 24 * time.Hour,
+			Watch: func(job.Event) {},
+		},
 		Projects:  []night.Project{{Name: "shop", Unusable: errors.New("the forge is down")}},
-		PruneWork: func() error { return nil }, Watch: func(job.Event) {}, Announce: post.Announce,
+		PruneWork: func() error { return nil }, Announce: post.Announce,
 	}}
 }
 
@@ -37,12 +41,12 @@ func TestAReportWhoseTriesAreUsedUpReachesTheMaintainersWholeAndWithAButton(t *t
 		t.Fatal(err)
 	}
 	for hours := range 3 * reportTries {
-		d.Night.Now = func() time.Time { return time.Now().Add(time.Duration(hours) * time.Hour) }
+		d.Night.Runner.Now = func() time.Time { return time.Now().Add(time.Duration(hours) * time.Hour) }
 		if err := d.runReports(ctx); err != nil {
 			t.Fatal(err)
 		}
 	}
-	letters, err := d.Night.Store.TakeLetters(ctx, time.Minute)
+	letters, err := d.Night.Runner.Store.TakeLetters(ctx, time.Minute)
 	if err != nil || len(letters) != reportTries {
 		t.Fatalf("got %d letters and %v", len(letters), err)
 	}

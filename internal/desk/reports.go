@@ -48,17 +48,17 @@ func (d *Desk) Report(ctx context.Context, project, person, channel, text string
 	if projects[0].Staging.Branch != "" {
 		thanks += " If a fix becomes ready to try, it will be posted in this channel."
 	}
-	return job.Say(thanks), d.Night.Store.AddBugReport(ctx, report)
+	return job.Say(thanks), d.Night.Runner.Store.AddBugReport(ctx, report)
 }
 
 func (d *Desk) newReport(project, text string) job.BugReport {
-	return job.NewBugReport(project, d.Night.Scrubber.Middle(strings.TrimSpace(text), reportLimit), d.Night.Now())
+	return job.NewBugReport(project, d.Night.Runner.Scrubber.Middle(strings.TrimSpace(text), reportLimit), d.Night.Runner.Now())
 }
 
 func (d *Desk) recentReports(ctx context.Context, person string) (recent int, err error) {
-	reports, err := d.Night.Store.BugReports(ctx)
+	reports, err := d.Night.Runner.Store.BugReports(ctx)
 	for _, report := range reports {
-		if report.Person == person && d.Night.Now().Sub(report.Made) < 24*time.Hour {
+		if report.Person == person && d.Night.Runner.Now().Sub(report.Made) < 24*time.Hour {
 			recent++
 		}
 	}
@@ -68,7 +68,7 @@ func (d *Desk) recentReports(ctx context.Context, person string) (recent int, er
 // FixReport is a maintainer's leave to start a fix from a report's words.
 func (d *Desk) FixReport(ctx context.Context, id string) (job.Message, error) {
 	approved := false
-	report, err := d.Night.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
+	report, err := d.Night.Runner.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
 		if approved = waitsForClick(*report) || report.Stage == job.ReportMatched; approved {
 			report.Stage, report.Tries, report.Next = job.ReportApproved, 0, time.Time{}
 		}
@@ -85,7 +85,7 @@ func (d *Desk) FixReport(ctx context.Context, id string) (job.Message, error) {
 // runReports starts a run for each report that waits for one. Post.Announce
 // moves the report on when the run has done its part.
 func (d *Desk) runReports(ctx context.Context) error {
-	reports, err := d.Night.Store.BugReports(ctx)
+	reports, err := d.Night.Runner.Store.BugReports(ctx)
 	for _, listed := range reports {
 		if !d.waitsForRun(listed) || ctx.Err() != nil {
 			continue
@@ -101,9 +101,9 @@ func (d *Desk) runReport(ctx context.Context, report job.BugReport) error {
 	var uncounted error
 	// The try counts from its start, so that one which kills the daemon counts too.
 	count := func(int64) {
-		_, uncounted = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
+		_, uncounted = d.Night.Runner.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
 			if now.Stage == report.Stage {
-				now.Tries, now.Next = report.Tries+1, d.Night.Now().Add(firstReportPause<<(2*report.Tries))
+				now.Tries, now.Next = report.Tries+1, d.Night.Runner.Now().Add(firstReportPause<<(2*report.Tries))
 			}
 		})
 	}
@@ -111,7 +111,7 @@ func (d *Desk) runReport(ctx context.Context, report job.BugReport) error {
 	if ctx.Err() != nil {
 		// A restart is not the report's fault. If it cut short the fix of a match,
 		// the report starts again, since the night's triage might never choose that error.
-		_, uncounted = d.Night.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
+		_, uncounted = d.Night.Runner.Store.ChangeBugReport(ctx, report.ID, func(now *job.BugReport) {
 			if now.Stage == report.Stage || now.Stage == job.ReportMatched && len(run.Failures()) > 0 {
 				now.Stage, now.Tries, now.Next = report.Stage, report.Tries, report.Next
 			}
@@ -122,7 +122,7 @@ func (d *Desk) runReport(ctx context.Context, report job.BugReport) error {
 
 func (d *Desk) waitsForRun(report job.BugReport) bool {
 	_, unknown := d.projects(report.Project)
-	return needsRun(report) && unknown == nil && report.Tries < reportTries && !report.Next.After(d.Night.Now())
+	return needsRun(report) && unknown == nil && report.Tries < reportTries && !report.Next.After(d.Night.Runner.Now())
 }
 
 // waitsForClick includes a report whose tries are used up, which nothing else would take up again.

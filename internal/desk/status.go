@@ -17,8 +17,8 @@ const (
 
 // Status says whether a run is going, its step, and the tail of the last log.
 func (d *Desk) Status(ctx context.Context) (job.Message, error) {
-	store, location := d.Night.Store, d.Night.Location
-	next := "The next is at " + d.NextRun(d.Night.Now()).In(location).Format("Mon 2 Jan 15:04 MST") + "."
+	store, location := d.Night.Runner.Store, d.Night.Runner.Location
+	next := "The next is at " + d.NextRun(d.Night.Runner.Now()).In(location).Format("Mon 2 Jan 15:04 MST") + "."
 	runs, err := store.Runs(ctx, 1)
 	if len(runs) == 0 {
 		return job.Say("There has been no run yet. " + next), err
@@ -31,7 +31,7 @@ func (d *Desk) Status(ctx context.Context) (job.Message, error) {
 		if err != nil {
 			return job.Message{}, err
 		}
-		message = job.Say(fmt.Sprintf("Run %d has been going for %s, at %s so far.", run.ID, d.Night.Now().Sub(run.Started).Round(time.Second), run.Cost))
+		message = job.Say(fmt.Sprintf("Run %d has been going for %s, at %s so far.", run.ID, d.Night.Runner.Now().Sub(run.Started).Round(time.Second), run.Cost))
 		message.Add(job.Span{Text: "Step: "}, d.Post.Words.Quote(step.Scope()+step.Text, logWidth))
 	}
 	events, err := store.LastEvents(ctx, run.ID, logLines)

@@ -19,6 +19,7 @@ import (
 
 	"autofixd/internal/escape"
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/testenv"
 )
@@ -75,7 +76,7 @@ func checkInert(t failer, text string) {
 		{"Link's target", "Ours ", escape.Link("a", "https://ours.invalid/"+text), " *ours*", "code a"},
 	} {
 		body := place.before + place.escaped + place.after
-		if effects := gitlab.Read(body); !reflect.DeepEqual(effects, gitlab.Effects{}) || len(forge.Keys(body)) > 0 {
+		if effects := gitlab.Read(body); !reflect.DeepEqual(effects, gitlab.Effects{}) || len(marker.Keys(body)) > 0 {
 			t.Fatalf("%s: %q acts: %+v", place.name, body, effects)
 		}
 		page, plain := render(body), render(place.before+"x"+place.after)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
@@ -28,6 +29,8 @@ type Conversation struct {
 	account      string
 	turns        int
 	clock        *frame.Clock
+	// unanswered is how long the call took that the model never answered.
+	unanswered time.Duration
 }
 
 // limitReached ends the loop without failing it.
@@ -87,10 +90,13 @@ func (c *Conversation) workInTime(outer context.Context, text string) error {
 		})
 	}
 	err := c.work(ctx, text)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
+	if err == nil || ctx.Err() == nil {
+		return err
 	}
-	return err
+	if timeout := c.fixer.settings.Timeout; outer.Err() == nil && frame.Stalled(c.turns, c.unanswered, timeout) {
+		return (*limitReached)(new(frame.StallReason(timeout)))
+	}
+	return context.Cause(ctx)
 }
 
 func (c *Conversation) work(ctx context.Context, text string) error {
@@ -117,8 +123,10 @@ func (c *Conversation) work(ctx context.Context, text string) error {
 
 // turn has the model speak once, and returns its calls.
 func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
+	asked := time.Now()
 	reply, err := c.fixer.model.Respond(ctx, c.request)
 	if err != nil {
+		c.unanswered = time.Since(asked)
 		return nil, err
 	}
 	reply.Record(ctx)

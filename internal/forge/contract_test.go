@@ -18,6 +18,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/gitlab"
 	"autofixd/internal/forge/local"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	standin "autofixd/internal/standin/gitlab"
@@ -185,7 +186,7 @@ func openIssue(t *testing.T, f forge.Forge, token job.Key) forge.Issue {
 func openRequest(t *testing.T, f forge.Forge, branch string, draft bool) forge.MergeRequest {
 	t.Helper()
 	request, err := f.OpenMergeRequest(t.Context(), forge.NewMergeRequest{
-		Title: "Mend", Body: "Mended.\n\n" + job.Key("k").Marker(), Branch: branch, Base: "main", Draft: draft,
+		Title: "Mend", Body: "Mended.\n\n" + marker.Lines(job.Key("k")), Branch: branch, Base: "main", Draft: draft,
 	})
 	must(t, err)
 	return request
@@ -200,7 +201,7 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 		}
 		const title = `key: "value" # é --- null`
 		issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: "b", Title: title,
-			Body: "---\nstate: closed\n---\n\n" + job.Key("a").Marker() + "\n" + job.Key("b").Marker()})
+			Body: "---\nstate: closed\n---\n\n" + marker.Lines(job.Key("a")) + "\n" + marker.Lines(job.Key("b"))})
 		must(t, err)
 		created, first := func(time.Time) time.Time { return noon() }, 1
 		if b.sharesNumbers {
@@ -295,7 +296,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 				t.Errorf("step %d: labels %q", i, got)
 			}
 		}
-		want := []string{"Still broken.\n\n" + stillBroken.Token.Marker(), "It works.\n\n" + itWorks.Token.Marker()}
+		want := []string{"Still broken.\n\n" + marker.Lines(stillBroken.Token), "It works.\n\n" + marker.Lines(itWorks.Token)}
 		if got := b.notes(1); !slices.Equal(got, want) {
 			t.Errorf("notes: %q", got)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -71,7 +72,7 @@ type Comment struct {
 
 // Withdrawn reports whether autofixd itself closed the merge request, which is no decline.
 func (m MergeRequest) Withdrawn() bool {
-	return m.State == Closed && slices.Contains(m.Keys, job.WithdrawnKey)
+	return m.State == Closed && slices.Contains(m.Keys, marker.Withdrawn)
 }
 
 // Said lists the markers in our own comments.
@@ -79,7 +80,7 @@ func (s Standing) Said() []job.Key {
 	var keys []job.Key
 	for _, comment := range s.Comments {
 		if comment.Ours {
-			keys = append(keys, Keys(comment.Body)...)
+			keys = append(keys, marker.Keys(comment.Body)...)
 		}
 	}
 	return keys
@@ -134,5 +135,5 @@ func (d *dryFollower) Close(ctx context.Context, number int, body string) error 
 
 func (d *dryFollower) edit(ctx context.Context, number int, what, body string) error {
 	d.edits++
-	return d.drafts.Note(ctx, NewNote{MergeRequest: number, Token: job.Key("edit/" + strconv.Itoa(d.edits)), Body: what + ", with this description:\n\n" + body})
+	return d.drafts.Note(ctx, NewNote{MergeRequest: number, Token: marker.Edit.Key(strconv.Itoa(d.edits)), Body: what + ", with this description:\n\n" + body})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
 )
@@ -36,8 +37,8 @@ func failedNames(pipeline forge.Pipeline) (names []string) {
 func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
 	onEachReviewBench(t, func(t *testing.T, b reviewBench) {
 		b.makePublic()
-		b.say(github.Stranger, "Done.\n\n"+job.Key("general").Marker())
-		b.sayOnLine(github.Stranger, "Done.\n\n"+job.Key("line").Marker())
+		b.say(github.Stranger, "Done.\n\n"+marker.Lines(job.Key("general")))
+		b.sayOnLine(github.Stranger, "Done.\n\n"+marker.Lines(job.Key("line")))
 		b.say(github.Colleague, "Why?")
 		b.sayOnLine(github.Colleague, "Rename this.")
 		before := b.standing()
@@ -76,7 +77,7 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 		b.relabel(1, "urgent")
 		f := b.follower()
 		for i, draft := range []bool{true, true, false, false} {
-			body := fmt.Sprint("Version ", i, ".\n\n", job.Key("k").Marker())
+			body := fmt.Sprint("Version ", i, ".\n\n", marker.Lines(job.Key("k")))
 			must(t, f.Amend(t.Context(), 1, body, draft))
 			title := "Mend"
 			got := b.standing()
@@ -89,7 +90,7 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 			}
 		}
 		for range 2 {
-			must(t, f.Close(t.Context(), 1, job.WithdrawnKey.Marker()))
+			must(t, f.Close(t.Context(), 1, marker.Lines(marker.Withdrawn)))
 		}
 		if got := survey(t, b.connect()).MergeRequests[0]; !got.Withdrawn() || got.Title != "Mend" || b.tip(followed) == "" {
 			t.Errorf("%+v", got)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -135,7 +136,7 @@ func (n NewNote) Marked(public bool) (string, error) {
 	if public {
 		n.Body, _, _ = strings.Cut(n.Body, "\n\n")
 	}
-	return Marked(n.Body, n.Token)
+	return marker.Add(n.Body, n.Token)
 }
 
 // WarnOfReviewer reports a review that could not be asked for. That never costs the merge request.

@@ -12,6 +12,7 @@ import (
 
 	"autofixd/internal/escape"
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
 )
@@ -149,7 +150,7 @@ func TestAPullRequestThatAnOutageLeftBareIsFinishedByTheRepeat(t *testing.T) {
 			next.ServeHTTP(w, r)
 		}
 	})
-	_, err := h.connect().OpenMergeRequest(t.Context(), forge.NewMergeRequest{Title: "Mend", Body: job.Key("k").Marker(), Branch: "autofix/A", Base: "main"})
+	_, err := h.connect().OpenMergeRequest(t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: "autofix/A", Base: "main"})
 	h.wantProblem(err, job.Passing, "ask for a review")
 	h.front.Store(nil)
 	if request := openRequest(t, h.connect(), "autofix/A", false); request.Number != 1 || len(h.see("pulls", 1).Reviewers) != 1 || !sameItems(h.labels(1), forge.Label) {
@@ -198,7 +199,7 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 		h.relabel(2)
 		former := survey(t, h.connect()).Author
 		// An issue template gives a stranger's issue any label.
-		h.do(h.Stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title":"Mine","body":%q}`, job.Key("pasted").Marker()))
+		h.do(h.Stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title":"Mine","body":%q}`, marker.Lines(job.Key("pasted"))))
 		h.relabel(3, forge.Label)
 
 		h.actAs(h.Colleague)
@@ -215,7 +216,7 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 func TestAStrangersPullRequestFromOurBranchCountsOnlyWhileItIsInTheWay(t *testing.T) {
 	h := onGitHub(t)
 	h.bench().makePublic()
-	h.do(h.Stranger, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"Mine","body":%q,"head":"autofix/A","base":"main"}`, job.Key("pasted").Marker()))
+	h.do(h.Stranger, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"Mine","body":%q,"head":"autofix/A","base":"main"}`, marker.Lines(job.Key("pasted"))))
 	h.relabel(1, forge.Label)
 	if inTheWay := openRequest(t, h.connect(), "autofix/A", false); inTheWay.Number != 1 || inTheWay.Keys != nil || len(survey(t, h.connect()).MergeRequests) > 0 {
 		t.Errorf("%+v", inTheWay)
@@ -229,7 +230,7 @@ func TestAStrangersPullRequestFromOurBranchCountsOnlyWhileItIsInTheWay(t *testin
 func TestWhereGitHubHasNoDraftsTheTitleSaysIt(t *testing.T) {
 	h := onGitHub(t)
 	h.standin.Set(github.Options{NoDrafts: true})
-	h.do(h.Colleague, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"A fork's","body":%q,"head":"colleague:autofix/A","base":"main"}`, job.Key("k").Marker()))
+	h.do(h.Colleague, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"A fork's","body":%q,"head":"colleague:autofix/A","base":"main"}`, marker.Lines(job.Key("k"))))
 	h.relabel(1, forge.Label)
 	if request := openRequest(t, h.connect(), "autofix/A", true); !request.Draft || request.Title != "Draft: Mend" || len(survey(t, h.connect()).MergeRequests) != 1 {
 		t.Errorf("%+v", request)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	standin "autofixd/internal/standin/gitlab"
 )
@@ -23,7 +24,7 @@ func TestReviewersAndLabelsAreSetAndAnUnknownReviewerIsAWarning(t *testing.T) {
 	onEachRemoteForge(t, func(t *testing.T, b bench) {
 		b.settings.Reviewers, b.settings.Labels = []string{"nobody-here", "stranger", "colleague"}, []string{"bug", "team/é #1"}
 		ctx, heard := hearing(t)
-		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: job.Key("k").Marker(), Branch: "autofix/A", Base: "main"})
+		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: "autofix/A", Base: "main"})
 		must(t, err)
 		issue := openIssue(t, b.connect(), "a")
 		if found := survey(t, b.connect()).MergeRequests[0]; fmt.Sprint(request.Reviewers, found.Reviewers) != "[colleague] [colleague]" {
@@ -46,7 +47,7 @@ func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T)
 		before := survey(t, b.connect())
 		b.makePublic()
 		issue := openIssue(t, b.connect(), "a")
-		b.paste(issue.Number, job.Key("pasted").Marker())
+		b.paste(issue.Number, marker.Lines(job.Key("pasted")))
 
 		if record := survey(t, b.connect()); before.Public || !record.Public || len(record.Issues) != 1 {
 			t.Errorf("%+v, then %+v", before, record)
@@ -56,7 +57,7 @@ func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T)
 			t.Errorf("got %+v and %d comments", ours, b.comments(issue.Number))
 		}
 		must(t, b.connect().Note(t.Context(), forge.NewNote{MergeRequest: request.Number, Token: "n", Body: "It works.\n\nMy card failed."}))
-		if notes := b.notes(request.Number); !slices.Equal(notes, []string{"It works.\n\n" + job.Key("n").Marker()}) {
+		if notes := b.notes(request.Number); !slices.Equal(notes, []string{"It works.\n\n" + marker.Lines(job.Key("n"))}) {
 			t.Errorf("notes: %q", notes)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -15,7 +16,7 @@ func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
 		must(t, f.Comment(t.Context(), number, "first", "One."))
 		if b.paste != nil {
 			b.makePublic()
-			b.paste(number, job.Key("forged").Marker())
+			b.paste(number, marker.Lines(job.Key("forged")))
 		}
 		must(t, f.Comment(t.Context(), number, "second", "Two."))
 		b.closeIssue(number)

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"strings"
 	"time"
+
+	"autofixd/internal/forge/marker"
 )
 
 // BugReport is a person's account of a bug, and how far it has come.
@@ -55,18 +57,8 @@ type Trial struct {
 	Noted   int `json:"noted,omitzero"`
 }
 
-const reportKeyPrefix = "report/"
-
 // Key is what the issue and merge request for the report's own words are found by.
-func (r BugReport) Key() Key { return Key(reportKeyPrefix + r.ID) }
-
-// Report returns the id of the bug report that the key belongs to, or "".
-func (k Key) Report() string {
-	if id, ok := strings.CutPrefix(string(k), reportKeyPrefix); ok {
-		return id
-	}
-	return ""
-}
+func (r BugReport) Key() Key { return marker.Report.Key(r.ID) }
 
 // Concerns reports whether a fix with that key is one for the report.
 func (r BugReport) Concerns(key Key) bool { return key == r.Key() || key == r.Match || key == r.Cause }

@@ -3,6 +3,8 @@ package job
 import (
 	"slices"
 	"time"
+
+	"autofixd/internal/forge/marker"
 )
 
 // Case is one error on its way from triage to the forge. It is saved before
@@ -31,8 +33,10 @@ type Case struct {
 	// Carried is what earlier tries on the error spent, which counts against its cap.
 	Carried Money     `json:"carried_ticks,omitzero"`
 	Opened  time.Time `json:"opened"`
-	// Setbacks are the times at which the case failed through no fault of the settings.
+	// Setbacks are the times at which the case failed through its error's own fault.
 	Setbacks []time.Time `json:"setbacks,omitzero"`
+	// Interrupted means that it was abandoned through no fault of its error, so its cost is not carried on.
+	Interrupted bool `json:"interrupted,omitzero"`
 	// ToldIn is the run whose summary is to say that the case was published.
 	ToldIn int64 `json:"told_in,omitzero"`
 	// Commit is set once the change is committed, and StagingURL if it went to staging.
@@ -67,7 +71,7 @@ func (c *Case) Covers(key Key) bool {
 }
 
 // Token is the key that only this case's issue carries.
-func (c *Case) Token() Key { return Key("case/" + c.ID) }
+func (c *Case) Token() Key { return marker.Case.Key(c.ID) }
 
 // Keys are what the case's issue and merge request are found by.
 func (c *Case) Keys() []Key {

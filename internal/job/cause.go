@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+
+	"autofixd/internal/forge/marker"
 )
 
 // Cause is a key that errors of the same type at the same mapped frame share.
@@ -15,7 +17,7 @@ func (t Task) Cause() Key {
 	}
 	site := t.Sites[0]
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", latest.Exceptions[0].kind(), site.Path, site.Function, site.Line))
-	return Key(fmt.Sprintf("cause/%x", sum[:8]))
+	return marker.Cause.Key(fmt.Sprintf("%x", sum[:8]))
 }
 
 // Go's plain errors have no type of their own, and their stack is that of the

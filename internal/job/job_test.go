@@ -87,10 +87,6 @@ func TestLevelsRank(t *testing.T) {
 }
 
 // Forges hold markers for years: another spelling would open everything again.
-func TestMarkerNeverChanges(t *testing.T) {
-	equal(t, job.Key("sentry.io/acme/42").Marker(), "<!-- autofixd:sentry.io/acme/42 -->")
-}
-
 func TestOutput(t *testing.T) {
 	equal(t, []bool{job.Output{}.OK(), job.Output{ExitCode: 1}.OK(), job.Output{TimedOut: true}.OK()}, []bool{true, false, false})
 	equal(t, job.Output{Stdout: "  out\n\n", Stderr: "err\n"}.Text(), "  out\nerr")

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -48,6 +49,17 @@ func KindOf(err error) ProblemKind {
 	}
 	return Lasting
 }
+
+// CauseOf prefers the reason why ctx ended to whatever its ending broke.
+func CauseOf(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// ErrBaseGone is in the chain of a failure when the base no longer has the commit that a fix was made on.
+var ErrBaseGone = errors.New("the base has been rewritten or deleted")
 
 // NoSuchProject is the problem of a name that is not among the known ones.
 func NoSuchProject(name string, known []string) error {

@@ -11,6 +11,8 @@ type Reason struct {
 	Detail string `json:"detail,omitempty"`
 	// Repairable means that the fixer could remove the reason by changing its diff.
 	Repairable bool `json:"-"`
+	// Transient means that an outage, a stalled model or the day's budget is behind it.
+	Transient bool `json:"-"`
 }
 
 // ReasonCode is public: scripts read it from `run --json`.

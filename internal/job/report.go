@@ -107,12 +107,21 @@ type StagedFix struct {
 	Keys         []Key
 }
 
-// HasNews reports whether a run did or found anything. A failure that the next
-// run will meet again is no news.
+// HasNews reports whether a run did or found anything. What the next run will meet again is no news.
 func (r Report) HasNews() bool {
 	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
 		return len(project.Aftermath) > 0 ||
 			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
-			slices.ContainsFunc(project.Results, func(result Result) bool { return result.Failure == nil || result.Stage == StageAbandoned })
+			slices.ContainsFunc(project.Results, func(result Result) bool { return !result.Stage.Resumable() })
 	})
+}
+
+// Idle reports whether the run was a follow-up that had nothing to do.
+func (r Report) Idle() bool { return r.FollowUp && !r.DryRun && !r.HasNews() && r.Cost == 0 }
+
+// OwesALook reports whether an error of the window was held back, or waits for another try.
+func (p ProjectReport) OwesALook() bool {
+	waits := slices.ContainsFunc(p.Results, func(result Result) bool { return result.Interrupted })
+	failed := len(Report{Projects: []ProjectReport{p}}.Failures()) > 0
+	return p.Held != nil && p.Held.Code != "" || p.Paused > 0 || waits || failed
 }

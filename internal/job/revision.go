@@ -2,7 +2,8 @@ package job
 
 import (
 	"slices"
-	"strings"
+
+	"autofixd/internal/forge/marker"
 )
 
 // Revision is what a task adds when it goes on from an open merge request.
@@ -24,7 +25,7 @@ type Revision struct {
 
 // Redoes reports whether the change is made anew on a base that it conflicted with.
 func (r *Revision) Redoes() bool {
-	return slices.ContainsFunc(r.Feedback, func(feedback Feedback) bool { return feedback.Kind == FeedbackConflict })
+	return slices.ContainsFunc(r.Feedback, func(feedback Feedback) bool { return feedback.Kind == marker.Conflict })
 }
 
 // Leaves reports whether a change leaves the branch as it is. r may be nil.
@@ -42,7 +43,8 @@ func (r *Revision) NotRedone(change Change) []string {
 
 // Feedback is one thing that a revision must answer. Its texts are redacted.
 type Feedback struct {
-	Kind FeedbackKind `json:"kind"`
+	// Kind is marker.Comment, marker.Pipeline or marker.Conflict.
+	Kind marker.Kind `json:"kind"`
 	// Token marks the answer, so that the forge itself knows what has had one.
 	Token  Key    `json:"token"`
 	Thread string `json:"thread,omitzero"`
@@ -56,55 +58,12 @@ type Feedback struct {
 	Internal bool `json:"internal,omitzero"`
 }
 
-// FeedbackKind is where feedback comes from.
-type FeedbackKind string
-
-// The kinds of feedback.
-const (
-	FeedbackComment  FeedbackKind = "comment"
-	FeedbackPipeline FeedbackKind = "pipeline"
-	FeedbackConflict FeedbackKind = "conflict"
-)
-
-// Token marks the answer to one comment, or to the pipeline or conflict of one commit.
-func (k FeedbackKind) Token(id string) Key { return Key(string(k) + "/" + id) }
-
-// Markers that autofixd leaves on a merge request that it has revised or closed.
-const (
-	// WithdrawnKey tells a merge request that autofixd closed from one that a person declined.
-	WithdrawnKey Key = "withdrawn"
-	// ReopenedKey replaces it once a person has opened the merge request again.
-	ReopenedKey Key = "reopened"
-	// RevisionKeyPrefix and a commit mark the replies that tell of it.
-	RevisionKeyPrefix = "revision/"
-)
-
-const (
-	baseTrailer   = "Autofixd-Base: "
-	answerTrailer = "Autofixd-Answers: "
-)
-
-// RevisionTrailers end the message of a revision's commit. They name the commit
-// that the whole change was checked against, and what the revision answers.
-func (t Task) RevisionTrailers() string {
-	lines := baseTrailer + t.Base.Commit + "\n"
-	for _, feedback := range t.Revision.Feedback {
-		lines += answerTrailer + string(feedback.Token) + "\n"
+// Tokens returns the key that marks the answer to each point of feedback.
+func Tokens(feedback []Feedback) (keys []Key) {
+	for _, point := range feedback {
+		keys = append(keys, point.Token)
 	}
-	return lines
-}
-
-// ReadRevision reads those trailers. base is empty for any other commit. The
-// subject does not count, since a model may have written it.
-func ReadRevision(message string) (base string, answers []Key) {
-	for _, line := range strings.Split(message, "\n")[1:] {
-		if commit, ok := strings.CutPrefix(line, baseTrailer); ok {
-			base = commit
-		} else if token, ok := strings.CutPrefix(line, answerTrailer); ok {
-			answers = append(answers, Key(token))
-		}
-	}
-	return base, answers
+	return keys
 }
 
 // Revised is what a run did about one open merge request.

@@ -28,3 +28,6 @@ type Base struct {
 	Branch string `json:"branch"`
 	Commit string `json:"commit"`
 }
+
+// Author is whose name the commits carry.
+type Author struct{ Name, Email string }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -57,7 +58,7 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 		}
 		complaint := clip.Line(wrong.Error(), complaintLimit)
 		if try == askTries {
-			return &job.Problem{Kind: job.Passing, Err: wrong,
+			return &job.Problem{Kind: job.Passing, Err: errors.Join(errInvalidAnswer, wrong),
 				Cause:  fmt.Sprintf("%s twice gave no valid %s answer (%s)", c.model.Name, question.Name, c.quote(complaint)),
 				Remedy: "If this lasts, use a model that supports structured output."}
 		}
@@ -121,4 +122,15 @@ func NewQuestion(set *prompts.Set, name string, input any) (Question, error) {
 	}
 	text, err := set.Render(name+"-input", input)
 	return Question{Name: name, Instructions: instructions, Input: text, Schema: set.Schema(name)}, err
+}
+
+var errInvalidAnswer = errors.New("no valid answer")
+
+// Unavailable reports whether a call failed for an outage, the account or the day's budget,
+// and so says nothing of what was asked.
+func Unavailable(err error) bool {
+	if over, ok := errors.AsType[*OverBudget](err); ok {
+		return over.Setting == DayLimit
+	}
+	return job.KindOf(err) != job.Lasting && !errors.Is(err, errInvalidAnswer)
 }

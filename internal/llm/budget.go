@@ -70,6 +70,15 @@ func CheckBudget(ctx context.Context) error {
 	return nil
 }
 
+// OverForToday returns nil unless the day's cap has been reached. A budget that
+// cannot be read stops the model call itself.
+func OverForToday(ctx context.Context) *OverBudget {
+	if over, ok := errors.AsType[*OverBudget](CheckBudget(ctx)); ok && over.Setting == DayLimit {
+		return over
+	}
+	return nil
+}
+
 func (b Budget) capped() bool { return b.Cap > 0 }
 
 // charge adds usage to every ledger, even after one of them has failed.

@@ -11,19 +11,19 @@ import (
 )
 
 // find asks each project for an error that a person named.
-func (r *run) find(ctx context.Context, ref sentry.Ref) (Project, job.Error, error) {
+func (n *Night) find(ctx context.Context, projects []Project, ref sentry.Ref) (Project, job.Error, error) {
 	job.Recordf(ctx, job.EventStep, "Looking up %s in Sentry", ref)
 	// A project that could not be asked explains more than one that said no.
 	var unasked, elsewhere, missing error
-	for _, project := range r.projects() {
+	for _, project := range projects {
 		if project.Unusable != nil {
 			unasked = cmp.Or(unasked, project.Unusable)
 			continue
 		}
-		found, err := project.Sentry.Error(ctx, ref)
+		found, err := n.intakeOf(project, nil).Find(ctx, ref)
 		switch {
 		case err == nil:
-			return project, r.Scrubber.Error(found), nil
+			return project, found, nil
 		case errors.Is(err, sentry.ErrOtherProject):
 			elsewhere = err
 		case errors.Is(err, sentry.ErrNotFound):
@@ -32,36 +32,37 @@ func (r *run) find(ctx context.Context, ref sentry.Ref) (Project, job.Error, err
 			unasked = cmp.Or(unasked, err)
 		}
 	}
-	return Project{}, job.Error{}, causeOf(ctx, cmp.Or(unasked, missing, elsewhere))
+	return Project{}, job.Error{}, job.CauseOf(ctx, cmp.Or(unasked, missing, elsewhere))
 }
 
 // named works on one error. Triage still judges it and writes its issue.
 func (v *visit) named(ctx context.Context, named job.Error) error {
-	for _, c := range v.history.resumable() {
+	for _, c := range v.steps.ledger.Unfinished() {
 		if c.Covers(named.Key) {
 			return v.work(ctx, c)
 		}
 	}
-	v.confirmListed(ctx, named)
-	task := job.Task{Name: named.ShortID, Error: named}
-	if earlier, handled := v.history.handled(named.Key); handled && !v.request.Force {
-		v.addSkipped(task, earlier)
+	v.steps.confirm.Listed(ctx, named)
+	force := v.run.request.Force
+	if earlier := v.steps.ledger.Handled(named.Key); earlier != nil && !force {
+		v.addSkipped(job.Task{Name: named.ShortID, Error: named}, *earlier)
 		return nil
 	}
-	if err := v.fetchBase(ctx); err != nil {
+	base, err := v.fetchBase(ctx)
+	if err != nil {
 		return err
 	}
-	task, err := v.task(ctx, named)
+	task, err := v.task(ctx, named, base)
 	if err != nil {
-		v.addFailure(ctx, &job.Case{Project: v.project.Name, Task: task}, err)
+		v.addFailure(ctx, &job.Case{Project: v.name, Task: task}, err)
 		return nil
 	}
-	if !v.request.Force {
-		settled, err := v.settle(ctx, task)
-		if settled != nil && !v.workedOn(named.Key) {
-			v.addSkipped(task, *settled)
+	if !force {
+		earlier, err := v.earlierWork(ctx, task)
+		if earlier != nil && !v.workedOn(named.Key) {
+			v.addSkipped(task, *earlier)
 		}
-		if settled != nil || err != nil {
+		if earlier != nil || err != nil {
 			return err
 		}
 	}
@@ -70,17 +71,4 @@ func (v *visit) named(ctx context.Context, named job.Error) error {
 		v.skipHeld(task)
 	}
 	return err
-}
-
-// skipHeld gives the limit that held the visit back as the reason for its one task.
-func (v *visit) skipHeld(task job.Task) {
-	v.addSkipped(task, earlierWork{reason: *v.summary.Held})
-	v.summary.Held = nil
-}
-
-func (v *visit) addSkipped(task job.Task, earlier earlierWork) {
-	v.summary.Results = append(v.summary.Results, job.Result{Case: job.Case{
-		Project: v.project.Name, Task: task, IssueURL: earlier.issueURL, MergeRequestURL: earlier.mergeRequestURL,
-		Verdict: job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{earlier.reason}},
-	}})
 }

@@ -1,18 +1,14 @@
-// Package night is the order of a run, its limits and its recovery. Every front
-// end comes through Night.Run, and so meets the same lock and the same guards.
+// Package night is the order of a night. Every front end comes through Night.Run,
+// and so meets the same lock and the same guards. Start reading at order.go.
 package night
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/llm"
-	"autofixd/internal/redact"
+	"autofixd/internal/run"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/summarize"
@@ -20,21 +16,12 @@ import (
 
 // Night runs projects against one data folder.
 type Night struct {
-	Store    *state.Store
+	Runner   run.Runner
 	Projects []Project
-	Scrubber *redact.Scrubber
-	Now      func() time.Time
-	// Location is where a day, and so its budget, begins.
-	Location  *time.Location
-	USDPerDay job.Money
-	Timeout   time.Duration
 	// Concurrency is how many projects are worked on at once.
 	Concurrency int
-	KeepRuns    time.Duration
 	// PruneWork deletes the workspaces that no project needs any more.
 	PruneWork func() error
-	// Watch is shown each event as it was recorded, one at a time.
-	Watch job.Recorder
 	// Announce is given the report of each run that is not dry, before the run counts as ended.
 	Announce func(ctx context.Context, request Request, report job.Report) error
 	// Panicked is told of a panic, on the goroutine that had it.
@@ -67,106 +54,50 @@ type Request struct {
 // Run does one run. An error means that it could not start; whatever goes wrong
 // later is in the report.
 func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
-	lock := n.Store.TryLock
-	if request.Wait {
-		lock = n.Store.Lock
-	}
-	unlock, err := lock(ctx)
-	if err != nil {
-		return job.Report{}, err
-	}
-	defer unlock()
+	return n.Runner.Run(ctx, run.Work{
+		StartedBy: request.StartedBy, DryRun: request.DryRun, Wait: request.Wait,
+		Prune: n.PruneWork, Summarize: summarize.Morning,
+		Started: func(_ context.Context, record state.Run) {
+			if request.Started != nil {
+				request.Started(record.ID)
+			}
+		},
+		Do: func(ctx context.Context, record state.Run, report *job.Report) {
+			report.BugReport, report.FollowUp = request.BugReport, request.FollowUpOnly
+			report.Projects, report.Failure = n.visitProjects(ctx, request, record)
+		},
+		Announce: func(ctx context.Context, report job.Report) {
+			if request.DryRun {
+				return
+			}
+			if err := n.Announce(ctx, request, report); err != nil {
+				job.Recordf(ctx, job.EventWarning, "the summary will not reach chat: %v", err)
+			}
+		},
+	})
+}
 
-	// Pruning comes first because it may be what makes room on a full disk.
-	pruneErr := cmp.Or(n.PruneWork(), n.Store.Prune(ctx, n.Now().Add(-n.KeepRuns)))
-	record, err := n.Store.StartRun(ctx, request.StartedBy, request.DryRun)
-	if err != nil {
-		return job.Report{}, err
-	}
-	transcript, err := n.Store.OpenTranscript(record, n.Scrubber)
-	if err != nil {
-		return job.Report{}, err
-	}
-	run := &run{Night: n, request: request, record: record, turns: newTurns(n.Concurrency), claims: map[causeIn]string{}}
-	run.report = job.Report{Run: record.ID, DryRun: request.DryRun, Started: record.Started.In(n.Location), BugReport: request.BugReport, FollowUp: request.FollowUpOnly}
-	if request.Started != nil {
-		request.Started(record.ID)
-	}
-	recorded, release := transcript.Attach(ctx, n.Watch)
-	defer release()
+func (n *Night) visitProjects(ctx context.Context, request Request, record state.Run) ([]job.ProjectReport, error) {
 	if request.DryRun {
-		job.Recordf(recorded, job.EventStep, "Dry run: what the steps below push or open is only written to %s", record.Dir)
+		job.Recordf(ctx, job.EventStep, "Dry run: what the steps below push or open is only written to %s", record.Dir)
 	}
-	if pruneErr != nil {
-		job.Recordf(recorded, job.EventWarning, "cannot delete old runs and workspaces: %v", pruneErr)
-	}
-	run.visitProjects(recorded)
-	run.end(recorded, transcript)
-	return run.report, nil
-}
-
-// run is one run under way.
-type run struct {
-	*Night
-	request Request
-	record  state.Run
-	turns   *turns
-	// shared guards claims and report.Cost, which all projects write.
-	shared sync.Mutex
-	claims map[causeIn]string
-	report job.Report
-}
-
-func (r *run) visitProjects(ctx context.Context) {
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, &job.Problem{Kind: job.Passing, Err: context.DeadlineExceeded,
-		Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
-		Remedy: "The next run takes up what is left; raise the limit if this happens often."})
-	defer cancel()
-	ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: r.USDPerDay, Ledger: dayLedger{r}})
-
-	if r.request.Issue != nil {
-		project, named, err := r.find(ctx, *r.request.Issue)
-		if r.report.Failure = err; err == nil {
-			r.request.Project = project.Name
-			r.visitAll(ctx, func(ctx context.Context, v *visit) error { return v.named(ctx, named) })
-		}
-		return
-	}
-	r.visitAll(ctx, func(ctx context.Context, v *visit) error {
-		if report := r.request.BugReport; report != nil {
-			return v.reported(ctx, *report)
-		}
-		return v.nightly(ctx)
+	projects := slices.DeleteFunc(slices.Clone(n.Projects), func(project Project) bool {
+		return request.Project != "" && project.Name != request.Project
 	})
-}
-
-func (r *run) projects() []Project {
-	return slices.DeleteFunc(slices.Clone(r.Projects), func(project Project) bool {
-		return r.request.Project != "" && project.Name != r.request.Project
-	})
-}
-
-// end writes the summary, again if it must say that it could not be saved.
-func (r *run) end(ctx context.Context, transcript *state.Transcript) {
-	status := state.Finished
-	if ctx.Err() != nil {
-		status = state.Interrupted
-	} else if len(r.report.Failures()) > 0 {
-		status = state.Failed
-	}
-	if !r.request.DryRun {
-		if err := r.Announce(ctx, r.request, r.report); err != nil {
-			job.Recordf(ctx, job.EventWarning, "the summary will not reach chat: %v", err)
+	work := (*visit).nightly
+	switch {
+	case request.Issue != nil:
+		project, named, err := n.find(ctx, projects, *request.Issue)
+		if err != nil {
+			return nil, err
 		}
+		projects = []Project{project}
+		work = func(v *visit, ctx context.Context) error { return v.named(ctx, named) }
+	case request.BugReport != nil:
+		work = func(v *visit, ctx context.Context) error { return v.reported(ctx, *request.BugReport) }
 	}
-	r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
-	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: r.report.Summary})
-	err := cmp.Or(transcript.Close(), r.Store.SaveResults(ctx, r.report, r.Scrubber.Hide), r.Store.EndRun(ctx, r.record, status, r.report.Summary))
-	if err == nil && r.request.FollowUpOnly && !r.request.DryRun && !r.report.HasNews() && r.report.Cost == 0 {
-		err = r.Store.MarkIdle(ctx, r.record.ID)
-	}
-	if err != nil && status == state.Finished {
-		r.report.Failure = err
-		r.report.Summary = r.Scrubber.Hide(summarize.Morning(r.report))
-	}
+	shared := &shared{request: request, record: record, turns: newTurns(n.Concurrency)}
+	return shared.turns.visitAll(n.lanes(ctx, projects), len(projects), func(i int) job.ProjectReport {
+		return n.visit(ctx, projects[i], shared, work)
+	}), nil
 }

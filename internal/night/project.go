@@ -7,6 +7,9 @@ import (
 	"autofixd/internal/attempt"
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/night/confirm"
+	"autofixd/internal/night/intake"
+	"autofixd/internal/night/publish"
 	"autofixd/internal/sentry"
 	"autofixd/internal/summarize"
 	"autofixd/internal/triage"
@@ -25,12 +28,12 @@ type Project struct {
 	// ConfirmAfter is how long a fixed error must stay away to count as gone.
 	ConfirmAfter time.Duration
 
-	Sentry  *sentry.Client
+	Tracker Tracker
 	Mapping sentry.Mapping
-	// NoteInSentry links each merge request from its errors.
-	NoteInSentry bool
-	Signals      triage.Signals
-	Triage       triage.Triage
+	// LinkFromTracker links each merge request from its errors.
+	LinkFromTracker bool
+	Signals         triage.Signals
+	Triage          triage.Triage
 
 	// OpenMirror is called under the lock, since the work folder may be deleted between runs.
 	OpenMirror func() (*vcs.Mirror, error)
@@ -42,11 +45,18 @@ type Project struct {
 	// Model names the model that fixes.
 	Model string
 
-	Describer               summarize.Describer
-	Writer                  summarize.Writer
-	Forge                   forge.Forge
-	AuthorName, AuthorEmail string
-	Staging                 Staging
+	Describer summarize.Describer
+	Writer    summarize.Writer
+	Forge     forge.Forge
+	Author    job.Author
+	Staging   Staging
+}
+
+// Tracker is all that the steps ask of the place where errors come from.
+type Tracker interface {
+	intake.Tracker
+	confirm.Tracker
+	publish.Tracker
 }
 
 // Staging is the branch for the open Ready fixes, if there is one, and where it is served.

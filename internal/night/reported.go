@@ -10,10 +10,10 @@ import (
 const reportTitleWidth = 80
 
 // reported works on a person's bug report. Its words alone start a fix only once
-// a maintainer has approved it; until then they can only point to a Sentry error.
+// a maintainer has approved it; until then they can only point to a tracked error.
 func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 	approved := report.Stage == job.ReportApproved
-	for _, c := range v.history.resumable() {
+	for _, c := range v.steps.ledger.Unfinished() {
 		if !c.Covers(report.Key()) {
 			continue
 		}
@@ -22,19 +22,19 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 			return err
 		}
 	}
-	c := v.newCase()
+	c := v.steps.ledger.NewCase()
 	c.Task = job.Task{Name: report.Name(), Error: report.AsError()}
 	c.Judgment = job.Judgment{Fixable: true, IssueTitle: clip.Line(c.Task.Error.Title, reportTitleWidth)}
-	earlier, handled := v.history.handled(report.Key())
-	_, proposed := v.history.mergeRequests[report.Key()]
+	earlier := v.steps.ledger.Handled(report.Key())
+	_, proposed := v.steps.ledger.MergeRequest(report.Key())
 	switch {
-	case proposed, handled && !approved:
-		v.addSkipped(c.Task, earlier)
+	case earlier != nil && (proposed || !approved):
+		v.addSkipped(c.Task, *earlier)
 		return nil
 	case approved:
 		return v.fixFromWords(ctx, c)
 	}
-	matched, err := v.match(v.withCaseBudget(ctx, c), report)
+	matched, err := v.match(v.steps.ledger.WithBudget(ctx, c), report)
 	if matched != nil {
 		v.summary.Matched = matched.Key
 		return v.named(ctx, *matched)
@@ -48,9 +48,8 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 		job.Recordf(ctx, job.EventWarning, "cannot match the report: %v", err)
 		why = "It could not be compared with Sentry's errors"
 	}
-	c.Stage = job.StageJudged
 	c.Verdict.Add(job.Reason{Code: job.NeedsMaintainer, Text: why + ", so a fix starts only when a maintainer asks for one."})
-	if err := v.out.saveCase(ctx, c, nil); err != nil {
+	if err := v.steps.ledger.Judged(ctx, c); err != nil {
 		return err
 	}
 	return v.work(ctx, c)
@@ -58,11 +57,15 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 
 func (v *visit) match(ctx context.Context, report job.BugReport) (*job.Error, error) {
 	job.Recordf(ctx, job.EventStep, "Matching %s against Sentry's errors", report.Name())
-	current, err := Current(ctx, v.Store, v.Scrubber, v.project.Sentry, v.project.Name, v.Now())
+	window, err := v.steps.ledger.Window(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return v.project.Triage.Match(ctx, report.Text, current)
+	current, err := v.steps.intake.List(ctx, window)
+	if err != nil {
+		return nil, err
+	}
+	return v.steps.triage.Match(ctx, report.Text, current.Errors)
 }
 
 func (v *visit) fixFromWords(ctx context.Context, c *job.Case) error {
@@ -70,9 +73,10 @@ func (v *visit) fixFromWords(ctx context.Context, c *job.Case) error {
 		v.skipHeld(c.Task)
 		return nil
 	}
-	if err := v.fetchBase(ctx); err != nil {
+	base, err := v.fetchBase(ctx)
+	if err != nil {
 		return err
 	}
-	c.Task.Base, c.Task.Parent = v.base, v.base.Commit
+	c.Task.Base, c.Task.Parent = base, base.Commit
 	return v.work(ctx, c)
 }

@@ -50,37 +50,36 @@ func (t *turns) pass() {
 	<-t.join()
 }
 
-// visitAll visits the run's projects, and reports them in the config's order.
-func (r *run) visitAll(ctx context.Context, work func(context.Context, *visit) error) {
-	projects := r.projects()
-	reports := make([]job.ProjectReport, len(projects))
+// visitAll calls visit for each index in the lanes, and returns the reports in the indexes' order.
+func (t *turns) visitAll(lanes [][]int, count int, visit func(i int) job.ProjectReport) []job.ProjectReport {
+	reports := make([]job.ProjectReport, count)
 	var visits sync.WaitGroup
-	for _, lane := range r.lanes(ctx, projects) {
-		turn := r.turns.join()
+	for _, lane := range lanes {
+		turn := t.join()
 		visits.Go(func() {
 			<-turn
-			defer r.turns.leave()
+			defer t.leave()
 			for place, i := range lane {
 				if place > 0 {
-					r.turns.pass()
+					t.pass()
 				}
-				reports[i] = r.visit(ctx, projects[i], work)
+				reports[i] = visit(i)
 			}
 		})
 	}
 	visits.Wait()
-	r.report.Projects = reports
+	return reports
 }
 
 // lanes orders projects, as indexes, by how long they have waited for a model, so
 // that a budget or a timeout does not cut off the same ones each night. Projects
 // that share a staging branch share a lane, since each must see the other's fixes.
-func (r *run) lanes(ctx context.Context, projects []Project) [][]int {
+func (n *Night) lanes(ctx context.Context, projects []Project) [][]int {
 	order, served := make([]int, len(projects)), make([]time.Time, len(projects))
 	for i, project := range projects {
 		// A data folder that cannot be read fails the visit itself.
 		order[i] = i
-		served[i], _ = r.Store.Mark(ctx, state.ServedMark(project.Name))
+		served[i], _ = n.Runner.Store.Mark(ctx, state.ServedMark(project.Name))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return served[a].Compare(served[b]) })
 	var lanes [][]int

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
@@ -57,6 +58,8 @@ type round struct {
 	stop context.CancelCauseFunc
 	// refusal is the server's answer to the latest call, if it refused that.
 	refusal error
+	// unanswered is how long the call had waited that the round's end cut off.
+	unanswered time.Duration
 }
 
 // New returns a relay to model. A limit of zero turns is no limit.
@@ -72,6 +75,8 @@ type Tally struct {
 	Refusal error
 	// Unpriced means that some calls have neither tokens counted nor a cost reported.
 	Unpriced bool
+	// Unanswered is how long the call had waited that the round's end cut off.
+	Unanswered time.Duration
 }
 
 // Begin opens a round, whose calls are made under ctx and its budgets. The relay
@@ -85,7 +90,9 @@ func (r *Relay) Begin(ctx context.Context, stop context.CancelCauseFunc) (end fu
 		r.calling.Lock()
 		defer r.calling.Unlock()
 		err := r.chargeReported(ctx)
-		return Tally{Turns: r.turns, Refusal: open.refusal, Unpriced: r.uncounted && r.charged == 0}, err
+		return Tally{
+			Turns: r.turns, Refusal: open.refusal, Unpriced: r.uncounted && r.charged == 0, Unanswered: open.unanswered,
+		}, err
 	}
 }
 
@@ -145,7 +152,7 @@ func (r *Relay) admits(header http.Header) bool {
 // forward does not go by the request's context: a call that the agent walks away
 // from is billed all the same, so it is read to its end.
 func (r *Relay) forward(open *round, route route, w http.ResponseWriter, header http.Header, body []byte) {
-	ctx, answered := open.ctx, false
+	ctx, answered, asked := open.ctx, false, time.Now()
 	err := r.chargeReported(ctx)
 	if err == nil && r.mostTurns > 0 && r.turns >= r.mostTurns {
 		err = ErrTurns
@@ -156,7 +163,11 @@ func (r *Relay) forward(open *round, route route, w http.ResponseWriter, header 
 			return r.count(ctx, route, r.deliver(ctx, w, reply), len(body))
 		})
 	}
-	if open.refusal = nil; err == nil {
+	if ctx.Err() != nil {
+		open.unanswered = time.Since(asked)
+	}
+	open.refusal = nil
+	if err == nil {
 		return
 	}
 	// An agent can do something about a fault in its request, such as a full

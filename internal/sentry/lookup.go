@@ -99,7 +99,7 @@ func (c *Client) Sighted(ctx context.Context, sighting job.Sighting) (*job.Occur
 	if err != nil {
 		return nil, err
 	}
-	id := sighting.Key.SentryID()
+	id := sighting.Key.ErrorID()
 	if sighting.EventID != "" {
 		one, _, err := getJSON[event](ctx, c, call{address: project.issueEndpoint(id, "events/"+sighting.EventID+"/"), scope: scopeEvents})
 		if err == nil && one.recognised() {

@@ -79,7 +79,7 @@ func TestOnlyTheProjectsOwnErrorsGetANote(t *testing.T) {
 	settings := serve(t, server)
 	client := New(settings)
 	// The token cannot write, so any try is an error.
-	for _, key := range []job.Key{keyAt(settings, other), keyAt(settings, "77"), keyAt(settings, own).FixKey(), job.Key("sentry.io/acme/" + own), "case/abc"} {
+	for _, key := range []job.Key{keyAt(settings, other), keyAt(settings, "77"), "fix/" + keyAt(settings, own), job.Key("sentry.io/acme/" + own), "case/abc"} {
 		if err := client.Note(t.Context(), key, "see !1"); err != nil {
 			t.Errorf("%s: %v", key, err)
 		}

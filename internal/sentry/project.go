@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/remote"
 )
@@ -51,7 +52,7 @@ func (p *project) page(id string) string {
 	return p.root + "/organizations/" + p.org + "/issues/" + id + "/"
 }
 
-func (p *project) key(id string) job.Key { return job.Key(p.host + "/" + p.org + "/" + id) }
+func (p *project) key(id string) job.Key { return marker.Error(p.host, p.org, id) }
 
 // locate asks the server once who the configured organisation and project are.
 func (c *Client) locate(ctx context.Context) (*project, error) {

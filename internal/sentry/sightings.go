@@ -54,7 +54,7 @@ func (c *Client) Sightings(ctx context.Context, key job.Key, after time.Time) ([
 	if err != nil {
 		return nil, err
 	}
-	id := key.SentryID()
+	id := key.ErrorID()
 	if project.key(id) != key {
 		return nil, ErrOtherProject
 	}

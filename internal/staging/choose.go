@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/vcs"
 )
@@ -45,7 +46,7 @@ func (b Branch) squash(ctx context.Context, fix Fix) (Fix, error) {
 	if commit == nil {
 		return fix, err
 	}
-	if base, _ := job.ReadRevision(commit.Message); base != "" {
+	if base, _ := marker.ReadRevision(commit.Message); base != "" {
 		fix.Commit, err = b.Mirror.Commit(vcs.NewCommit{Tree: commit.Tree, Parent: base})
 	}
 	return fix, err

@@ -1,17 +1,15 @@
 package staging
 
 import (
-	"slices"
 	"strings"
 
 	"autofixd/internal/escape"
 	"autofixd/internal/job"
-	"autofixd/internal/vcs"
 )
 
 // message names each fix by its branch alone, and has no word that would close
 // an issue or resolve an error: a fix that is only staged has mended nothing yet.
-func (b Branch) message(base job.Base, included []Fix, seal string) string {
+func (b Branch) message(base job.Base, included []Fix, trailer string) string {
 	subject := "Stage " + base.Branch + " with the proposed changes"
 	if len(included) == 0 {
 		subject = "Stage " + base.Branch + " with no proposed changes"
@@ -27,15 +25,5 @@ func (b Branch) message(base job.Base, included []Fix, seal string) string {
 	if b.SkipCI {
 		paragraphs = append(paragraphs, "[skip ci]")
 	}
-	return strings.Join(append(paragraphs, seal), "\n\n")
-}
-
-// seal is the trailer that marks a commit as ours. It names the commit's own
-// tree and parents, so it is void in a copy that was amended or rebased.
-func seal(tree string, parents []string) string {
-	return "Autofixd-Staging: " + tree + " " + strings.Join(parents, " ")
-}
-
-func sealed(commit *vcs.StoredCommit) bool {
-	return slices.Contains(strings.Split(commit.Message, "\n"), seal(commit.Tree, commit.Parents))
+	return strings.Join(append(paragraphs, trailer), "\n\n")
 }

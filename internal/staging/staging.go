@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/vcs"
 )
@@ -74,7 +75,7 @@ func (b Branch) Plan(ctx context.Context, base job.Base, fixes []Fix, now time.T
 	if old.ahead {
 		commit.Parent, commit.Merged, parents = old.commit, base.Commit, []string{old.commit, base.Commit}
 	}
-	commit.Message = b.message(base, plan.Included, seal(tree, parents))
+	commit.Message = b.message(base, plan.Included, marker.StagingTrailer(tree, parents))
 	if plan.Commit, err = b.Mirror.Commit(commit); err != nil {
 		return Plan{}, err
 	}
@@ -107,5 +108,5 @@ func (b Branch) readTip(ctx context.Context, base job.Base) (tip, error) {
 	if err != nil {
 		return tip{}, err
 	}
-	return tip{commit: hash, tree: commit.Tree, ahead: !behind, foreign: !behind && !sealed(commit)}, nil
+	return tip{commit: hash, tree: commit.Tree, ahead: !behind, foreign: !behind && !marker.IsStaging(commit.Message, commit.Tree, commit.Parents)}, nil
 }

@@ -26,11 +26,11 @@ var ErrLocked = errors.New("another run holds the lock")
 // process that dies, so none is ever stale.
 func (s *Store) Lock(ctx context.Context) (unlock func(), err error) { return s.lock(ctx, runLock) }
 
-// TryLock is Lock without the wait.
-func (s *Store) TryLock(ctx context.Context) (unlock func(), err error) {
+// TryLock is Lock without the wait. remedy is what to tell a person if another run is going.
+func (s *Store) TryLock(ctx context.Context, remedy string) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, lockGrace, &job.Problem{Kind: job.Passing, Err: ErrLocked,
 		Cause:  fmt.Sprintf("%v on %s", ErrLocked, s.dir),
-		Remedy: "Wait for it to end; `autofixd status` shows what it is doing."})
+		Remedy: remedy})
 	defer cancel()
 	return s.Lock(ctx)
 }

@@ -116,10 +116,10 @@ func TestAnUnreadableCaseIsDamage(t *testing.T) {
 func TestTheLockAdmitsOneRun(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	first, second := open(t, dir, noon), open(t, dir, noon)
-	unlock := must(first.TryLock(ctx))
+	unlock := must(first.TryLock(ctx, ""))
 	must(first.StartRun(ctx, "cli", false))
 	status := func() state.RunStatus { return must(second.Runs(ctx, 1))[0].Status }
-	if _, err := second.TryLock(ctx); !errors.Is(err, state.ErrLocked) || status() != state.Running {
+	if _, err := second.TryLock(ctx, ""); !errors.Is(err, state.ErrLocked) || status() != state.Running {
 		t.Errorf("beside a run that is %s: %v", status(), err)
 	}
 	stopped, stop := context.WithCancel(ctx)

@@ -64,7 +64,7 @@ func (w Writer) unknown(lead string, event job.Sighting) string {
 		lead + " autofixd cannot tell whether the code that sent it holds the fix, so it starts no new attempt.",
 		w.sighting(event),
 		fmt.Sprintf("If the fix is deployed, `autofixd run --issue %s --force` tries again. autofixd can tell by itself when releases are named "+
-			"by a tag or by a commit of the base branch, and a merge by hand keeps the fix's commit message.", event.Key.SentryID()),
+			"by a tag or by a commit of the base branch, and a merge by hand keeps the fix's commit message.", event.Key.ErrorID()),
 	}.String()
 }
 

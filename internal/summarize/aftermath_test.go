@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/summarize"
@@ -45,8 +45,8 @@ func TestAReleaseNameDoesNothingOnTheForge(t *testing.T) {
 	harmless := gitlab.Read(notesOn(summarize.Writer{}, "1.0"))
 	rapid.Check(t, func(t *rapid.T) {
 		notes := notesOn(summarize.Writer{}, strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 8).Draw(t, "release"), ""))
-		if got := gitlab.Read(notes); !reflect.DeepEqual(got, harmless) || len(forge.Keys(notes)) > 0 {
-			t.Fatalf("effects %+v and keys %v in\n%s", got, forge.Keys(notes), notes)
+		if got := gitlab.Read(notes); !reflect.DeepEqual(got, harmless) || len(marker.Keys(notes)) > 0 {
+			t.Fatalf("effects %+v and keys %v in\n%s", got, marker.Keys(notes), notes)
 		}
 	})
 }

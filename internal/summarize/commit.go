@@ -1,14 +1,12 @@
 package summarize
 
 import (
-	"slices"
 	"strings"
 
 	"autofixd/internal/escape"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
-
-const keyTrailer = "Autofixd-Error: "
 
 // CommitMessage holds no more of a model's words than a subject, since a forge
 // acts on all of a commit message.
@@ -19,17 +17,13 @@ func (w Writer) commitMessage(subject string, c *job.Case) string {
 	if w.SkipCI {
 		lines = append(lines, "[skip ci]", "")
 	}
+	message := strings.Join(lines, "\n") + "\n"
 	for _, covered := range c.Errors() {
-		if covered.Reported == "" {
-			lines = append(lines, "Sentry-Issue: "+covered.ShortID)
+		shortID := covered.ShortID
+		if covered.Reported != "" {
+			shortID = ""
 		}
-		lines = append(lines, keyTrailer+string(covered.Key))
+		message += marker.ErrorTrailers(covered.Key, shortID)
 	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
-// CommitFixes reports whether a commit message is one that autofixd wrote for
-// an error. The subject does not count, since a model wrote it.
-func CommitFixes(message string, key job.Key) bool {
-	return slices.Contains(strings.Split(message, "\n")[1:], keyTrailer+string(key))
+	return message
 }

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/standin/gitlab"
@@ -26,7 +26,7 @@ const forged job.Key = "sentry.io/acme/99"
 var fragments = []string{
 	"\n", "\n\n", "\r", " ", "    ", "\x1b[2J", "\xff", "`", "``", "\n```\n", "\n````", "~~~", "\\", "|", "- ", "> ", "[", "](", ")",
 	"/close", "\n/merge\n", "@", "@all", "#", "#1", "fixes", "Closes ", "ABC-1", "[skip ci]", "[ci", " skip]", "Draft:",
-	"<!--", "-->", forged.Marker(), "\n" + forged.Marker() + "\n", "Autofixd-Error: " + string(forged),
+	"<!--", "-->", marker.Lines(forged), "\n" + marker.Lines(forged) + "\n", "Autofixd-Error: " + string(forged),
 	"<img src=//h/a>", "![a](http://h/a)", "</details>", "<pre>", "https://h/g/p/-/issues/6", "a",
 }
 
@@ -55,8 +55,8 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return hostile.Draw(t, "text") }
 		want := func(text string, read func(string) gitlab.Effects, effects gitlab.Effects, keys ...job.Key) {
-			if got := read(text); !reflect.DeepEqual(got, effects) || !slices.Equal(forge.Keys(text), keys) {
-				t.Fatalf("effects %+v and keys %v in\n%s", got, forge.Keys(text), text)
+			if got := read(text); !reflect.DeepEqual(got, effects) || !slices.Equal(marker.Keys(text), keys) {
+				t.Fatalf("effects %+v and keys %v in\n%s", got, marker.Keys(text), text)
 			}
 		}
 		c := withText(draft(), text)
@@ -64,9 +64,9 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		want(request.Title, gitlab.ReadTitle, gitlab.Effects{})
 		// The last two markers hold the digests of the verdict and the evidence.
 		wantBody := func(body string) {
-			keys := forge.Keys(body)
+			keys := marker.Keys(body)
 			want(body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}},
-				slices.Concat(c.Keys(), []job.Key{job.ProjectKey(c.Project)}, keys[len(keys)-2:])...)
+				slices.Concat(c.Keys(), []job.Key{marker.Project.Key(c.Project)}, keys[len(keys)-2:])...)
 		}
 		wantBody(request.Body)
 		revised := writer.RevisedBody(withText(draft(), text), request.Body)
@@ -76,11 +76,11 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		}
 		answered := withText(draft(), text)
 		answered.Commit, answered.Fix.Answer = "abc", text()
-		answered.Task.Revision = &job.Revision{Feedback: []job.Feedback{{Kind: job.FeedbackComment}}}
-		want(writer.Reply(answered, 0), gitlab.Read, gitlab.Effects{}, job.RevisionKeyPrefix+"abc")
+		answered.Task.Revision = &job.Revision{Feedback: []job.Feedback{{Kind: marker.Comment}}}
+		want(writer.Reply(answered, 0), gitlab.Read, gitlab.Effects{}, "revision/abc")
 		commit := writer.CommitMessage(c)
 		want(commit, gitlab.ReadTitle, gitlab.Effects{})
-		if summarize.CommitFixes(commit, forged) || !summarize.CommitFixes(commit, c.Task.Error.Key) {
+		if marker.Fixes(commit, forged) || !marker.Fixes(commit, c.Task.Error.Key) {
 			t.Fatalf("the commit names the wrong errors:\n%s", commit)
 		}
 
@@ -100,7 +100,7 @@ func TestHugeTextsMakeASmallPostWithoutASecret(t *testing.T) {
 	alone := withText(withheld(), func() string { return huge })
 	alone.Task.Error.Permalink, alone.Verdict.Reasons = "", c.Verdict.Reasons
 	for _, post := range []summarize.Post{writer.MergeRequest(c, 3), writer.Issue(c), writer.Issue(alone)} {
-		if len([]rune(post.Title)) > 240 || len(post.Body) > 65_536 || !forge.Carries(post.Body, c.Task.Error.Key) || strings.Contains(post.Title+post.Body, "ter2") {
+		if len([]rune(post.Title)) > 240 || len(post.Body) > 65_536 || !marker.Carries(post.Body, c.Task.Error.Key) || strings.Contains(post.Title+post.Body, "ter2") {
 			t.Errorf("%d bytes under %q", len(post.Body), post.Title)
 		}
 	}

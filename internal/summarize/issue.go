@@ -2,6 +2,7 @@ package summarize
 
 import (
 	"autofixd/internal/escape"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -23,7 +24,7 @@ func (w Writer) issue(c *job.Case, keys []job.Key) page {
 	keys = append(keys, c.Token())
 	if c.Verdict.Publishes() {
 		for _, covered := range c.Errors() {
-			keys = append(keys, covered.Key.FixKey())
+			keys = append(keys, marker.Fix.Key(string(covered.Key)))
 		}
 	} else {
 		body.section("Why there is no merge request", w.reasons(c.Verdict.Reasons)...)
@@ -32,6 +33,6 @@ func (w Writer) issue(c *job.Case, keys []job.Key) page {
 		}
 		body.section("The fixer's diagnosis, unchecked", w.prose(c.Fix.Ending.Account))
 	}
-	body.add(stack, markers(keys))
+	body.add(stack, marker.Lines(keys...))
 	return body
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autofixd/internal/escape"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -33,9 +34,9 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
 	for _, covered := range slices.Backward(inSentry(c)) {
 		fixes = append(fixes, "Fixes "+covered.ShortID)
 	}
-	keys = append(keys, job.ProjectKey(c.Project))
+	keys = append(keys, marker.Project.Key(c.Project))
 	keys = append(keys, verdictKeys(c, verdict, evidence)...)
-	body.add(fmt.Sprintf("Closes #%d", issue), markers(keys), strings.Join(fixes, "\n"))
+	body.add(fmt.Sprintf("Closes #%d", issue), marker.Lines(keys...), strings.Join(fixes, "\n"))
 	return body
 }
 

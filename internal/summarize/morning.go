@@ -2,6 +2,8 @@ package summarize
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,8 +47,17 @@ func Morning(report job.Report) string {
 	if report.Failure != nil {
 		text.add("", "The run failed: "+report.Failure.Error())
 	}
+	if cutShort(report) {
+		text.add("", "The next run takes up what is left.")
+	}
 	text.add("", "Cost: "+report.Cost.String())
 	return escape.Terminal(strings.Join(text, "\n"))
+}
+
+// cutShort reports whether the run was stopped, or ran out of time.
+func cutShort(report job.Report) bool {
+	all := errors.Join(report.Failures()...)
+	return errors.Is(all, context.Canceled) || errors.Is(all, context.DeadlineExceeded)
 }
 
 type lines []string

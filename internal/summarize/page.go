@@ -113,14 +113,6 @@ func (w Writer) impact(c *job.Case) string {
 	return strings.Join(lines, "\n")
 }
 
-func markers(keys []job.Key) string {
-	lines := make([]string, len(keys))
-	for i, key := range keys {
-		lines[i] = key.Marker()
-	}
-	return strings.Join(lines, "\n")
-}
-
 // page is Markdown blocks.
 type page []string
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/summarize"
 )
@@ -68,7 +68,7 @@ func TestPublicPostsReadAsTheyShould(t *testing.T) {
 	c.Task.Error.Latest.Exceptions[0].Frames[0].AbsPath = "https://shop.test/orders?coupon=SPRING"
 	issue, request := writer.Issue(c), writer.MergeRequest(c, 3)
 	golden(t, "public.md", strings.Join([]string{issue.Title, issue.Body, "---", request.Title, request.Body}, "\n\n"))
-	if cause := c.Task.Cause(); !forge.Carries(issue.Body, cause) || !forge.Carries(request.Body, cause) {
+	if cause := c.Task.Cause(); !marker.Carries(issue.Body, cause) || !marker.Carries(request.Body, cause) {
 		t.Errorf("the marker %s is missing", cause)
 	}
 }

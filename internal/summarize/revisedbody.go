@@ -8,21 +8,11 @@ import (
 	"strings"
 
 	"autofixd/internal/escape"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
-// A revision replaces two parts of a description. A marker for each holds a
-// digest of each of its blocks, so that what a person has added or edited since
-// is told from ours, with no data folder.
-const (
-	verdictPart  = "verdict/"
-	evidencePart = "evidence/"
-)
-
-var (
-	markerLine = regexp.MustCompile(`(?m)^<!-- autofixd:([a-zA-Z0-9._:/-]+) -->[ \t]*(?:\n|$)`)
-	fence      = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
-)
+var fence = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
 
 func (w Writer) verdictOf(c *job.Case) (part page) {
 	part.add(headline(c.Verdict), OnBase(c.Verdict.Evidence))
@@ -39,21 +29,23 @@ func (w Writer) evidenceOf(c *job.Case) (part page) {
 	return part
 }
 
-// verdictKeys are the markers that change with the verdict.
+// verdictKeys are the markers that change with the verdict. Two of them hold a digest
+// of each block that a revision replaces, so that what a person has added or edited
+// since is told from ours, with no data folder.
 func verdictKeys(c *job.Case, verdict, evidence page) []job.Key {
-	keys := []job.Key{partKey(verdictPart, verdict), partKey(evidencePart, evidence)}
+	keys := []job.Key{partKey(marker.Verdict, verdict), partKey(marker.Evidence, evidence)}
 	if c.Verdict.Outcome == job.Ready {
-		keys = append(keys, job.ReadyKey(c.Commit))
+		keys = append(keys, marker.Ready.Key(c.Commit))
 	}
 	return keys
 }
 
-func partKey(name string, part page) job.Key {
+func partKey(kind marker.Kind, part page) job.Key {
 	var digests []string
 	for _, block := range blocks(part.String()) {
 		digests = append(digests, digest(block))
 	}
-	return job.Key(name + strings.Join(digests, "."))
+	return kind.Key(strings.Join(digests, "."))
 }
 
 // digest passes over white space, which editors change.
@@ -67,47 +59,15 @@ func (w Writer) RevisedBody(c *job.Case, body string) string {
 	return w.fit(func(w Writer) page {
 		verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
 		verdict.add("Revised in " + w.code(shortHash(c.Commit)) + ". The comments say how; Cause and Change describe the first version.")
-		text := blocks(body)
-		text = replacePart(text, digestsOf(body, verdictPart), verdict, 0)
-		closing := slices.IndexFunc(text, func(block string) bool { return strings.HasPrefix(block, "Closes #") || markerLine.MatchString(block) })
-		text = replacePart(text, digestsOf(body, evidencePart), evidence, max(closing, len(verdict)))
-		stale := func(key job.Key) bool {
-			return isReady(key) || strings.HasPrefix(string(key), verdictPart) || strings.HasPrefix(string(key), evidencePart)
-		}
-		return page{Remarked(text.String(), stale, verdictKeys(c, verdict, evidence)...)}
+		keys := marker.Keys(body)
+		text := replacePart(blocks(body), strings.Split(marker.Verdict.In(keys...), "."), verdict, 0)
+		closing := slices.IndexFunc(text, func(block string) bool {
+			return strings.HasPrefix(block, "Closes #") || len(marker.Keys(block)) > 0
+		})
+		text = replacePart(text, strings.Split(marker.Evidence.In(keys...), "."), evidence, max(closing, len(verdict)))
+		stale := slices.Concat(marker.Ready.Keys(keys), marker.Verdict.Keys(keys), marker.Evidence.Keys(keys))
+		return page{marker.Replace(text.String(), stale, verdictKeys(c, verdict, evidence)...)}
 	})
-}
-
-// Unready takes the marker of a Ready commit out of a description.
-func Unready(body string) string { return Remarked(body, isReady) }
-
-func isReady(key job.Key) bool { return job.ReadyCommit([]job.Key{key}) != "" }
-
-// Remarked returns body without the markers that are stale, and with more after its last.
-func Remarked(body string, stale func(job.Key) bool, more ...job.Key) string {
-	body = strings.ReplaceAll(body, "\r\n", "\n")
-	var kept strings.Builder
-	end := 0
-	for _, at := range markerLine.FindAllStringSubmatchIndex(body, -1) {
-		kept.WriteString(body[end:at[0]])
-		if key := job.Key(body[at[2]:at[3]]); !stale(key) && !slices.Contains(more, key) {
-			kept.WriteString(key.Marker() + "\n")
-		}
-		end = at[1]
-	}
-	for _, key := range more {
-		kept.WriteString(key.Marker() + "\n")
-	}
-	return kept.String() + body[end:]
-}
-
-func digestsOf(body, part string) []string {
-	for _, marker := range markerLine.FindAllStringSubmatch(body, -1) {
-		if digests, ok := strings.CutPrefix(marker[1], part); ok {
-			return strings.Split(digests, ".")
-		}
-	}
-	return nil
 }
 
 // replacePart takes out the blocks with those digests, and puts fresh where the

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autofixd/internal/escape"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -18,7 +19,7 @@ func (w Writer) RevisionMessage(c *job.Case) string {
 	if c.Task.Revision.Redoes() {
 		subject = "Redo the change for " + c.Task.Name + " on " + c.Task.Base.Branch
 	}
-	return w.commitMessage(subject, c) + c.Task.RevisionTrailers()
+	return w.commitMessage(subject, c) + marker.RevisionTrailers(c.Task.Base.Commit, job.Tokens(c.Task.Revision.Feedback))
 }
 
 // Reply answers the point of a revision's feedback that has that index. It never quotes the feedback.
@@ -50,7 +51,7 @@ func (w Writer) Reply(c *job.Case, point int) string {
 			body.add(w.prose(answer))
 		}
 		if c.Commit != "" {
-			body.add(job.Key(job.RevisionKeyPrefix + c.Commit).Marker())
+			body.add(marker.Lines(marker.Revision.Key(c.Commit)))
 		}
 		return body
 	})
@@ -64,9 +65,9 @@ func (w Writer) Notice(to job.Feedback, text string) string {
 // leadIn says what a reply is about, where no thread shows it.
 func leadIn(feedback job.Feedback) page {
 	switch {
-	case feedback.Kind == job.FeedbackPipeline:
+	case feedback.Kind == marker.Pipeline:
 		return page{"The pipeline failed with this change."}
-	case feedback.Kind == job.FeedbackConflict:
+	case feedback.Kind == marker.Conflict:
 		return page{"The change conflicted with its base."}
 	case feedback.Thread == "" && feedback.URL != "":
 		return page{"In answer to " + escape.Link("this comment", feedback.URL) + ":"}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/summarize"
 )
@@ -19,15 +20,15 @@ func revisions() []*job.Case {
 		c.Task.Revision = &job.Revision{Tree: "old", Feedback: []job.Feedback{feedback}}
 		return c
 	}
-	inThread := job.Feedback{Kind: job.FeedbackComment, Thread: "1"}
-	question := revising(ready(), "", "[1] Only an empty cart gets here, @maria.", job.Feedback{Kind: job.FeedbackComment, URL: request + "#issuecomment-7"})
+	inThread := job.Feedback{Kind: marker.Comment, Thread: "1"}
+	question := revising(ready(), "", "[1] Only an empty cart gets here, @maria.", job.Feedback{Kind: marker.Comment, URL: request + "#issuecomment-7"})
 	question.Fix.Change.Tree, question.Verdict = "old", job.Verdict{}
 	question.Verdict.Add(job.Reason{Code: job.EmptyDiff, Text: "The fixer changed no code."})
 	refused := revising(ready(), "", "[1] I turned the job off.", inThread)
 	refused.Verdict.Add(job.Reason{Code: job.ProtectedPath, Text: "The change touches a protected file: .gitlab-ci.yml."})
 	return []*job.Case{
 		revising(ready(), "0123456789abcdef", "[1] I renamed it to `total`.", inThread),
-		revising(draft(), "fedcba9876543210", "[1] I sorted the imports.", job.Feedback{Kind: job.FeedbackPipeline}),
+		revising(draft(), "fedcba9876543210", "[1] I sorted the imports.", job.Feedback{Kind: marker.Pipeline}),
 		question, refused,
 	}
 }

@@ -25,7 +25,7 @@ type Offshoot struct {
 }
 
 // OwnCommit is a commit that only the branch has.
-type OwnCommit struct{ Message, CommitterEmail string }
+type OwnCommit struct{ Message, CommitterEmail, Parent string }
 
 // Offshoot walks back from tip to the history of base. The mirror has both.
 func (m *Mirror) Offshoot(tip, base string) (Offshoot, error) {
@@ -59,7 +59,9 @@ func (m *Mirror) Offshoot(tip, base string) (Offshoot, error) {
 				Cause:  fmt.Sprintf("the branch does not meet its base within %d commits", longestOffshoot),
 				Remedy: "Rebase it, or close its merge request."}
 		}
-		offshoot.Commits = append(offshoot.Commits, OwnCommit{Message: commit.Message, CommitterEmail: commit.Committer.Email})
+		offshoot.Commits = append(offshoot.Commits, OwnCommit{
+			Message: commit.Message, CommitterEmail: commit.Committer.Email, Parent: commit.ParentHashes[0].String(),
+		})
 		for _, parent := range commit.ParentHashes {
 			if !slices.Contains(queue, parent) {
 				queue = append(queue, parent)

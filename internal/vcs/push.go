@@ -47,11 +47,20 @@ func (m *Mirror) StagingTip(ctx context.Context, branch string) (string, error) 
 	return "", err
 }
 
-// Push is the only way that autofixd writes to a repository. It creates an
-// autofix/* branch at commit, and moves one only to a revision made on its tip.
-// The staging branch it also moves, but only forward. A branch that is already at commit is a success, and
-// one that cannot be brought there is ErrBranchTaken.
+// Push creates an autofix/* branch at commit. The staging branch it also moves, but
+// only forward. A branch that is already at commit is a success, and one that
+// cannot be brought there is ErrBranchTaken.
 func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
+	return m.push(ctx, commit, branch, false)
+}
+
+// PushRevision moves an autofix/* branch to a commit that was made on its tip, and creates none.
+func (m *Mirror) PushRevision(ctx context.Context, commit, branch string) error {
+	return m.push(ctx, commit, branch, true)
+}
+
+// push is the only way that autofixd writes to a repository.
+func (m *Mirror) push(ctx context.Context, commit, branch string, revises bool) error {
 	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) || branch == detachedHead {
 		return &job.Problem{
 			Cause:  fmt.Sprintf("refusing to push to %q", branch),
@@ -69,7 +78,7 @@ func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
 		if err != nil || from == hash {
 			return struct{}{}, err
 		}
-		if err := m.checkMove(branch, from, commit); err != nil {
+		if err := m.checkMove(branch, from, commit, revises); err != nil {
 			return struct{}{}, err
 		}
 		if err := m.uploadLFS(ctx, commit, objects); err != nil {
@@ -125,7 +134,7 @@ func (m *Mirror) checkNotDefault(branch string, found listing) error {
 // checkMove allows a new branch, a revision, and a fast-forward of the staging branch.
 // A revision or a merge was made for the tip that is its first parent; on any other it would
 // bring back commits that someone has taken off the branch.
-func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string) error {
+func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string, revises bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	commit, err := m.objects().commit(to)
@@ -133,9 +142,8 @@ func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string) error {
 		return err
 	}
 	allowed := from.IsZero()
-	revises, _ := job.ReadRevision(commit.Message)
 	switch {
-	case branch != m.staging && revises != "":
+	case branch != m.staging && revises:
 		allowed = commit.NumParents() > 0 && from == commit.ParentHashes[0]
 	case branch != m.staging:
 	case commit.NumParents() > 1:

@@ -39,7 +39,7 @@ type waitingView struct {
 func (s Site) home(r *http.Request) (any, error) {
 	home := homeView{Runs: []runView{}, Waiting: []waitingView{}}
 	if s.Desk.NextRun != nil {
-		home.NextRun = s.Desk.NextRun(s.Desk.Night.Now())
+		home.NextRun = s.Desk.NextRun(s.Desk.Night.Runner.Now())
 	}
 	runs, err := s.Store.Runs(r.Context(), runsShown)
 	if err != nil {

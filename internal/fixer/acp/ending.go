@@ -8,6 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autofixd/internal/clip"
+	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/relay"
@@ -66,6 +67,8 @@ func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 		return limit(job.CostLimit, byUs+"%v.", over)
 	case errors.Is(o.stopped, relay.ErrTurns):
 		return limit(job.TurnLimit, byUs+"it had used %s (limits.turns).", job.Count(settings.Turns, "turn"))
+	case errors.Is(o.stopped, errTimeUp) && frame.Stalled(o.tally.Turns, o.tally.Unanswered, settings.Timeout):
+		return new(frame.StallReason(settings.Timeout)), nil
 	case errors.Is(o.stopped, errTimeUp):
 		return limit(job.TimeLimit, byUs+"it had worked for %s (limits.fix_timeout).", settings.Timeout)
 	case o.stopped != nil:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
@@ -102,7 +103,7 @@ func (b *bench) openIssue() (forge.Issue, error) {
 func (b *bench) comment() error { return b.forge().Comment(b.t.Context(), 1, "again", "Again.") }
 
 func (b *bench) openRequest() (forge.MergeRequest, error) {
-	return b.forge().OpenMergeRequest(b.t.Context(), forge.NewMergeRequest{Title: "Mend", Body: job.Key("k").Marker(), Branch: branch, Base: "main"})
+	return b.forge().OpenMergeRequest(b.t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: branch, Base: "main"})
 }
 
 func wantProblem(t *testing.T, err error, kind job.ProblemKind, words string) {

@@ -12,6 +12,7 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 )
 
 var draftPrefixes = regexp.MustCompile(`(?i)^(?:(?:draft:|\[draft\]|\(draft\))\s*)+`)
@@ -64,7 +65,7 @@ func (f *Forge) comments(ctx context.Context, number int) ([]forge.Comment, erro
 			if !trusted {
 				continue
 			}
-			ours := slices.Contains(f.accounts(), author.ID) || len(forge.Keys(note.Body)) > 0
+			ours := slices.Contains(f.accounts(), author.ID) || len(marker.Keys(note.Body)) > 0
 			if _, asked := bots[author.ID]; !asked && !ours {
 				if bots[author.ID], err = f.isBot(ctx, author.ID); err != nil {
 					return nil, err
@@ -97,7 +98,7 @@ func toComment(thread string, note *api.Note, ours bool) forge.Comment {
 
 // Reply implements forge.Follower.
 func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
-	body, err := forge.Marked(reply.Body, reply.Token)
+	body, err := marker.Add(reply.Body, reply.Token)
 	if err != nil {
 		return err
 	}

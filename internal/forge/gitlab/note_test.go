@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -45,7 +46,7 @@ func TestOnlyOurNoteCounts(t *testing.T) {
 	b := newBench(t)
 	wantProblem(t, b.note(), job.Lasting, "merge request 1")
 	b.must(b.openRequest())
-	b.must(b.CommentOnMergeRequest(shop, 1, stranger, itWorks.Token.Marker()))
+	b.must(b.CommentOnMergeRequest(shop, 1, stranger, marker.Lines(itWorks.Token)))
 	b.must(b.note())
 	b.RotateBot(secret)
 	b.must(b.note())

@@ -6,7 +6,7 @@ import (
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
-	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -22,7 +22,7 @@ func (f *Forge) CommentKeys(ctx context.Context, issue int) ([]job.Key, error) {
 	var keys []job.Key
 	trust := f.newTrust()
 	for _, note := range notes {
-		found := forge.Keys(note.Body)
+		found := marker.Keys(note.Body)
 		if note.System || len(found) == 0 {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 )
 
 // Survey implements forge.Forge. Anyone can paste a marker, so it counts only
@@ -84,7 +85,7 @@ func (f *Forge) ourIssues(ctx context.Context) ([]*api.Issue, error) {
 			return nil, err
 		}
 		for _, issue := range issues {
-			if issue.Author == nil || len(forge.Keys(issue.Description)) == 0 {
+			if issue.Author == nil || len(marker.Keys(issue.Description)) == 0 {
 				continue
 			}
 			trusted, err := trust(ctx, issue.Author.ID, issue.Author.Username)
@@ -113,7 +114,7 @@ func (f *Forge) ourMergeRequests(ctx context.Context) ([]*api.BasicMergeRequest,
 	return byNumber(ours, func(request *api.BasicMergeRequest) int64 { return request.IID }), nil
 }
 
-func marked(request *api.BasicMergeRequest) bool { return len(forge.Keys(request.Description)) > 0 }
+func marked(request *api.BasicMergeRequest) bool { return len(marker.Keys(request.Description)) > 0 }
 
 // mergeRequests leaves out those from forks, which may use our branch names.
 func (f *Forge) mergeRequests(ctx context.Context, filter filter) ([]*api.BasicMergeRequest, error) {
@@ -132,7 +133,7 @@ func byNumber[T any](items []T, number func(T) int64) []T {
 func toIssue(issue *api.Issue) forge.Issue {
 	return forge.Issue{
 		Number: int(issue.IID), URL: issue.WebURL, Title: issue.Title, Open: issue.State != "closed",
-		Keys: forge.Keys(issue.Description), Created: *cmp.Or(issue.CreatedAt, &time.Time{}),
+		Keys: marker.Keys(issue.Description), Created: *cmp.Or(issue.CreatedAt, &time.Time{}),
 	}
 }
 
@@ -159,7 +160,7 @@ func toMergeRequest(request *api.BasicMergeRequest) forge.MergeRequest {
 	return forge.MergeRequest{
 		Merged: *cmp.Or(request.MergedAt, &time.Time{}), MergeCommit: mergeCommit,
 		Number: int(request.IID), URL: request.WebURL, Title: request.Title, Branch: request.SourceBranch,
-		State: state, Draft: request.Draft, Keys: forge.Keys(request.Description), Reviewers: reviewers,
+		State: state, Draft: request.Draft, Keys: marker.Keys(request.Description), Reviewers: reviewers,
 		Created: *cmp.Or(request.CreatedAt, &time.Time{}),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	standin "autofixd/internal/standin/gitlab"
 )
@@ -21,15 +22,15 @@ func wantCounts(t *testing.T, record forge.Record, issues, requests int) {
 
 func TestAPastedMarkerCountsForNothing(t *testing.T) {
 	b := newBench(t)
-	marker := job.Key("k").Marker()
+	line := marker.Lines(job.Key("k"))
 	for i, person := range []standin.Person{stranger, reporter, {Username: "group_7_bot_posing"}} {
-		b.must(b.OpenIssue(shop, person, "Mine", marker))
-		b.must(b.OpenMergeRequest(shop, person, branch, "Mine", marker))
+		b.must(b.OpenIssue(shop, person, "Mine", line))
+		b.must(b.OpenMergeRequest(shop, person, branch, "Mine", line))
 		b.must(b.RelabelIssue(shop, i+1, forge.Label))
 		b.must(b.RelabelMergeRequest(shop, i+1, forge.Label))
-		b.must(b.Comment(shop, 1, person, job.Key("again").Marker()))
+		b.must(b.Comment(shop, 1, person, marker.Lines(job.Key("again"))))
 	}
-	b.must(b.OpenIssue(shop, developer, "Quoting", marker))
+	b.must(b.OpenIssue(shop, developer, "Quoting", line))
 	b.must(b.OpenIssue(shop, developer, "Please fix", "No marker", forge.Label))
 	wantCounts(t, b.survey(), 0, 0)
 
@@ -90,7 +91,7 @@ func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 func TestEveryPageIsReadOrNone(t *testing.T) {
 	b := newBench(t)
 	for range 2*pageSize + 1 {
-		b.must(b.OpenIssue(shop, developer, "From a personal token", job.Key("k").Marker(), forge.Label))
+		b.must(b.OpenIssue(shop, developer, "From a personal token", marker.Lines(job.Key("k")), forge.Label))
 	}
 	asked := b.disturb(0, http.MethodGet, "/members/all/1004", nil)
 	if issues := b.survey().Issues; len(issues) != 201 || issues[0].Number != 1 || issues[200].Number != 201 || asked.Load() != 1 {

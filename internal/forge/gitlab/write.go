@@ -11,18 +11,19 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
 // OpenIssue implements forge.Forge.
 func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error) {
-	body, err := forge.Marked(issue.Body, issue.Token)
+	body, err := marker.Add(issue.Body, issue.Token)
 	if err != nil {
 		return forge.Issue{}, err
 	}
 	find := func() (*api.Issue, error) {
 		issues, err := f.ourIssues(ctx)
-		return first(issues, func(old *api.Issue) bool { return forge.Carries(old.Description, issue.Token) }), err
+		return first(issues, func(old *api.Issue) bool { return marker.Carries(old.Description, issue.Token) }), err
 	}
 	opened, err := once(ctx, f, "open an issue", find, func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
 		return f.client.Issues.CreateIssue(f.project.ID, &api.CreateIssueOptions{
@@ -37,7 +38,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 
 // Comment implements forge.Forge.
 func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
-	body, err := forge.Marked(body, token)
+	body, err := marker.Add(body, token)
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (f *Forge) ourNote(ctx context.Context, action, path string, token job.Key)
 	}
 	trust := f.newTrust()
 	for _, note := range notes {
-		if note.System || !forge.Carries(note.Body, token) {
+		if note.System || !marker.Carries(note.Body, token) {
 			continue
 		}
 		if trusted, err := trust(ctx, note.Author.ID, note.Author.Username); trusted || err != nil {

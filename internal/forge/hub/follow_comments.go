@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 )
 
 // said is what the three kinds of comment share.
@@ -100,7 +101,7 @@ func (f *Forge) comments(ctx context.Context, request pullInFull) (comments []fo
 	}
 	resolved, err := f.dialect.resolvedThreads(ctx, request, all)
 	for _, remark := range remarks {
-		remark.Ours = len(forge.Keys(remark.Body)) > 0 || slices.ContainsFunc(f.accounts(), func(ours user) bool { return ours.ID == remark.by.ID })
+		remark.Ours = len(marker.Keys(remark.Body)) > 0 || slices.ContainsFunc(f.accounts(), func(ours user) bool { return ours.ID == remark.by.ID })
 		remark.Resolved = remark.Resolved || slices.Contains(resolved, remark.Thread)
 		comments = append(comments, remark.Comment)
 	}
@@ -109,7 +110,7 @@ func (f *Forge) comments(ctx context.Context, request pullInFull) (comments []fo
 
 // Reply implements forge.Follower.
 func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
-	body, err := forge.Marked(reply.Body, reply.Token)
+	body, err := marker.Add(reply.Body, reply.Token)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
 		if err != nil {
 			return nil, err
 		}
-		remarks, err = f.counted(ctx, slices.DeleteFunc(remarks, func(old remark) bool { return !forge.Carries(old.Body, reply.Token) }))
+		remarks, err = f.counted(ctx, slices.DeleteFunc(remarks, func(old remark) bool { return !marker.Carries(old.Body, reply.Token) }))
 		if len(remarks) == 0 {
 			return nil, err
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -18,7 +18,7 @@ func (f *Forge) CommentKeys(ctx context.Context, issue int) (keys []job.Key, err
 		}
 		trust := f.newTrust()
 		for _, old := range comments {
-			found := forge.Keys(old.Body)
+			found := marker.Keys(old.Body)
 			if len(found) == 0 {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 )
 
 // shape is something that the API sends. whole tells it from null, and from the
@@ -112,7 +113,7 @@ func (p post) has(name string) bool {
 }
 
 func (p post) issue() forge.Issue {
-	return forge.Issue{Number: p.Number, URL: p.URL, Title: p.Title, Open: p.State != "closed", Keys: forge.Keys(p.Body), Created: p.Created.UTC()}
+	return forge.Issue{Number: p.Number, URL: p.URL, Title: p.Title, Open: p.State != "closed", Keys: marker.Keys(p.Body), Created: p.Created.UTC()}
 }
 
 type pull struct {
@@ -134,7 +135,7 @@ type pull struct {
 
 func (f *Forge) mergeRequest(p pull) forge.MergeRequest {
 	request := forge.MergeRequest{
-		Number: p.Number, URL: p.URL, Title: p.Title, Branch: f.dialect.sourceOf(p), State: forge.Opened, Keys: forge.Keys(p.Body), Created: p.Created.UTC(),
+		Number: p.Number, URL: p.URL, Title: p.Title, Branch: f.dialect.sourceOf(p), State: forge.Opened, Keys: marker.Keys(p.Body), Created: p.Created.UTC(),
 		Draft: p.Draft || strings.HasPrefix(p.Title, forge.DraftPrefix) || strings.HasPrefix(p.Title, workInProgress),
 	}
 	switch {

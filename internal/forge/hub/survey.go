@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -77,7 +78,7 @@ func (f *Forge) ourPosts(ctx context.Context) ([]post, error) {
 	ours := map[int]post{}
 	trust := f.newTrust()
 	for _, found := range posts {
-		if len(forge.Keys(found.Body)) == 0 {
+		if len(marker.Keys(found.Body)) == 0 {
 			continue
 		}
 		trusted, err := trust(ctx, found.Author)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -28,14 +29,14 @@ func (f *Forge) ourLabels() []string { return append([]string{forge.Label}, f.se
 
 // OpenIssue implements forge.Forge.
 func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (opened forge.Issue, err error) {
-	body, err := forge.Marked(issue.Body, issue.Token)
+	body, err := marker.Add(issue.Body, issue.Token)
 	if err != nil {
 		return forge.Issue{}, err
 	}
 	var labels []labelRef
 	find := func() (*post, error) {
 		posts, err := f.ourPosts(ctx)
-		if i := slices.IndexFunc(posts, func(old post) bool { return old.Pull == nil && forge.Carries(old.Body, issue.Token) }); i >= 0 {
+		if i := slices.IndexFunc(posts, func(old post) bool { return old.Pull == nil && marker.Carries(old.Body, issue.Token) }); i >= 0 {
 			return &posts[i], nil
 		}
 		if err == nil {
@@ -57,7 +58,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (opened for
 
 // Comment implements forge.Forge.
 func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
-	body, err := forge.Marked(body, token)
+	body, err := marker.Add(body, token)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (f *Forge) commentOnce(ctx context.Context, number int, token job.Key, body
 		}
 		trust := f.newTrust()
 		for _, old := range comments {
-			if !forge.Carries(old.Body, token) {
+			if !marker.Carries(old.Body, token) {
 				continue
 			}
 			if trusted, err := trust(ctx, old.Author); trusted || err != nil {
@@ -173,7 +174,7 @@ func (f *Forge) pullFrom(ctx context.Context, branch string) (*pull, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case trusted && len(forge.Keys(found.Body)) > 0:
+		case trusted && len(marker.Keys(found.Body)) > 0:
 			return &found, nil
 		case persons == nil && (trusted || found.State != "closed"):
 			found.Body, persons = "", &found

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 )
 
 func commentsOn(mergeRequest int) string {
@@ -28,7 +29,7 @@ func (f *Forge) Standing(_ context.Context, number int) (forge.Standing, error) 
 	comments, err := readFolder(filepath.Join(f.dir, commentsOn(number)))
 	for _, comment := range comments {
 		standing.Comments = append(standing.Comments, forge.Comment{
-			ID: strconv.Itoa(comment.number), Body: comment.body, Ours: len(forge.Keys(comment.body)) > 0,
+			ID: strconv.Itoa(comment.number), Body: comment.body, Ours: len(marker.Keys(comment.body)) > 0,
 		})
 	}
 	return standing, err

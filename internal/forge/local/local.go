@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -100,18 +101,18 @@ func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
 	number := strconv.Itoa(note.MergeRequest)
 	fresh := page{head: frontMatter{Title: "Note on merge request " + number, Labels: relabelled(nil, note)}, body: body}
 	_, err = f.add(ctx, commentsOn(note.MergeRequest), fresh,
-		func(old page) bool { return forge.Carries(old.body, note.Token) },
+		func(old page) bool { return marker.Carries(old.body, note.Token) },
 		// The label is set first, so that a note which is found proves that all is done.
 		func() error { return relabel(filepath.Join(f.dir, mergeRequestsFolder), note) })
 	return err
 }
 
 func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token job.Key) (page, error) {
-	body, err := forge.Marked(body, token)
+	body, err := marker.Add(body, token)
 	if err != nil {
 		return page{}, err
 	}
-	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return forge.Carries(old.body, token) }, nil)
+	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return marker.Carries(old.body, token) }, nil)
 }
 
 // add writes fresh under the next number, unless the folder has the same page.
@@ -150,7 +151,7 @@ func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(pa
 func (p page) issue() forge.Issue {
 	return forge.Issue{
 		Number: p.number, URL: p.path, Title: p.head.Title, Open: p.head.State == forge.Opened,
-		Keys: forge.Keys(p.body), Created: p.head.Created,
+		Keys: marker.Keys(p.body), Created: p.head.Created,
 	}
 }
 
@@ -158,6 +159,6 @@ func (p page) mergeRequest() forge.MergeRequest {
 	return forge.MergeRequest{
 		Number: p.number, URL: p.path, Title: p.head.Title, Branch: p.head.Branch,
 		State: p.head.State, Draft: strings.HasPrefix(p.head.Title, forge.DraftPrefix),
-		Keys: forge.Keys(p.body), Created: p.head.Created,
+		Keys: marker.Keys(p.body), Created: p.head.Created,
 	}
 }

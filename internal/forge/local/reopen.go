@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -17,7 +18,7 @@ func (f *Forge) CommentKeys(_ context.Context, issue int) ([]job.Key, error) {
 	comments, err := readFolder(filepath.Join(f.dir, "comments", "issue-"+strconv.Itoa(issue)))
 	var keys []job.Key
 	for _, comment := range comments {
-		keys = append(keys, forge.Keys(comment.body)...)
+		keys = append(keys, marker.Keys(comment.body)...)
 	}
 	return keys, err
 }

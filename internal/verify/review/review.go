@@ -71,7 +71,8 @@ func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) 
 		return nil, err
 	}
 	if err != nil {
-		return []job.Reason{{Code: job.ReviewUnavailable, Text: fmt.Sprintf("The change could not be reviewed: %v", err)}}, nil
+		text := fmt.Sprintf("The change could not be reviewed: %v", err)
+		return []job.Reason{{Code: job.ReviewUnavailable, Text: text, Transient: llm.Unavailable(err)}}, nil
 	}
 	switch reply.Verdict {
 	case "fixes_cause":

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+	"autofixd/internal/state"
+)
+
+func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testing.T) {
+	t.Parallel()
+	down := model.HTTPError(http.StatusServiceUnavailable, "overloaded")
+	for name, row := range map[string]struct {
+		top           string
+		script        script
+		outcome, told string
+		nights        int
+	}{
+		"an outage":             {"", script{fix: always(down)}, "failed error", "overloaded", 5},
+		"an outage in a repair": {"", script{fix: rounds(writeFix("total"), down)}, "failed error", "overloaded", 1},
+		"an outage in a review": {"", script{review: always(down)}, "failed error", "could not be reviewed", 2},
+		"a stalled model":       {"limits: {fix_timeout: 50ms}", script{fix: always(model.Hang())}, "failed error", "did not answer", 5},
+		"the day's budget":      {"limits: {usd_per_day: 0.5}", costing(0.5, script{}), "skipped cost_limit", "usd_per_day", 5},
+		"the day's budget, before the review": {
+			"limits: {usd_per_day: 0.75}", costing(0.25, script{}), "skipped cost_limit", "usd_per_day", 1,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			clock := w.fakeClock()
+			// It is seen once, so only a window that stays open finds it again.
+			w.addBug("total", sentry.Issue{})
+			w.configure(row.top, "")
+			w.setScript(row.script)
+			for range row.nights {
+				wantText(t, wantOutcomes(t, w.runAt(clock), "SHOP-1 "+row.outcome).Summary, row.told)
+				w.wantOpened(opened{})
+				clock.pass(day)
+			}
+
+			w.configure("", "")
+			w.setScript(script{})
+			wantOutcomes(t, w.runAt(clock), "SHOP-1 ready")
+		})
+	}
+}
+
+func TestAFixIsNotPushedFromABaseThatWasRewritten(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	dropped := w.commit("main", map[string]string{"customers.csv": "leaked\n"})
+	w.setScript(script{review: meanwhile(func() { gitOutput(w.repo, "update-ref", "refs/heads/main", dropped+"^") })})
+
+	wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, "main no longer has")
+	w.wantOpened(opened{})
+
+	w.setScript(script{})
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	wantEqual(t, "the branches with the dropped commit", gitOutput(w.repo, "branch", "--contains", dropped), "")
+}
+
+func TestABranchWhoseBaseWasRewrittenIsLeftToAPerson(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	dropped := w.commit("main", map[string]string{"customers.csv": "leaked\n"})
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	gitOutput(w.repo, "update-ref", "refs/heads/main", dropped+"^")
+	w.ask("Please add a line.")
+	w.setScript(script{fix: revising(addLine(), "[1] I added a line.")})
+
+	w.run()
+
+	wantText(t, w.onlyReply(), "history was rewritten")
+	w.wantQuietRun()
+}
+
+func TestADryRunWithAMaintainersTokenDoesNotMakeThemAutofixd(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.run("--dry-run")
+
+	store := must(state.Open(t.Context(), w.path("data"), time.Now))
+	defer store.Close()
+	wantEqual(t, "the accounts that count as autofixd", len(must(store.Authors(t.Context(), "shop"))), 0)
+}
+
+func TestADataFolderThatCannotBeOpenedStillReachesChat(t *testing.T) {
+	t.Parallel()
+	w := newChatWorld(t)
+	hook := w.addWebhook()
+	w.write("data", "")
+
+	w.exec("run").wantCode(exitFailed)
+
+	posts := w.discord.WebhookMessages(hook)
+	if len(posts) != 1 {
+		t.Fatalf("Discord has %v", posts)
+	}
+	wantText(t, posts[0].Text(), "autofixd could not run", "cannot use the data folder")
+}

@@ -1,0 +1,79 @@
+package confirm
+
+import (
+	"context"
+	"slices"
+
+	"autofixd/internal/forge/marker"
+	"autofixd/internal/job"
+)
+
+// token marks the comment on a finding.
+func (f *mergedFix) token(finding job.Finding) job.Key {
+	return marker.Finding(f.request.Number, string(finding))
+}
+
+// readComments reads what the issue says already, since the data folder may have been lost.
+func (c *Confirmer) readComments(ctx context.Context, fix *mergedFix) error {
+	if fix.fate.Recalled {
+		return nil
+	}
+	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if fix.fate.Has(job.CameBack) && key.ErrorID() != "" {
+			fix.fate.Retried = append(fix.fate.Retried, key)
+		}
+		for _, finding := range []job.Finding{job.Gone, job.CameBack, job.UnknownRelease, job.UnknownReturn, job.Deleted} {
+			if key == fix.token(finding) {
+				fix.fate.Findings = append(fix.fate.Findings, finding)
+			}
+		}
+	}
+	fix.fate.Recalled = true
+	return c.Ledger.SaveFate(ctx, fix.fate)
+}
+
+// reopen writes its comment last. One that is found thus proves that the issue was
+// reopened, and that whoever has closed it since meant to.
+func (c *Confirmer) reopen(ctx context.Context, fix *mergedFix) error {
+	if fix.fate.Has(job.CameBack) {
+		return c.Ledger.SaveFate(ctx, fix.fate)
+	}
+	// A run may have been killed before it could save that.
+	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
+	if err != nil {
+		return err
+	}
+	if !fix.issue.Open && !slices.Contains(keys, fix.token(job.CameBack)) {
+		job.Recordf(ctx, job.EventStep, "Reopening the issue")
+		if err := c.Forge.Reopen(ctx, fix.issue.Number); err != nil {
+			return err
+		}
+		c.Ledger.IssueReopened(fix.issue.Number)
+	}
+	return c.comment(ctx, fix, job.CameBack, c.Writer.CameBack(fix.request.URL, fix.fate.Back))
+}
+
+// comment says a finding once on the issue, and once in a summary.
+func (c *Confirmer) comment(ctx context.Context, fix *mergedFix, finding job.Finding, body string) error {
+	if fix.fate.Has(finding) {
+		return nil
+	}
+	if err := c.Forge.Comment(ctx, fix.issue.Number, fix.token(finding), body); err != nil {
+		return err
+	}
+	fix.fate.Findings = append(fix.fate.Findings, finding)
+	return c.tell(ctx, fix)
+}
+
+// tell adds the last finding to the results.
+func (c *Confirmer) tell(ctx context.Context, fix *mergedFix) error {
+	c.found = append(c.found, job.Aftermath{
+		Finding: fix.fate.Findings[len(fix.fate.Findings)-1],
+		Title:   fix.request.Title, MergeRequestURL: fix.request.URL, IssueURL: fix.issue.URL,
+	})
+	return c.Ledger.FindingTold(ctx, &fix.fate)
+}

@@ -1,0 +1,159 @@
+// Package confirm finds out whether a merged fix has stopped its error, and says so on its issue.
+package confirm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/night/ledger"
+	"autofixd/internal/redact"
+	"autofixd/internal/sentry"
+	"autofixd/internal/summarize"
+	"autofixd/internal/vcs"
+)
+
+const (
+	// watchLimit is how much longer than confirm_after a merged fix is asked about.
+	// After that, only its error's place in a night's list brings another look.
+	watchLimit = 60 * 24 * time.Hour
+	// troubleLimit is how many looks may fail before the rest wait for another run.
+	troubleLimit = 3
+)
+
+// Tracker is where the errors come from.
+type Tracker interface {
+	Sightings(ctx context.Context, key job.Key, after time.Time) ([]job.Sighting, error)
+	Environment() string
+}
+
+// Forge has the issues.
+type Forge interface {
+	CommentKeys(ctx context.Context, issue int) ([]job.Key, error)
+	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	Reopen(ctx context.Context, issue int) error
+}
+
+// Repo is the project's repository.
+type Repo interface {
+	Base(ctx context.Context) (job.Base, error)
+}
+
+// Git is the mirror.
+type Git interface {
+	Releases(ctx context.Context) (*vcs.Releases, error)
+	InHistory(commit, tip string) (bool, error)
+	Search(tip string, after time.Time, matches func(message string) bool) ([]string, error)
+	Introduced(ctx context.Context, commit string, matches func(message string) bool) (string, error)
+}
+
+// Confirmer works for one project in one run. No trouble of its own fails the run.
+type Confirmer struct {
+	Ledger   *ledger.Ledger
+	Tracker  Tracker
+	Forge    Forge
+	Repo     Repo
+	Git      Git
+	Writer   summarize.Writer
+	Scrubber *redact.Scrubber
+	// After is how long a fixed error must stay away to count as gone.
+	After time.Duration
+	Now   func() time.Time
+
+	found    []job.Aftermath
+	troubles []error
+	looked   []string
+	// releases are read when first needed.
+	releases *vcs.Releases
+}
+
+// mergedFix is a merged fix, with the errors that have had no later one.
+type mergedFix struct {
+	request forge.MergeRequest
+	issue   forge.Issue
+	keys    []job.Key
+	fate    job.Fate
+}
+
+// Run records which merge requests were merged or declined, and asks the tracker
+// about the merged fixes that have no answer yet.
+func (c *Confirmer) Run(ctx context.Context) {
+	for _, request := range c.Ledger.OwnMergeRequests() {
+		c.trouble(ctx, c.Ledger.RecordEnd(ctx, request))
+		fix := c.merged(request)
+		if fix == nil {
+			continue
+		}
+		if c.Ledger.FindingUntold(fix.fate) {
+			c.trouble(ctx, c.tell(ctx, fix))
+		}
+		answered := fix.fate.Has(job.Gone) || fix.fate.Has(job.CameBack) || fix.fate.Has(job.Deleted)
+		if !answered && c.Now().Sub(fix.fate.Merged) < c.After+watchLimit {
+			c.look(ctx, fix)
+		}
+	}
+}
+
+// Listed looks again at a merged fix whose error a night has listed. That notices
+// a return at any time, and costs nothing while the error is quiet.
+func (c *Confirmer) Listed(ctx context.Context, listed job.Error) {
+	fix := c.lastFixOf(listed.Key)
+	if fix == nil || !listed.LastSeen.After(fix.fate.Merged) {
+		return
+	}
+	if _, known := fix.fate.Recurrence(listed.Key); !known && (fix.issue.Open || !fix.fate.Has(job.CameBack)) {
+		c.look(ctx, fix)
+	}
+}
+
+// Results returns what was found, and the last thing that got in the way.
+func (c *Confirmer) Results() ([]job.Aftermath, error) {
+	if len(c.troubles) == 0 {
+		return c.found, nil
+	}
+	return c.found, c.troubles[len(c.troubles)-1]
+}
+
+func (c *Confirmer) lastFixOf(key job.Key) *mergedFix {
+	request, _ := c.Ledger.MergeRequest(key)
+	return c.merged(request)
+}
+
+// merged returns nil unless the request is merged, is some error's last, and has its issue.
+func (c *Confirmer) merged(request forge.MergeRequest) *mergedFix {
+	fix := &mergedFix{request: request, fate: c.Ledger.Fate(request.URL)}
+	for _, key := range request.Keys {
+		_, filed := c.Ledger.Issue(key)
+		if last, _ := c.Ledger.MergeRequest(key); filed && key.ErrorID() != "" && last.URL == request.URL {
+			fix.keys = append(fix.keys, key)
+		}
+	}
+	if request.State != forge.Merged || fix.fate.Merged.IsZero() || len(fix.keys) == 0 {
+		return nil
+	}
+	fix.issue, _ = c.Ledger.Issue(fix.keys[0])
+	return fix
+}
+
+// look examines a merged fix once in a run, and none once trouble has piled up.
+func (c *Confirmer) look(ctx context.Context, fix *mergedFix) {
+	if len(c.troubles) >= troubleLimit || ctx.Err() != nil || slices.Contains(c.looked, fix.request.URL) {
+		return
+	}
+	c.looked = append(c.looked, fix.request.URL)
+	job.Recordf(ctx, job.EventStep, "Asking Sentry about the merged %s", fix.request.Branch)
+	// Errors of a tracker that the project no longer uses cannot be asked about.
+	if err := c.examine(ctx, fix); !errors.Is(err, sentry.ErrOtherProject) {
+		c.trouble(ctx, err)
+	}
+}
+
+func (c *Confirmer) trouble(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		c.troubles = append(c.troubles, err)
+		job.Recordf(ctx, job.EventWarning, "cannot follow a merged fix: %v", err)
+	}
+}

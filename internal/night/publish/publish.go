@@ -1,0 +1,131 @@
+// Package publish puts a judged case on the forge: its issue, its branch and its
+// merge request. The case was saved beforehand and each write looks for its own
+// result first, so all of it can be repeated after a kill at any point.
+package publish
+
+import (
+	"context"
+
+	"autofixd/internal/forge"
+	"autofixd/internal/job"
+	"autofixd/internal/night/ledger"
+	"autofixd/internal/summarize"
+	"autofixd/internal/vcs"
+)
+
+// Forge is what publishing writes.
+type Forge interface {
+	OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error)
+	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error)
+}
+
+// Repo is the project's repository.
+type Repo interface {
+	Push(ctx context.Context, commit, branch string, madeOn job.Base) error
+	Branches(ctx context.Context) (map[string]string, error)
+	FetchBranches(ctx context.Context) (map[string]string, error)
+	FreeBranch(ctx context.Context, shortID string, used func(branch string) bool) (string, error)
+}
+
+// Git is the mirror.
+type Git interface {
+	Commit(commit vcs.NewCommit) (string, error)
+	ChangedBetween(from, to string) ([]string, error)
+	Find(ctx context.Context, commit, branch string) (*vcs.StoredCommit, error)
+	InHistory(commit, tip string) (bool, error)
+}
+
+// Publisher works for one project in one run.
+type Publisher struct {
+	Ledger *ledger.Ledger
+	Forge  Forge
+	Repo   Repo
+	Git    Git
+	Writer summarize.Writer
+	Author job.Author
+	// Restore puts a saved fix back into the mirror, and returns the tip that its base's branch has now.
+	Restore func(ctx context.Context, c *job.Case) (tip string, err error)
+	// PutOnStaging sets the case's StagingURL if its fix goes there.
+	PutOnStaging func(ctx context.Context, c *job.Case)
+}
+
+// Publish ends a judged case.
+func (p Publisher) Publish(ctx context.Context, c *job.Case) error {
+	if err := p.write(ctx, c); err != nil {
+		return p.Ledger.Failed(ctx, c, err)
+	}
+	return p.Ledger.Published(ctx, c)
+}
+
+func (p Publisher) write(ctx context.Context, c *job.Case) error {
+	proposed := p.Ledger.BranchUsed(c.Task.Branch)
+	pushes := c.Verdict.Publishes() && !proposed && !c.Fix.Change.Empty()
+	if pushes {
+		if err := p.CheckBase(ctx, c); err != nil {
+			return err
+		}
+	}
+	issue, err := p.openIssue(ctx, c)
+	if err != nil || !c.Verdict.Publishes() {
+		return err
+	}
+	if !issue.Open && !proposed {
+		decline(c, "A person closed its issue before the merge request was opened.")
+		return nil
+	}
+	if pushes {
+		if err := p.push(ctx, c); err != nil {
+			return err
+		}
+		p.PutOnStaging(ctx, c)
+	}
+	return p.openMergeRequest(ctx, c, issue)
+}
+
+func decline(c *job.Case, why string) {
+	c.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{{Code: job.Declined, Text: why}}}
+}
+
+// openIssue opens the case's issue, unless its error has an open or a reopened one already.
+func (p Publisher) openIssue(ctx context.Context, c *job.Case) (forge.Issue, error) {
+	if own, opened := p.Ledger.Issue(c.Token()); opened {
+		c.IssueURL = own.URL
+		return own, nil
+	}
+	post := p.Writer.Issue(c)
+	if earlier, filed := p.Ledger.Issue(c.Task.Error.Key); filed && (earlier.Open || c.Task.Earlier != nil) {
+		c.IssueURL = earlier.URL
+		if c.Verdict.Publishes() {
+			return earlier, nil
+		}
+		job.Recordf(ctx, job.EventStep, "Adding to the open issue")
+		return earlier, p.Forge.Comment(ctx, earlier.Number, c.Token(), post.Body)
+	}
+	job.Recordf(ctx, job.EventStep, "Opening the issue")
+	issue, err := p.Forge.OpenIssue(ctx, forge.NewIssue{Token: c.Token(), Title: post.Title, Body: post.Body})
+	if err != nil {
+		return issue, err
+	}
+	p.Ledger.AddIssue(issue)
+	c.IssueURL = issue.URL
+	return issue, nil
+}
+
+func (p Publisher) openMergeRequest(ctx context.Context, c *job.Case, issue forge.Issue) error {
+	job.Recordf(ctx, job.EventStep, "Opening the merge request")
+	post := p.Writer.MergeRequest(c, issue.Number)
+	request, err := p.Forge.OpenMergeRequest(ctx, forge.NewMergeRequest{
+		Title: post.Title, Body: post.Body, Branch: c.Task.Branch, Base: c.Task.Base.Branch,
+		Draft: c.Verdict.Outcome == job.Draft,
+	})
+	if err != nil {
+		return err
+	}
+	p.Ledger.AddMergeRequest(request)
+	c.MergeRequestURL, c.Proposed = request.URL, request.Created
+	if request.State == forge.Closed {
+		decline(c, "A person closed the merge request on its branch.")
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/vcs"
+)
+
+// CheckBase makes a change a Draft if the base has since changed its files, for
+// then the evidence is not about what would be merged.
+func (p Publisher) CheckBase(ctx context.Context, c *job.Case) error {
+	tip, err := p.Restore(ctx, c)
+	if err != nil || tip == c.Task.Base.Commit || c.Verdict.Has(job.BaseMoved) {
+		return err
+	}
+	changed, err := p.Git.ChangedBetween(c.Task.Base.Commit, tip)
+	if err != nil {
+		return err
+	}
+	both := slices.DeleteFunc(c.Fix.Change.Paths(), func(path string) bool { return !slices.Contains(changed, path) })
+	if len(both) == 0 {
+		return nil
+	}
+	c.Verdict.Add(job.Reason{Code: job.BaseMoved, Text: fmt.Sprintf(
+		"Since the commit that the checks started from, %s has changed files that the fix touches: %s.",
+		c.Task.Base.Branch, strings.Join(both, ", "))})
+	return p.Ledger.Save(ctx, c)
+}
+
+// Commit commits a fix or a revision, always to the same hash.
+func (p Publisher) Commit(c *job.Case) (err error) {
+	commit := vcs.NewCommit{
+		Tree: c.Fix.Change.Tree, Parent: c.Task.Parent, Message: p.Writer.CommitMessage(c),
+		AuthorName: p.Author.Name, AuthorEmail: p.Author.Email, Time: c.Opened.UTC(),
+	}
+	if revision := c.Task.Revision; revision != nil {
+		commit.Message = p.Writer.RevisionMessage(c)
+		if revision.Redoes() {
+			commit.Merged = c.Task.Base.Commit
+		}
+	}
+	c.Commit, err = p.Git.Commit(commit)
+	return err
+}
+
+// push takes the next free name if the branch holds anything else, which is someone's work.
+func (p Publisher) push(ctx context.Context, c *job.Case) error {
+	if err := p.Commit(c); err != nil {
+		return err
+	}
+	job.Recordf(ctx, job.EventStep, "Pushing %s", c.Task.Branch)
+	if err := p.Repo.Push(ctx, c.Commit, c.Task.Branch, c.Task.Base); !errors.Is(err, vcs.ErrBranchTaken) {
+		return err
+	}
+	if _, err := p.Repo.FetchBranches(ctx); err != nil {
+		return err
+	}
+	free, err := p.Repo.FreeBranch(ctx, c.Task.Name, p.Ledger.BranchUsed)
+	if err != nil {
+		return err
+	}
+	c.Task.Branch = free
+	if err := p.Ledger.Save(ctx, c); err != nil {
+		return err
+	}
+	job.Recordf(ctx, job.EventNote, "that branch holds someone else's commit, so the fix goes to %s", free)
+	return p.Repo.Push(ctx, c.Commit, free, c.Task.Base)
+}

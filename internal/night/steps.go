@@ -1,0 +1,103 @@
+package night
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"autofixd/internal/attempt"
+	"autofixd/internal/escape"
+	"autofixd/internal/job"
+	"autofixd/internal/night/confirm"
+	"autofixd/internal/night/intake"
+	"autofixd/internal/night/judge"
+	"autofixd/internal/night/ledger"
+	"autofixd/internal/night/publish"
+	"autofixd/internal/night/repo"
+	"autofixd/internal/night/revise"
+	"autofixd/internal/staging"
+	"autofixd/internal/triage"
+	"autofixd/internal/vcs"
+)
+
+// steps are a project's for one run. A visit has nothing else to read or write with.
+type steps struct {
+	ledger  *ledger.Ledger
+	repo    *repo.Repo
+	intake  *intake.Intake
+	signals triage.Signals
+	triage  triage.Triage
+	judge   *judge.Judge
+	publish publish.Publisher
+	confirm *confirm.Confirmer
+	staging staging.Keeper
+	// revise is nil for a forge whose merge requests are not followed, and linkFrom unless the project wants links.
+	revise   *revise.Reviser
+	linkFrom publish.Tracker
+
+	repoURL  string
+	location *time.Location
+}
+
+// openSteps reads the ledger, and joins the steps to it and to each other.
+func (n *Night) openSteps(ctx context.Context, project Project, run *shared, warn func(error)) (*steps, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	mirror, err := project.OpenMirror()
+	if err != nil {
+		return nil, err
+	}
+	runner, to := n.Runner, n.writers(project, mirror, run)
+	s := &steps{
+		repo: repo.New(to.git, project.Base), intake: n.intakeOf(project, mirror),
+		signals: project.Signals, triage: project.Triage, linkFrom: to.tracker, repoURL: project.Repo, location: runner.Location,
+	}
+	job.Recordf(ctx, job.EventStep, "Looking for earlier work on the forge")
+	s.ledger, err = ledger.Open(ctx, ledger.Settings{
+		Project: project.Name, Model: project.Model, Run: run.record.ID, USDPerFix: project.Limits.USDPerFix, Now: runner.Now,
+	}, runner.Store, to.state, to.forge)
+	if err != nil {
+		return nil, err
+	}
+	writer := project.Writer
+	writer.Public = s.ledger.Public()
+
+	s.judge = &judge.Judge{
+		Ledger: s.ledger, Repo: s.repo, Git: mirror, Describer: project.Describer, Warn: warn,
+		Prepare: func(ctx context.Context, base job.Base) (attempt.Attempt, error) {
+			return project.Prepare(ctx, mirror, base)
+		},
+		SavePatch: func(task string, patch []byte) (string, error) {
+			return runner.Store.SaveFile(run.record, filepath.Join(project.Name, escape.FileName(task)+".patch"), patch)
+		},
+	}
+	s.staging = staging.Keeper{
+		Branch: staging.Branch{
+			Mirror: mirror, Name: project.Staging.Branch, SkipCI: writer.SkipCI,
+			AuthorName: project.Author.Name, AuthorEmail: project.Author.Email,
+		},
+		URL: project.Staging.URL, Repo: s.repo, Ledger: s.ledger, Now: runner.Now,
+	}
+	s.publish = publish.Publisher{
+		Ledger: s.ledger, Forge: to.forge, Repo: s.repo, Git: mirror, Writer: writer, Author: project.Author,
+		Restore: s.judge.Restore, PutOnStaging: s.staging.Add,
+	}
+	s.confirm = &confirm.Confirmer{
+		Ledger: s.ledger, Tracker: project.Tracker, Forge: to.forge, Repo: s.repo, Git: mirror,
+		Writer: writer, Scrubber: runner.Scrubber, After: project.ConfirmAfter, Now: runner.Now,
+	}
+	if to.follower != nil {
+		s.revise = &revise.Reviser{
+			Project: project.Name, Ledger: s.ledger, Forge: to.follower, Repo: s.repo, Git: mirror,
+			Judge: s.judge, Publisher: s.publish, Reread: s.intake.Reread, PutOnStaging: s.staging.Add,
+			Writer: writer, Scrubber: runner.Scrubber, AuthorEmail: project.Author.Email,
+			Now: runner.Now, Location: runner.Location, Quiet: run.request.FollowUpOnly,
+		}
+	}
+	return s, nil
+}
+
+func (n *Night) intakeOf(project Project, mirror *vcs.Mirror) *intake.Intake {
+	return &intake.Intake{Tracker: project.Tracker, Git: mirror, Mapping: project.Mapping, Scrubber: n.Runner.Scrubber}
+}
