@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/sandbox"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/wiring"
 )
 
 // lookAround prints all that a command can see of its own and the agent's settings.
@@ -254,6 +255,6 @@ func TestRealGrokFixesACheckout(t *testing.T) {
 
 func TestAnAgentNeedsALoopback(t *testing.T) {
 	t.Parallel()
-	shop := workshop{models: models{agent: acp.New(acp.Settings{Agent: "grok"})}, confinement: sandbox.Report{Mode: sandbox.ModeAuto}}
-	wantText(t, fmt.Sprint(shop.agentReady()), "refuses user namespaces", "set agent to builtin")
+	err := wiring.AgentReady(acp.New(acp.Settings{Agent: "grok"}), sandbox.Report{Mode: sandbox.ModeAuto})
+	wantText(t, fmt.Sprint(err), "refuses user namespaces", "set agent to builtin")
 }

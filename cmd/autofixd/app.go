@@ -15,6 +15,7 @@ import (
 	"autofixd/internal/redact"
 	"autofixd/internal/remote"
 	"autofixd/internal/state"
+	"autofixd/internal/wiring"
 )
 
 // app is the process as the commands see it.
@@ -42,8 +43,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
-	root.AddCommand(a.demoCommand(), a.fixCommand(), a.runCommand(), a.serveCommand(), a.orOfFixes(a.statusCommand()),
-		a.statsCommand(), a.errorsCommand(), a.orOfFixes(a.showCommand()), a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
+	root.AddCommand(a.demoCommand(), a.fixCommand(), a.runCommand(), a.serveCommand(), a.withFixFlag(a.statusCommand()),
+		a.statsCommand(), a.errorsCommand(), a.withFixFlag(a.showCommand()), a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
 	a.completeProjects(root)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -66,10 +67,6 @@ func (a *app) getenv(name string) string {
 		}
 	}
 	return ""
-}
-
-func (a *app) environWithoutSecrets() []string {
-	return slices.DeleteFunc(slices.Clone(a.environ), a.scrubber.Holds)
 }
 
 func (a *app) load() (err error) {
@@ -112,4 +109,21 @@ func (a *app) selected(name string) ([]config.Project, error) {
 	}
 	project, err := a.config.Project(name)
 	return []config.Project{project}, err
+}
+
+// wiring needs a config to have been loaded.
+func (a *app) wiring() wiring.Wiring {
+	return wiring.Wiring{
+		Config: a.config, Scrubber: a.scrubber, Environ: a.environ, Getenv: a.getenv,
+		Now: a.now, Retry: a.retry, Version: currentVersion(),
+	}
+}
+
+// console is where a night shows itself.
+func (a *app) console() wiring.Console {
+	return wiring.Console{
+		Watch:   a.printer(a.stderr).Live,
+		Summary: func(text string) { _ = a.say(a.stdout, text) },
+		Panic:   func(text string) { _ = a.say(a.stderr, text) },
+	}
 }

@@ -78,7 +78,7 @@ func (a *app) demo(ctx context.Context, noSandbox, onPage bool) error {
 
 // demoPage serves the page until ctx ends. Nothing runs unless its reader asks.
 func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) error {
-	wired, err := a.wire(ctx, store, a.config.Projects, false)
+	wired, err := a.wiring().Night(ctx, store, a.config.Projects, false, a.console())
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) e
 		return err
 	}
 	ctx = a.withLog(ctx)
-	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Desk: a.wireDesk(wired, nil)}
+	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Desk: a.wiring().Desk(wired, nil)}
 	for _, bug := range shop.Bugs() {
 		site.Samples = append(site.Samples, web.Sample{Label: bug.Label, Text: bug.Description})
 	}

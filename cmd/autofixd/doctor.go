@@ -11,7 +11,6 @@ import (
 
 	"autofixd/internal/doctor"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
 )
 
 type doctorJSON struct {
@@ -37,8 +36,6 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) doctor(ctx context.Context, name string) error {
-	// A person is waiting, and can try again.
-	a.retry = remote.Policy{}
 	var lines []doctor.Line
 	shared := doctor.Sheet{Add: func(line doctor.Line) {
 		// Models often share a key, and so its failure.
@@ -54,13 +51,11 @@ func (a *app) doctor(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		confined := a.examineShared(ctx, shared, projects)
-		for _, project := range projects {
+		doctor.Examine(ctx, a.wiring(), projects, shared.Add, func(project string) {
 			if !a.asJSON && ctx.Err() == nil {
-				_ = a.say(a.stdout, "\nProject "+project.Name)
+				_ = a.say(a.stdout, "\nProject "+project)
 			}
-			a.examineProject(ctx, doctor.Sheet{Project: project.Name, Add: shared.Add}, project, confined[project.Sandbox.Mode])
-		}
+		})
 	}
 	if ctx.Err() != nil {
 		return &job.Problem{Cause: "doctor was stopped before its end"}
@@ -94,5 +89,5 @@ func (a *app) concludeDoctor(lines []doctor.Line) error {
 	if err := a.print(doctorJSON{len(failures) == 0, lines}, fmt.Sprintf("\n%s. %s", tally, next)); err != nil || len(failures) == 0 {
 		return err
 	}
-	return summarised{&job.Problem{Kind: job.KindOf(worst(failures)), Cause: "doctor found " + job.Count(len(failures), "failure")}}
+	return summarised{&job.Problem{Kind: job.KindOf(job.Worst(failures)), Cause: "doctor found " + job.Count(len(failures), "failure")}}
 }

@@ -11,8 +11,6 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/desk"
 	"autofixd/internal/job"
-	"autofixd/internal/night/intake"
-	"autofixd/internal/night/ledger"
 	"autofixd/internal/state"
 )
 
@@ -52,8 +50,8 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 	if err != nil {
 		return err
 	}
-	all, failures := a.currentErrors(store).Top(ctx, config.Names(projects))
-	failure := worst(failures)
+	all, failures := a.wiring().CurrentErrors(store).Top(ctx, config.Names(projects))
+	failure := job.Worst(failures)
 	for _, other := range failures {
 		if other != failure { //nolint:errorlint // the very same value, which exit prints
 			_ = a.say(a.stderr, "autofixd: "+other.Error())
@@ -66,25 +64,6 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 		return err
 	}
 	return failure
-}
-
-func (a *app) currentErrors(store *state.Store) desk.Lister {
-	return func(ctx context.Context, name string) ([]job.Error, error) {
-		project, err := a.config.Project(name)
-		if err != nil {
-			return nil, err
-		}
-		client, err := a.wireSentry(project)
-		if err != nil {
-			return nil, err
-		}
-		window, err := ledger.WindowOf(ctx, store, name, a.now())
-		if err != nil {
-			return nil, err
-		}
-		listing, err := (&intake.Intake{Tracker: client, Scrubber: a.scrubber}).List(ctx, window)
-		return listing.Errors, err
-	}
 }
 
 func (a *app) printErrors(all []desk.ProjectError, limit int) error {

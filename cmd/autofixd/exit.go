@@ -39,17 +39,4 @@ func (a *app) exit(err error) int {
 	return exitFailed
 }
 
-// worst returns the failure that decides the exit code, or nil.
-func worst(failures []error) error {
-	for _, failure := range failures {
-		if job.KindOf(failure) == job.Misconfigured {
-			return failure
-		}
-	}
-	if len(failures) == 0 {
-		return nil
-	}
-	return failures[0]
-}
-
 func badUsage(cause, remedy string) error { return job.Misconfiguration(cause, remedy) }

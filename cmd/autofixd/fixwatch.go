@@ -53,7 +53,7 @@ func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) erro
 	if report.Failure != nil {
 		return report.Failure
 	}
-	if failure := worst(report.Failures()); failure != nil {
+	if failure := job.Worst(report.Failures()); failure != nil {
 		return summarised{failure}
 	}
 	return nil

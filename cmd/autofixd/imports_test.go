@@ -28,9 +28,9 @@ func mayImport(name string) (allowed []string, known bool) {
 		"checkout":  append(slices.Clone(shared), "vcs"),
 		"detect":    nil,
 		"installed": append(slices.Clone(shared), "checkout", "workspace"),
-		"byhand":    append(slices.Clone(shared), "run", "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),
+		"byhand":    append(slices.Clone(shared), "run", "config", "detect", "llm", "attempt", "checkout", "installed", "workspace", "sentry", "vcs", "state", "summarize"),
 		"starter":   append(slices.Clone(shared), "checkout", "detect", "config", "sentry"),
-		"doctor":    append(slices.Clone(shared), "config", "sentry", "forge", "llm", "vcs", "workspace", "verify"),
+		"doctor":    append(slices.Clone(shared), "config", "sentry", "forge", "llm", "vcs", "workspace", "verify", "wiring", "chat", "daemon", "sandbox", "schedule", "prompts"),
 		"staging":   append(slices.Clone(shared), "vcs"),
 		"desk":      append(slices.Clone(shared), "night", "sentry", "summarize", "forge", "state"),
 		"web":       append(slices.Clone(shared), "desk", "night", "sentry", "state", "stats"),
@@ -51,7 +51,7 @@ func TestPackagesKeepToTheirLayers(t *testing.T) {
 		paths := strings.Fields(line)
 		from := layer(paths[0])
 		allowed, known := mayImport(from)
-		if from == "deploy" {
+		if from == "deploy" || from == "wiring" {
 			continue
 		}
 		if !known && from != "cmd" {

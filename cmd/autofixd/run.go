@@ -6,9 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"autofixd/internal/job"
 	"autofixd/internal/night"
 	"autofixd/internal/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/wiring"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -48,36 +50,51 @@ func (a *app) runCommand() *cobra.Command {
 
 // run does one run and prints its result. A notice is put before the summary.
 func (a *app) run(ctx context.Context, project string, request night.Request, notice string) error {
-	return a.withStore(ctx, func(store *state.Store) error {
-		projects, err := a.selected(project)
-		if err != nil {
-			return err
+	if err := a.load(); err != nil {
+		return err
+	}
+	projects, err := a.selected(project)
+	if err != nil {
+		return err
+	}
+	store, err := state.Open(ctx, a.config.DataDir, a.now)
+	if err != nil {
+		if chat, chatErr := a.wiring().Chat(nil); chatErr == nil {
+			announceFailure(ctx, chat, request, err)
 		}
-		wired, err := a.wire(ctx, store, projects, request.DryRun)
-		if err != nil {
-			return err
-		}
-		person := a.attend(ctx, store, wired.night.Runner.Watch)
-		defer person.leave()
-		request.Started, wired.night.Runner.Watch = person.started, person.watch
-		if !request.DryRun {
-			defer wired.chat.deliver(a.withLog(ctx))
-		}
-		report, err := wired.night.Run(ctx, request)
-		if err != nil {
-			if !request.DryRun && !request.FollowUpOnly && !errors.Is(err, state.ErrLocked) {
-				_ = wired.chat.post.AnnounceFailure(ctx, err) // stderr has it
-			}
-			return err
-		}
-		report.Summary = notice + report.Summary
-		_ = a.say(a.stderr, "")
-		if err := a.print(newRunJSON(report), report.Summary); err != nil {
-			return err
-		}
-		if failure := worst(report.Failures()); failure != nil {
-			return summarised{failure}
-		}
-		return nil
-	})
+		return err
+	}
+	defer store.Close()
+	console := a.console()
+	person := a.attend(ctx, store, console.Watch)
+	defer person.leave()
+	request.Started, console.Watch = person.started, person.watch
+	wired, err := a.wiring().Night(ctx, store, projects, request.DryRun, console)
+	if err != nil {
+		return err
+	}
+	if !request.DryRun {
+		defer wired.Chat.Deliver(a.withLog(ctx))
+	}
+	report, err := wired.Night.Run(ctx, request)
+	if err != nil {
+		announceFailure(ctx, wired.Chat, request, err)
+		return err
+	}
+	report.Summary = notice + report.Summary
+	_ = a.say(a.stderr, "")
+	if err := a.print(newRunJSON(report), report.Summary); err != nil {
+		return err
+	}
+	if failure := job.Worst(report.Failures()); failure != nil {
+		return summarised{failure}
+	}
+	return nil
+}
+
+// announceFailure tells chat why a night could not start, since nobody may be reading stderr.
+func announceFailure(ctx context.Context, chat wiring.Chat, request night.Request, err error) {
+	if !request.DryRun && !request.FollowUpOnly && !errors.Is(err, state.ErrLocked) {
+		_ = chat.Post.AnnounceFailure(ctx, err)
+	}
 }

@@ -11,19 +11,20 @@ import (
 	"autofixd/internal/daemon"
 	"autofixd/internal/schedule"
 	"autofixd/internal/state"
+	"autofixd/internal/wiring"
 )
 
 const runsListed = 10
 
 type statusJSON struct {
 	// Serving is whether a healthy scheduler is at work on this data folder.
-	Serving       bool         `json:"serving"`
-	NextRun       time.Time    `json:"next_run"`
-	Running       bool         `json:"running"`
-	Step          string       `json:"step"`
-	SpentTodayUSD float64      `json:"spent_today_usd"`
-	Agents        []agentState `json:"agents"`
-	Runs          []recordJSON `json:"runs"`
+	Serving       bool                `json:"serving"`
+	NextRun       time.Time           `json:"next_run"`
+	Running       bool                `json:"running"`
+	Step          string              `json:"step"`
+	SpentTodayUSD float64             `json:"spent_today_usd"`
+	Agents        []wiring.AgentState `json:"agents"`
+	Runs          []recordJSON        `json:"runs"`
 }
 
 type recordJSON struct {
@@ -61,7 +62,7 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	}
 	status := statusJSON{
 		Serving: daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil, NextRun: when.Next(a.now()),
-		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Agents: a.agentStates(), Runs: []recordJSON{},
+		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Agents: a.wiring().AgentStates(), Runs: []recordJSON{},
 	}
 	for _, run := range runs {
 		status.Runs = append(status.Runs, newRecordJSON(run))

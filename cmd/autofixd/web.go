@@ -52,7 +52,7 @@ func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), e
 	if a.config.Web.Listen == "" {
 		return func() {}, nil
 	}
-	token, source, err := a.lastingToken()
+	token, source, err := a.wiring().PageToken()
 	if err != nil {
 		return nil, err
 	}
@@ -68,21 +68,4 @@ func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), e
 	}
 	job.Recordf(ctx, job.EventStep, "The page is at %s", where)
 	return server.Close, nil
-}
-
-func (a *app) lastingToken() (token redact.Secret, source string, err error) {
-	if token, err = a.chosenToken(); err != nil || !token.Empty() {
-		return token, web.TokenVariable, err
-	}
-	token, err = web.KeptToken(a.config.DataDir)
-	return token, web.TokenPath(a.config.DataDir), err
-}
-
-// chosenToken is empty unless the user has set one.
-func (a *app) chosenToken() (redact.Secret, error) {
-	token, err := a.config.OptionalSecret(web.TokenVariable)
-	if err == nil && !token.Empty() {
-		err = web.CheckToken(token)
-	}
-	return token, err
 }

@@ -16,6 +16,7 @@ import (
 // Post writes the letters that runs and answers call for. It only queues them,
 // so that chat being down holds nothing up.
 type Post struct {
+	// Store is nil if the data folder cannot be opened, which leaves only AnnounceFailure.
 	Store *state.Store
 	// To lists where the maintainers read. It may be empty.
 	To []job.Destination
@@ -91,7 +92,7 @@ func (p Post) toMaintainers(ctx context.Context, id string, message job.Message,
 	}
 	for _, to := range p.To {
 		letter := job.Letter{ID: id, To: to, Message: message, Due: due}
-		if p.Store.PostLetter(ctx, letter) != nil {
+		if p.Store == nil || p.Store.PostLetter(ctx, letter) != nil {
 			// A full disk is just what the maintainers must hear of.
 			err = errors.Join(err, p.SendNow(context.WithoutCancel(ctx), letter))
 		}

@@ -1,5 +1,3 @@
-// Package doctor tries what a night needs and says how each part fares. It writes
-// to no service and calls no model.
 package doctor
 
 import (

@@ -84,3 +84,16 @@ func FailureReason(err error) Reason {
 	}
 	return Reason{Code: Broke, Text: err.Error()}
 }
+
+// Worst returns the failure that decides the exit code, or nil.
+func Worst(failures []error) error {
+	for _, failure := range failures {
+		if KindOf(failure) == Misconfigured {
+			return failure
+		}
+	}
+	if len(failures) == 0 {
+		return nil
+	}
+	return failures[0]
+}

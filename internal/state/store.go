@@ -159,3 +159,9 @@ func document[T any](rows *sql.Rows) (value T, err error) {
 	}
 	return value, json.Unmarshal(encoded, &value)
 }
+
+// Exists reports whether a data folder has a database.
+func Exists(dataDir string) bool {
+	_, err := os.Stat(filepath.Join(dataDir, DatabaseFile))
+	return dataDir != "" && err == nil
+}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -163,6 +164,7 @@ func (v *Verifier) broken(name, command string, timedOut bool, output string) er
 		output = "…" + strings.ToValidUTF8(output[len(output)-maxEnd:], "")
 	}
 	remedy := fmt.Sprintf("Make `%s` work in a fresh checkout with no network, after `setup`; what it needs belongs in `setup`, `services` or `env`.", name)
+	remedy = cmp.Or(v.settings.BrokenRemedy, remedy)
 	if timedOut {
 		remedy = "Raise limits.check_timeout, or name a quicker command that does not watch for changes."
 	}

@@ -57,6 +57,8 @@ type Settings struct {
 	Missing []job.Missing
 	// Timeout bounds each command.
 	Timeout time.Duration
+	// BrokenRemedy, if set, replaces the usual advice for a command that cannot run on the base.
+	BrokenRemedy string
 	// Unconfined means that there is no sandbox to blame for a failure.
 	Unconfined bool
 }

@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"context"
@@ -7,46 +7,46 @@ import (
 	"strings"
 
 	"autofixd/internal/config"
-	"autofixd/internal/doctor"
 	"autofixd/internal/job"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/sentry"
 	"autofixd/internal/vcs"
+	"autofixd/internal/wiring"
 	"autofixd/internal/workspace"
 )
 
 // examineProject has a nil confinement where the sandbox does not work.
-func (a *app) examineProject(ctx context.Context, sheet doctor.Sheet, project config.Project, confinement *sandbox.Report) {
+func (d doctor) examineProject(ctx context.Context, sheet Sheet, project config.Project, confinement *sandbox.Report) {
 	var errors []job.Error
-	reader, err := a.wireSentry(project)
+	reader, err := d.wiring.Tracker(project)
 	listed := !sheet.Failed("sentry", err)
 	if listed {
-		errors, listed = sheet.Sentry(ctx, reader, project.Sentry, a.now())
+		errors, listed = sheet.Sentry(ctx, reader, project.Sentry, d.wiring.Now())
 	}
-	a.examineSignals(ctx, sheet, project)
-	a.examineAgent(sheet, project, confinement)
-	if where, err := a.wireForge(project, doctor.WantsReadOnly(project.Forge)); !sheet.Failed("forge", err) {
-		sheet.Forge(ctx, where, project, a.now())
+	d.examineSignals(ctx, sheet, project)
+	d.examineAgent(sheet, project, confinement)
+	if where, err := d.wiring.Forge(project, WantsReadOnly(project.Forge)); !sheet.Failed("forge", err) {
+		sheet.Forge(ctx, where, project, d.wiring.Now())
 	}
-	token, err := a.secretIfNamed(project.TokenEnv)
+	token, err := d.wiring.SecretIfNamed(project.TokenEnv)
 	if sheet.Failed("forge", err) {
 		sheet.NotTried("repository", "forge")
 		return
 	}
-	scratch, err := doctor.Scratch(a.config.WorkDir)
+	scratch, err := Scratch(d.wiring.Config.WorkDir)
 	if sheet.Failed("work", err) {
 		sheet.NotTried("repository", "work")
 		return
 	}
 	defer func() { sheet.Failed("work", vcs.DiskProblem(workspace.Remove(scratch))) }()
-	mirror, base, tree, err := fetchBase(ctx, scratch, a.remoteOf(project, token), project.Base)
+	mirror, base, tree, err := fetchBase(ctx, scratch, d.wiring.Remote(project, token), project.Base)
 	if sheet.Failed("repository", err) {
 		sheet.NotTried("test", "repository")
 		return
 	}
 	sheet.OK("repository", fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, job.Count(len(tree.Files()), "file")))
 	if listed {
-		sheet.Frames(ctx, reader, errors, sentry.NewMapper(tree, mapping(project)))
+		sheet.Frames(ctx, reader, errors, sentry.NewMapper(tree, wiring.Mapping(project)))
 	} else {
 		sheet.NotTried("frames", "sentry")
 	}
@@ -54,9 +54,9 @@ func (a *app) examineProject(ctx context.Context, sheet doctor.Sheet, project co
 		sheet.NotTried("test", "sandbox")
 		return
 	}
-	shop := workshop{app: a, settings: project, adjust: func(settings *workspace.Settings) { settings.Root = scratch }}
-	setUp := func(ctx context.Context) (*workspace.Prepared, error) { return shop.setUp(ctx, mirror, base) }
-	sheet.Commands(ctx, tree, setUp, shop.checks())
+	trial := d.wiring.Trial(project, scratch)
+	setUp := func(ctx context.Context) (*workspace.Prepared, error) { return trial.SetUp(ctx, mirror, base) }
+	sheet.Commands(ctx, tree, setUp, trial.Checks())
 }
 
 func fetchBase(ctx context.Context, root string, from vcs.Remote, branch string) (mirror *vcs.Mirror, base job.Base, tree *vcs.Tree, err error) {
@@ -69,9 +69,9 @@ func fetchBase(ctx context.Context, root string, from vcs.Remote, branch string)
 	return mirror, base, tree, err
 }
 
-func (a *app) examineSignals(ctx context.Context, sheet doctor.Sheet, project config.Project) {
+func (d doctor) examineSignals(ctx context.Context, sheet Sheet, project config.Project) {
 	works := true
-	readings := a.signals(project).Read(job.WithRecorder(ctx, func(failure job.Event) {
+	readings := d.wiring.Signals(project).Read(job.WithRecorder(ctx, func(failure job.Event) {
 		works = false
 		sheet.Warn("signals", strings.TrimSuffix(failure.Text, ": "), "Make its command work on this host, from the config's folder, or remove it.")
 	}))
@@ -80,16 +80,16 @@ func (a *app) examineSignals(ctx context.Context, sheet doctor.Sheet, project co
 	}
 }
 
-func (a *app) examineAgent(sheet doctor.Sheet, project config.Project, confinement *sandbox.Report) {
-	agent := a.newAgent(project)
+func (d doctor) examineAgent(sheet Sheet, project config.Project, confinement *sandbox.Report) {
+	agent := d.wiring.Agent(project)
 	if agent == nil {
 		return
 	}
-	state := checkAgent(agent)
+	state := wiring.CheckAgent(agent)
 	if confinement != nil {
-		state.err = workshop{models: models{agent: agent}, confinement: *confinement}.agentReady()
+		state.Err = wiring.AgentReady(agent, *confinement)
 	}
-	if !sheet.Failed("agent", state.err) {
+	if !sheet.Failed("agent", state.Err) {
 		sheet.OK("agent", fmt.Sprintf("%s is installed at %s, and signed in with %s", project.Agent.Name, state.Program, state.SignedInWith))
 	}
 }

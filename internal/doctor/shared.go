@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"autofixd/internal/chat"
 	"autofixd/internal/config"
 	"autofixd/internal/daemon"
-	"autofixd/internal/doctor"
 	"autofixd/internal/job"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/schedule"
@@ -15,13 +14,13 @@ import (
 )
 
 // examineShared tries once what the projects have in common, and reports on the sandbox modes that work.
-func (a *app) examineShared(ctx context.Context, sheet doctor.Sheet, projects []config.Project) map[config.SandboxMode]*sandbox.Report {
-	sheet.OK("config", fmt.Sprintf("%s has %s", a.config.Path, job.Count(len(a.config.Projects), "project")))
-	_, err := prompts.Load(a.config.PromptsDir)
+func (d doctor) examineShared(ctx context.Context, sheet Sheet, projects []config.Project) map[config.SandboxMode]*sandbox.Report {
+	sheet.OK("config", fmt.Sprintf("%s has %s", d.wiring.Config.Path, job.Count(len(d.wiring.Config.Projects), "project")))
+	_, err := prompts.Load(d.wiring.Config.PromptsDir)
 	sheet.Failed("prompts", err)
-	_, err = a.wireMonitor()
+	_, err = d.wiring.Monitor()
 	sheet.Failed("monitor", err)
-	sheet.DataDir(a.config.DataDir)
+	sheet.DataDir(d.wiring.Config.DataDir)
 
 	confined := map[config.SandboxMode]*sandbox.Report{}
 	for _, project := range projects {
@@ -29,14 +28,14 @@ func (a *app) examineShared(ctx context.Context, sheet doctor.Sheet, projects []
 			confined[project.Sandbox.Mode] = examineSandbox(ctx, sheet, sandbox.Mode(project.Sandbox.Mode))
 		}
 	}
-	a.examineModels(ctx, sheet, projects)
-	a.examineChat(ctx, sheet)
-	a.examinePage(sheet)
-	a.examineSchedule(sheet)
+	d.examineModels(ctx, sheet, projects)
+	d.examineChat(ctx, sheet)
+	d.examinePage(sheet)
+	d.examineSchedule(sheet)
 	return confined
 }
 
-func examineSandbox(ctx context.Context, sheet doctor.Sheet, mode sandbox.Mode) *sandbox.Report {
+func examineSandbox(ctx context.Context, sheet Sheet, mode sandbox.Mode) *sandbox.Report {
 	report, err := sandbox.Probe(ctx, mode)
 	if sheet.Failed("sandbox", err) {
 		return nil
@@ -50,39 +49,35 @@ func examineSandbox(ctx context.Context, sheet doctor.Sheet, mode sandbox.Mode) 
 	return &report
 }
 
-func (a *app) examineModels(ctx context.Context, sheet doctor.Sheet, projects []config.Project) {
+func (d doctor) examineModels(ctx context.Context, sheet Sheet, projects []config.Project) {
 	tried := map[string]bool{}
 	for _, project := range projects {
-		capped := project.Limits.USDPerFix > 0 || a.config.Limits.USDPerDay > 0
+		capped := project.Limits.USDPerFix > 0 || d.wiring.Config.Limits.USDPerDay > 0
 		for _, model := range []config.Model{project.Models.Triage, project.Models.Fix, project.Models.Review, project.Models.Summary} {
 			key := fmt.Sprintln(model.URL, model.Name, model.KeyEnv, model.Prices, capped)
 			if tried[key] {
 				continue
 			}
 			tried[key] = true
-			// One model in every role, so that another's missing key, or a missing agent, does not hide it.
-			alone := project
-			alone.Agent = config.Agent{}
-			alone.Models = config.Models{Fix: model, Review: model, Triage: model, Summary: model}
-			if clients, err := a.wireModels(alone); !sheet.Failed("model", err) {
-				sheet.Model(ctx, clients.triage, model, capped)
+			if client, err := d.wiring.Model(project, model, d.wiring.Retry); !sheet.Failed("model", err) {
+				sheet.Model(ctx, client, model, capped)
 			}
 		}
 	}
 }
 
-func (a *app) examineChat(ctx context.Context, sheet doctor.Sheet) {
-	discord, discordErr := a.config.OptionalSecret("DISCORD_WEBHOOK_URL")
+func (d doctor) examineChat(ctx context.Context, sheet Sheet) {
+	discord, discordErr := d.wiring.Config.OptionalSecret("DISCORD_WEBHOOK_URL")
 	if !sheet.Failed("chat", discordErr) && !discord.Empty() && !sheet.Failed("chat", chat.CheckDiscordWebhook(ctx, discord)) {
 		sheet.OK("chat", "Discord knows the webhook in DISCORD_WEBHOOK_URL")
 	}
-	slack, slackErr := a.config.OptionalSecret("SLACK_WEBHOOK_URL")
+	slack, slackErr := d.wiring.Config.OptionalSecret("SLACK_WEBHOOK_URL")
 	if !sheet.Failed("chat", slackErr) && !slack.Empty() {
 		if _, err := chat.NewSlackWebhook(slack); !sheet.Failed("chat", err) {
 			sheet.Warn("chat", "SLACK_WEBHOOK_URL is a URL, but Slack's webhooks cannot be tried without posting", "Look for the summary after the first run that is not dry.")
 		}
 	}
-	bot, err := a.wireBot()
+	bot, err := d.wiring.Bot()
 	if !sheet.Failed("chat", err) && bot != nil {
 		if channel, err := bot.Discord.Check(ctx); !sheet.Failed("chat", err) {
 			sheet.OK("chat", "the Discord bot can see #"+channel)
@@ -94,21 +89,21 @@ func (a *app) examineChat(ctx context.Context, sheet doctor.Sheet) {
 }
 
 // examinePage leaves the port alone, since a daemon may be listening on it.
-func (a *app) examinePage(sheet doctor.Sheet) {
-	if a.config.Web.Listen == "" {
+func (d doctor) examinePage(sheet Sheet) {
+	if d.wiring.Config.Web.Listen == "" {
 		return
 	}
-	if _, err := a.chosenToken(); !sheet.Failed("page", err) {
-		sheet.OK("page", "`autofixd serve` serves it on "+a.config.Web.Listen)
+	if _, err := d.wiring.ChosenPageToken(); !sheet.Failed("page", err) {
+		sheet.OK("page", "`autofixd serve` serves it on "+d.wiring.Config.Web.Listen)
 	}
 }
 
-func (a *app) examineSchedule(sheet doctor.Sheet) {
-	when, err := schedule.Parse(a.config.Schedule, a.config.Location)
+func (d doctor) examineSchedule(sheet Sheet) {
+	when, err := schedule.Parse(d.wiring.Config.Schedule, d.wiring.Config.Location)
 	if sheet.Failed("schedule", err) {
 		return
 	}
-	if next := a.localTime(when.Next(a.now())); daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil {
+	if next := when.Next(d.wiring.Now()).In(d.wiring.Config.Location).Format(job.TimeLayout); daemon.HeartbeatIn(d.wiring.Config.DataDir).Check(d.wiring.Now()) == nil {
 		sheet.OK("schedule", "the next run is at "+next)
 	} else {
 		sheet.OK("schedule", "once `autofixd serve` is started, the next run is at "+next)

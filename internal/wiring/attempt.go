@@ -1,4 +1,4 @@
-package main
+package wiring
 
 import (
 	"context"
@@ -18,34 +18,36 @@ import (
 	"autofixd/prompts"
 )
 
-// workshop wires the steps of an attempt, which can be done only once the base
+// Attempts wires the steps of an attempt, which can be done only once the base
 // commit is known.
-type workshop struct {
-	app         *app
+type Attempts struct {
+	wiring      Wiring
 	settings    config.Project
 	prompts     *prompts.Set
 	models      models
 	confinement sandbox.Report
 	// adjust, if set, has the last word on the workspace.
 	adjust func(*workspace.Settings)
+	// brokenRemedy, if set, says what to do when the commands cannot run on the base.
+	brokenRemedy string
 }
 
-func (w workshop) root() string { return filepath.Join(w.app.config.WorkDir, w.settings.Name) }
+func (b Attempts) root() string { return filepath.Join(b.wiring.Config.WorkDir, b.settings.Name) }
 
-func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
-	for _, cost := range w.confinement.Costs {
+func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
+	for _, cost := range b.confinement.Costs {
 		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: cost})
 	}
-	project, limits := w.settings, w.settings.Limits
+	project, limits := b.settings, b.settings.Limits
 	tree, err := mirror.Tree(base.Commit)
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
-	prepared, err := w.setUp(ctx, mirror, base)
+	prepared, err := b.SetUp(ctx, mirror, base)
 	if err != nil {
 		return attempt.Attempt{}, err
 	}
-	checks := w.checks()
+	checks := b.Checks()
 	checks.Missing = prepared.Missing()
 	for _, missing := range checks.Missing {
 		job.Recordf(ctx, job.EventWarning, "%s", missing)
@@ -57,58 +59,66 @@ func (w workshop) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	rules := guard.New(guard.Rules{
 		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles, MaxLines: limits.ChangedLines,
 		Scripts: slices.DeleteFunc(guard.Scripts(project.Commands()), verifier.IsTestFile),
-	}, w.app.scrubber, mirror)
+	}, b.wiring.Scrubber, mirror)
 	return attempt.Attempt{
 		OpenCopy:  func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },
-		OpenFixer: w.openFixer,
+		OpenFixer: b.openFixer,
 		Briefing: attempt.Briefing{
-			Prompts: w.prompts, Source: tree, NearestTest: verifier.NearestTest,
+			Prompts: b.prompts, Source: tree, NearestTest: verifier.NearestTest,
 			Commands: project.Commands(), Services: project.Services, Rules: rules.Describe(),
 		},
 		Checks: attempt.Checks{
 			Guard: rules, Verifier: verifier,
-			Reviewer: review.Reviewer{Model: w.models.review, Prompts: w.prompts, Blobs: mirror, Source: tree},
+			Reviewer: review.Reviewer{Model: b.models.review, Prompts: b.prompts, Blobs: mirror, Source: tree},
 		},
 		Missing: checks.Missing, Repairs: limits.Repairs,
 	}, nil
 }
 
-func (w workshop) setUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) (*workspace.Prepared, error) {
-	project := w.settings
-	credentials, err := w.app.config.Credentials(project)
+// SetUp runs setup on the base.
+func (b Attempts) SetUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) (*workspace.Prepared, error) {
+	project := b.settings
+	credentials, err := b.wiring.Config.Credentials(project)
 	if err != nil {
 		return nil, err
 	}
 	settings := workspace.Settings{
-		Root: w.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: project.Limits.CheckTimeout,
-		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: w.app.config.PrivatePaths(),
+		Root: b.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: project.Limits.CheckTimeout,
+		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
 		Credentials: workspace.Credentials(credentials),
 	}
-	if w.adjust != nil {
-		w.adjust(&settings)
+	if b.adjust != nil {
+		b.adjust(&settings)
 	}
-	if err := w.admitAgent(&settings); err != nil {
+	if err := b.admitAgent(&settings); err != nil {
 		return nil, err
 	}
 	return workspace.Prepare(ctx, mirror, base, settings)
 }
 
-func (w workshop) checks() verify.Settings {
-	project := w.settings
+// Checks are the settings of the proof.
+func (b Attempts) Checks() verify.Settings {
+	project := b.settings
 	return verify.Settings{
 		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: project.Limits.CheckTimeout,
+		BrokenRemedy:  b.brokenRemedy,
 		KnownFailures: project.KnownFailures, Unconfined: sandbox.Mode(project.Sandbox.Mode) == sandbox.ModeNone,
 	}
 }
 
-func (w workshop) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
-	if w.models.agent != nil {
-		return w.openAgent(ctx, in)
+func (b Attempts) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
+	if b.models.agent != nil {
+		return b.openAgent(ctx, in)
 	}
-	limits := w.settings.Limits
-	builtin := fixer.New(w.models.fix, w.prompts, fixer.Settings{
+	limits := b.settings.Limits
+	builtin := fixer.New(b.models.fix, b.prompts, fixer.Settings{
 		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt,
-		Commands: w.settings.Commands(), AskFirst: w.settings.AskFirst,
+		Commands: b.settings.Commands(), AskFirst: b.settings.AskFirst,
 	})
 	return builtin.Open(ctx, task, in.Workspace(), in.Stage)
+}
+
+// Trial is enough of Attempts to run a project's own commands, in a folder that no night uses.
+func (w Wiring) Trial(project config.Project, root string) Attempts {
+	return Attempts{wiring: w, settings: project, adjust: func(settings *workspace.Settings) { settings.Root = root }}
 }

@@ -1,4 +1,4 @@
-package main
+package wiring
 
 import (
 	"context"
@@ -13,41 +13,41 @@ import (
 	"autofixd/internal/workspace"
 )
 
-// newAgent returns a project's outside agent, or nil if it has the built-in fixer.
-func (a *app) newAgent(project config.Project) *acp.Agent {
+// Agent returns a project's outside agent, or nil if it has the built-in fixer.
+func (w Wiring) Agent(project config.Project) *acp.Agent {
 	if project.Agent.Name == "" {
 		return nil
 	}
 	model, limits := project.Agent.Model, project.Limits
-	key, noKey := a.secretIfNamed(model.KeyEnv)
+	key, noKey := w.SecretIfNamed(model.KeyEnv)
 	return acp.New(acp.Settings{
 		Agent:   project.Agent.Name,
 		Model:   llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices)},
-		Options: llm.Options{Timeout: limits.ModelTimeout, Retry: a.retry.Patient()},
+		Options: llm.Options{Timeout: limits.ModelTimeout, Retry: w.Retry.Patient()},
 		NoKey:   noKey, UseLogin: project.Agent.UseLogin,
 		Turns: limits.Turns, Timeout: limits.FixTimeout, Commands: project.Commands(), AskFirst: project.AskFirst,
-		Scrubber: a.scrubber, Version: currentVersion(), Getenv: a.getenv, Now: a.now,
+		Scrubber: w.Scrubber, Version: w.Version, Getenv: w.Getenv, Now: w.Now,
 	})
 }
 
-// agentReady is asked anew in each run, before any model is paid: a login ends,
-// and a program can be removed, while the daemon lives on.
-func (w workshop) agentReady() error {
+// AgentReady is asked anew in each run, before any model is paid: a login ends,
+// and a program can be removed, while the daemon lives on. agent may be nil.
+func AgentReady(agent *acp.Agent, confinement sandbox.Report) error {
 	switch {
-	case w.models.agent == nil:
+	case agent == nil:
 		return nil
-	case w.confinement.Mode != sandbox.ModeNone && !w.confinement.Namespaces:
-		return &job.Problem{Kind: job.Misconfigured,
-			Cause:  "an outside agent reaches its model over the sandbox's loopback, and there is none because this host refuses user namespaces",
-			Remedy: "Allow them (in Docker, use the seccomp profile that compose.yaml names), or set agent to builtin."}
+	case confinement.Mode != sandbox.ModeNone && !confinement.Namespaces:
+		return job.Misconfiguration(
+			"an outside agent reaches its model over the sandbox's loopback, and there is none because this host refuses user namespaces",
+			"Allow them (in Docker, use the seccomp profile that compose.yaml names), or set agent to builtin.")
 	}
-	return checkAgent(w.models.agent).err
+	return CheckAgent(agent).Err
 }
 
 // admitAgent lets the sandbox run the agent, and keeps from it what it would load.
-func (w workshop) admitAgent(settings *workspace.Settings) error {
-	agent := w.models.agent
-	if err := w.agentReady(); err != nil || agent == nil {
+func (b Attempts) admitAgent(settings *workspace.Settings) error {
+	agent := b.models.agent
+	if err := AgentReady(agent, b.confinement); err != nil || agent == nil {
 		return err
 	}
 	program, err := agent.Program()
@@ -56,16 +56,16 @@ func (w workshop) admitAgent(settings *workspace.Settings) error {
 }
 
 // author names who writes the fixes.
-func (w workshop) author() string {
-	if w.models.agent != nil {
-		return w.models.agent.Author()
+func (b Attempts) author() string {
+	if b.models.agent != nil {
+		return b.models.agent.Author()
 	}
-	return w.settings.Models.Fix.Name
+	return b.settings.Models.Fix.Name
 }
 
-func (w workshop) openAgent(ctx context.Context, in attempt.Copy) (attempt.Conversation, error) {
+func (b Attempts) openAgent(ctx context.Context, in attempt.Copy) (attempt.Conversation, error) {
 	box := in.(*workspace.Copy).Box()
-	return w.models.agent.Open(ctx, w.prompts, acp.Place{
+	return b.models.agent.Open(ctx, b.prompts, acp.Place{
 		Workspace: in.Workspace(), Stage: in.Stage, Listen: box.Listen,
 		Start: func(ctx context.Context, command job.Command) (acp.Process, error) {
 			process, err := box.Start(ctx, command)

@@ -1,4 +1,4 @@
-package main
+package wiring
 
 import (
 	"cmp"
@@ -6,8 +6,8 @@ import (
 	"autofixd/internal/fixer/acp"
 )
 
-// agentState says whether an outside agent could work now.
-type agentState struct {
+// AgentState says whether an outside agent could work now.
+type AgentState struct {
 	Project   string `json:"project"`
 	Agent     string `json:"agent"`
 	Installed bool   `json:"installed"`
@@ -15,18 +15,18 @@ type agentState struct {
 	SignedIn  bool   `json:"signed_in"`
 	// SignedInWith names a key's variable or a login's file.
 	SignedInWith string `json:"signed_in_with"`
-	// Problem is the text of err: the first thing to put right, with its remedy.
+	// Problem is the text of Err: the first thing to put right, with its remedy.
 	Problem string `json:"problem"`
-	err     error
+	Err     error  `json:"-"`
 }
 
-// agentStates has one entry for each project with an outside agent. It starts
+// AgentStates has one entry for each project with an outside agent. It starts
 // no program and calls no server.
-func (a *app) agentStates() []agentState {
-	states := []agentState{}
-	for _, project := range a.config.Projects {
-		if agent := a.newAgent(project); agent != nil {
-			state := checkAgent(agent)
+func (w Wiring) AgentStates() []AgentState {
+	states := []AgentState{}
+	for _, project := range w.Config.Projects {
+		if agent := w.Agent(project); agent != nil {
+			state := CheckAgent(agent)
 			state.Project, state.Agent = project.Name, project.Agent.Name
 			states = append(states, state)
 		}
@@ -34,20 +34,21 @@ func (a *app) agentStates() []agentState {
 	return states
 }
 
-func checkAgent(agent *acp.Agent) agentState {
+// CheckAgent says whether an agent could work now.
+func CheckAgent(agent *acp.Agent) AgentState {
 	program, missing := agent.Program()
 	signIn, signedOut := agent.SignIn()
-	state := agentState{
+	state := AgentState{
 		Installed: missing == nil, Program: program, SignedIn: signedOut == nil, SignedInWith: signIn.With,
-		err: cmp.Or(missing, agent.CheckModel(), signedOut),
+		Err: cmp.Or(missing, agent.CheckModel(), signedOut),
 	}
-	if state.err != nil {
-		state.Problem = state.err.Error()
+	if state.Err != nil {
+		state.Problem = state.Err.Error()
 	}
 	return state
 }
 
-func (s agentState) String() string {
+func (s AgentState) String() string {
 	installed, signedIn := "not installed", "not signed in"
 	if s.Installed {
 		installed = "installed at " + s.Program

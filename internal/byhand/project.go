@@ -1,4 +1,4 @@
-package main
+package byhand
 
 import (
 	"cmp"
@@ -13,12 +13,20 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/detect"
 	"autofixd/internal/disk"
+	"autofixd/internal/job"
 )
 
-// fixProject settles the commands and settings of a fix: flags first, then the
+// Flags are what a person says of a fix.
+type Flags struct {
+	Repo, Project, Test, Lint, Event, Approval, Words string
+	// Given reports whether a flag was set, be it to nothing.
+	Given func(name string) bool
+}
+
+// ChooseProject settles the commands and settings of a fix: flags first, then the
 // config's project, then the checkout's files. choices say where each came from.
-func (a *app) fixProject(ctx context.Context, source *checkout.Checkout, flags fixFlags) (project config.Project, choices []string, err error) {
-	project, listed, err := a.listedProject(ctx, source, flags.project)
+func ChooseProject(ctx context.Context, from *config.Config, source *checkout.Checkout, flags Flags) (_ config.Project, choices []string, _ error) {
+	project, listed, err := listedProject(ctx, from, source, flags.Project)
 	if err != nil {
 		return project, nil, err
 	}
@@ -28,24 +36,24 @@ func (a *app) fixProject(ctx context.Context, source *checkout.Checkout, flags f
 		found.Test, found.Lint = detect.Command{Line: project.Test, From: "the config"}, detect.Command{Line: project.Lint, From: "the config"}
 	case listed:
 		found = detect.In(repo, found.Dir)
-	case flags.given("test") || flags.lint != "":
+	case flags.Given("test") || flags.Lint != "":
 		// A command is meant for the folder that it was typed in.
 		found = detect.In(repo, source.Dir)
 	default:
 		found = detect.Nearest(repo, source.Dir)
 	}
-	if flags.given("test") {
-		found.Test = detect.Command{Line: strings.TrimSpace(flags.test), From: "--test"}
+	if flags.Given("test") {
+		found.Test = detect.Command{Line: strings.TrimSpace(flags.Test), From: "--test"}
 	}
-	if flags.given("lint") {
-		found.Lint = detect.Command{Line: strings.TrimSpace(flags.lint), From: "--lint"}
+	if flags.Given("lint") {
+		found.Lint = detect.Command{Line: strings.TrimSpace(flags.Lint), From: "--lint"}
 	}
-	if flags.given("approval") {
-		project.AskFirst = flags.approval == "unlisted"
+	if flags.Given("approval") {
+		project.AskFirst = flags.Approval == "unlisted"
 	}
 	project.Setup, project.Test, project.Lint = "", found.Test.Line, found.Lint.Line
 	if listed {
-		choices = append(choices, fmt.Sprintf("settings: project %s of %s", project.Name, a.config.Path))
+		choices = append(choices, fmt.Sprintf("settings: project %s of %s", project.Name, from.Path))
 	}
 	if found.Dir != "." {
 		project.Dir, choices = found.Dir, append(choices, "commands run in "+found.Dir)
@@ -63,14 +71,14 @@ func origin(command detect.Command) string {
 }
 
 // listedProject returns the config's project for a checkout, or else the config's top level.
-func (a *app) listedProject(ctx context.Context, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
-	if name != "" && len(a.config.Projects) == 0 {
-		return project, false, badUsage(fmt.Sprintf("--project is %q, but %s lists no project", name, a.config.Path), "Leave it out, or name another file with --config.")
+func listedProject(ctx context.Context, from *config.Config, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
+	if name != "" && len(from.Projects) == 0 {
+		return project, false, job.Misconfiguration(fmt.Sprintf("--project is %q, but %s lists no project", name, from.Path), "Leave it out, or name another file with --config.")
 	} else if name != "" {
-		project, err = a.config.Project(name)
+		project, err = from.Project(name)
 		return project, true, err
 	}
-	same := slices.DeleteFunc(slices.Clone(a.config.Projects), func(project config.Project) bool { return !source.IsOf(ctx, project.Repo) })
+	same := slices.DeleteFunc(slices.Clone(from.Projects), func(project config.Project) bool { return !source.IsOf(ctx, project.Repo) })
 	// In a monorepo the folder decides.
 	here := slices.DeleteFunc(slices.Clone(same), func(project config.Project) bool {
 		_, inside := disk.Below(filepath.Clean(project.Dir), source.Dir)
@@ -82,9 +90,9 @@ func (a *app) listedProject(ctx context.Context, source *checkout.Checkout, name
 	case len(same) == 1 && source.Dir == ".":
 		return same[0], true, nil
 	case len(here) > 1 || len(same) > 1 && source.Dir == ".":
-		return project, false, badUsage("several projects of the config are this checkout", "Choose with --project: "+strings.Join(config.Names(same), ", ")+".")
+		return project, false, job.Misconfiguration("several projects of the config are this checkout", "Choose with --project: "+strings.Join(config.Names(same), ", ")+".")
 	}
-	project = a.config.Unlisted
+	project = from.Unlisted
 	project.Name = filepath.Base(source.Root)
 	return project, false, nil
 }

@@ -1,0 +1,147 @@
+package wiring
+
+import (
+	"context"
+	"errors"
+
+	"autofixd/internal/config"
+	"autofixd/internal/desk"
+	"autofixd/internal/fixer/acp"
+	"autofixd/internal/forge"
+	"autofixd/internal/forge/gitlab"
+	"autofixd/internal/forge/hub"
+	"autofixd/internal/forge/local"
+	"autofixd/internal/job"
+	"autofixd/internal/llm"
+	"autofixd/internal/monitor"
+	"autofixd/internal/night/intake"
+	"autofixd/internal/night/ledger"
+	"autofixd/internal/redact"
+	"autofixd/internal/remote"
+	"autofixd/internal/sentry"
+	"autofixd/internal/state"
+	"autofixd/internal/vcs"
+	"autofixd/internal/web"
+)
+
+// Tracker is the client for the place where a project's errors come from.
+func (w Wiring) Tracker(project config.Project) (*sentry.Client, error) {
+	from := project.Sentry
+	token, err := w.Config.Secret(from.TokenEnv)
+	if err != nil {
+		return nil, err
+	}
+	return sentry.New(sentry.Settings{
+		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query, Token: token, Retry: w.Retry,
+		GlitchTip: from.GlitchTip,
+	}), nil
+}
+
+// Forge is the client for a project's forge.
+func (w Wiring) Forge(project config.Project, readOnly bool) (forge.Forge, error) {
+	if project.Forge == config.ForgeLocal {
+		return local.New(project.ForgeDir, w.Now), nil
+	}
+	token, err := w.SecretIfNamed(project.TokenEnv)
+	if err != nil {
+		return nil, err
+	}
+	settings := forge.Settings{
+		Repo: project.Repo, APIURL: project.ForgeURL, Token: token, Retry: w.Retry, ReadOnly: readOnly,
+		Reviewers: project.Reviewers, Labels: project.Labels,
+	}
+	switch project.Forge {
+	case config.ForgeGitHub:
+		return hub.NewGitHub(settings)
+	case config.ForgeGitea:
+		return hub.NewGitea(settings)
+	}
+	return gitlab.New(settings)
+}
+
+// Remote is a project's repository.
+func (w Wiring) Remote(settings config.Project, token redact.Secret) vcs.Remote {
+	return vcs.Remote{URL: settings.Repo, Token: token, Retry: w.Retry, Staging: settings.Staging.Branch}
+}
+
+type models struct {
+	triage, fix, review, summary *llm.Client
+	// agent is nil for the built-in fixer.
+	agent *acp.Agent
+}
+
+// Model is the client for one of a project's models.
+func (w Wiring) Model(project config.Project, model config.Model, retry remote.Policy) (*llm.Client, error) {
+	key, err := w.SecretIfNamed(model.KeyEnv)
+	return llm.New(
+		llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices), Plain: model.Plain},
+		llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry}), err
+}
+
+func (w Wiring) models(project config.Project) (models, error) {
+	var failures []error
+	client := func(model config.Model, retry remote.Policy) *llm.Client {
+		made, err := w.Model(project, model, retry)
+		if err != nil {
+			failures = append(failures, err)
+		}
+		return made
+	}
+	named := project.Models
+	clients := models{triage: client(named.Triage, w.Retry), review: client(named.Review, w.Retry), summary: client(named.Summary, w.Retry)}
+	clients.agent = w.Agent(project)
+	if clients.agent == nil {
+		clients.fix = client(named.Fix, w.Retry.Patient())
+	} else if err := CheckAgent(clients.agent).Err; err != nil && !errors.Is(err, acp.ErrLoginEnds) {
+		// A login may yet be refreshed before a daemon's first run.
+		failures = append(failures, err)
+	}
+	return clients, job.Worst(failures)
+}
+
+// Monitor reports on autofixd itself.
+func (w Wiring) Monitor() (*monitor.Monitor, error) {
+	dsn, err := w.Config.OptionalSecret("AUTOFIXD_SENTRY_DSN")
+	if err != nil {
+		return nil, err
+	}
+	return monitor.New(dsn, w.Version, w.Scrubber)
+}
+
+// CurrentErrors lists the errors in a project's window, whether handled or not.
+func (w Wiring) CurrentErrors(store *state.Store) desk.Lister {
+	return func(ctx context.Context, name string) ([]job.Error, error) {
+		project, err := w.Config.Project(name)
+		if err != nil {
+			return nil, err
+		}
+		client, err := w.Tracker(project)
+		if err != nil {
+			return nil, err
+		}
+		window, err := ledger.WindowOf(ctx, store, name, w.Now())
+		if err != nil {
+			return nil, err
+		}
+		listing, err := (&intake.Intake{Tracker: client, Scrubber: w.Scrubber}).List(ctx, window)
+		return listing.Errors, err
+	}
+}
+
+// PageToken is the token of the daemon's page, and where it is kept.
+func (w Wiring) PageToken() (token redact.Secret, source string, err error) {
+	if token, err = w.ChosenPageToken(); err != nil || !token.Empty() {
+		return token, web.TokenVariable, err
+	}
+	token, err = web.KeptToken(w.Config.DataDir)
+	return token, web.TokenPath(w.Config.DataDir), err
+}
+
+// ChosenPageToken is empty unless the user has set one.
+func (w Wiring) ChosenPageToken() (redact.Secret, error) {
+	token, err := w.Config.OptionalSecret(web.TokenVariable)
+	if err == nil && !token.Empty() {
+		err = web.CheckToken(token)
+	}
+	return token, err
+}

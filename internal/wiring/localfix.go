@@ -1,0 +1,97 @@
+package wiring
+
+import (
+	"context"
+	"fmt"
+
+	"autofixd/internal/attempt"
+	"autofixd/internal/byhand"
+	"autofixd/internal/checkout"
+	"autofixd/internal/config"
+	"autofixd/internal/job"
+	"autofixd/internal/sandbox"
+	"autofixd/internal/state"
+	"autofixd/internal/vcs"
+	"autofixd/internal/workspace"
+	"autofixd/prompts"
+)
+
+// LocalFix puts a fix by hand together, and opens its data folder until done is called.
+// All that can fail for bad usage comes before the first write.
+func (w Wiring) LocalFix(ctx context.Context, flags byhand.Flags) (fix *byhand.Fix, done func(), _ error) {
+	fix, err := w.localFix(ctx, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	folders, err := FixFoldersOf(w.Getenv)
+	if err != nil {
+		return nil, nil, err
+	}
+	if fix.Source.Holds(folders.root) {
+		return nil, nil, job.Misconfiguration(
+			fmt.Sprintf("the cache folder %s lies inside the checkout, which is never written", folders.root),
+			"Set XDG_CACHE_HOME to a folder outside it.")
+	}
+	store, err := state.Open(ctx, folders.Data, w.Now)
+	if err != nil {
+		return nil, nil, err
+	}
+	fix.WorkDir, fix.Rules.Private = folders.work, append(fix.Rules.Private, folders.root)
+	fix.Runner = w.runner(store, "autofixd status --fix", nil)
+	nights := w.openNights(ctx, fix.Source, folders)
+	fix.Runner.SharesDayWith = nights
+	return fix, func() {
+		_ = store.Close()
+		if nights != nil {
+			_ = nights.Close()
+		}
+	}, nil
+}
+
+func (w Wiring) localFix(ctx context.Context, flags byhand.Flags) (*byhand.Fix, error) {
+	bug, err := byhand.ReadBug(flags.Words, flags.Event, w.Scrubber)
+	if err != nil {
+		return nil, err
+	}
+	environ := w.environWithoutSecrets()
+	source, err := checkout.Open(ctx, flags.Repo, environ)
+	if err != nil {
+		return nil, err
+	}
+	project, choices, err := byhand.ChooseProject(ctx, w.Config, source, flags)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := w.localAttempts(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	return &byhand.Fix{
+		Bug: bug, Source: source, Rules: w.copyRules(source, flags.Event), Environ: environ,
+		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
+		USDPerFix: project.Limits.USDPerFix,
+		Prepare: func(ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings)) (attempt.Attempt, error) {
+			attempts.adjust = adjust
+			return attempts.prepare(ctx, mirror, base)
+		},
+	}, nil
+}
+
+func (w Wiring) localAttempts(ctx context.Context, project config.Project) (Attempts, error) {
+	// No other role is played, so no other key is asked for.
+	project.Models.Triage, project.Models.Summary = project.Models.Fix, project.Models.Fix
+	set, err := prompts.Load(w.Config.PromptsDir)
+	if err != nil {
+		return Attempts{}, err
+	}
+	models, err := w.models(project)
+	if err != nil {
+		return Attempts{}, err
+	}
+	confinement, err := sandbox.Probe(ctx, sandbox.Mode(project.Sandbox.Mode))
+	return Attempts{
+		wiring: w, settings: project, prompts: set, models: models, confinement: confinement,
+		brokenRemedy: "Install the project's dependencies in the checkout, or name another command with --test. " +
+			"The copy has no network, and of the ignored files only the dependencies.",
+	}, err
+}

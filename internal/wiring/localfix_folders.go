@@ -1,0 +1,53 @@
+package wiring
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"autofixd/internal/checkout"
+	"autofixd/internal/disk"
+	"autofixd/internal/installed"
+	"autofixd/internal/job"
+	"autofixd/internal/state"
+)
+
+// FixFolders are where every fix works and is recorded. The config's folders would
+// not do: they may lie inside the checkout, and a night locks them for hours.
+type FixFolders struct{ root, Data, work string }
+
+// FixFoldersOf finds them in the user's cache folder.
+func FixFoldersOf(getenv func(string) string) (FixFolders, error) {
+	cache := getenv("XDG_CACHE_HOME")
+	if !filepath.IsAbs(cache) {
+		cache = filepath.Join(getenv("HOME"), ".cache")
+	}
+	if !filepath.IsAbs(cache) {
+		return FixFolders{}, job.Misconfiguration("there is no cache folder to work in", "Set HOME or XDG_CACHE_HOME to an absolute path.")
+	}
+	root := disk.RealPath(filepath.Join(cache, "autofixd"))
+	return FixFolders{root: root, Data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
+}
+
+// openNights returns the nights' data folder, for one day's budget. It returns nil
+// where there is none, and in the checkout, since even reading a database writes.
+func (w Wiring) openNights(ctx context.Context, source *checkout.Checkout, folders FixFolders) *state.Store {
+	if dir := w.Config.DataDir; !state.Exists(dir) || source.Holds(dir) || disk.RealPath(dir) == folders.Data {
+		return nil
+	}
+	store, err := state.Open(ctx, w.Config.DataDir, w.Now)
+	if err != nil {
+		job.Recordf(ctx, job.EventWarning, "the nights' spending is not counted: %v", err)
+	}
+	return store
+}
+
+// copyRules keep from the model all that is autofixd's own, and the event as it was before redaction.
+func (w Wiring) copyRules(source *checkout.Checkout, eventFile string) checkout.Rules {
+	// A folder named .env may be a virtual environment.
+	private := slices.DeleteFunc(append(w.Config.PrivatePaths(), eventFile), func(path string) bool { return path == "" || installed.IsFolder(path) })
+	return checkout.Rules{
+		Never: []string{w.Config.Path, filepath.Join(source.Root, "autofixd.yaml")}, Private: private,
+		HoldsSecret: w.Scrubber.Holds, IsInstalled: installed.IsFolder,
+	}
+}
