@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -23,6 +24,7 @@ const (
 	nightsVariable = "AUTOFIXD_TEST_NIGHTS"
 	// Each seed is one team, for this many nights.
 	nightsPerSeed = 50
+	triesEach     = 4
 
 	callUSD, fixUSD, dayUSD = 0.125, 0.75, 1.5
 )
@@ -40,7 +42,7 @@ func TestManyTroubledNights(t *testing.T) {
 			if !t.Failed() {
 				s.calmDown()
 			}
-			t.Logf("%d errors, %+v, faults %v", len(s.bugs), s.opened(), s.faults)
+			t.Logf("%d errors, %+v, faults %v, %d rewrites", len(s.bugs), s.opened(), s.faults, len(s.dropped))
 		})
 	}
 }
@@ -61,6 +63,15 @@ type simulation struct {
 	// spent is what was billed and delivered today, and spentOn the same for each conversation.
 	spent   float64
 	spentOn map[string]float64
+	// modelDown and modelStalls are the fixer's model's state today.
+	modelDown, modelStalls bool
+	// toDrop is a commit that the team takes out of main once the fixer is at work, and dropped are those that it has.
+	toDrop  string
+	dropped []string
+	// rewritten holds the bugs whose fixer was at work then.
+	rewritten map[string]bool
+	// killedTries counts the tries that a kill has ended. No other trouble may use one up.
+	killedTries int
 	// unrecorded counts today's calls that a kill or a full disk may have kept from the books.
 	unrecorded int
 }
@@ -68,13 +79,42 @@ type simulation struct {
 func newSimulation(t *testing.T, seed uint64) *simulation {
 	w := newWorld(t)
 	s := &simulation{world: w, clock: w.fakeClock(), dice: rand.New(rand.NewPCG(seed, 0)),
-		faults: map[string]int{}, staged: map[string]bool{}, spentOn: map[string]float64{}}
+		faults: map[string]int{}, staged: map[string]bool{}, rewritten: map[string]bool{},
+		spentOn: map[string]float64{}}
 	w.model.Forgetful = true
 	// The sandbox has its own tests, and would take most of this one's time.
 	w.confined = false
-	w.configure(fmt.Sprintf("keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0}", fixUSD, dayUSD), "")
+	s.setFixTimeout("1h")
 	w.setScript(script{triage: s.answer, fix: s.answer, review: s.answer, summary: s.answer})
 	return s
+}
+
+func (s *simulation) setFixTimeout(timeout string) {
+	const keys = "keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0, fix_timeout: %s}"
+	s.configure(fmt.Sprintf(keys, fixUSD, dayUSD, timeout), "")
+}
+
+// changeWeather starts and ends outages that last for nights, and has the team rewrite main now and then.
+func (s *simulation) changeWeather() {
+	s.modelDown = s.chance(0.04) || s.modelDown && s.chance(0.8)
+	s.modelStalls = s.chance(0.05)
+	if s.modelStalls {
+		s.faults["stalled model"]++
+		s.setFixTimeout("20ms")
+	}
+	if s.chance(0.1) {
+		s.toDrop = s.commit("main", map[string]string{"leak.txt": s.clock.now().String()})
+	}
+}
+
+// dropCommit rewrites main, unless a branch has been made from the commit.
+func (s *simulation) dropCommit() {
+	if s.toDrop != "" && strings.Count(gitOutput(s.repo, "branch", "--contains", s.toDrop), "\n") == 1 {
+		gitOutput(s.repo, "update-ref", "refs/heads/main", s.toDrop+"^")
+		s.dropped = append(s.dropped, s.toDrop)
+		clear(s.staged) // a fix that was saved today is made again
+	}
+	s.toDrop = ""
 }
 
 func (s *simulation) chance(p float64) bool { return s.dice.Float64() < p }
@@ -94,11 +134,13 @@ func (s *simulation) night(number int) {
 		s.faults["lost work folder"]++
 		check(workspace.Remove(s.path("work")))
 	}
+	s.changeWeather()
 	// A daemon that is restarted runs again on the same day.
 	for again := true; again; {
 		trouble := s.newTrouble()
 		result := trouble.run()
-		if strings.Contains(result.stderr, "panic") || result.code != exitOK && (result.code != exitFailed || !trouble.any()) {
+		mayFail := trouble.any() || len(s.dropped) > 0 && strings.Contains(result.stdout, "main no longer has")
+		if strings.Contains(result.stderr, "panic") || result.code != exitOK && (result.code != exitFailed || !mayFail) {
 			s.t.Errorf("the run ended with code %d", result.code)
 		}
 		if s.checkForge(); s.t.Failed() {
@@ -119,7 +161,8 @@ func (s *simulation) addNextBug() {
 
 func (s *simulation) newDay() {
 	s.clock.pass(day)
-	s.spent, s.unrecorded = 0, 0
+	s.spent, s.unrecorded, s.toDrop, s.modelStalls = 0, 0, "", false
+	s.setFixTimeout("1h")
 }
 
 // review has people merge or close some of the open merge requests.
@@ -166,8 +209,20 @@ func (s *simulation) answer(request model.Request) model.Reply {
 	if request.SchemaName == "" && request.Turn == 1 && s.staged[name] {
 		s.t.Errorf("the staged fix for %s is paid for again", name)
 	}
-	if request.SchemaName == "review" {
+	switch {
+	case request.SchemaName == "review":
 		s.staged[name] = true
+	case request.SchemaName != "":
+	case s.modelStalls:
+		return model.Hang()
+	case s.modelDown:
+		return model.HTTPError(http.StatusServiceUnavailable, "overloaded")
+	case s.toDrop != "":
+		s.dropCommit()
+		s.rewritten[name] = true
+	}
+	if s.rewritten[name] {
+		delete(s.staged, name) // its fix may have to be made again
 	}
 	return script{triage: triageByKind, fix: fixByKind}.reply(request).Costing(job.Dollars(callUSD))
 }
@@ -227,6 +282,11 @@ func (s *simulation) checkForge() {
 			s.t.Errorf("%s has %+v", bug.ShortID, found)
 		}
 	}
+	for _, commit := range s.dropped {
+		if branches := gitOutput(s.repo, "branch", "--contains", commit); branches != "" {
+			s.t.Errorf("a commit that was taken out of main is back in %s", branches)
+		}
+	}
 	if hazards := s.gitlab.Hazards(); len(hazards) > 0 {
 		s.t.Errorf("the forge would have acted on %v", hazards)
 	}
@@ -250,6 +310,7 @@ func (s *simulation) calmDown() {
 		s.review(1)
 		return (&trouble{simulation: s}).run(args...).wantCode(exitOK).stdout
 	}
+	s.modelDown = false
 	// No pause before another try is longer than this.
 	s.clock.pass(4 * 24 * time.Hour)
 	summary := calmRun()
@@ -261,6 +322,9 @@ func (s *simulation) calmDown() {
 	}
 	for _, bug := range slices.DeleteFunc(slices.Clone(s.bugs), func(bug sentry.Issue) bool { return !unfinished(bug) }) {
 		s.faults["given up"]++
+		if s.faults["given up"]*triesEach > s.killedTries {
+			s.t.Errorf("%s is given up on, though kills ended only %d tries", bug.ShortID, s.killedTries)
+		}
 		wantText(s.t, summary, "given up on")
 		if named := calmRun("--issue", bug.ShortID); unfinished(bug) {
 			s.t.Errorf("%s ends with %+v:\n%s", bug.ShortID, s.work(bug), named)

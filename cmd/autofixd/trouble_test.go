@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ type trouble struct {
 	blow    string
 	fuse    int
 	atWrite bool
+	// openTries are those under way at the kill.
+	openTries []os.DirEntry
 
 	turn         sync.Mutex
 	weather      *rand.Rand
@@ -59,7 +62,9 @@ func (t *trouble) String() string {
 	return fmt.Sprintf("a fault rate of %v and the blow %q at step %d (at a write: %v; struck: %v)", t.faultRate, t.blow, t.fuse, t.atWrite, t.struck)
 }
 
-func (t *trouble) any() bool { return t.faultRate > 0 || t.struck }
+func (t *trouble) any() bool {
+	return t.faultRate > 0 || t.struck || t.modelDown || t.modelStalls
+}
 
 func (t *trouble) run(args ...string) ending {
 	var ctx context.Context
@@ -76,6 +81,10 @@ func (t *trouble) run(args ...string) ending {
 	case t.dead:
 		// Whatever the run saved after its death never happened.
 		check(os.Rename(t.path("killed.db"), t.database()))
+		for _, try := range t.openTries {
+			t.write(filepath.Join("data", "tries", try.Name()), "")
+			t.killedTries++
+		}
 	case t.struck:
 		t.onEveryWrite("DROP TRIGGER %[1]s_%[2]s")
 	}
@@ -103,6 +112,7 @@ func (t *trouble) step(write bool) bool {
 		return true
 	}
 	t.execute(fmt.Sprintf("VACUUM INTO '%s'", t.path("killed.db")))
+	t.openTries, _ = os.ReadDir(t.path("data", "tries")) // there is none before the first try
 	t.dead = true
 	t.stop()
 	return false
@@ -173,7 +183,7 @@ func (t *trouble) serve(w http.ResponseWriter, r *http.Request, next http.Handle
 	w.Header().Set("Content-Length", strconv.Itoa(reply.Body.Len()))
 	if fault == cutShort {
 		reply.Body.Truncate(reply.Body.Len() / 2)
-	} else if isPost(r, "/responses") {
+	} else if isPost(r, "/responses") && reply.Code == http.StatusOK && r.Context().Err() == nil {
 		var call struct {
 			CacheKey string `json:"prompt_cache_key"`
 		}

@@ -3,6 +3,7 @@ package daemon
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -61,7 +62,7 @@ func (d Daemon) Serve(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		shrink()
+		debug.FreeOSMemory() // the daemon now idles for hours
 		// The clock may have been set back during the run.
 		served = d.markServed(ctx, slices.MaxFunc([]time.Time{due, d.Now()}, time.Time.Compare))
 	}
@@ -93,7 +94,7 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 			d.Sleep(ctx, min(next.Sub(now), tick))
 		} else {
 			d.followUp(ctx, due)
-			shrink()
+			debug.FreeOSMemory()
 			followed = d.Now()
 		}
 	}

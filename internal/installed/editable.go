@@ -16,9 +16,6 @@ import (
 	"autofixd/internal/job"
 )
 
-// EditableInstall is the code of the reason that Python may import the checkout in place of the copy.
-const EditableInstall job.ReasonCode = "editable_install"
-
 // editable is a Python package that is installed as a pointer to the checkout.
 type editable struct {
 	name string
@@ -127,7 +124,7 @@ func (d *Dependencies) checkEditables(ctx context.Context) {
 			job.Recordf(ctx, job.EventNote, "the editable install of %s is pointed at the copy", each.name)
 			continue
 		}
-		reason := job.Reason{Code: EditableInstall, Text: fmt.Sprintf(
+		reason := job.Reason{Code: job.EditableInstall, Text: fmt.Sprintf(
 			"The editable install of %s could not be pointed at the copy, so the tests may not have run the changed code. "+
 				"Install it with a plain `pip install -e`, from the checkout's real path.", each.name)}
 		job.Recordf(ctx, job.EventWarning, "the editable install of %s cannot be pointed at the copy, so no fix will be proven", each.name)

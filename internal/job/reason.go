@@ -18,7 +18,7 @@ type Reason struct {
 // ReasonCode is public: scripts read it from `run --json`.
 type ReasonCode string
 
-// Why a fixer stopped early. Its diff, if it has one, is a Draft.
+// Why a fixer stopped early.
 const (
 	TurnLimit       ReasonCode = "turn_limit"
 	TimeLimit       ReasonCode = "time_limit"
@@ -30,7 +30,7 @@ const (
 	AgentCancelled  ReasonCode = "agent_cancelled"
 )
 
-// Why the checks make a change a Draft.
+// What the checks have against a change.
 const (
 	BuildFailed          ReasonCode = "build_failed"
 	LintFailed           ReasonCode = "lint_failed"
@@ -48,6 +48,7 @@ const (
 	TestRedOnBase        ReasonCode = "test_red_on_base"
 	TestSkippedOnBase    ReasonCode = "test_skipped_on_base"
 	TestFailsDifferently ReasonCode = "test_fails_differently"
+	EditableInstall      ReasonCode = "editable_install"
 	HidesSymptom         ReasonCode = "hides_symptom"
 	ReviewUnavailable    ReasonCode = "review_unavailable"
 	EvidenceLost         ReasonCode = "evidence_lost"
@@ -55,7 +56,7 @@ const (
 	BaseMoved            ReasonCode = "base_moved"
 )
 
-// Why there is an issue and nothing is pushed.
+// Why there is no change, or none that may be pushed.
 const (
 	NotFixable      ReasonCode = "not_fixable"
 	NeedsMaintainer ReasonCode = "needs_maintainer"
@@ -78,13 +79,68 @@ const (
 	Broke          ReasonCode = "error"
 )
 
-func (c ReasonCode) withholds() bool {
-	switch c {
-	case NotFixable, NeedsMaintainer, EmptyDiff, ProtectedPath, LinkLeaves, HoldsSecret, DamagedFile, TooLarge, Unrelated:
-		return true
-	}
-	return false
+// ReasonRule is the best outcome that a reason allows.
+type ReasonRule struct {
+	Code    ReasonCode
+	Outcome Outcome
 }
+
+// Reasons is the table of all reasons. A test holds it against the constants above and against the manual.
+func Reasons() []ReasonRule {
+	return []ReasonRule{
+		{TurnLimit, Draft},
+		{TimeLimit, Draft},
+		{CostLimit, Draft},
+		{ContextLimit, Draft},
+		{ModelIncomplete, Draft},
+		{Repeating, Draft},
+		{ToolRefused, Draft},
+		{AgentCancelled, Draft},
+
+		{BuildFailed, Draft},
+		{LintFailed, Draft},
+		{LintFailedOnBase, Draft},
+		{TestsFailed, Draft},
+		{TestRegressed, Draft},
+		{TestRemoved, Draft},
+		{TestSkipped, Draft},
+		{TestEdited, Draft},
+		{TestFlaky, Draft},
+		{NoTestsRan, Draft},
+		{NoFailingTest, Draft},
+		{TestNeedsFix, Draft},
+		{TestsInseparable, Draft},
+		{TestRedOnBase, Draft},
+		{TestSkippedOnBase, Draft},
+		{TestFailsDifferently, Draft},
+		{EditableInstall, Draft},
+		{HidesSymptom, Draft},
+		{ReviewUnavailable, Draft},
+		{EvidenceLost, Draft},
+		{LineEndsChanged, Draft},
+		{BaseMoved, Draft},
+
+		{NotFixable, IssueOnly},
+		{NeedsMaintainer, IssueOnly},
+		{EmptyDiff, IssueOnly},
+		{ProtectedPath, IssueOnly},
+		{LinkLeaves, IssueOnly},
+		{HoldsSecret, IssueOnly},
+		{DamagedFile, IssueOnly},
+		{TooLarge, IssueOnly},
+		{Unrelated, IssueOnly},
+
+		{AlreadyHandled, Skipped},
+		{Declined, Skipped},
+		{SameCause, Skipped},
+		{ReviewBacklog, Skipped},
+		{ProjectBroken, Failed},
+		{Broke, Failed},
+	}
+}
+
+// withholds is true for a code that the table lacks, so that an oversight pushes nothing.
+func (c ReasonCode) withholds() bool { return !slices.Contains(Reasons(), ReasonRule{c, Draft}) }
 
 // Withheld reports whether one of the reasons keeps a change from being pushed.
 func Withheld(reasons []Reason) bool {

@@ -122,3 +122,19 @@ func (v *visit) earlierWork(ctx context.Context, task job.Task) (*ledger.Earlier
 	}
 	return earlier, v.work(ctx, c)
 }
+
+// onCurrentHistory gathers tasks again if their base has been rewritten, since no fix on it could be pushed.
+func (v *visit) onCurrentHistory(ctx context.Context, tasks []job.Task) ([]job.Task, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	// Any other failure is left to the push, by when the fix is saved.
+	if _, err := v.steps.repo.TipAfter(ctx, tasks[0].Base); !errors.Is(err, job.ErrBaseGone) {
+		return tasks, nil
+	}
+	var left []job.Error
+	for _, task := range tasks {
+		left = append(left, task.Error)
+	}
+	return v.gather(ctx, left)
+}

@@ -40,7 +40,10 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 		} else if err := v.work(ctx, c); err != nil {
 			return err
 		}
-		offer.Tasks = rest
+		offer.Tasks, err = v.onCurrentHistory(ctx, rest)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
