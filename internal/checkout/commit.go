@@ -59,7 +59,8 @@ func (c *Checkout) add(ctx context.Context, into git, head string, files []strin
 			continue
 		}
 		inLFS = append(inLFS, name)
-		if err := writePointer(filepath.Join(c.Root, name), filepath.Join(pointers, name), lfs.StoreIn(into.dir)); err != nil {
+		err := writePointer(filepath.Join(c.Root, name), filepath.Join(pointers, name), lfs.StoreIn(into.dir))
+		if err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,8 @@ func asBranch(ref string) string { return strings.Replace(ref, originRefs, "refs
 // commits, as the lines of packed-refs and as those of their objects.
 func (c *Checkout) refsInto(ctx context.Context, listing string) (refs, objects string, err error) {
 	listed := listedIn(listing)
-	all, err := c.git.line(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", "refs/tags", originRefs)
+	all, err := c.git.line(ctx, "for-each-ref",
+		"--format=%(refname) %(objectname) %(*objectname)", "refs/tags", originRefs)
 	for line := range strings.Lines(all) {
 		if fields := strings.Fields(line); listed[fields[len(fields)-1]] && fields[0] != originRefs+"HEAD" {
 			refs, objects = refs+fields[1]+" "+asBranch(fields[0])+"\n", objects+fields[1]+"\n"

@@ -16,7 +16,8 @@ const quotedOutput = 1200
 
 // Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
 func (s Sheet) Commands(
-	ctx context.Context, tree *vcs.Tree, setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings,
+	ctx context.Context, tree *vcs.Tree,
+	setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings,
 ) {
 	commands, started := settings.Commands, time.Now()
 	prepared, err := setUp(ctx)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"autofixd/internal/fixer/frame"
 	"autofixd/internal/job"
@@ -115,11 +116,17 @@ func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	}
 
 	var after string
-	if tool == "write_file" {
-		if after = *args.Content; usesCRLF(before) {
-			after = toCRLF(after)
-		}
-	} else if after, err = replaceOnce(before, *args.OldText, *args.NewText); err != nil {
+	switch {
+	case !isText(before):
+		err = errNotText
+	case tool == "write_file":
+		after, err = rewrite(before, *args.Content)
+	case !utf8.ValidString(before) && !isASCII(*args.OldText+*args.NewText):
+		err = errNotUTF8
+	default:
+		after, err = replaceOnce(before, *args.OldText, *args.NewText)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if after == before && !isNew {

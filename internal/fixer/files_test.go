@@ -36,6 +36,26 @@ func TestEdits(t *testing.T) {
 		"broken JSON":   {"a", model.Function("write_file", `{"path":"f","content":"b`), "a", "Error"},
 		"unknown tool":  {"a", model.Function("delete_file", `{"path":"f"}`), "a", "no such tool"},
 		"no such file":  {"a", model.EditFile("g", "a", "b"), "a", "write_file creates one"},
+
+		"Latin-1, written": {"caf\xe9\na\n\xe8\xe9", model.WriteFile("f", "new\ncaf\ufffd\nb\n\ufffd\ufffd\n"),
+			"new\ncaf\xe9\nb\n\xe8\xe9\n", "Wrote"},
+		"Latin-1, lost": {"caf\xe9 a\n", model.WriteFile("f", "caf\ufffd b\n"),
+			"caf\xe9 a\n", "bytes of line 1 would be lost"},
+		"Latin-1, guessed": {"caf\xe9\n", model.WriteFile("f", "café\nb\n"), "caf\xe9\n", "not UTF-8"},
+		"Latin-1, quoted": {"caf\xe9 a", model.EditFile("f", "\ufffd a", "\ufffd b"),
+			"caf\xe9 a", "not UTF-8"},
+		"Latin-1, alike": {"\xe9\na\n\xe8\n", model.WriteFile("f", "\ufffd\nb\n\ufffd\n"),
+			"\xe9\nb\n\xe8\n", "Wrote"},
+		"Latin-1, which": {"\xe9\n\xe8\n", model.WriteFile("f", "\ufffd\n"),
+			"\xe9\n\xe8\n", "would be lost"},
+		"Shift-JIS, CRLF": {"\x93\xfa\x96{\r\na\r\n", model.WriteFile("f", "\ufffd\ufffd\ufffd{\nb\n"),
+			"\x93\xfa\x96{\r\nb\r\n", "Wrote"},
+		"UTF-16":           {"\xff\xfea\x00", model.WriteFile("f", "b"), "\xff\xfea\x00", "UTF-16"},
+		"UTF-16, edited":   {"\xff\xfea\x00", model.EditFile("f", "a", "bc"), "\xff\xfea\x00", "UTF-16"},
+		"a mark":           {"\ufeffa\n", model.WriteFile("f", "b\n"), "\ufeffb\n", "Wrote"},
+		"a mark, repeated": {"\ufeffa\n", model.WriteFile("f", "\ufeffb\n"), "\ufeffb\n", "Wrote"},
+		"mixed ends, written": {"a\r\nb\nc\r\n", model.WriteFile("f", "a\nd\nc\n"),
+			"a\r\nd\nc\r\n", "Wrote"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := scripted(t, test.call)

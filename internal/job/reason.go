@@ -52,7 +52,7 @@ const (
 	HidesSymptom         ReasonCode = "hides_symptom"
 	ReviewUnavailable    ReasonCode = "review_unavailable"
 	EvidenceLost         ReasonCode = "evidence_lost"
-	LineEndsChanged      ReasonCode = "line_ends_changed"
+	FormatChanged        ReasonCode = "format_changed"
 	BaseMoved            ReasonCode = "base_moved"
 )
 

@@ -72,7 +72,13 @@ func TestGitAcceptsEveryPatch(t *testing.T) {
 		for range 12 {
 			before.put(anyPath.Draw(t, "path"), anyContent.Draw(t, "content"))
 		}
+		if rapid.Bool().Draw(t, "with attributes") {
+			before[".gitattributes"], after[".gitattributes"] = "*.c ident\n", "*.c ident\n"
+		}
 		for _, name := range slices.Sorted(maps.Keys(before)) {
+			if name == ".gitattributes" {
+				continue
+			}
 			content := before[name]
 			switch at := rapid.IntRange(0, len(content)).Draw(t, "at"); rapid.SampledFrom([]string{"insert", "replace", "keep", "delete"}).Draw(t, "edit") {
 			case "insert":

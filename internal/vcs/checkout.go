@@ -32,13 +32,9 @@ func (t *Worktree) CheckOut(ctx context.Context) (map[string]lfs.Pointer, error)
 	if err != nil {
 		return nil, err
 	}
-	var names []string
 	err = inFolder(t.Dir, func(root *os.Root) error {
 		then := time.Now().Add(-backdating).Truncate(time.Second)
 		for name, file := range t.tracked {
-			if file.mode != filemode.Submodule {
-				names = append(names, name)
-			}
 			// No command has run here yet, and git leaves no link in a tracked file's path.
 			if file.isFile() {
 				if err := os.Chtimes(filepath.Join(t.Dir, name), then, then); err != nil {
@@ -56,7 +52,7 @@ func (t *Worktree) CheckOut(ctx context.Context) (map[string]lfs.Pointer, error)
 	if err != nil {
 		return nil, err
 	}
-	return pointers, t.startWatching(ctx, names)
+	return pointers, t.startWatching(ctx, writes)
 }
 
 // Apply makes the files what a checkout of a change would, whatever is in their way.
@@ -92,6 +88,9 @@ func (t *Worktree) Apply(ctx context.Context, change []job.FileChange) error {
 	if err := t.addReconverted(ctx, written, after); err != nil || len(written) == 0 {
 		return err
 	}
+	if len(rules) == 0 {
+		return inFolder(t.Dir, func(root *os.Root) error { return t.writeAsStored(root, written) })
+	}
 	// A branch's LFS files are not in the mirror once the work folder has been lost.
 	needed := maps.Clone(written)
 	maps.Copy(needed, rules)
@@ -100,6 +99,29 @@ func (t *Worktree) Apply(ctx context.Context, change []job.FileChange) error {
 	}
 	_, err = t.write(ctx, &writing{repository: own, rules: rules, files: written})
 	return err
+}
+
+// writeAsStored is for a repository with no attributes, where git would convert
+// nothing. It saves opening a box for git in each clean copy.
+func (t *Worktree) writeAsStored(root *os.Root, files map[string]entry) error {
+	for name, file := range files {
+		content, err := t.mirror.objects().readBlob(name, file.hash)
+		if err != nil {
+			return err
+		}
+		if err := makeRoom(root, name); err != nil {
+			return err
+		}
+		if file.mode == filemode.Symlink {
+			err = root.Symlink(string(content), name)
+		} else {
+			err = root.WriteFile(name, content, os.FileMode(file.mode).Perm())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writing is some files of one repository, on their way to the disk.
@@ -148,7 +170,7 @@ func (t *Worktree) expandPointers(root *os.Root, w *writing, left map[string]lfs
 		if !ok || !w.files[name].isFile() {
 			continue
 		}
-		if store := t.mirror.lfsStoreOf(pointer); store == "" {
+		if store := t.mirror.lfsStoreOf(pointer); store == "" || t.options.SkipLFS && store == t.mirror.fetchedLFS() {
 			left[w.repository.join(name)] = pointer
 		} else if err := expandPointer(root, w.repository.join(name), store.Path(pointer)); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,12 +106,15 @@ func TestAHostileTreeIsNeverWritten(t *testing.T) {
 
 func TestApplyGoesThroughNoLink(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, t.TempDir(), files{"a/old": "old\n", "b/kept": "1\n", "c": "1\n", "real/old": "real\n", "real/kept": "real\n"})
-	edited := p.fill()
-	must(t, os.Remove(filepath.Join(edited, "a/old")))
-	files{"b/kept": "2\n", "c": "2\n"}.write(t, edited)
-	dir := p.fill()
-	files{"a": "->real", "b": "->real", "c": "->real/kept"}.write(t, dir)
-	must(t, p.worktree(dir).Apply(p.ctx(), p.stage(edited, Byproducts{}).Files))
-	wantEqual(t, "status", git(t, dir, "status", "--short"), " D a/old\n M b/kept\n M c\n?? a")
+	for _, first := range []files{{}, {".gitattributes": "* text\n"}} {
+		maps.Copy(first, files{"a/old": "old\n", "b/kept": "1\n", "c": "1\n", "real/old": "real\n", "real/kept": "real\n"})
+		p := newProject(t, t.TempDir(), first)
+		edited := p.fill()
+		must(t, os.Remove(filepath.Join(edited, "a/old")))
+		files{"b/kept": "2\n", "c": "2\n"}.write(t, edited)
+		dir := p.fill()
+		files{"a": "->real", "b": "->real", "c": "->real/kept"}.write(t, dir)
+		must(t, p.worktree(dir).Apply(p.ctx(), p.stage(edited, Byproducts{}).Files))
+		wantEqual(t, "status", git(t, dir, "status", "--short"), " D a/old\n M b/kept\n M c\n?? a")
+	}
 }

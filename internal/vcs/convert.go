@@ -46,7 +46,8 @@ func (s *staging) convert(ctx context.Context) error {
 		return err
 	}
 	workTree, names := s.private(scratchDir, "files"), slices.Sorted(maps.Keys(files))
-	if err := inFolder(s.private(scratchDir), func(root *os.Root) error { return files.write(root, "files") }); err != nil {
+	err = inFolder(s.private(scratchDir), func(root *os.Root) error { return files.write(root, "files") })
+	if err != nil {
 		return err
 	}
 	var listed, attributes []string

@@ -25,24 +25,16 @@ type contents map[string]string
 
 // writeDotGit is for a repository whose files have just been checked out.
 func (c *Clone) writeDotGit(root *os.Root, r *repository) error {
-	tracked := &index.Index{Version: 2}
-	for name, file := range r.files {
-		info, err := root.Lstat(r.join(name))
-		if err != nil {
-			return err
-		}
-		tracked.Entries = append(tracked.Entries, &index.Entry{
-			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size())})
-	}
-	var encoded, settings bytes.Buffer
-	if err := index.NewEncoder(&encoded).Encode(tracked); err != nil {
+	tracked, err := indexOf(filepath.Join(root.Name(), r.path), r.files)
+	if err != nil {
 		return err
 	}
+	var settings bytes.Buffer
 	if err := config.NewEncoder(&settings).Encode(c.configOf(r)); err != nil {
 		return err
 	}
 	files := c.refsOf(r)
-	maps.Copy(files, contents{"index": encoded.String(), "config": settings.String(), "info/exclude": "",
+	maps.Copy(files, contents{"index": tracked, "config": settings.String(), "info/exclude": "",
 		"objects/info/alternates": c.mirror.objectsDir() + "\n", "hooks/": "", "refs/heads/": "", "refs/tags/": ""})
 	if r.path == "" {
 		maps.Copy(files, headAt(c.base))
@@ -53,6 +45,22 @@ func (c *Clone) writeDotGit(root *os.Root, r *repository) error {
 		}
 	}
 	return files.write(root, r.gitDir)
+}
+
+// indexOf tells git that the files in dir, as they are now, are unchanged.
+func indexOf(dir string, files map[string]entry) (string, error) {
+	tracked := &index.Index{Version: 2}
+	for name, file := range files {
+		info, err := os.Lstat(filepath.Join(dir, name))
+		if err != nil {
+			return "", err
+		}
+		tracked.Entries = append(tracked.Entries, &index.Entry{
+			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size())})
+	}
+	var encoded bytes.Buffer
+	err := index.NewEncoder(&encoded).Encode(tracked)
+	return encoded.String(), err
 }
 
 func relative(from, to string) string {
@@ -74,7 +82,8 @@ func (c *Clone) configOf(r *repository) *config.Config {
 			SetOption("fetch", "+refs/heads/*:refs/remotes/origin/*")
 	}
 	if branch := c.branchOf(r); !r.refs.branches[branch].IsZero() {
-		settings.Section("branch").Subsection(branch).SetOption("remote", "origin").SetOption("merge", "refs/heads/"+branch)
+		settings.Section("branch").Subsection(branch).SetOption("remote", "origin").
+			SetOption("merge", "refs/heads/"+branch)
 	}
 	for _, inner := range r.submodules {
 		if inner.origin != nil {
@@ -170,16 +179,17 @@ func headAt(at job.Base) contents {
 // write goes through no link, and replaces whatever is in the way.
 func (c contents) write(root *os.Root, dir string) error {
 	for name, content := range c {
-		if err := makeFolders(root, path.Join(dir, path.Dir(name))); err != nil {
-			return err
-		}
+		file := path.Join(dir, name)
 		if strings.HasSuffix(name, "/") {
+			if err := makeFolders(root, file); err != nil {
+				return err
+			}
 			continue
 		}
-		if err := root.RemoveAll(path.Join(dir, name)); err != nil {
+		if err := makeRoom(root, file); err != nil {
 			return err
 		}
-		if err := root.WriteFile(path.Join(dir, name), []byte(content), 0o644); err != nil {
+		if err := root.WriteFile(file, []byte(content), 0o644); err != nil {
 			return err
 		}
 	}

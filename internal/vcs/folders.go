@@ -16,6 +16,14 @@ func inFolder(dir string, use func(*os.Root) error) error {
 	return DiskProblem(use(root))
 }
 
+// makeRoom removes whatever is in the way of a new file.
+func makeRoom(root *os.Root, name string) error {
+	if err := makeFolders(root, path.Dir(name)); err != nil {
+		return err
+	}
+	return root.RemoveAll(name)
+}
+
 // makeFolders makes each part of dir a real folder, in place of any file or link.
 func makeFolders(root *os.Root, dir string) error {
 	if dir == "." {

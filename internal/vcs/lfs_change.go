@@ -12,6 +12,7 @@ import (
 
 	"autofixd/internal/disk"
 	"autofixd/internal/job"
+	"autofixd/internal/remote"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -42,7 +43,8 @@ func (m *Mirror) stagedPointers(objects []plumbing.EncodedObject) []lfs.Pointer 
 
 func pointerIn(object plumbing.EncodedObject) (lfs.Pointer, bool) {
 	var content bytes.Buffer
-	if object.Type() != plumbing.BlobObject || object.Size() > lfs.MaxPointerSize || copyContent(&content, object) != nil {
+	small := object.Type() == plumbing.BlobObject && object.Size() <= lfs.MaxPointerSize
+	if !small || copyContent(&content, object) != nil {
 		return lfs.Pointer{}, false
 	}
 	return lfs.Parse(content.Bytes())
@@ -96,7 +98,8 @@ func (m *Mirror) uploadLFS(ctx context.Context, commit string, objects []plumbin
 	if err != nil {
 		return err
 	}
-	if err = m.origin.lfsServer(settings.url, m.retry).Upload(ctx, pointers, m.stagedLFS()); err == nil {
+	once := remote.Policy{Tries: 1} // the whole push is tried again
+	if err = m.origin.lfsServer(settings.url, once).Upload(ctx, pointers, m.stagedLFS()); err == nil {
 		return nil
 	}
 	cause, remedy := explain(err)

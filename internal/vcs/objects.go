@@ -121,13 +121,13 @@ func (s stores) readBlob(name string, hash plumbing.Hash) ([]byte, error) {
 
 // ReadBlob returns one version of a file, fetched or staged. Past the limit on
 // a file's size it fails with TooLarge. In place of an LFS pointer it returns the
-// content, if a change brought that, so that the checks see what will be pushed.
+// content, if the mirror has that, so that the checks see what will be pushed.
 func (m *Mirror) ReadBlob(hash string) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	content, err := m.objects().readBlob(hash, parseHash(hash))
-	if pointer, ok := lfs.Parse(content); ok && m.stagedLFS().Has(pointer) {
-		content, err = os.ReadFile(m.stagedLFS().Path(pointer))
+	if pointer, ok := lfs.Parse(content); ok && pointer.Size <= maxFileSize && m.lfsStoreOf(pointer) != "" {
+		content, err = os.ReadFile(m.lfsStoreOf(pointer).Path(pointer))
 		return content, DiskProblem(err)
 	}
 	return content, err

@@ -127,7 +127,9 @@ func (o folderOrigin) download(ctx context.Context, into *filesystem.Storage, ti
 
 // missingObjects lists the commits from tips that into lacks, with what each
 // adds to its first parent.
-func missingObjects(ctx context.Context, from, into *filesystem.Storage, tips []plumbing.Hash) ([]plumbing.Hash, error) {
+func missingObjects(
+	ctx context.Context, from, into *filesystem.Storage, tips []plumbing.Hash,
+) ([]plumbing.Hash, error) {
 	shallow, err := from.Shallow()
 	if err != nil {
 		return nil, err

@@ -182,3 +182,12 @@ func TestStageSeesEditsThatKeepSizeAndTime(t *testing.T) {
 	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")
 	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")
 }
+
+func TestStageGoesOnAfterAGitThatWasKilled(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, t.TempDir(), files{"a": "1\n", "b": "1\n"})
+	dir := p.fill()
+	files{"a": "2\n", "b": "1\n"}.write(t, dir)
+	files{"index.lock": ""}.write(t, p.worktree(dir).private(watchDir))
+	wantPaths(t, p.stage(dir, Byproducts{}), "a")
+}

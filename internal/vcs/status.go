@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -26,17 +27,24 @@ const (
 
 // startWatching records the files that have just been checked out. Those of the
 // submodules are in the same index, so git has no cause to read their .git.
-func (t *Worktree) startWatching(ctx context.Context, names []string) error {
+func (t *Worktree) startWatching(ctx context.Context, writes []*writing) error {
+	files := maps.Clone(t.tracked)
+	maps.DeleteFunc(files, func(_ string, file entry) bool { return file.mode == filemode.Submodule })
+	index, err := indexOf(t.Dir, files)
+	if err != nil {
+		return DiskProblem(err)
+	}
 	ignored, err := t.ignoreList()
 	if err != nil {
 		return err
 	}
-	if err := t.makeGitDir(watchDir, contents{"info/attributes": convertNothing, "ignored": ignored}); err != nil {
+	err = t.makeGitDir(watchDir, contents{"index": index, "info/attributes": convertNothing, "ignored": ignored})
+	if err != nil || !slices.ContainsFunc(writes, func(w *writing) bool { return len(w.rules) > 0 }) {
 		return err
 	}
-	slices.Sort(names)
-	_, err = t.git(ctx, gitCall{gitDir: watchDir, input: names,
-		args: []string{"update-index", "--add", "--info-only", "-z", "--stdin"}})
+	// Under attributes a file need not be its blob.
+	_, err = t.git(ctx, gitCall{gitDir: watchDir, input: slices.Sorted(maps.Keys(files)),
+		args: []string{"update-index", "--info-only", "-z", "--stdin"}})
 	return err
 }
 
@@ -47,6 +55,7 @@ func (t *Worktree) status(ctx context.Context, visit func(diskFile) error) (gone
 	if info, err := os.Lstat(t.Dir); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 {
 		_ = os.Chmod(t.Dir, info.Mode()|0o700)
 	}
+	_ = os.Remove(t.private(watchDir, "index.lock")) // a git that was stopped may have left it
 	differing, gone, err := t.askStatus(ctx)
 	if err != nil {
 		return nil, err
@@ -102,7 +111,8 @@ func (t *Worktree) askStatus(ctx context.Context) (differing, gone []string, err
 			}
 		}
 		if len(placeholders) > 0 {
-			first = []gitCall{{gitDir: watchDir, input: placeholders, args: []string{"update-index", "-z", "--index-info"}}}
+			first = []gitCall{{gitDir: watchDir, input: placeholders,
+				args: []string{"update-index", "-z", "--index-info"}}}
 			continue
 		}
 		for each := range slices.Chunk(changed, 2) {

@@ -42,7 +42,7 @@ const (
 	privateConfig = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tsafecrlf = false\n" +
 		"[checkout]\n\tworkers = 0\n"
 	// longestGit is met when a command has left a pipe where git expects a file.
-	longestGit = 30 * time.Minute
+	longestGit = 15 * time.Minute
 )
 
 // gitCall is one run of git. Its input and its output are fields that end in NUL.

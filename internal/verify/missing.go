@@ -22,7 +22,7 @@ func (v *Verifier) needsMissing(suite runner.Report) error {
 	// An exit code alone cannot tell one failure from another.
 	if len(suite.Runners) > 0 {
 		clues := v.cluesIn(failures) + suite.Fault
-		needed = slices.DeleteFunc(slices.Clone(needed), func(missing job.Missing) bool { return !speaksOf(clues, missing) })
+		needed = slices.DeleteFunc(slices.Clone(needed), func(m job.Missing) bool { return !speaksOf(clues, m) })
 	}
 	if len(needed) == 0 {
 		return nil

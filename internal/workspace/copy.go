@@ -58,8 +58,10 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 	if err := c.hide(); err != nil {
 		return err
 	}
-	if c.atStart, err = c.files.Snapshot(ctx); err != nil {
-		return err
+	if p.settings.Commands.Build != "" || len(p.settings.Services)+len(p.settings.Hidden) > 0 {
+		if c.atStart, err = c.files.Snapshot(ctx); err != nil {
+			return err
+		}
 	}
 	return vcs.StartBranch(c.box.dir, job.Base{Branch: branch, Commit: p.base.Commit}, c.byproducts())
 }

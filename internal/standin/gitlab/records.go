@@ -102,6 +102,8 @@ type project struct {
 	closes map[string][]string
 	// lag holds, by branch, how many more times it will be said not to exist.
 	lag map[string]int
+	// lfs holds contents by their SHA-256.
+	lfs map[string]string
 }
 
 // Issues returns a project's issues, the oldest first.

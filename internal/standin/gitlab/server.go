@@ -87,7 +87,7 @@ func (s *Server) AddProject(path string) (bareRepoDir string, err error) {
 	}
 	s.projects = append(s.projects, &project{
 		id: s.nextID(), path: path, dir: dir,
-		history: history{}, lag: map[string]int{}, closes: map[string][]string{},
+		history: history{}, lag: map[string]int{}, closes: map[string][]string{}, lfs: map[string]string{},
 	})
 	return dir, nil
 }

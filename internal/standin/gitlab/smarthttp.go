@@ -25,6 +25,9 @@ const uploadPack, receivePack = "git-upload-pack", "git-receive-pack"
 var gitPath = regexp.MustCompile(`^/(.+?)(\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
 
 func (s *Server) serveGit(r *http.Request) reply {
+	if parts := lfsPath.FindStringSubmatch(r.URL.Path); parts != nil {
+		return s.serveLFS(r, parts[1], parts[2])
+	}
 	parts := gitPath.FindStringSubmatch(r.URL.Path)
 	if parts == nil {
 		return plain(http.StatusNotFound, "Not Found")

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,22 +24,53 @@ func (g *Guard) damagedText(file job.FileChange) (string, error) {
 		return "", err
 	case utf16Order(old) != "":
 		return damagedUTF16(old, now), nil
+	case isBinary(old) && !utf8.ValidString(now):
+		return "", nil // any bytes may come up in it
+	case !utf8.ValidString(old) && strings.Count(now, replacement) > strings.Count(old, replacement):
+		return "it is not UTF-8, and now has U+FFFD in place of its own bytes", nil
 	case isBinary(old):
 		return "", nil
-	case strings.HasPrefix(old, utf8Mark) && !strings.HasPrefix(now, utf8Mark):
-		return "its byte-order mark is gone", nil
-	case utf8.ValidString(old):
-		return "", nil
-	case strings.Count(now, replacement) > strings.Count(old, replacement):
-		return "it is not UTF-8, and now has U+FFFD in place of its own bytes", nil
 	}
-	if line := firstRewritten(old, now, asciiOf); line > 0 {
-		return fmt.Sprintf("it is not UTF-8, and only bytes outside ASCII differ in what was line %d", line), nil
+	if line := firstMisread(old, now); line > 0 {
+		return fmt.Sprintf("what was line %d differs only in its characters outside ASCII", line), nil
 	}
-	if utf8.ValidString(now) && utf8.RuneCountInString(now) < len(now) {
+	if !utf8.ValidString(old) && utf8.ValidString(now) && utf8.RuneCountInString(now) < len(now) {
 		return "it was not UTF-8, and now is", nil
 	}
 	return "", nil
+}
+
+// foreign matches a run of characters outside ASCII, or of bytes that are not UTF-8.
+var foreign = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// mostCompared bounds the lines that are each looked for among all the added ones.
+const mostCompared = 200
+
+// firstMisread returns the number of the first line of old that now has with something
+// else for each run outside ASCII, or zero. In UTF-8 that may be a mended spelling,
+// unless the line is no longer readable.
+func firstMisread(old, now string) int {
+	removed, added := difference(old, now)
+	if utf8.ValidString(old) {
+		added = slices.DeleteFunc(added, func(line string) bool { return !strings.ContainsRune(line, utf8.RuneError) })
+	}
+	removed = slices.DeleteFunc(removed, func(line numbered) bool { return !foreign.MatchString(line.text) })
+	for _, line := range removed[:min(len(removed), mostCompared)] {
+		text := strings.TrimRight(line.text, "\r\n")
+		parts := foreign.Split(text, -1)
+		for i, part := range parts {
+			parts[i] = regexp.QuoteMeta(part)
+		}
+		// A decoder leaves nothing, a question mark or an escape; a model guesses a letter.
+		misread, err := regexp.Compile(`^` + strings.Join(parts, `(?:[^\x00-\x7f]|\?|\\\w+)*[A-Za-z]{0,2}`) + `\r?\n?$`)
+		if err == nil && slices.ContainsFunc(added, func(other string) bool {
+			body := strings.TrimRight(other, "\r\n")
+			return body != text && strings.TrimSpace(body) != "" && misread.MatchString(other)
+		}) {
+			return line.number
+		}
+	}
+	return 0
 }
 
 // copiedDamage finds U+FFFD in a new file, where it came with text that was moved out of another.
@@ -60,10 +92,13 @@ func (g *Guard) copiedDamage(change job.Change) func(job.FileChange) (string, er
 }
 
 func damagedUTF16(old, now string) string {
-	order := utf16Order(old)
+	order, unit := utf16Order(old), "\xfd\xff"
+	if order == "\xfe\xff" {
+		unit = "\xff\xfd"
+	}
 	count := func(text string) (n int) {
 		for i := 0; i+1 < len(text); i += 2 {
-			if text[i:i+2] == map[string]string{"\xff\xfe": "\xfd\xff", "\xfe\xff": "\xff\xfd"}[order] {
+			if text[i:i+2] == unit {
 				n++
 			}
 		}
@@ -78,56 +113,52 @@ func damagedUTF16(old, now string) string {
 	return ""
 }
 
-// changedLineEnds finds lines that differ in nothing else.
-func (g *Guard) changedLineEnds(file job.FileChange) (string, error) {
+// changedFormat finds a lost byte-order mark, and lines that differ only in their ends.
+func (g *Guard) changedFormat(file job.FileChange) (string, error) {
 	old, now, err := g.versions(file)
 	if err != nil || isBinary(old) || isBinary(now) {
 		return "", err
 	}
+	if strings.HasPrefix(old, utf8Mark) && !strings.HasPrefix(now, utf8Mark) {
+		return "its byte-order mark is gone", nil
+	}
 	// A last line with no end may get one.
 	old, now = old[:strings.LastIndex(old, "\n")+1], now[:strings.LastIndex(now, "\n")+1]
-	if line := firstRewritten(old, now, func(line string) string { return strings.TrimRight(line, "\r\n") }); line > 0 {
-		return fmt.Sprintf("first in what was line %d", line), nil
+	removed, added := difference(old, now)
+	bodies := map[string]bool{}
+	for _, line := range added {
+		bodies[strings.TrimRight(line, "\r\n")] = true
+	}
+	for _, line := range removed {
+		if bodies[strings.TrimRight(line.text, "\r\n")] {
+			return fmt.Sprintf("what was line %d differs only in its end, LF or CRLF", line.number), nil
+		}
 	}
 	return "", nil
 }
 
-// firstRewritten returns the number of the first line of old that now has only in
-// another form, or zero. Lines are forms of each other if their essence is the same.
-func firstRewritten(old, now string, essence func(string) string) int {
+type numbered struct {
+	number int
+	text   string
+}
+
+// difference returns the lines that only one of two texts has, wherever the others have moved.
+func difference(old, now string) (removed []numbered, added []string) {
 	surplus := map[string]int{}
 	for line := range strings.Lines(now) {
 		surplus[line]++
 	}
-	lines := slices.Collect(strings.Lines(old))
-	var removed []int
-	for i, line := range lines {
+	for i, line := range slices.Collect(strings.Lines(old)) {
 		if surplus[line]--; surplus[line] < 0 {
-			removed = append(removed, i)
+			removed = append(removed, numbered{i + 1, line})
 		}
 	}
-	added := map[string]bool{}
 	for line, count := range surplus {
 		if count > 0 {
-			added[essence(line)] = true
+			added = append(added, line)
 		}
 	}
-	for _, i := range removed {
-		if added[essence(lines[i])] {
-			return i + 1
-		}
-	}
-	return 0
-}
-
-// asciiOf also drops what a decoder puts in place of bytes that it does not know.
-func asciiOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf || r == '?' || r == '\r' {
-			return -1
-		}
-		return r
-	}, text)
+	return removed, added
 }
 
 // versions is empty for a file that is not there, and for an old one that is too large to read.

@@ -1,6 +1,6 @@
 // Package guard finds what keeps a change from being pushed at all: a
 // protected path, a link out of the repository, a secret, damaged text, or sheer
-// size. Changed line ends only make it a Draft, since they may be the fix.
+// size. A changed format only makes it a Draft, since that may be the fix.
 package guard
 
 import (
@@ -59,8 +59,7 @@ func (g *Guard) Check(change job.Change) ([]job.Reason, error) {
 		{job.HoldsSecret, "The change adds what looks like a secret: %s.", g.addedSecret},
 		{job.DamagedFile, "The change damages text that it had no cause to touch: %s. " +
 			"Restore the file, and edit it in its own encoding.", g.copiedDamage(change)},
-		{job.LineEndsChanged, "The change gives other line ends to lines that it leaves alone otherwise: %s.",
-			g.changedLineEnds},
+		{job.FormatChanged, "The change alters bytes that a diff hardly shows: %s.", g.changedFormat},
 	} {
 		var findings []string
 		for _, file := range change.Files {
