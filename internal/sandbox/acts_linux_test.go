@@ -46,6 +46,8 @@ func act(name string, args []string) int {
 		"fsetxattr":   func() error { return unix.Fsetxattr(opened(), "user.other", nil, 0) },
 		"removexattr": func() error { return unix.Removexattr(args[0], "user.other") },
 		"trusted":     func() error { return unix.Setxattr(args[0], "trusted.note", nil, 0) },
+		"remove":      func() error { return os.RemoveAll(args[0]) },
+		"outlive":     func() error { return actOutlive(args[0]) },
 		"chattr":      func() error { return unix.IoctlSetPointerInt(opened(), unix.FS_IOC_SETFLAGS, 0) },
 		"truncate":    func() error { return os.Truncate(args[0], 1) },
 		"empty":       func() error { return second(unix.Open(args[0], unix.O_RDONLY|unix.O_TRUNC, 0)) },
@@ -126,7 +128,7 @@ func actDaemon(most policy, dir, line string) error {
 	if most.Landlock == 0 {
 		spec.Mode = ModeNone
 	}
-	box, err := open(context.Background(), spec, most, defaultLimits())
+	box, err := open(context.Background(), spec, most, testLimits())
 	if err != nil {
 		return err
 	}
@@ -194,4 +196,22 @@ func actTerminal() error {
 	closeAll(byName, byMaster)
 	_, _ = io.Copy(os.Stdout, master) // ends with EIO
 	return err
+}
+
+// actOutlive keeps one removed file open and one mapped, while many more come and go.
+func actOutlive(path string) error {
+	removed := func(text string) *os.File {
+		file := must(os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o400))
+		check(errors.Join(second(file.WriteString(text)), os.Remove(path), file.Chmod(0o600)))
+		return file
+	}
+	open, closed := removed("open"), removed("mapped")
+	mapped := must(unix.Mmap(int(closed.Fd()), 0, len("mapped"), unix.PROT_READ, unix.MAP_SHARED))
+	check(closed.Close())
+	for range 3 * testLimits().Spares {
+		check(errors.Join(removed("x").Close(), os.Mkdir(path, 0), os.Remove(path)))
+		check(errors.Join(os.WriteFile(path+".new", nil, 0o600), os.Rename(path+".new", path+".old")))
+	}
+	fmt.Println(string(must(io.ReadAll(io.NewSectionReader(open, 0, 100)))), string(mapped))
+	return os.Remove(path + ".old")
 }

@@ -42,7 +42,10 @@ type policy struct {
 	Mounts, Proc bool
 	// HostFolders means that folders of the host show through in the box's own /tmp.
 	HostFolders bool
-	Network     bool
+	// Container means that the user's other programs do not use this /tmp, and
+	// SharedTmp that the box has a part in it, for want of mounts.
+	Container, SharedTmp bool
+	Network              bool
 }
 
 // The versions of the Landlock ABI that change what the sandbox does.
@@ -64,7 +67,7 @@ func (p policy) brokersSockets() bool {
 
 // Open returns a box that stays open until Close. The context bounds only the opening.
 func Open(ctx context.Context, spec Spec) (*Box, error) {
-	most := policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true}
+	most := policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
 	return open(ctx, spec, most, defaultLimits())
 }
 
@@ -74,7 +77,8 @@ func open(ctx context.Context, spec Spec, most policy, limits limits) (*Box, err
 		return nil, err
 	}
 	if spec.Mode != ModeNone && most.Landlock < landlockOldest {
-		return nil, unconfinable("this system has no Landlock, or too old a one (the sandbox needs Linux 5.19 or later with Landlock enabled)")
+		return nil, unconfinable("this system has no Landlock, or too old a one " +
+			"(the sandbox needs Linux 5.19 or later with Landlock enabled)")
 	}
 	shell, err := findShell()
 	if err != nil {
@@ -84,12 +88,14 @@ func open(ctx context.Context, spec Spec, most policy, limits limits) (*Box, err
 	if err != nil {
 		return nil, err
 	}
-	box := &Box{dir: dir, path: spec.Dir, env: environment(spec), shell: shell, limits: limits, closing: make(chan struct{})}
+	box := &Box{
+		dir: dir, path: spec.Dir, env: environment(spec), shell: shell, limits: limits, closing: make(chan struct{}),
+	}
 	if spec.Mode == ModeNone {
 		return box, nil
 	}
 	most.Network = spec.Network
-	if box.jail, err = openJail(ctx, spec, box.env, most); err != nil {
+	if box.jail, err = openJail(ctx, spec, box.env, most, limits); err != nil {
 		closeAll(dir)
 		return nil, err
 	}
@@ -98,9 +104,10 @@ func open(ctx context.Context, spec Spec, most policy, limits limits) (*Box, err
 
 func unconfinable(cause string) error {
 	return &job.Problem{
-		Kind:   job.Misconfigured,
-		Cause:  "commands cannot be confined: " + cause,
-		Remedy: "Run autofixd in its container on a kernel that has Landlock, or set `sandbox.mode: none` to let model-written commands run with all of your rights.",
+		Kind:  job.Misconfigured,
+		Cause: "commands cannot be confined: " + cause,
+		Remedy: "Run autofixd in its container on a kernel that has Landlock, " +
+			"or set `sandbox.mode: none` to let model-written commands run with all of your rights.",
 	}
 }
 
@@ -110,7 +117,9 @@ func findShell() (string, error) {
 			return path, nil
 		}
 	}
-	return "", &job.Problem{Kind: job.Misconfigured, Cause: "neither bash nor sh is on PATH", Remedy: "Install one of them."}
+	return "", &job.Problem{
+		Kind: job.Misconfigured, Cause: "neither bash nor sh is on PATH", Remedy: "Install one of them.",
+	}
 }
 
 func (b *Box) policy() policy {
@@ -122,6 +131,23 @@ func (b *Box) policy() policy {
 
 // PrivateNetwork reports whether the box has a loopback of its own.
 func (b *Box) PrivateNetwork() bool { return b.policy().privateNetwork() }
+
+// SetAside frees the names that the box's commands have taken in /tmp and
+// /dev/shm, so that another box neither sees nor misses them. Until BringBack it
+// can take no new ones. A box with mounts of its own is not affected.
+func (b *Box) SetAside() error {
+	if b.jail == nil {
+		return nil
+	}
+	return b.jail.setAside()
+}
+
+// BringBack undoes SetAside.
+func (b *Box) BringBack() {
+	if b.jail != nil && !b.closed() {
+		b.jail.bringBack()
+	}
+}
 
 // Listen returns a listener on a free port of the loopback that commands see.
 // The caller closes it.

@@ -27,11 +27,18 @@ type rule struct {
 	conditions []condition
 }
 
-// condition looks at the low 32 bits of an argument. For those that the rules
-// name, so does the kernel.
-type condition struct{ argument, mask, value uint32 }
+// condition looks at 32 bits of struct seccomp_data.
+type condition struct{ offset, mask, value uint32 }
 
-func is(argument, value uint32) condition { return condition{argument, math.MaxUint32, value} }
+// masked looks at the low half of an argument. For those that the rules name, so does the kernel.
+func masked(argument, mask, value uint32) condition {
+	return condition{argumentsOffset + 8*argument, mask, value}
+}
+
+func is(argument, value uint32) condition { return masked(argument, math.MaxUint32, value) }
+
+// fromFixedAddress holds for a call from a program that is loaded below 4 GiB, as Go's are and libraries are not.
+func fromFixedAddress() condition { return condition{addressHighOffset, math.MaxUint32, 0} }
 
 func on(call uint32, action action, conditions ...condition) rule {
 	return rule{call, action, conditions}
@@ -47,9 +54,10 @@ func onEach(action action, calls ...uint32) []rule {
 
 // Offsets in struct seccomp_data, on a little-endian machine.
 const (
-	callOffset      = 0
-	archOffset      = 4
-	argumentsOffset = 16
+	callOffset        = 0
+	archOffset        = 4
+	addressHighOffset = 12
+	argumentsOffset   = 16
 )
 
 // firstUnknownCall is where the calls begin that the rules were not written
@@ -77,7 +85,7 @@ func assemble(rules []rule) []unix.SockFilter {
 		for _, condition := range rule.conditions {
 			rest -= 3
 			program = append(program,
-				load(argumentsOffset+8*condition.argument),
+				load(condition.offset),
 				unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: condition.mask},
 				skipUnless(unix.BPF_JEQ, condition.value, rest))
 		}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -34,6 +35,12 @@ var (
 
 func handlers(p policy) map[uint32]handler {
 	all := socketCalls()
+	maps.Copy(all, entryCalls())
+	all[unix.SYS_IOCTL] = (*jail).openPeer
+	for number, flags := range openCalls() {
+		// The path comes before the flags, and the folder, if there is one, before the path.
+		all[number] = openFile(pathArgument{int(flags) - 2, int(flags) - 1})
+	}
 	for number, call := range fileCalls(p) {
 		all[number] = call.handle
 	}

@@ -18,3 +18,19 @@ func olderFileCalls() map[uint32]fileCall {
 
 // openCalls gives the argument that holds the flags.
 func openCalls() map[uint32]uint32 { return map[uint32]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2} }
+
+func olderEntryCalls() map[uint32]handler {
+	first, second := pathArgument{inCwd, 0}, pathArgument{inCwd, 1}
+	return map[uint32]handler{
+		unix.SYS_MKDIR:   makeFolder(first),
+		unix.SYS_MKNOD:   makeNode(first),
+		unix.SYS_SYMLINK: makeSymlink(second),
+		unix.SYS_LINK:    makeLink(first, second),
+		unix.SYS_RENAME:  renameEntry(first, second, noFlags),
+		unix.SYS_UNLINK:  removeEntry(first, false),
+		unix.SYS_RMDIR:   removeEntry(first, true),
+		unix.SYS_CREAT: func(j *jail, c *caller) error {
+			return j.open(c, first, unix.O_CREAT|unix.O_WRONLY, c.number(1))
+		},
+	}
+}

@@ -8,3 +8,5 @@ func olderFileCalls() map[uint32]fileCall { return map[uint32]fileCall{} }
 
 // openCalls gives the argument that holds the flags.
 func openCalls() map[uint32]uint32 { return map[uint32]uint32{unix.SYS_OPENAT: 2} }
+
+func olderEntryCalls() map[uint32]handler { return map[uint32]handler{} }

@@ -18,6 +18,9 @@ const (
 // filterRules closes what Landlock and the namespaces leave open.
 func filterRules(p policy) []rule {
 	rules := slices.Concat(kernelRules(), fileRules(p), socketRules(p))
+	if !p.Mounts {
+		rules = append(rules, sharingRules()...)
+	}
 	if !p.Namespaces {
 		rules = append(rules, neighbourRules(p)...)
 	}
@@ -27,11 +30,12 @@ func filterRules(p policy) []rule {
 // kernelRules keep commands from the parts of the kernel that act behind
 // seccomp's back, hold the user's keys, or are the usual way into an exploit.
 func kernelRules() []rule {
-	newUser := condition{0, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER}
+	newUser := masked(0, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER)
 	// A listener of the command's own would take the place of a killed daemon's.
-	newListener := condition{1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}
+	newListener := masked(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	return slices.Concat(
-		[]rule{on(unix.SYS_CLONE, refuse, newUser), on(unix.SYS_UNSHARE, refuse, newUser), on(unix.SYS_SECCOMP, refuse, newListener)},
+		[]rule{on(unix.SYS_CLONE, refuse, newUser), on(unix.SYS_UNSHARE, refuse, newUser)},
+		[]rule{on(unix.SYS_SECCOMP, refuse, newListener)},
 		onEach(absent, unix.SYS_CLONE3, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
 		onEach(refuse, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_SETNS, unix.SYS_SYSLOG,
 			unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD),
@@ -53,10 +57,24 @@ func fileRules(p policy) []rule {
 	// O_TRUNC empties a file even when it is not opened for writing.
 	for call, flags := range openCalls() {
 		for _, access := range []uint32{unix.O_RDONLY, unix.O_ACCMODE} {
-			rules = append(rules, on(call, refuse, condition{flags, unix.O_ACCMODE | unix.O_TRUNC, access | unix.O_TRUNC}))
+			empties := masked(flags, unix.O_ACCMODE|unix.O_TRUNC, access|unix.O_TRUNC)
+			rules = append(rules, on(call, refuse, empties))
 		}
 	}
 	return append(rules, on(unix.SYS_OPENAT2, absent))
+}
+
+// sharingRules have the broker stand in for the mounts of /tmp, /dev/shm and /dev/pts.
+func sharingRules() []rule {
+	rules := onEach(broker, slices.Sorted(maps.Keys(entryCalls()))...)
+	for call, flags := range openCalls() {
+		rules = append(rules,
+			// To remove /tmp/name, Go opens /tmp as it would a plain file.
+			on(call, broker, fromFixedAddress()),
+			on(call, allow, masked(flags, brokeredOpenFlags, 0)),
+			on(call, broker))
+	}
+	return append(rules, on(unix.SYS_IOCTL, broker, is(1, unix.TIOCGPTPEER)))
 }
 
 // socketRules allow families by name: some others, such as vsock, cross a
@@ -64,7 +82,8 @@ func fileRules(p policy) []rule {
 func socketRules(p policy) []rule {
 	rules := []rule{on(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE))}
 	if p.Namespaces || p.Network {
-		rules = append(rules, on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET)), on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET6)))
+		rules = append(rules,
+			on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET)), on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET6)))
 	}
 	if p.brokersSockets() {
 		rules = append(rules, onEach(broker, unix.SYS_BIND, unix.SYS_CONNECT)...)
@@ -75,9 +94,9 @@ func socketRules(p policy) []rule {
 	}
 	// Before that, only these kinds are left: once connected they take no new address.
 	for _, kind := range []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET} {
-		rules = append(rules, on(unix.SYS_SOCKETPAIR, allow, local, condition{1, socketKind, kind}))
+		rules = append(rules, on(unix.SYS_SOCKETPAIR, allow, local, masked(1, socketKind, kind)))
 		if p.brokersSockets() {
-			rules = append(rules, on(unix.SYS_SOCKET, broker, local, condition{1, socketKind, kind}))
+			rules = append(rules, on(unix.SYS_SOCKET, broker, local, masked(1, socketKind, kind)))
 		}
 	}
 	return append(rules, onEach(refuse, unix.SYS_SOCKET, unix.SYS_SOCKETPAIR)...)

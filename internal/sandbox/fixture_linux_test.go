@@ -35,6 +35,13 @@ const elsewhere = "/var/tmp"
 // testCache spares each test a root daemon's search of the system.
 var testCache Cache
 
+// testLimits keep the stock of a box without mounts quick to make, and to use up.
+func testLimits() limits {
+	limits := defaultLimits()
+	limits.Spares = 16
+	return limits
+}
+
 func newFixture(t *testing.T, most policy) *fixture {
 	t.Helper()
 	return newFixtureIn(t, elsewhere, most)
@@ -45,7 +52,7 @@ func newFixtureIn(t *testing.T, parent string, most policy) *fixture {
 	// Short, because the path of a Unix socket is.
 	root := must(os.MkdirTemp(parent, "box"))
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	f := &fixture{T: t, root: root, outside: root + "/outside", most: most, limits: defaultLimits()}
+	f := &fixture{T: t, root: root, outside: root + "/outside", most: most, limits: testLimits()}
 	f.spec = Spec{
 		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/temp",
 		Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
@@ -65,7 +72,7 @@ func hostPolicy(t *testing.T) policy {
 	if landlockVersion() < landlockOldest {
 		testenv.Missing(t, "this kernel has no Landlock")
 	}
-	return policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true}
+	return policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
 }
 
 // eachPolicy runs a test on this kernel as it is and as the lesser hosts that the
@@ -78,14 +85,15 @@ func eachPolicy(t *testing.T, test func(*fixture)) {
 	}{
 		"newest":                    {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true}},
 		"newest under tmp":          {tmpFolder, policy{Landlock: newest, Namespaces: true, Mounts: true}},
-		"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true}},
+		"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true, Container: true}},
 		"newest without namespaces": {elsewhere, policy{Landlock: newest}},
 		"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true}},
-		"oldest without mounts":     {tmpFolder, policy{Landlock: landlockOldest, Namespaces: true}},
-		"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest}},
+		"oldest without mounts":     {tmpFolder, policy{Landlock: landlockOldest, Namespaces: true, Container: true}},
+		"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest, Container: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			host.most.Container = host.most.Container || host.most.Mounts && inContainer()
 			test(newFixtureIn(t, host.parent, host.most))
 		})
 	}

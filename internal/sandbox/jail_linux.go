@@ -10,6 +10,8 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"autofixd/internal/disk"
 )
 
 // jail is the part of a box that confines.
@@ -18,6 +20,9 @@ type jail struct {
 	ruleset *os.File
 	// writable are the Spec's folders, and scratch the box's own /tmp and /dev/shm.
 	writable, scratch []*os.File
+	// shared stands in for scratch where there are no mounts.
+	shared []*sharedFolder
+	home   string
 	// namespaces is nil where the host refuses them.
 	namespaces *namespaces
 }
@@ -25,16 +30,16 @@ type jail struct {
 // ownBinary still works after an upgrade has replaced the file.
 func ownBinary() string { return "/proc/self/exe" }
 
-func openJail(ctx context.Context, spec Spec, env []string, most policy) (*jail, error) {
-	j := &jail{policy: most}
-	if err := j.build(ctx, spec, env); err != nil {
+func openJail(ctx context.Context, spec Spec, env []string, most policy, limits limits) (*jail, error) {
+	j := &jail{policy: most, home: spec.Home}
+	if err := j.build(ctx, spec, env, limits); err != nil {
 		j.close()
 		return nil, err
 	}
 	return j, nil
 }
 
-func (j *jail) build(ctx context.Context, spec Spec, env []string) error {
+func (j *jail) build(ctx context.Context, spec Spec, env []string, limits limits) error {
 	read, err := readablePaths(spec, env)
 	if err != nil {
 		return err
@@ -46,13 +51,57 @@ func (j *jail) build(ctx context.Context, spec Spec, env []string) error {
 	if j.writable, err = j.openAll(spec.writable()); err != nil {
 		return err
 	}
-	if j.ruleset, err = newRuleset(j.policy, read, spec.writable()); err != nil || !j.policy.Mounts {
+	if j.ruleset, err = newRuleset(j.policy, read, spec.writable()); err != nil {
 		return err
+	}
+	if !j.policy.Mounts {
+		return j.share(plan.Scratch, limits.Spares)
 	}
 	if j.scratch, err = j.openAll(plan.Scratch); err != nil {
 		return err
 	}
 	return j.allowMounts()
+}
+
+// share gives the box a part in the scratch folders that it can safely have one in.
+func (j *jail) share(folders []string, spares int) error {
+	for _, folder := range folders {
+		isTmp := folder == disk.RealPath(tmpFolder)
+		// On a host, the user's other programs would trust what a command left under a name of theirs.
+		if isTmp && !j.policy.Container || unix.Access(folder, unix.R_OK|unix.W_OK) != nil {
+			continue
+		}
+		shared, err := openShared(folder, spares, j.allowSpare)
+		if err != nil {
+			return err
+		}
+		j.shared = append(j.shared, shared)
+		j.policy.SharedTmp = j.policy.SharedTmp || isTmp
+	}
+	return nil
+}
+
+// inContainer reports whether the daemon is apart from the host's processes.
+func inContainer() bool {
+	const hostProcesses = 0xEFFFFFFC // the kernel's PROC_PID_INIT_INO
+	var stat unix.Stat_t
+	return unix.Stat("/proc/self/ns/pid", &stat) == nil && stat.Ino != hostProcesses
+}
+
+func (j *jail) setAside() error {
+	for _, shared := range j.shared {
+		if err := shared.setAside(); err != nil {
+			j.bringBack()
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *jail) bringBack() {
+	for _, shared := range j.shared {
+		shared.bringBack()
+	}
 }
 
 // startInit lowers the policy to what the host allows.
@@ -117,6 +166,9 @@ func (j *jail) listen() (net.Listener, error) {
 func (j *jail) close() {
 	if j.namespaces != nil {
 		j.namespaces.close()
+	}
+	for _, shared := range j.shared {
+		shared.close()
 	}
 	closeAll(j.ruleset)
 	closeAll(j.writable...)

@@ -12,10 +12,10 @@ import (
 const (
 	readRights   = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir
 	deviceRights = ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSIoctlDev
-	sharedRights = ll.AccessFSReadFile | ll.AccessFSReadDir | ll.AccessFSWriteFile | ll.AccessFSTruncate |
-		ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSRemoveFile | ll.AccessFSRemoveDir
-	writeRights = readRights | sharedRights | ll.AccessFSMakeSym | ll.AccessFSMakeFifo | ll.AccessFSMakeSock |
-		ll.AccessFSRefer | ll.AccessFSResolveUnix
+	fileRights   = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate
+	writeRights  = fileRights | ll.AccessFSReadDir | ll.AccessFSRemoveFile | ll.AccessFSRemoveDir | ll.AccessFSRefer |
+		ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSMakeSym | ll.AccessFSMakeFifo | ll.AccessFSMakeSock |
+		ll.AccessFSResolveUnix
 )
 
 func landlockVersion() int {
@@ -64,9 +64,6 @@ func newRuleset(p policy, read readable, writable []string) (*os.File, error) {
 		allow(deviceRights, "/dev/ptmx", "/dev/tty"),
 		allow(ll.AccessFSReadDir, read.listings...),
 	}
-	if !p.Mounts {
-		rules = append(rules, allow(sharedRights, shmFolder))
-	}
 	for _, path := range read.trees {
 		switch info, err := os.Lstat(path); {
 		case err != nil:
@@ -91,7 +88,7 @@ func (j *jail) allowMounts() error {
 		rights &^= ll.AccessFSResolveUnix // the broker connects instead
 	}
 	for _, folder := range j.scratch {
-		if err := j.allow(folder, rights); err != nil {
+		if err := j.allow(procPath(folder), rights); err != nil {
 			return err
 		}
 	}
@@ -103,7 +100,7 @@ func (j *jail) allowMounts() error {
 		if err != nil {
 			continue
 		}
-		err = j.allow(file, rights)
+		err = j.allow(procPath(file), rights)
 		closeAll(file)
 		if err != nil {
 			return err
@@ -112,15 +109,23 @@ func (j *jail) allowMounts() error {
 	return nil
 }
 
-func (j *jail) allow(file *os.File, rights uint64) error {
-	return addRule(j.ruleset, unix.AT_FDCWD, procPath(file), rights&uint64(landlockConfig(j.policy).HandledAccessFS))
+func (j *jail) allowSpare(path string, kind uint32) error {
+	if kind == unix.S_IFDIR {
+		return j.allow(path, writeRights)
+	}
+	return j.allow(path, fileRights)
+}
+
+func (j *jail) allow(path string, rights uint64) error {
+	return addRule(j.ruleset, path, rights&uint64(landlockConfig(j.policy).HandledAccessFS))
 }
 
 // addRule binds rights to the file that a path names now, for commands that start later.
-func addRule(ruleset *os.File, dir int, path string, rights uint64) error {
-	fd, err := unix.Openat(dir, path, unix.O_PATH|unix.O_CLOEXEC, 0)
+func addRule(ruleset *os.File, path string, rights uint64) error {
+	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err == nil {
-		err = ll.LandlockAddPathBeneathRule(int(ruleset.Fd()), &ll.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)
+		rule := ll.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}
+		err = ll.LandlockAddPathBeneathRule(int(ruleset.Fd()), &rule, 0)
 		_ = unix.Close(fd)
 	}
 	return os.NewSyscallError("landlock_add_rule", err)

@@ -6,17 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-const (
-	terminalsFolder = "/dev/pts"
-	passwdFile      = "/etc/passwd"
-)
+const terminalsFolder = "/dev/pts"
 
 // mountOwn runs in the init. It covers the host's scratch folders, terminals and
 // list of users with the box's own, and enters the workspace.
@@ -128,18 +124,16 @@ func attach(mount *os.File, path string) error {
 
 // mountPasswd gives the box's user its home, for programs that do not read HOME.
 func (p mountPlan) mountPasswd() error {
-	text, err := os.ReadFile(passwdFile)
-	if err != nil || len(p.Scratch) == 0 || strings.ContainsAny(p.Home, ":\n") {
+	if !exists(passwdFile) || len(p.Scratch) == 0 || strings.ContainsAny(p.Home, ":\n") {
 		return nil
 	}
-	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(string(text)), "\n"), func(line string) bool {
-		fields := strings.Split(line, ":")
-		return fields[0] == nobodyName || len(fields) > 2 && fields[2] == fmt.Sprint(nobody)
-	})
-	lines = append(lines, fmt.Sprintf("%s:x:%d:%[2]d:%[1]s:%[3]s:%s\n", nobodyName, nobody, p.Home, nobodyShell))
+	var text []byte
+	for _, user := range users(p.Home) {
+		text = fmt.Appendln(text, strings.Join(user, ":"))
+	}
 	own := filepath.Join(p.Scratch[0], ".autofixd-passwd")
 	defer os.Remove(own)
-	if err := os.WriteFile(own, []byte(strings.Join(lines, "\n")), 0o644); err != nil {
+	if err := os.WriteFile(own, text, 0o644); err != nil {
 		return err
 	}
 	mount, err := keptPath{Path: own}.hold()
@@ -165,5 +159,5 @@ func showOwnProcesses(ruleset *os.File) error {
 	if err := mountProc(); err != nil {
 		return err
 	}
-	return addRule(ruleset, unix.AT_FDCWD, "/proc", ll.AccessFSReadFile|ll.AccessFSReadDir)
+	return addRule(ruleset, "/proc", ll.AccessFSReadFile|ll.AccessFSReadDir)
 }

@@ -21,9 +21,8 @@ import (
 // nobody is the user and group that commands seem to be, whoever runs the
 // daemon. PostgreSQL and others refuse root and want an entry in /etc/passwd.
 const (
-	nobody      = 65534
-	nobodyName  = "nobody"
-	nobodyShell = "/bin/sh"
+	nobody     = 65534
+	nobodyName = "nobody"
 )
 
 var errNoNamespaces = errors.New("the host refuses user namespaces")

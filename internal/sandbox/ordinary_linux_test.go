@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"fmt"
 	"testing"
 
@@ -11,14 +12,14 @@ import (
 
 func TestOpensItsOwnTerminalsAndNoOthers(t *testing.T) {
 	eachPolicy(t, func(f *fixture) {
-		if f.open().policy().Mounts {
-			f.prints("$ACT terminal", "a\nb\nc\nd")
-		}
+		f.prints("$ACT terminal", "a\nb\nc\nd")
 		master, theirs := openTerminal()
 		defer master.Close()
 		for _, line := range []string{"echo x >", "exec 3<>", "cat "} {
-			f.fails(line+theirs, "no such file", "permission denied")
+			f.misses(line + theirs)
 		}
+		another := f.another().start(`exec 3<>/dev/ptmx; grep tty-index /proc/self/fdinfo/3 | cut -f2; read line`)
+		f.misses("exec 3<>/dev/pts/" + must(bufio.NewReader(another.Stdout).ReadString('\n')))
 		f.fails("echo x >/dev/tty", "no such device")
 		for _, request := range []int{unix.TIOCSTI, unix.TIOCSETD} {
 			f.refuses(fmt.Sprint("exec 3<>/dev/ptmx; $ACT call ", unix.SYS_IOCTL, 3, request, 0))
@@ -29,8 +30,8 @@ func TestOpensItsOwnTerminalsAndNoOthers(t *testing.T) {
 func TestTheUsersHomeIsItsOwn(t *testing.T) {
 	testenv.Program(t, "getent")
 	eachPolicy(t, func(f *fixture) {
-		if f.open().policy().Mounts {
-			f.prints(`unset HOME; echo ~; getent passwd $(id -u) $(id -un) | cut -d: -f6 | uniq; id -un 0`,
+		if !f.lacks(FeatureHome) {
+			f.prints(`unset HOME; echo ~; getent passwd 0 $(id -u) $(id -un) | cut -d: -f6 | tail -n2 | uniq; id -un 0`,
 				f.spec.Home+"\n"+f.spec.Home+"\nroot")
 		}
 	})

@@ -31,7 +31,9 @@ func (j *jail) inOwnFolder(file *os.File) bool {
 // inScratch reports whether a file is one of the box's own in /tmp or /dev/shm.
 func (j *jail) inScratch(file *os.File) bool {
 	// Other mounts in a scratch folder are the host's.
-	return slices.ContainsFunc(j.scratch, func(folder *os.File) bool { return liesIn(file, folder, unix.RESOLVE_NO_XDEV) })
+	inMounted := func(folder *os.File) bool { return liesIn(file, folder, unix.RESOLVE_NO_XDEV) }
+	inShared := func(shared *sharedFolder) bool { return shared.holds(file) }
+	return slices.ContainsFunc(j.scratch, inMounted) || slices.ContainsFunc(j.shared, inShared)
 }
 
 // liesIn uses names only to know where to look: the folders may have been renamed.

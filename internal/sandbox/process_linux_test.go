@@ -95,7 +95,7 @@ func TestStopAsksBeforeItKills(t *testing.T) {
 
 func TestBoundsOutputFilesAndProcesses(t *testing.T) {
 	eachMode(t, func(f *fixture) {
-		f.limits = limits{Tasks: 20, FileBytes: 1 << 20}
+		f.limits.Tasks, f.limits.FileBytes = 20, 1<<20
 		got := f.run(job.Command{Line: "echo start; head -c 5000000 /dev/zero; echo end; seq 1000 >&2", OutputLimit: 100})
 		if !strings.HasPrefix(got.Stdout, "start") || !strings.HasSuffix(got.Stdout, "end\n") || len(got.Text()) > 300 {
 			f.Errorf("output: %.400q", got.Text())

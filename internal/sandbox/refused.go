@@ -45,7 +45,12 @@ func (p policy) refused() []Refusal {
 		What:    "Tests that listen on or connect to localhost fail, and so do services and outside agents.",
 		Remedy:  namespacesRemedy,
 	})
-	add(!p.Mounts, Refusal{
+	add(!p.Mounts && !p.SharedTmp && p.Container, Refusal{
+		Feature: FeatureTmp,
+		What:    "Commands cannot write to /tmp by name, because autofixd itself cannot.",
+		Remedy:  "Give the container a writable /tmp, such as a tmpfs or an emptyDir.",
+	})
+	add(!p.Mounts && !p.Container, Refusal{
 		Feature: FeatureTmp,
 		What:    "Commands cannot write to /tmp by name: this host allows no mounts, and shares /tmp with your programs.",
 		Remedy:  "Use $TMPDIR, run autofixd in its container, or allow mounts in user namespaces.",

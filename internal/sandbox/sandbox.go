@@ -76,9 +76,11 @@ type limits struct {
 	// Tasks counts processes and their threads.
 	Tasks     int
 	FileBytes uint64
+	// Spares is how many files a box without mounts can have directly in /tmp. It can have half as many folders.
+	Spares int
 }
 
-func defaultLimits() limits { return limits{Tasks: 4096, FileBytes: 8 << 30} }
+func defaultLimits() limits { return limits{Tasks: 4096, FileBytes: 8 << 30, Spares: 1024} }
 
 // A role is spelt as a flag that no command has.
 const (

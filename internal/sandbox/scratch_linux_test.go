@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,9 +32,9 @@ func eachScratchFolder(t *testing.T, test func(f *fixture, name string)) {
 		if f.lacks(FeatureTmp) {
 			f.refuses("echo x >" + f.scratchName(tmpFolder))
 			f.refuses("mkdir " + f.scratchName(tmpFolder))
-			return
+		} else {
+			test(f, f.scratchName(tmpFolder))
 		}
-		test(f, f.scratchName(tmpFolder))
 		test(f, f.scratchName(shmFolder))
 	})
 }
@@ -47,14 +49,15 @@ func TestWritesScratchFoldersByName(t *testing.T) {
 			mv N.moved/a/b/run N; N; mv N N.moved/back; rmdir N.moved 2>/dev/null || echo full; rm -r N.moved
 			mkfifo N; echo piped >N & cat N; wait; ls $(dirname N) | grep -c $(basename N); rm N; test ! -e N`
 		f.prints(strings.ReplaceAll(line, "N", name), "one\ntwo\n640\n600 1000\n604\none\ntwo\nnew\nran\nran\nran\nfull\npiped\n1")
+		f.prints(strings.ReplaceAll("$ACT outlive N; mkdir -p N/a; $ACT remove N; test ! -e N", "N", name), "open mapped")
 	})
 }
 
 func TestLeavesNothingInScratchFoldersForAnotherBox(t *testing.T) {
 	eachScratchFolder(t, func(f *fixture, name string) {
 		first, other := f.another(), f.another()
-		first.allows(strings.ReplaceAll("echo "+secret+" >N; mkdir -p N.dir/in; cp N N.dir/in; chmod 500 N.dir/in N.dir", "N", name))
-		for _, line := range []string{"cat N", "cat N.dir/in/*", "ls N.dir", "chmod 777 N", "rm N", "mv N N.mine", "mkdir N.dir/new"} {
+		first.allows(strings.ReplaceAll("echo "+secret+" >N; mkdir -p N.dir/in; cp N N.dir/in/file; chmod 500 N.dir/in N.dir", "N", name))
+		for _, line := range []string{"cat N", "cat N.dir/in/file", "ls N.dir", "chmod 777 N", "rm N", "mv N N.mine", "mkdir N.dir/new"} {
 			other.misses(strings.ReplaceAll(line, "N", name))
 		}
 		first.prints("cat "+name, secret)
@@ -64,6 +67,54 @@ func TestLeavesNothingInScratchFoldersForAnotherBox(t *testing.T) {
 		}
 		other.prints("mkdir "+name+".dir; ls "+name+".dir", "")
 	})
+}
+
+func TestABoxThatIsSetAsideLeavesItsNamesToTheNext(t *testing.T) {
+	eachScratchFolder(t, func(f *fixture, name string) {
+		fixer, clean := f.another(), f.another()
+		spell := strings.NewReplacer("N", name).Replace
+		fixer.allows(spell("mkdir N; echo fixer >N/file; chmod 500 N"))
+		check(fixer.box.SetAside())
+		fixer.run(job.Command{Line: spell("touch N.late")})
+		clean.prints(spell("test ! -e N; test ! -e N.late; mkdir N; echo clean >N/file"), "")
+		fixer.run(job.Command{Line: spell("echo spoilt >N/file; echo spoilt >N/more")})
+		clean.prints(spell("cat N/*"), "clean")
+		check(clean.box.Close())
+		fixer.box.BringBack()
+		fixer.prints(spell("stat -c %a N; ls N; touch N.again"), "500\nfile")
+	})
+}
+
+func TestClearsWhatAKilledDaemonLeftInScratchFoldersAndNothingElse(t *testing.T) {
+	// Only a stock outlives its daemon, and any other test's box would clear it too.
+	most := policy{Landlock: hostPolicy(t).Landlock, Namespaces: true, Container: true}
+	f, living := newFixture(t, most), newFixture(t, most)
+	name := f.scratchName(tmpFolder)
+	living.allows("echo living >" + name + ".living")
+	daemon := f.daemon(strings.ReplaceAll("mkdir N.dir; ln -s x N.link; touch N.file N; sleep 300", "N", name))
+	check(daemon.Start())
+	f.eventually("the files are made", func() bool { return exists(name) })
+	check(daemon.Process.Kill())
+	_ = daemon.Wait()
+	check(errors.Join(os.Remove(name), os.WriteFile(name, nil, 0o600)))
+	defer os.Remove(name)
+
+	f.open()
+	if left := must(filepath.Glob(name + "*")); !slices.Equal(left, []string{name, name + ".living"}) {
+		t.Errorf("got %q, want the host's new file and the living box's", left)
+	}
+	// A stock of a command's making could list the host's files.
+	f.refuses("mkdir " + filepath.Join(tmpFolder, stockPrefix+"forged"))
+	f.refuses("cat " + filepath.Join(tmpFolder, stockPrefix+"*", recordName))
+}
+
+func TestASharedTmpHoldsOnlySoManyEntries(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, policy{Landlock: hostPolicy(t).Landlock, Container: true})
+	name := f.scratchName(tmpFolder)
+	f.allows("touch " + name + "{1..16}")
+	f.fails("touch "+name, "no space left")
+	f.allows("rm " + name + "1; touch " + name)
 }
 
 func TestLeavesTheHostsScratchFilesAlone(t *testing.T) {

@@ -116,6 +116,18 @@ func (j *jail) bindSocket(c *caller) error {
 		}
 		return c.replace(c.number(0), socket, u.flags)
 	}
+	if e, ok := j.socketEntry(c, u); ok {
+		// Landlock would refuse the folder, but nothing can make these two names lead elsewhere.
+		if bytes.ContainsRune(u.Address, '/') {
+			u.Address = []byte(e.at)
+		}
+		return e.change(func() error {
+			if err := bind(e.dir); err != nil {
+				return err
+			}
+			return e.stock.adopt(e.at)
+		})
+	}
 	switch {
 	case !u.standby:
 		return errGoAhead
@@ -125,6 +137,13 @@ func (j *jail) bindSocket(c *caller) error {
 	return bind(from, j.ruleset)
 }
 
+func (j *jail) socketEntry(c *caller, u unixCall) (entry, bool) {
+	if u.abstract() {
+		return entry{}, false
+	}
+	return j.entryAt(c, unix.AT_FDCWD, string(u.Address))
+}
+
 func (j *jail) connectSocket(c *caller) error {
 	u, err := j.readUnixCall(c)
 	if err != nil {
@@ -132,6 +151,8 @@ func (j *jail) connectSocket(c *caller) error {
 	}
 	var target []*os.File
 	switch {
+	case string(u.Address) == nscdSocket && !j.policy.Mounts:
+		return j.connectToUsers(c, u.flags)
 	case u.abstract() && !u.standby:
 		return errGoAhead
 	case u.abstract() && !j.policy.privateNetwork():

@@ -15,14 +15,17 @@ import (
 type jail struct{ policy policy }
 
 func landlockVersion() int { return 0 }
+func inContainer() bool    { return false }
 
-func openJail(context.Context, Spec, []string, policy) (*jail, error) {
+func openJail(context.Context, Spec, []string, policy, limits) (*jail, error) {
 	return nil, errors.ErrUnsupported
 }
 
 func (*jail) startKeeper([]*os.File) (int, error) { return 0, errors.ErrUnsupported }
 func (*jail) listen() (net.Listener, error)       { return nil, errors.ErrUnsupported }
 func (*jail) broker(*os.File, int, limits)        {}
+func (*jail) setAside() error                     { return nil }
+func (*jail) bringBack()                          {}
 func (*jail) close()                              {}
 
 func confine(policy, limits) ([]*os.File, error) { return nil, errors.ErrUnsupported }

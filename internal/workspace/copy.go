@@ -117,7 +117,11 @@ func (c *Copy) park() error {
 	if !c.box.PrivateNetwork() {
 		c.box.stopServices() // the clean copy's need their ports
 	}
+	if err := c.box.SetAside(); err != nil {
+		return vcs.DiskProblem(err)
+	}
 	if err := os.Rename(c.prepared.path(currentDir), c.prepared.path(parkedDir)); err != nil {
+		c.box.BringBack()
 		return vcs.DiskProblem(err)
 	}
 	c.parked = true
@@ -133,6 +137,7 @@ func (c *Copy) bringBack(ctx context.Context) error {
 		return vcs.DiskProblem(err)
 	}
 	c.parked = false
+	c.box.BringBack()
 	// A service may also have given up when its files were not at their path.
 	running := len(c.box.services) == len(p.settings.Services) && !slices.ContainsFunc(c.box.services, (*service).ended)
 	if running || ctx.Err() != nil {
