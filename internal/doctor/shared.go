@@ -46,6 +46,11 @@ func examineSandbox(ctx context.Context, sheet Sheet, mode sandbox.Mode) *sandbo
 	for _, cost := range report.Costs {
 		sheet.WarnInSentences("sandbox", cost)
 	}
+	for _, refusal := range report.Refused {
+		if refusal.Rare { // the others are among the costs
+			sheet.Add(doctor.Line{Check: "sandbox", Status: doctor.OK, Text: refusal.What, Remedy: refusal.Remedy})
+		}
+	}
 	return &report
 }
 

@@ -45,7 +45,9 @@ type policy struct {
 	// Container means that the user's other programs do not use this /tmp, and
 	// SharedTmp that the box has a part in it, for want of mounts.
 	Container, SharedTmp bool
-	Network              bool
+	// CrowdedTmp means that another box had names in that /tmp when this one opened.
+	CrowdedTmp bool
+	Network    bool
 }
 
 // The versions of the Landlock ABI that change what the sandbox does.
@@ -68,7 +70,11 @@ func (p policy) brokersSockets() bool {
 // Open returns a box that stays open until Close. The context bounds only the opening.
 func Open(ctx context.Context, spec Spec) (*Box, error) {
 	most := policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
-	return open(ctx, spec, most, defaultLimits())
+	limits := defaultLimits()
+	if spec.LittleScratch {
+		limits.Spares = fewSpares
+	}
+	return open(ctx, spec, most, limits)
 }
 
 // open uses no more of the kernel than most allows.

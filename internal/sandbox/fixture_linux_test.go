@@ -38,7 +38,7 @@ var testCache Cache
 // testLimits keep the stock of a box without mounts quick to make, and to use up.
 func testLimits() limits {
 	limits := defaultLimits()
-	limits.Spares = 16
+	limits.Spares = fewSpares
 	return limits
 }
 
@@ -56,7 +56,7 @@ func newFixtureIn(t *testing.T, parent string, most policy) *fixture {
 	f.spec = Spec{
 		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/temp",
 		Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
-		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag}, Cache: &testCache,
+		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag, "PATH=/usr/bin:/bin"}, Cache: &testCache,
 	}
 	if most.Landlock == 0 {
 		f.spec.Mode = ModeNone
@@ -78,6 +78,7 @@ func hostPolicy(t *testing.T) policy {
 // eachPolicy runs a test on this kernel as it is and as the lesser hosts that the
 // sandbox accepts, with its folders under /tmp and elsewhere.
 func eachPolicy(t *testing.T, test func(*fixture)) {
+	t.Parallel()
 	newest := hostPolicy(t).Landlock
 	for name, host := range map[string]struct {
 		parent string
@@ -99,6 +100,12 @@ func eachPolicy(t *testing.T, test func(*fixture)) {
 	}
 }
 
+// withDaemonsPath undoes the short PATH that makes a box quicker to open.
+func (f *fixture) withDaemonsPath() *fixture {
+	f.spec.Env = slices.DeleteFunc(f.spec.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	return f
+}
+
 // another is a fixture on the same kind of host.
 func (f *fixture) another() *fixture { return newFixtureIn(f.T, filepath.Dir(f.root), f.most) }
 
@@ -112,7 +119,10 @@ func (f *fixture) covered() bool { return f.open().policy().Mounts && within(f.r
 
 // eachMode adds ModeNone.
 func eachMode(t *testing.T, test func(*fixture)) {
-	t.Run("none", func(t *testing.T) { test(newFixture(t, policy{})) })
+	t.Run("none", func(t *testing.T) {
+		t.Parallel()
+		test(newFixture(t, policy{}))
+	})
 	eachPolicy(t, test)
 }
 
@@ -247,7 +257,9 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	syscall.ForkLock.RLock() // a child that held the copy open would make it "text file busy"
 	check(os.WriteFile(dir+"/test", must(os.ReadFile("/proc/self/exe")), 0o755))
 	syscall.ForkLock.RUnlock()
-	cmd := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.timeout=9m")
+	cmd := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.timeout=9m",
+		// What differs for a user is the same under every policy, so these two stand for a host and a container.
+		"-test.skip=TestReal(Toolchains|Programs)|/^(none|newest|oldest|.*_namespaces|newest_without_mounts)$")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "TMPDIR="+dir, "GOCOVERDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
 	output, err := cmd.CombinedOutput()

@@ -76,7 +76,9 @@ func (j *jail) share(folders []string, spares int) error {
 			return err
 		}
 		j.shared = append(j.shared, shared)
-		j.policy.SharedTmp = j.policy.SharedTmp || isTmp
+		if isTmp {
+			j.policy.SharedTmp, j.policy.CrowdedTmp = true, shared.crowded
+		}
 	}
 	return nil
 }

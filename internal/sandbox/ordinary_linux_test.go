@@ -45,3 +45,26 @@ func TestSeesItsOwnProcessesWhereProcCanBeMounted(t *testing.T) {
 		t.Error("the box does not say that it lacks them")
 	}
 }
+
+// Both programs ignore some of the environment, and use what the sandbox has to stand in for.
+func TestRealProgramsFindAnOrdinaryLinux(t *testing.T) {
+	t.Parallel()
+	hostPolicy(t)
+	container := policy{Landlock: landlockOldest, Namespaces: true, Container: true}
+	for program, line := range map[string]string{
+		"java": `echo 'class A { public static void main(String[] a) throws Exception {
+			java.io.File.createTempFile("own", "").delete(); System.out.print(System.getProperty("user.home")); } }' >A.java
+			java -XX:TieredStopAtLevel=1 A.java 2>&1`,
+		"python3": `python3 -c 'import multiprocessing, os, pty, pwd; pty.openpty()
+print(multiprocessing.get_context("fork").Manager().list(pwd.getpwuid(os.getuid()))[5])' 2>&1`,
+	} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			testenv.Program(t, program)
+			f := newFixture(t, container).withDaemonsPath()
+			if !f.lacks(FeatureHome) {
+				f.prints(line, f.spec.Home)
+			}
+		})
+	}
+}

@@ -45,7 +45,7 @@ func Probe(ctx context.Context, mode Mode) (Report, error) {
 		}
 	}
 	defer os.RemoveAll(dir)
-	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, Cache: &Cache{skip: true}})
+	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, LittleScratch: true, Cache: &Cache{skip: true}})
 	if err != nil {
 		return Report{}, err
 	}

@@ -51,6 +51,27 @@ func TestReportNamesEachCost(t *testing.T) {
 	}
 }
 
+func TestSaysWhatEachHostRefuses(t *testing.T) {
+	for _, test := range []struct {
+		policy policy
+		want   string
+	}{
+		{policy{}, ""},
+		{policy{Landlock: 9, Namespaces: true, Mounts: true, Proc: true}, ""},
+		{policy{Landlock: 2, Namespaces: true, Container: true, SharedTmp: true}, "unix_datagrams processes"},
+		{policy{Landlock: 9, Namespaces: true, Container: true}, "tmp processes"},
+		{policy{Landlock: 4}, "loopback tmp unix_sockets home"},
+	} {
+		var got []string
+		for _, refusal := range test.policy.refused() {
+			got = append(got, string(refusal.Feature))
+		}
+		if strings.Join(got, " ") != test.want {
+			t.Errorf("%+v: got %q, want %q", test.policy, got, test.want)
+		}
+	}
+}
+
 func TestRefusesAHostWithoutLandlock(t *testing.T) {
 	for version := range landlockOldest {
 		spec := newFixture(t, policy{Landlock: landlockOldest}).spec

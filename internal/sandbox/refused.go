@@ -7,6 +7,7 @@ type Feature string
 const (
 	FeatureLoopback      Feature = "loopback"
 	FeatureTmp           Feature = "tmp"
+	FeatureTmpNames      Feature = "tmp_names"
 	FeatureUnixSockets   Feature = "unix_sockets"
 	FeatureUnixDatagrams Feature = "unix_datagrams"
 	FeatureHome          Feature = "home"
@@ -54,6 +55,11 @@ func (p policy) refused() []Refusal {
 		Feature: FeatureTmp,
 		What:    "Commands cannot write to /tmp by name: this host allows no mounts, and shares /tmp with your programs.",
 		Remedy:  "Use $TMPDIR, run autofixd in its container, or allow mounts in user namespaces.",
+	})
+	add(p.CrowdedTmp, Refusal{
+		Feature: FeatureTmpNames,
+		What:    "Another autofixd in this container has files in /tmp, and a test that wants the same name will fail.",
+		Remedy:  "Wait until its run has ended, or use a container of its own: `docker compose run`.",
 	})
 	add(!p.Namespaces && p.Landlock < landlockSockets, Refusal{
 		Feature: FeatureUnixSockets,

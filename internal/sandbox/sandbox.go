@@ -49,6 +49,9 @@ type Spec struct {
 	Network bool
 	// Env holds NAME=value entries to add to the allow-listed environment.
 	Env []string
+	// LittleScratch says that the commands make few files directly in /tmp, as git
+	// does. Without mounts such a box opens several times as fast.
+	LittleScratch bool
 	// Cache may be nil.
 	Cache *Cache
 }
@@ -79,6 +82,8 @@ type limits struct {
 	// Spares is how many files a box without mounts can have directly in /tmp. It can have half as many folders.
 	Spares int
 }
+
+const fewSpares = 16
 
 func defaultLimits() limits { return limits{Tasks: 4096, FileBytes: 8 << 30, Spares: 1024} }
 

@@ -86,7 +86,6 @@ func TestABoxThatIsSetAsideLeavesItsNamesToTheNext(t *testing.T) {
 }
 
 func TestClearsWhatAKilledDaemonLeftInScratchFoldersAndNothingElse(t *testing.T) {
-	// Only a stock outlives its daemon, and any other test's box would clear it too.
 	most := policy{Landlock: hostPolicy(t).Landlock, Namespaces: true, Container: true}
 	f, living := newFixture(t, most), newFixture(t, most)
 	name := f.scratchName(tmpFolder)
@@ -99,13 +98,19 @@ func TestClearsWhatAKilledDaemonLeftInScratchFoldersAndNothingElse(t *testing.T)
 	check(errors.Join(os.Remove(name), os.WriteFile(name, nil, 0o600)))
 	defer os.Remove(name)
 
+	// Another test's box may have begun to clear them.
 	f.open()
-	if left := must(filepath.Glob(name + "*")); !slices.Equal(left, []string{name, name + ".living"}) {
-		t.Errorf("got %q, want the host's new file and the living box's", left)
+	f.eventually("only the host's new file and the living box's are left", func() bool {
+		return slices.Equal(must(filepath.Glob(name+"*")), []string{name, name + ".living"})
+	})
+	if !f.lacks(FeatureTmpNames) {
+		t.Error("the box does not say that another has names in /tmp")
 	}
 	// A stock of a command's making could list the host's files.
 	f.refuses("mkdir " + filepath.Join(tmpFolder, stockPrefix+"forged"))
-	f.refuses("cat " + filepath.Join(tmpFolder, stockPrefix+"*", recordName))
+	for _, shared := range f.box.jail.shared {
+		f.refuses("echo x >>" + shared.stock.record.Name())
+	}
 }
 
 func TestASharedTmpHoldsOnlySoManyEntries(t *testing.T) {

@@ -30,6 +30,8 @@ const (
 type sharedFolder struct {
 	dir  *os.File
 	info fs.FileInfo
+	// crowded means that another open box had entries here when this one opened.
+	crowded bool
 
 	// mu is held for every change to the box's entries, which only the daemon can make.
 	mu    sync.Mutex
@@ -46,7 +48,7 @@ func openShared(path string, spares int, allow func(path string, kind uint32) er
 	}
 	s := &sharedFolder{dir: dir}
 	if s.info, err = dir.Stat(); err == nil {
-		s.clearAbandoned()
+		s.meetOthers()
 		s.stock, err = newStock(path, spares, allow)
 	}
 	if err != nil {
@@ -58,13 +60,18 @@ func openShared(path string, spares int, allow func(path string, kind uint32) er
 
 func (s *sharedFolder) path(name string) string { return filepath.Join(s.dir.Name(), name) }
 
-func (s *sharedFolder) clearAbandoned() {
+func (s *sharedFolder) meetOthers() {
 	for _, path := range children(s.dir.Name(), fs.ModeDir) {
 		if !strings.HasPrefix(filepath.Base(path), stockPrefix) {
 			continue
 		}
-		if abandoned, ok := abandonedStock(path); ok {
-			s.clear(abandoned)
+		switch other, ok := otherStock(path); {
+		case !ok:
+		case other.abandoned():
+			s.clear(other)
+		default:
+			s.crowded = s.crowded || len(s.entries(other)) > 0
+			closeAll(other.dir)
 		}
 	}
 }

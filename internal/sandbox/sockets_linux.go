@@ -17,9 +17,6 @@ import (
 // one that the init has already bound or connected. Any other call can then go ahead.
 
 const (
-	// standbyTime marks a standby, with its kind as the nanoseconds. A command that
-	// forges the mark gets nothing that it could not have asked for.
-	standbyTime = 1 << 30
 	// socketKind masks the flags in the type of a socket.
 	socketKind   = 0xf
 	connectPause = 10 * time.Millisecond
@@ -41,7 +38,13 @@ func (j *jail) makeSocket(c *caller) error {
 		return err
 	}
 	defer standby.Close()
-	mark := unix.Timespec{Sec: standbyTime, Nsec: int64(kind)}
+	// Its time marks it as a standby, and a forged mark gets a command nothing that it could not ask for.
+	// A new socket can have the time of an earlier one, so the mark is the socket's own number.
+	var stat unix.Stat_t
+	if err := unix.Fstat(int(standby.Fd()), &stat); err != nil {
+		return err
+	}
+	mark := unix.Timespec{Sec: int64(stat.Ino), Nsec: int64(kind)}
 	if err := unix.UtimesNanoAt(int(standby.Fd()), "", []unix.Timespec{mark, mark}, unix.AT_EMPTY_PATH); err != nil {
 		return err
 	}
@@ -73,7 +76,7 @@ func (j *jail) readUnixCall(c *caller) (unixCall, error) {
 	if err != nil || binary.NativeEndian.Uint16(address) != unix.AF_UNIX || unix.Stat(c.fdPath(c.number(0)), &stat) != nil {
 		return unixCall{}, errGoAhead
 	}
-	u := unixCall{mode: int(stat.Mode), standby: stat.Mtim.Sec == standbyTime}
+	u := unixCall{mode: int(stat.Mode), standby: stat.Mtim.Sec == int64(stat.Ino)}
 	switch {
 	case u.standby && stat.Mtim.Nsec == unix.SOCK_SEQPACKET:
 		u.Kind = unix.SOCK_SEQPACKET

@@ -10,29 +10,30 @@ import (
 )
 
 func TestReachesNoUnixSocketOutside(t *testing.T) {
-	for _, network := range []bool{false, true} {
-		t.Run(fmt.Sprint("network ", network), func(t *testing.T) {
-			eachPolicy(t, func(f *fixture) {
-				f.spec.Network = network
-				f.spec.Read = append(f.spec.Read, f.outside)
-				path := f.listen("unix", f.outside+"/engine.sock")
-				abstract := f.listen("unix", "@"+filepath.Base(f.root))
-				defer must(net.ListenPacket("unixgram", f.outside+"/log.sock")).Close()
+	eachPolicy(t, func(f *fixture) {
+		reachesNoUnixSocketOutside(f, false)
+		reachesNoUnixSocketOutside(f.another(), true)
+	})
+}
 
-				f.allows("test -S " + path)
-				f.refuses("$ACT dial unix " + path)
-				f.refuses("ln -s " + path + " link; $ACT dial unix link")
-				f.refuses("cd " + f.outside + "; $ACT dial unix engine.sock")
-				f.misses("$ACT dial unix " + f.listen("unix", f.scratchName(tmpFolder)))
-				f.refuses("$ACT datagram " + f.outside + "/log.sock")
-				f.fails("$ACT dial unix "+abstract, "connection refused", "operation not permitted")
-				f.refuses("$ACT serve unix " + f.outside + "/new.sock")
-				f.refuses("ln -s " + f.outside + " folder; $ACT serve unix folder/new.sock")
-				if !f.lacks(FeatureUnixSockets) {
-					f.fails("$ACT reconnect own.sock "+path, "none connected")
-				}
-			})
-		})
+func reachesNoUnixSocketOutside(f *fixture, network bool) {
+	f.spec.Network = network
+	f.spec.Read = append(f.spec.Read, f.outside)
+	path := f.listen("unix", f.outside+"/engine.sock")
+	abstract := f.listen("unix", "@"+filepath.Base(f.root))
+	defer must(net.ListenPacket("unixgram", f.outside+"/log.sock")).Close()
+
+	f.allows("test -S " + path)
+	f.refuses("$ACT dial unix " + path)
+	f.refuses("ln -s " + path + " link; $ACT dial unix link")
+	f.refuses("cd " + f.outside + "; $ACT dial unix engine.sock")
+	f.misses("$ACT dial unix " + f.listen("unix", f.scratchName(tmpFolder)))
+	f.refuses("$ACT datagram " + f.outside + "/log.sock")
+	f.fails("$ACT dial unix "+abstract, "connection refused", "operation not permitted")
+	f.refuses("$ACT serve unix " + f.outside + "/new.sock")
+	f.refuses("ln -s " + f.outside + " folder; $ACT serve unix folder/new.sock")
+	if !f.lacks(FeatureUnixSockets) {
+		f.fails("$ACT reconnect own.sock "+path, "none connected")
 	}
 }
 

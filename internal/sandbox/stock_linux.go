@@ -89,15 +89,15 @@ func (s *stock) fill(files int, allow func(path string, kind uint32) error) (err
 	return nil
 }
 
-// abandonedStock returns the stock at path if it is this user's and its daemon has ended.
-func abandonedStock(path string) (*stock, bool) {
+// otherStock reads the record of another box of this user's.
+func otherStock(path string) (*stock, bool) {
 	dir, err := os.OpenFile(path, unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return nil, false
 	}
 	var stat unix.Stat_t
 	ours := unix.Fstat(int(dir.Fd()), &stat) == nil && int(stat.Uid) == os.Geteuid()
-	if !ours || !exists(filepath.Join(path, recordName)) || unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+	if !ours || !exists(filepath.Join(path, recordName)) {
 		closeAll(dir)
 		return nil, false
 	}
@@ -108,6 +108,11 @@ func abandonedStock(path string) (*stock, bool) {
 		s.own[id] = id.Born != unix.StatxTimestamp{}
 	}
 	return s, true
+}
+
+// abandoned takes the lock if the stock's daemon has ended.
+func (s *stock) abandoned() bool {
+	return unix.Flock(int(s.dir.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil
 }
 
 func (s *stock) remove() {

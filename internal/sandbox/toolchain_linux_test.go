@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 )
 
 func TestReadsToolchainsButNotTheRestOfHome(t *testing.T) {
-	f := newFixture(t, hostPolicy(t))
+	f := newFixture(t, hostPolicy(t)).withDaemonsPath()
 	home := f.root + "/user"
 	check(os.Mkdir(home, 0o700))
 	// Each tool is a script that prints a file of its installation.
@@ -57,19 +58,20 @@ func TestReadsToolchainsButNotTheRestOfHome(t *testing.T) {
 }
 
 func TestProgramsInstalledIntoHomeAreFound(t *testing.T) {
-	f := newFixture(t, hostPolicy(t))
+	f := newFixture(t, hostPolicy(t)).withDaemonsPath()
 	f.prints(`for dir in .local/bin go/bin .cargo/bin; do
 		mkdir -p ~/$dir; echo "echo -n +" >~/$dir/own-${dir%/bin}; chmod +x ~/$dir/*
 	done; own-.local; own-go; own-.cargo`, "+++")
 }
 
 func TestFallsBackToSh(t *testing.T) {
-	f := newFixture(t, hostPolicy(t))
+	f := newFixture(t, hostPolicy(t)).withDaemonsPath()
 	t.Setenv("PATH", f.outside)
 	f.prints("echo $0", "/bin/sh")
 }
 
 func TestRealToolchains(t *testing.T) {
+	t.Parallel()
 	for program, line := range map[string]string{
 		"go": `go mod init shop 2>&1; echo 'package shop; func F() {}' >shop.go; go build ./...; go list fmt`,
 		"npm": `mkdir dep; echo '{"name":"dep","version":"1.0.0","bin":"cli.js"}' >dep/package.json
@@ -81,14 +83,14 @@ func TestRealToolchains(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, program)
-			newFixture(t, hostPolicy(t)).allows(line)
+			newFixture(t, hostPolicy(t)).withDaemonsPath().allows(line)
 		})
 	}
 }
 
 func TestGitReadsBorrowedObjects(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, hostPolicy(t))
+	f := newFixture(t, hostPolicy(t)).withDaemonsPath()
 	f.file("work/mirror/file", "old\n", 0o644)
 	clone := exec.Command("sh", "-ec", `git init -q; git add file; git -c user.name=a -c user.email=a@example.com commit -qm first; git clone -q --shared . "$0"`, f.spec.Dir)
 	clone.Dir, clone.Env = f.root+"/work/mirror", []string{"PATH=" + filepath.Dir(testenv.Program(t, "git")) + ":/bin"}
@@ -99,18 +101,22 @@ func TestGitReadsBorrowedObjects(t *testing.T) {
 }
 
 func TestRealServices(t *testing.T) {
+	t.Parallel()
 	debian := must(filepath.Glob("/usr/lib/postgresql/*/bin"))
-	t.Setenv("PATH", strings.Join(append(debian, os.Getenv("PATH")), ":"))
 	for program, service := range map[string]struct{ start, ask string }{
 		"postgres": {
-			`initdb --no-sync -A trust -U postgres "$TMPDIR/db" >/dev/null && exec postgres -D "$TMPDIR/db" -k ''`,
-			`psql -h localhost -U postgres -qAtc 'create table t as select 42; table t'`,
+			`initdb --no-sync -A trust -U postgres "$TMPDIR/db" >/dev/null && exec postgres -D "$TMPDIR/db" -k "$HOME"`,
+			`pg_isready -qh localhost && psql -h "$HOME" -U postgres -qAtc 'create table t as select 42; table t'`,
 		},
 		"redis-server": {`redis-server --dir "$TMPDIR"`, `redis-cli incrby n 42`},
 	} {
 		t.Run(program, func(t *testing.T) {
-			testenv.Program(t, program)
+			t.Parallel()
+			if program != "postgres" || len(debian) == 0 {
+				testenv.Program(t, program)
+			}
 			f := newFixture(t, hostPolicy(t))
+			f.spec.Env = append(f.spec.Env, "PATH="+strings.Join(append(slices.Clone(debian), os.Getenv("PATH")), ":"))
 			f.needNamespaces()
 			process := f.start("(" + service.start + ") >log 2>&1")
 			f.eventually("the service answers", func() bool {
