@@ -117,7 +117,7 @@ func Reasons() []ReasonRule {
 		{HidesSymptom, Draft},
 		{ReviewUnavailable, Draft},
 		{EvidenceLost, Draft},
-		{LineEndsChanged, Draft},
+		{FormatChanged, Draft},
 		{BaseMoved, Draft},
 
 		{NotFixable, IssueOnly},
