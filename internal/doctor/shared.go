@@ -48,7 +48,7 @@ func examineSandbox(ctx context.Context, sheet Sheet, mode sandbox.Mode) *sandbo
 	}
 	for _, refusal := range report.Refused {
 		if refusal.Rare { // the others are among the costs
-			sheet.Add(doctor.Line{Check: "sandbox", Status: doctor.OK, Text: refusal.What, Remedy: refusal.Remedy})
+			sheet.Add(Line{Check: "sandbox", Status: OK, Text: refusal.What, Remedy: refusal.Remedy})
 		}
 	}
 	return &report
