@@ -9,26 +9,29 @@ import (
 	"autofixd/internal/schedule"
 )
 
-// Config is a checked configuration. All of its paths are absolute.
+// Config is a checked configuration. All of its paths are absolute. A field with a key tag
+// is a key of the file: see key for the tags.
 type Config struct {
 	Path     string
-	Schedule string
+	Schedule string `key:"schedule" as:"cron" default:"0 0 * * *"`
 	// FollowUp is nil unless what is open is also looked after between runs.
-	FollowUp     *schedule.Schedule
-	ConfirmAfter time.Duration
-	Location     *time.Location
-	DataDir      string
-	WorkDir      string
+	FollowUp     *schedule.Schedule `key:"follow_up" as:"schedule"`
+	ConfirmAfter time.Duration      `key:"confirm_after" as:"duration" default:"7d"`
+	Location     *time.Location     `key:"timezone" as:"timezone" default:"UTC"`
+	DataDir      string             `key:"data_dir" as:"path" default:"./data"`
+	WorkDir      string             `key:"work_dir" as:"path" default:"./work"`
 	// PromptsDir is empty unless the user overrides prompts.
-	PromptsDir  string
-	KeepRuns    time.Duration
-	Concurrency int
-	// Limits are those of the top level. Use a project's for all but
+	PromptsDir  string        `key:"prompts_dir" as:"optionalPath"`
+	KeepRuns    time.Duration `key:"keep_runs" as:"duration" default:"90d"`
+	Concurrency int           `key:"concurrency" as:"positive" default:"1"`
+	// Models, Limits and Sandbox are those of the top level. Use a project's for all but
 	// USDPerDay and RunTimeout.
-	Limits   Limits
-	Chat     Chat
-	Web      Web
-	Projects []Project
+	Models   Models    `key:"model"`
+	Limits   Limits    `key:"limits"`
+	Sandbox  Sandbox   `key:"sandbox"`
+	Chat     Chat      `key:"chat"`
+	Web      Web       `key:"web"`
+	Projects []Project `key:"projects" as:"later"`
 	// Unlisted has the settings of a checkout that is none of Projects. Only LoadForFix sets it.
 	Unlisted Project
 
@@ -37,67 +40,72 @@ type Config struct {
 
 // Limits bound what a run may use. A dollar limit is zero where it is "none".
 type Limits struct {
-	FixesPerRun       int
-	OpenMergeRequests int
-	Turns             int
-	Repairs           int
-	ChangedFiles      int
-	ChangedLines      int
+	FixesPerRun       int `key:"fixes_per_run" as:"positive" default:"3"`
+	OpenMergeRequests int `key:"open_merge_requests" as:"positive" default:"5"`
+	Turns             int `key:"turns" as:"positive" default:"40"`
+	Repairs           int `key:"repairs" as:"count" default:"2"`
+	ChangedFiles      int `key:"changed_files" as:"positive" default:"30"`
+	ChangedLines      int `key:"changed_lines" as:"positive" default:"1500"`
 	// CompactAt is in tokens.
-	CompactAt      int
-	FixTimeout     time.Duration
-	CommandTimeout time.Duration
-	CheckTimeout   time.Duration
-	ModelTimeout   time.Duration
-	RunTimeout     time.Duration
-	USDPerFix      job.Money
-	USDPerDay      job.Money
+	CompactAt      int           `key:"compact_at" as:"positive" default:"100000"`
+	FixTimeout     time.Duration `key:"fix_timeout" as:"duration" default:"1h"`
+	CommandTimeout time.Duration `key:"command_timeout" as:"duration" default:"10m"`
+	CheckTimeout   time.Duration `key:"check_timeout" as:"duration" default:"30m"`
+	ModelTimeout   time.Duration `key:"model_timeout" as:"duration" default:"10m"`
+	RunTimeout     time.Duration `key:"run_timeout" as:"duration" default:"6h"`
+	USDPerFix      job.Money     `key:"usd_per_fix" as:"dollars" default:"2"`
+	USDPerDay      job.Money     `key:"usd_per_day" as:"dollars" default:"5"`
 }
 
 // Project is one Sentry project and the repository whose code it reports on.
 type Project struct {
-	Name   string
-	Sentry Sentry
+	Name   string `key:"name" as:"folderName"`
+	Sentry Sentry `key:"sentry"`
 	// Repo is an HTTP or HTTPS URL with no trailing slash, or an absolute path.
-	Repo  string
-	Forge Forge
+	Repo      string   `key:"repo" as:"filled"`
+	Forge     Forge    `key:"forge" choices:"gitlab github gitea local"`
+	Reviewers []string `key:"reviewers" as:"username"`
+	// Labels go on issues and merge requests.
+	Labels []string `key:"labels" as:"label"`
 	// ForgeURL is empty unless the forge's address differs from Repo's host.
-	ForgeURL string
+	ForgeURL string `key:"forge_url" as:"address"`
 	// ForgeDir holds the local forge's files.
-	ForgeDir string
+	ForgeDir string `key:"forge_dir" as:"optionalPath"`
 	// TokenEnv names the token for the forge and for git. It is empty for a
 	// local forge that was given none.
-	TokenEnv string
-	// Reviewers are user names. Labels go on issues and merge requests.
-	Reviewers, Labels []string
+	TokenEnv string `key:"token_env" as:"variable"`
 	// Base is empty for the remote's HEAD.
-	Base string
+	Base string `key:"base"`
 	// Dir is relative to the repository's root, and empty for the root itself.
-	Dir                      string
-	Setup, Build, Lint, Test string
+	Dir   string `key:"dir" as:"innerPath"`
+	Setup string `key:"setup"`
 	// SetupEnv and SetupFiles say where setup's credentials come from: see Config.Credentials.
-	SetupEnv, SetupFiles map[string]string
-	PathMap              map[string]string
-	TestFiles            []string
-	JUnit                []string
-	KnownFailures        []string
+	SetupEnv      map[string]string `key:"setup_env" as:"setupEnv"`
+	SetupFiles    map[string]string `key:"setup_files" as:"setupFiles"`
+	Build         string            `key:"build"`
+	Lint          string            `key:"lint"`
+	Test          string            `key:"test"`
+	PathMap       map[string]string `key:"path_map" as:"pathMap"`
+	TestFiles     []string          `key:"test_files" as:"glob"`
+	KnownFailures []string          `key:"known_failures"`
+	JUnit         []string          `key:"junit" as:"glob"`
 	// Env holds NAME=value entries in the order written.
-	Env         []string
-	Services    []job.Service
-	Signals     []Signal
-	Protected   []string
-	Unprotected []string
-	SkipCI      bool
-	// AskFirst makes the fixer's commands that are off the allowlist wait for a person.
-	AskFirst bool
+	Env         []string      `key:"env" as:"env"`
+	Services    []job.Service `key:"services"`
+	Signals     []Signal      `key:"signals" as:"signals"`
+	Protected   []string      `key:"protected" as:"glob"`
+	Unprotected []string      `key:"unprotected" as:"glob"`
+	SkipCI      bool          `key:"ci" choices:"run skip" default:"run"`
 	// Staging.Branch is empty where there is no staging.
-	Staging     Staging
-	ClientRoles []string
-	Author      Author
-	Agent       Agent
-	Models      Models
-	Limits      Limits
-	Sandbox     Sandbox
+	Staging     Staging  `key:"staging"`
+	ClientRoles []string `key:"client_roles" as:"snowflake"`
+	// AskFirst makes the fixer's commands that are off the allowlist wait for a person.
+	AskFirst bool    `key:"approval" choices:"never unlisted" default:"never"`
+	Agent    Agent   `key:"inline"`
+	Author   Author  `key:"author"`
+	Models   Models  `key:"model"`
+	Limits   Limits  `key:"limits"`
+	Sandbox  Sandbox `key:"sandbox"`
 }
 
 // Commands returns the project's own commands.
@@ -107,9 +115,15 @@ func (p Project) Commands() job.Commands {
 
 // Sentry says where a project's errors are.
 type Sentry struct {
-	URL, Org, Project, Environment, Query, TokenEnv string
+	URL         string `key:"url" as:"address" default:"https://sentry.io"`
+	Org         string `key:"org" as:"slug"`
+	Project     string `key:"project" as:"slug"`
+	Environment string `key:"environment"`
+	Query       string `key:"query"`
+	GlitchTip   bool   `key:"kind" choices:"sentry glitchtip" default:"sentry"`
 	// Note asks for a note with the merge request's link on each error.
-	GlitchTip, Note bool
+	Note     bool   `key:"note" as:"toggle" default:"false"`
+	TokenEnv string `key:"token_env" as:"variable" default:"SENTRY_AUTH_TOKEN"`
 }
 
 // Forge is where issues and merge requests go.
@@ -130,37 +144,15 @@ type Signal struct {
 
 // Author is who commits a fix.
 type Author struct {
-	Name, Email string
-}
-
-// Models has one model for each role.
-type Models struct {
-	Fix, Review, Triage, Summary Model
-}
-
-// Model is a model and the way to reach it.
-type Model struct {
-	Name, URL string
-	// Effort is empty where the model's own default applies.
-	Effort string
-	// KeyEnv is empty for a server that takes no key.
-	KeyEnv string
-	// Plain is for a server that knows only messages and functions.
-	Plain bool
-	// Prices is nil unless the user gave them.
-	Prices *Prices
-}
-
-// Prices are in US dollars per million tokens.
-type Prices struct {
-	Input, CachedInput, Output float64
+	Name  string `key:"name" as:"signature" default:"autofixd"`
+	Email string `key:"email" as:"signature" default:"autofixd@noreply.invalid"`
 }
 
 // Sandbox says how a project's commands are confined.
 type Sandbox struct {
-	Mode SandboxMode
+	Mode SandboxMode `key:"mode" choices:"auto none" default:"auto"`
 	// Read lists more paths that commands may read.
-	Read []string
+	Read []string `key:"read" as:"path"`
 }
 
 // SandboxMode is whether commands are confined at all.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 )
 
 func repositoryFile(t *testing.T, name string) string {
@@ -21,49 +19,41 @@ func repositoryFile(t *testing.T, name string) string {
 	return string(data)
 }
 
-// collect files each key under the name that the manual gives it, with its default.
-func collect(keys map[string]reflect.Value, name string, value reflect.Value) {
-	kind := value.Type()
-	if kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice {
-		kind = kind.Elem()
-	}
-	switch {
-	case name == "projects":
-	case kind == reflect.TypeFor[modelKeys]() && name != "ROLE":
-		keys[name] = value.FieldByName("Name")
-		collect(keys, "ROLE", reflect.Zero(kind))
-	case kind.Kind() == reflect.Struct && kind.Field(0).Tag.Get("key") != "":
-		if kind != value.Type() {
-			value = reflect.Zero(kind)
+// collect files each key's default under the name that the manual gives the key.
+func collect(defaults map[string]string, prefix string, block reflect.Type) {
+	for _, key := range keysOf(block) {
+		name, inner := prefix+key.name, key.field.Type
+		if inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
 		}
-		for i, key := range keysOf(kind) {
-			collect(keys, strings.TrimPrefix(name+"."+key, "."), value.Field(i))
+		switch {
+		case name == "projects":
+			collect(defaults, "", inner)
+		case inner == reflect.TypeFor[Model]():
+			defaults[name] = key.fallback
+			collect(defaults, "ROLE.", inner)
+		case inner.Kind() == reflect.Struct && len(keysOf(inner)) > 0:
+			collect(defaults, name+".", inner)
+		default:
+			defaults[name] = key.fallback
 		}
-	default:
-		keys[name] = value
 	}
 }
 
 func TestManualHasEveryKeyAndDefault(t *testing.T) {
-	keys := map[string]reflect.Value{}
-	collect(keys, "", reflect.ValueOf(defaultFile()))
-	collect(keys, "", reflect.ValueOf(defaultProject(defaultFile())))
+	defaults := map[string]string{}
+	collect(defaults, "", reflect.TypeFor[Config]())
 	var documented []string
 	row := regexp.MustCompile("(?m)^\\| `((?:ROLE)?[a-z_.]+)` \\|(?: `(.*?)`)? \\|")
 	for _, match := range row.FindAllStringSubmatch(repositoryFile(t, "docs/config.md"), -1) {
-		documented = append(documented, match[1])
-		want, known := keys[match[1]]
-		if !known {
-			continue
-		}
-		got := reflect.New(want.Type()).Elem()
-		err := decode(place{node: &yaml.Node{Kind: yaml.ScalarNode, Value: match[2]}}, got)
-		if err != nil || !reflect.DeepEqual(got.Interface(), want.Interface()) {
-			t.Errorf("the manual gives %s the default %q, the code %v (%v)", match[1], match[2], want, err)
+		name, given := match[1], match[2]
+		documented = append(documented, name)
+		if given != defaults[name] {
+			t.Errorf("the manual gives %s the default %q, the code %q", name, given, defaults[name])
 		}
 	}
 	slices.Sort(documented)
-	equal(t, documented, slices.Sorted(maps.Keys(keys)))
+	equal(t, documented, slices.Sorted(maps.Keys(defaults)))
 }
 
 func TestManualHasEverySecret(t *testing.T) {

@@ -64,7 +64,8 @@ func readDocument(path string) (place, error) {
 	// Before any message can quote a value.
 	for i, line := range lines {
 		if kind, found := redact.FindCredential(line); found {
-			return place{}, job.Misconfiguration(fmt.Sprintf("%s:%d: this line holds %s", path, i+1, kind), "Remove it. "+whereSecretsGo)
+			return place{}, job.Misconfiguration(fmt.Sprintf("%s:%d: this line holds %s", path, i+1, kind),
+				"Remove it. "+whereSecretsGo)
 		}
 	}
 	top := place{file: path, line: 1}
@@ -77,7 +78,8 @@ func readDocument(path string) (place, error) {
 		}
 		next := place{file: path, line: document.Line, node: document.Content[0]}
 		if top.given() && next.given() {
-			return place{}, job.Misconfiguration(fmt.Sprintf("%s:%d: a second YAML document starts here", path, next.line), "Remove the --- line.")
+			cause := fmt.Sprintf("%s:%d: a second YAML document starts here", path, next.line)
+			return place{}, job.Misconfiguration(cause, "Remove the --- line.")
 		}
 		if next.given() {
 			top = next

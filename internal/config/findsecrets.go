@@ -14,7 +14,8 @@ var (
 	// signIn is the user and password in an address, or a token in their place.
 	signIn = regexp.MustCompile(`://([^/\s"']+)@`)
 	// labelled finds a value by its key in INI, YAML, TOML, JSON, XML, NuGet's config and .netrc.
-	labelled = regexp.MustCompile(`(?i)(?:(?:token|password|passphrase|secret|auth|authident|[_-]key)["']?[ \t]*(?:[=:>]|value=)|password\s)[ \t]*["']?([^\s"'<]+)`)
+	labelled = regexp.MustCompile(`(?i)(?:(?:token|password|passphrase|secret|auth|authident|[_-]key)` +
+		`["']?[ \t]*(?:[=:>]|value=)|password\s)[ \t]*["']?([^\s"'<]+)`)
 	// random is a word that is long enough for a token, and no address.
 	random = regexp.MustCompile(`^\w[\w+/=:~-]{19,}$`)
 )

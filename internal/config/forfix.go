@@ -18,13 +18,10 @@ func LoadForFix(path string, environ []string, optional bool) (*Config, error) {
 	return loadWith(path, environ, read, (*Config).setAnyProjects)
 }
 
-func (c *Config) setAnyProjects(top place, keys fileKeys) error {
-	c.Unlisted = Project{Models: keys.Model.resolve(), Limits: c.Limits, Sandbox: Sandbox{Mode: SandboxMode(keys.Sandbox.Mode)}}
-	for _, path := range keys.Sandbox.Read {
-		c.Unlisted.Sandbox.Read = append(c.Unlisted.Sandbox.Read, c.absolute(string(path)))
-	}
-	if len(keys.Projects) > 0 {
-		return c.setProjects(top, keys)
+func (c *Config) setAnyProjects(top place) error {
+	c.Unlisted = Project{Models: c.Models.resolve(), Limits: c.Limits, Sandbox: c.Sandbox}
+	if err := c.readProjects(top); err != nil || len(c.Projects) > 0 {
+		return err
 	}
 	if !top.at("data_dir").given() {
 		c.DataDir = ""

@@ -16,7 +16,7 @@ import (
 // leak is in every secret of these tests, and must be in no message.
 const leak = "q7Rk2Zp9Lm4"
 
-var goSpeak = regexp.MustCompile(`config\.[A-Za-z]+Keys|unmarshal|strconv|!!|%!|\[\]string|yaml: line`)
+var goSpeak = regexp.MustCompile(`config\.[A-Z]|unmarshal|strconv|!!|%!|\[\]string|yaml: line`)
 
 func refused(t rapid.TB, err error, want ...string) {
 	t.Helper()

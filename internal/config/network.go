@@ -34,7 +34,8 @@ func (c *Config) Network() (remote.Network, error) {
 			// Go would go past a proxy whose address it cannot read, and knows no ALL_PROXY.
 			if _, err := url.Parse(withScheme(value)); err != nil {
 				return network, job.Misconfiguration(name+" is not the address of a proxy",
-					"Write it like http://user:password@proxy.example.com:3128, with a password's punctuation percent-encoded.")
+					"Write it like http://user:password@proxy.example.com:3128, "+
+						"with a password's punctuation percent-encoded.")
 			}
 			value = cmp.Or(value, c.eitherCase("ALL_PROXY"))
 		}
@@ -48,7 +49,8 @@ func (c *Config) Network() (remote.Network, error) {
 		certificates, err := each.read()
 		if err != nil {
 			return network, job.Misconfiguration(fmt.Sprintf("cannot use %s: %v", each.variable, err),
-				"Set it to your CA's certificates in PEM, or unset it. In .env, a relative path starts at the config's folder.")
+				"Set it to your CA's certificates in PEM, or unset it. "+
+					"In .env, a relative path starts at the config's folder.")
 		}
 		network.Certificates = append(network.Certificates, certificates...)
 	}
@@ -70,7 +72,8 @@ func withScheme(address string) string {
 // addressSecrets has the passwords in the addresses of proxies and registries.
 func (c *Config) addressSecrets() []redact.Secret {
 	var secrets []redact.Secret
-	for name := range strings.FieldsSeq(proxyVariables + " " + strings.ToLower(proxyVariables) + " " + registryVariables) {
+	names := proxyVariables + " " + strings.ToLower(proxyVariables) + " " + registryVariables
+	for name := range strings.FieldsSeq(names) {
 		for _, value := range []string{c.variables.process(name), c.variables.written(name)} {
 			secrets = append(secrets, signInsIn(name, withScheme(value))...)
 		}

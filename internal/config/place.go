@@ -22,7 +22,8 @@ type place struct {
 }
 
 func (p place) fail(cause, remedy string) error {
-	return job.Misconfiguration(fmt.Sprintf("%s:%d: %s %s", p.file, p.line, cmp.Or(p.path, "this entry"), cause), remedy)
+	subject := cmp.Or(p.path, "this entry")
+	return job.Misconfiguration(fmt.Sprintf("%s:%d: %s %s", p.file, p.line, subject, cause), remedy)
 }
 
 func (p place) child(name string, line int, node *yaml.Node) place {
@@ -63,6 +64,19 @@ func (p place) items() []place {
 	return items
 }
 
+func (p place) filledItems() ([]place, error) {
+	if !p.given() {
+		return nil, nil
+	}
+	items := p.items()
+	for _, item := range items {
+		if !item.given() {
+			return nil, item.fail("has an empty item", "Fill it in, or remove it.")
+		}
+	}
+	return items, nil
+}
+
 // entries reads a mapping in order, with what it merges in through "<<".
 func (p place) entries() ([]place, error) { return p.merge(map[*yaml.Node]bool{}) }
 
@@ -73,7 +87,8 @@ func (p place) merge(seen map[*yaml.Node]bool) ([]place, error) {
 	}
 	seen[p.node] = true
 	if p.node.Kind != yaml.MappingNode {
-		return nil, p.wrongShape("keys with values", "Write each as key: value, with a space after the colon, indented on a line of its own.")
+		return nil, p.wrongShape("keys with values",
+			"Write each as key: value, with a space after the colon, indented on a line of its own.")
 	}
 	var own, merged []place
 	for pair := range slices.Chunk(p.node.Content, 2) {
@@ -93,7 +108,8 @@ func (p place) merge(seen map[*yaml.Node]bool) ([]place, error) {
 		if err != nil {
 			return nil, err
 		}
-		own = append(own, slices.DeleteFunc(inherited, func(entry place) bool { return indexOf(own, entry.name) >= 0 })...)
+		overridden := func(entry place) bool { return indexOf(own, entry.name) >= 0 }
+		own = append(own, slices.DeleteFunc(inherited, overridden)...)
 	}
 	return own, nil
 }
@@ -101,7 +117,8 @@ func (p place) merge(seen map[*yaml.Node]bool) ([]place, error) {
 // text reads a single value as it was written, so that 1.10 stays 1.10.
 func (p place) text() (string, error) {
 	if p.node.Kind != yaml.ScalarNode {
-		return "", p.wrongShape("a single value", "Write it after the colon, in quotes if it starts with [ or { or holds a colon and a space.")
+		return "", p.wrongShape("a single value",
+			"Write it after the colon, in quotes if it starts with [ or { or holds a colon and a space.")
 	}
 	if !p.given() {
 		return "", nil
@@ -110,6 +127,8 @@ func (p place) text() (string, error) {
 }
 
 func (p place) wrongShape(want, remedy string) error {
-	got := map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "keys with values"}[p.node.Kind]
+	got := map[yaml.Kind]string{
+		yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "keys with values",
+	}[p.node.Kind]
 	return p.fail(fmt.Sprintf("must be %s, not %s", want, got), remedy)
 }

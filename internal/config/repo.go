@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode/utf8"
 )
+
+const gitLabTokenEnv = "GITLAB_TOKEN"
 
 var (
 	sshURL     = regexp.MustCompile(`^(?:git\+)?(?:ssh|git)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/([\w./~-]+)$`)
@@ -17,27 +20,29 @@ var (
 )
 
 // setRepo settles the repository and what follows from it: the forge and its token.
-func (c *Config) setRepo(project *Project, at place, keys projectKeys) error {
-	repo, host, fault := c.parseRepo(string(keys.Repo))
+func (c *Config) setRepo(project *Project, at place) error {
+	repo, host, fault := c.parseRepo(project.Repo)
 	if fault != nil {
 		return at.at("repo").fail(fault.cause, fault.remedy)
 	}
-	project.Repo, project.Forge, project.TokenEnv = repo, Forge(keys.Forge), string(keys.TokenEnv)
+	project.Repo = repo
+	project.ForgeDir = cmp.Or(project.ForgeDir, filepath.Join(c.DataDir, "forge", project.Name))
 	switch {
 	case host == "" && project.Forge != "" && project.Forge != ForgeLocal:
-		return at.at("forge").fail(fmt.Sprintf("is %s, but repo is a path", project.Forge), "Set repo to the project's HTTPS URL, or remove forge.")
+		return at.at("forge").fail(fmt.Sprintf("is %s, but repo is a path", project.Forge),
+			"Set repo to the project's HTTPS URL, or remove forge.")
 	case host == "":
 		project.Forge = ForgeLocal
 	case project.Forge == "" && strings.HasPrefix(host, "bitbucket."):
 		return at.at("repo").fail("is on Bitbucket, which is not supported",
-			"GitLab, GitHub and Gitea work, and so does forge: local, which pushes the branch with the token that token_env names and writes the issue and merge request as files.")
+			"GitLab, GitHub and Gitea work, and so does forge: local, which pushes the branch with the token "+
+				"that token_env names and writes the issue and merge request as files.")
 	case project.Forge != ForgeLocal:
 		project.Forge = cmp.Or(project.Forge, ForgeAt(host))
 		project.TokenEnv = cmp.Or(project.TokenEnv, project.Forge.TokenEnv())
 		// GitLab redirects a URL without the suffix, and tokens follow no redirect.
 		project.Repo = strings.TrimSuffix(repo, ".git") + ".git"
 	}
-	project.Reviewers, project.Labels = plain(keys.Reviewers), plain(keys.Labels)
 	return nil
 }
 
@@ -51,21 +56,23 @@ func (c *Config) parseRepo(text string) (repo, host string, _ *fault) {
 	}
 	if parsed, err := url.Parse(text); err == nil && parsed.Scheme == "file" {
 		if parsed.Path == "" || (parsed.Host != "" && parsed.Host != "localhost") {
-			return "", "", &fault{"is a file URL with no absolute path", "Write file:///srv/shop.git with three slashes, or a plain path."}
+			return "", "", &fault{"is a file URL with no absolute path",
+				"Write file:///srv/shop.git with three slashes, or a plain path."}
 		}
 		return c.absolute(parsed.Path), "", nil
 	}
 	if !strings.Contains(text, "://") && !hostFirst.MatchString(text) {
 		return c.absolute(text), "", nil
 	}
-	var web address
-	if fault := web.set(text); fault != nil {
-		return "", "", fault
+	web, wrong := address(text)
+	if wrong != nil {
+		return "", "", wrong
 	}
-	repo, _, _ = strings.Cut(string(web), "/-/") // GitLab's pages, as copied from a browser
+	repo, _, _ = strings.Cut(web, "/-/") // GitLab's pages, as copied from a browser
 	parsed, err := url.Parse(repo)
 	if err != nil || parsed.Path == "" {
-		return "", "", &fault{"names a server but no repository", "Write the URL that git clones, such as https://gitlab.com/acme/shop.git."}
+		return "", "", &fault{"names a server but no repository",
+			"Write the URL that git clones, such as https://gitlab.com/acme/shop.git."}
 	}
 	return repo, parsed.Hostname(), nil
 }
@@ -86,30 +93,25 @@ func (f Forge) TokenEnv() string {
 	return map[Forge]string{ForgeGitLab: gitLabTokenEnv, ForgeGitHub: "GITHUB_TOKEN", ForgeGitea: "GITEA_TOKEN"}[f]
 }
 
-// username is an account on a forge, without its @.
-type username string
-
 var usernameShape = regexp.MustCompile(`^@?(\w[\w.-]*)$`)
 
-func (u *username) set(text string) *fault {
+// username is an account on a forge, without its @.
+func username(text string) (string, *fault) {
 	match := usernameShape.FindStringSubmatch(text)
 	if match == nil {
-		return isNot(text, "a user name", "Write one person's name on the forge, not a team or an e-mail address.")
+		return "", isNot(text, "a user name", "Write one person's name on the forge, not a team or an e-mail address.")
 	}
-	*u = username(match[1])
-	return nil
+	return match[1], nil
 }
-
-// labelName is a label that every forge takes: GitLab splits at commas, and
-// GitHub has the least room.
-type labelName string
 
 const longestLabel = 50
 
-func (l *labelName) set(text string) *fault {
-	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, ",\n") || utf8.RuneCountInString(text) > longestLabel {
-		return isNot(text, "a label", fmt.Sprintf("Write up to %d characters with no comma, and one label to an item.", longestLabel))
+// label is one that every forge takes: GitLab splits at commas, and
+// GitHub has the least room.
+func label(text string) (string, *fault) {
+	if text == "" || strings.ContainsAny(text, ",\n") || utf8.RuneCountInString(text) > longestLabel {
+		return "", isNot(text, "a label",
+			fmt.Sprintf("Write up to %d characters with no comma, and one label to an item.", longestLabel))
 	}
-	*l = labelName(text)
-	return nil
+	return text, nil
 }

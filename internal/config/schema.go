@@ -28,7 +28,7 @@ type shape struct {
 // it. It catches wrong keys and kinds of value; Load checks the rest.
 func Schema() []byte {
 	blocks := blockShapes{}
-	top := blocks.keys(reflect.TypeFor[fileKeys]())
+	top := blocks.keys(reflect.TypeFor[Config]())
 	top.Dialect, top.Title, top.Definitions = "http://json-schema.org/draft-07/schema#", "autofixd.yaml", blocks
 	text, _ := json.MarshalIndent(top, "", "  ") // nothing in a shape can fail to encode
 	return append(text, '\n')
@@ -37,73 +37,62 @@ func Schema() []byte {
 // blockShapes holds each block of keys once, by name.
 type blockShapes map[string]shape
 
-func (b blockShapes) of(kind reflect.Type) shape {
-	// The decoder reads any single value as text.
-	single := shape{Type: []string{"string", "number", "boolean", "null"}}
-	matching := func(pattern string) shape { return shape{Type: []string{"string", "integer"}, Pattern: pattern} }
-	switch kind {
-	case reflect.TypeFor[place]():
-		return b.block(reflect.TypeFor[projectKeys]())
-	case reflect.TypeFor[modelKeys]():
-		return shape{AnyOf: []shape{{Type: []string{"string"}}, b.block(kind)}}
-	case reflect.TypeFor[pairs]():
-		return shape{Type: []string{"object", "null"}, ByPattern: map[string]shape{"": single}}
-	case reflect.TypeFor[count](), reflect.TypeFor[positive]():
-		number := matching(`^[0-9_]+$`)
-		if number.Minimum = new(0); kind == reflect.TypeFor[positive]() {
-			number.Minimum = new(1)
-		}
-		return number
-	case reflect.TypeFor[duration]():
-		return shape{Type: []string{"string"}, Pattern: `^[0-9.].*[smhd]$`}
-	case reflect.TypeFor[address]():
-		return shape{Type: []string{"string"}, Pattern: `^https?://`}
-	case reflect.TypeFor[variable]():
-		return shape{Type: []string{"string"}, Pattern: variableName.String()}
-	case reflect.TypeFor[folderName]():
-		return matching(plainName.String())
-	case reflect.TypeFor[slug]():
-		return matching(slugShape.String())
-	case reflect.TypeFor[snowflake]():
-		return matching(snowflakeShape.String())
-	}
-	switch pointer := reflect.PointerTo(kind); {
-	case pointer.Implements(reflect.TypeFor[decoder]()):
-		return shape{}
-	case pointer.Implements(reflect.TypeFor[scalar]()):
-		return single
-	case kind.Kind() == reflect.Pointer:
-		return b.of(kind.Elem())
-	case kind.Kind() == reflect.Struct:
-		return b.block(kind)
-	case kind.Kind() == reflect.Slice:
-		// One item needs no list around it.
-		item := b.of(kind.Elem())
-		return shape{AnyOf: []shape{{Type: []string{"array"}, Items: &item}, item}}
-	}
-	return single
+// anyValue is wide because the decoder reads any single value as text.
+func anyValue() shape { return shape{Type: []string{"string", "number", "boolean", "null"}} }
+
+func textMatching(pattern string) shape { return shape{Type: []string{"string"}, Pattern: pattern} }
+
+// wordMatching is for text that YAML may take for a number.
+func wordMatching(pattern string) shape {
+	return shape{Type: []string{"string", "integer"}, Pattern: pattern}
 }
 
-func (b blockShapes) block(kind reflect.Type) shape {
-	name := strings.TrimSuffix(kind.Name(), "Keys")
-	b[name] = b.keys(kind)
+func numberFrom(minimum int) shape {
+	number := wordMatching(`^[0-9_]+$`)
+	number.Minimum = &minimum
+	return number
+}
+
+// of describes a key's field, or an item of it.
+func (b blockShapes) of(key key, field reflect.Type) shape {
+	if key.kind == later {
+		key.kind = ""
+	}
+	kind := new(Config).kindFor(key)
+	switch {
+	case kind.readsWhole(field):
+		return kind.shape
+	case field == reflect.TypeFor[Model]():
+		return shape{AnyOf: []shape{{Type: []string{"string"}}, b.block(field)}}
+	case field.Kind() == reflect.Pointer:
+		return b.of(key, field.Elem())
+	case field.Kind() == reflect.Slice:
+		// One item needs no list around it.
+		item := b.of(key, field.Elem())
+		return shape{AnyOf: []shape{{Type: []string{"array"}, Items: &item}, item}}
+	}
+	return b.block(field)
+}
+
+func (b blockShapes) block(block reflect.Type) shape {
+	name := strings.ToLower(block.Name())
+	b[name] = b.keys(block)
 	return shape{Ref: "#/definitions/" + name}
 }
 
-func (b blockShapes) keys(kind reflect.Type) shape {
-	block := shape{Type: []string{"object", "null"}, Properties: map[string]shape{}, ByPattern: map[string]shape{"^x-": {}}, Others: new(false)}
-	for field := range kind.Fields() {
-		value := b.of(field.Type)
-		if choices := strings.Fields(field.Tag.Get("choices")); len(choices) > 0 {
-			value = shape{Enum: choices}
-		}
-		block.Properties[field.Tag.Get("key")] = value
+func (b blockShapes) keys(block reflect.Type) shape {
+	whole := shape{
+		Type: []string{"object", "null"}, Properties: map[string]shape{},
+		ByPattern: map[string]shape{"^x-": {}}, Others: new(false),
 	}
-	switch kind {
-	case reflect.TypeFor[projectKeys]():
-		block.Required = []string{"name", "sentry", "repo"}
-	case reflect.TypeFor[sentryKeys]():
-		block.Required = []string{"org", "project"}
+	for _, key := range keysOf(block) {
+		whole.Properties[key.name] = b.of(key, key.field.Type)
 	}
-	return block
+	switch block {
+	case reflect.TypeFor[Project]():
+		whole.Required = []string{"name", "sentry", "repo"}
+	case reflect.TypeFor[Sentry]():
+		whole.Required = []string{"org", "project"}
+	}
+	return whole
 }

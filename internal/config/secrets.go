@@ -29,7 +29,8 @@ func (c *Config) Secret(variable string) (redact.Secret, error) {
 }
 
 func (c *Config) howToSet(variable string) string {
-	return fmt.Sprintf("Set it in the environment or in %s, or set %s_FILE to a file that holds it.", c.variables.envFile, variable)
+	return fmt.Sprintf("Set it in the environment or in %s, or set %s_FILE to a file that holds it.",
+		c.variables.envFile, variable)
 }
 
 // OptionalSecret is Secret, except that an unset variable gives an empty secret.
@@ -42,7 +43,8 @@ func (c *Config) OptionalSecret(variable string) (redact.Secret, error) {
 		return redact.Secret{}, err
 	}
 	if cause := unusable(value); cause != "" {
-		return redact.Secret{}, job.Misconfiguration(what+" "+cause, "Set it to the secret alone, exactly as it was issued.")
+		return redact.Secret{}, job.Misconfiguration(what+" "+cause,
+			"Set it to the secret alone, exactly as it was issued.")
 	}
 	return redact.NewSecret(variable, value), nil
 }
@@ -52,7 +54,9 @@ func (c *Config) readSecret(variable string) (value, what string, _ error) {
 	value, file, source := c.variables.find(variable)
 	what = fmt.Sprintf("%s in %s", variable, source)
 	if value != "" && file != "" {
-		return "", "", job.Misconfiguration(fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source), "Remove one of them.")
+		return "", "", job.Misconfiguration(
+			fmt.Sprintf("both %s and %s_FILE are set in %s", variable, variable, source),
+			"Remove one of them.")
 	}
 	if file != "" {
 		// Its path is not shown: the commonest slip is to put the secret itself there.
@@ -133,7 +137,8 @@ func (c *Config) secretVariables() []string {
 	names := standardSecrets()
 	for _, project := range append([]Project{c.Unlisted}, c.Projects...) {
 		models := project.Models
-		names = append(names, project.TokenEnv, project.Sentry.TokenEnv, project.Agent.Model.KeyEnv, models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
+		names = append(names, project.TokenEnv, project.Sentry.TokenEnv, project.Agent.Model.KeyEnv,
+			models.Fix.KeyEnv, models.Review.KeyEnv, models.Triage.KeyEnv, models.Summary.KeyEnv)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(names)

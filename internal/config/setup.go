@@ -13,55 +13,62 @@ import (
 	"autofixd/internal/redact"
 )
 
-// setupEnv has setup's variables, each with the variable that its value comes
+// setupEnv reads setup's variables, each with the variable that its value comes
 // from. In a list the two names are the same.
-type setupEnv map[string]string
-
-func (s *setupEnv) decode(at place) (err error) {
+func setupEnv(at place) (map[string]string, error) {
 	entries, renames := at.items(), at.node.Kind == yaml.MappingNode
+	var err error
 	if renames {
-		if entries, err = at.entries(); err != nil {
-			return err
-		}
+		entries, err = at.entries()
 	}
-	*s = setupEnv{}
+	if err != nil {
+		return nil, err
+	}
+	sources := map[string]string{}
 	for _, entry := range entries {
-		var from variable
-		if err := decodeInto(entry, &from); err != nil {
-			return err
+		var from string
+		if entry.given() {
+			from, err = readSingle(entry, variable)
 		}
-		name := string(from)
+		if err != nil {
+			return nil, err
+		}
+		name := from
 		if renames {
 			name = entry.name
 		}
 		if from == "" || !envName.MatchString(name) {
-			return entry.fail("does not name a variable", "Write a list such as [NPM_TOKEN], or pairs such as NPM_TOKEN: SHOP_NPM_TOKEN.")
+			return nil, entry.fail("does not name a variable",
+				"Write a list such as [NPM_TOKEN], or pairs such as NPM_TOKEN: SHOP_NPM_TOKEN.")
 		}
-		(*s)[name] = string(from)
+		sources[name] = from
 	}
-	return nil
+	return sources, nil
 }
 
-func (c *Config) setSetup(project *Project, at place, keys projectKeys) error {
+func (c *Config) setupFiles(pairs []pair) (map[string]string, error) {
+	files := map[string]string{}
+	for _, pair := range pairs {
+		name, inHome := strings.CutPrefix(pair.at.name, "~/")
+		if !inHome || leaves(name) || path.Clean(name) == "." {
+			return nil, pair.at.fail("is not a file in setup's home",
+				"Write where setup finds the file, then where it is now, as in ~/.npmrc: ./secrets/npmrc.")
+		}
+		// It is not quoted, since the likely slip is to write the content here.
+		if pair.value == "" || strings.ContainsAny(pair.value, "\n={<") {
+			return nil, pair.at.fail("is not the path of a file",
+				"Put the content into a file, and write that file's path here.")
+		}
+		files[path.Clean(name)] = c.absolute(pair.value)
+	}
+	return files, nil
+}
+
+func checkSetup(project *Project, at place) error {
 	for _, key := range []place{at.at("setup_env"), at.at("setup_files")} {
 		if key.given() && project.Setup == "" {
 			return key.fail("is for setup alone, and this project has no setup", "Add setup, or remove this key.")
 		}
-	}
-	project.SetupEnv = keys.SetupEnv
-	for _, pair := range keys.SetupFiles {
-		name, inHome := strings.CutPrefix(pair.at.name, "~/")
-		if !inHome || leaves(name) || path.Clean(name) == "." {
-			return pair.at.fail("is not a file in setup's home", "Write where setup finds the file, then where it is now, as in ~/.npmrc: ./secrets/npmrc.")
-		}
-		// It is not quoted, since the likely slip is to write the content here.
-		if pair.value == "" || strings.ContainsAny(pair.value, "\n={<") {
-			return pair.at.fail("is not the path of a file", "Put the content into a file, and write that file's path here.")
-		}
-		if project.SetupFiles == nil {
-			project.SetupFiles = map[string]string{}
-		}
-		project.SetupFiles[path.Clean(name)] = c.absolute(pair.value)
 	}
 	return nil
 }
@@ -83,7 +90,9 @@ func (c *Config) Credentials(project Project) (Credentials, error) {
 	}
 	found := Credentials{Env: map[string]redact.Secret{}, Files: map[string]redact.Secret{}}
 	// A proxy's password that is a plain word is in other people's code too, so only with its user is it a copy.
-	found.Secrets = slices.DeleteFunc(c.addressSecrets(), func(secret redact.Secret) bool { return plainWord.MatchString(secret.Reveal()) })
+	found.Secrets = slices.DeleteFunc(c.addressSecrets(), func(secret redact.Secret) bool {
+		return plainWord.MatchString(secret.Reveal())
+	})
 	for _, name := range slices.Sorted(maps.Keys(project.SetupEnv)) {
 		from := project.SetupEnv[name]
 		value, _, err := c.readSecret(from)
@@ -99,7 +108,8 @@ func (c *Config) Credentials(project Project) (Credentials, error) {
 	for _, name := range slices.Sorted(maps.Keys(project.SetupFiles)) {
 		text, err := readText(project.SetupFiles[name])
 		if err != nil {
-			return Credentials{}, job.Misconfiguration(fmt.Sprintf("cannot read the file that setup_files names for ~/%s: %v", name, err),
+			return Credentials{}, job.Misconfiguration(
+				fmt.Sprintf("cannot read the file that setup_files names for ~/%s: %v", name, err),
 				"Give the path of a text file. A relative path starts at the config's folder.")
 		}
 		found.Files[name] = redact.NewSecret("~/"+name, text)

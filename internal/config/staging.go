@@ -3,37 +3,34 @@ package config
 import "regexp"
 
 // Staging is the branch that holds a project's Ready fixes, and where it is deployed.
-type Staging struct{ Branch, URL string }
-
-type stagingKeys struct {
-	Branch branchName `key:"branch"`
-	URL    address    `key:"url"`
+type Staging struct {
+	Branch string `key:"branch" as:"stagingBranch"`
+	URL    string `key:"url" as:"address"`
 }
 
-func setStaging(project *Project, at place, keys projectKeys) error {
+func checkStaging(project *Project, at place) error {
 	at = at.at("staging")
-	project.Staging = Staging{Branch: string(keys.Staging.Branch), URL: string(keys.Staging.URL)}
 	switch staging := project.Staging; {
 	case !at.given():
 	case staging.Branch == "" || staging.URL == "":
-		return at.fail("needs both branch and url", "Name the branch that is deployed to staging, and the address at which it is served.")
+		return at.fail("needs both branch and url",
+			"Name the branch that is deployed to staging, and the address at which it is served.")
 	case staging.Branch == project.Base:
-		return at.at("branch").fail("is the base branch, which autofixd never pushes to", "Give staging a branch of its own.")
+		return at.at("branch").fail("is the base branch, which autofixd never pushes to",
+			"Give staging a branch of its own.")
 	}
 	return nil
 }
-
-type branchName string
 
 var (
 	branchShape = regexp.MustCompile(`^\w[\w-]*(?:[./]\w[\w-]*)*$`)
 	takenBranch = regexp.MustCompile(`^(?:autofix|refs|HEAD)(?:/|$)|\.lock(?:/|$)`)
 )
 
-func (b *branchName) set(text string) *fault {
+func stagingBranch(text string) (string, *fault) {
 	if !branchShape.MatchString(text) || takenBranch.MatchString(text) {
-		return isNot(text, "a name that a staging branch can have", "Write a plain branch name outside autofix/, such as staging.")
+		return "", isNot(text, "a name that a staging branch can have",
+			"Write a plain branch name outside autofix/, such as staging.")
 	}
-	*b = branchName(text)
-	return nil
+	return text, nil
 }

@@ -28,21 +28,25 @@ func syntaxProblem(path string, lines []string, err error) error {
 		at := fmt.Sprintf("%s:%d: ", path, i+1)
 		switch {
 		case stray && tabIndent.MatchString(line):
-			return job.Misconfiguration(at+"this line is indented with a tab, which YAML forbids", "Indent with spaces.")
+			return job.Misconfiguration(at+"this line is indented with a tab, which YAML forbids",
+				"Indent with spaces.")
 		case stray && starredValue.MatchString(line):
-			return job.Misconfiguration(at+"YAML does not allow a bare value to start with * or @", "Put the value in quotes.")
+			return job.Misconfiguration(at+"YAML does not allow a bare value to start with * or @",
+				"Put the value in quotes.")
 		case strings.HasPrefix(line, "```"):
 			return job.Misconfiguration(at+"this line is a Markdown fence", "Remove it, and the one at the end.")
 		case noBreakLayout.MatchString(line):
 			return noBreakSpace(at)
 		}
 	}
-	return job.Misconfiguration(fmt.Sprintf("%s: this is not valid YAML (%s)", strings.TrimSuffix(path+":"+number, ":"), reason),
+	return job.Misconfiguration(
+		fmt.Sprintf("%s: this is not valid YAML (%s)", strings.TrimSuffix(path+":"+number, ":"), reason),
 		"Check the indentation and quotes from there on. A value that holds a colon and a space needs quotes.")
 }
 
 func noBreakSpace(at string) error {
-	return job.Misconfiguration(at+"this line has a no-break space, as text copied from a web page often does", "Type its spaces again.")
+	return job.Misconfiguration(at+"this line has a no-break space, as text copied from a web page often does",
+		"Type its spaces again.")
 }
 
 // checkMeaning refuses valid YAML that does not say what its author meant.

@@ -39,7 +39,8 @@ func readEnvFile(path string) (map[string]string, error) {
 	}
 	text, err := readText(path)
 	if err != nil {
-		return nil, job.Misconfiguration(fmt.Sprintf("cannot read %s: %v", path, err), "Make it a UTF-8 text file that this user can read.")
+		return nil, job.Misconfiguration(fmt.Sprintf("cannot read %s: %v", path, err),
+			"Make it a UTF-8 text file that this user can read.")
 	}
 	values, err := parseEnv(text)
 	if err == nil {

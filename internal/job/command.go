@@ -69,7 +69,8 @@ type Commands struct {
 
 // Service is a server that the tests need, run on the sandbox's loopback.
 type Service struct {
-	Name string
+	Name string `key:"name" as:"folderName"`
 	// Run stays in the foreground. Ready exits 0 once the service answers.
-	Run, Ready string
+	Run   string `key:"run"`
+	Ready string `key:"ready"`
 }
