@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 	"autofixd/internal/vcs"
 	"autofixd/internal/workspace"
 )

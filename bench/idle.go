@@ -32,7 +32,7 @@ func (b bench) idle(ctx context.Context) error {
 // residentAfterNight starts the daemon with a night to catch up.
 func (w *world) residentAfterNight(ctx context.Context) (int, error) {
 	err := w.withStore(ctx, func(store *state.Store) error {
-		return store.SetMark(ctx, state.ScheduleMark, time.Now().Add(-25*time.Hour))
+		return store.SetCheckpoint(ctx, state.ScheduleCheckpoint, time.Now().Add(-25*time.Hour))
 	})
 	if err != nil {
 		return 0, err

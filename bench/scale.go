@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
 )
@@ -76,13 +77,13 @@ func (w *world) addPast(ctx context.Context) error {
 			}
 			past := *cases[0]
 			past.ID, past.ToldIn = fmt.Sprint(past.ID, n), run.ID
-			past.Task.Error.Key += job.Key(fmt.Sprint("0", n))
+			past.Task.Error.Key += marker.Key(fmt.Sprint("0", n))
 			err = errors.Join(store.SaveCase(ctx, &past, nil), store.AddSpending(ctx, run.ID, job.Usage{}), store.EndRun(ctx, run, state.Finished, "One fix is ready."))
 			if err != nil {
 				return err
 			}
 		}
 		// The measured night is to see the same errors as the first.
-		return store.SetMark(ctx, state.WindowMark(projectName(0)), time.Now().Add(-24*time.Hour))
+		return store.SetCheckpoint(ctx, state.WindowCheckpoint(projectName(0)), time.Now().Add(-24*time.Hour))
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/template"
 
-	"autofixd/internal/clip"
+	"autofixd/internal/text/clip"
 )
 
 func functions() template.FuncMap {

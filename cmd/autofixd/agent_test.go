@@ -255,6 +255,6 @@ func TestRealGrokFixesACheckout(t *testing.T) {
 
 func TestAnAgentNeedsALoopback(t *testing.T) {
 	t.Parallel()
-	err := wiring.AgentReady(acp.New(acp.Settings{Agent: "grok"}), sandbox.Report{Mode: sandbox.ModeAuto})
+	err := wiring.AgentReady(acp.New(acp.Settings{Agent: "grok"}), sandbox.Confinement{Mode: sandbox.ModeAuto})
 	wantText(t, fmt.Sprint(err), "refuses user namespaces", "set agent to builtin")
 }

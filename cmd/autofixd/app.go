@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/config"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	"autofixd/internal/state"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/wiring"
 )
 

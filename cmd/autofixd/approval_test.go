@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
@@ -77,8 +77,8 @@ func TestRunAsksAtTheTerminal(t *testing.T) {
 	p.await("| echo page\x1b[22m\r\n           Run it? [y/N] y")
 	page := must(state.Open(t.Context(), w.path("data"), time.Now))
 	defer page.Close()
-	questions := slices.DeleteFunc(must(page.Events(t.Context(), 1, 0)), func(event job.Event) bool { return event.Kind != job.EventQuestion })
-	wantEqual(t, "the page's answer being taken", must(page.Decide(t.Context(), 1, questions[2].Number, job.Approved)), true)
+	questions := slices.DeleteFunc(must(page.Events(t.Context(), 1, 0)), func(event progress.Event) bool { return event.Kind != progress.Question })
+	wantEqual(t, "the page's answer being taken", must(page.Decide(t.Context(), 1, questions[2].Number, progress.Approved)), true)
 	asked("echo leftover")
 	press("\n")
 
@@ -90,7 +90,7 @@ func TestRunAsksAtTheTerminal(t *testing.T) {
 
 	var course []string
 	for _, event := range must(page.Events(t.Context(), 1, questions[0].Number)) {
-		if event.Kind == job.EventDecision || (event.Kind == job.EventOutput && strings.HasSuffix(event.Text, "[exit 0]")) {
+		if event.Kind == progress.Answer || (event.Kind == progress.Output && strings.HasSuffix(event.Text, "[exit 0]")) {
 			course = append(course, strings.Fields(event.Text)[0])
 		}
 	}

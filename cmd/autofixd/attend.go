@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"autofixd/internal/job"
+	"autofixd/internal/frontend/terminal"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
-	"autofixd/internal/terminal"
+	"autofixd/internal/system/sleep"
 )
 
 const attendEvery = 3 * time.Second
@@ -22,7 +23,7 @@ const attendEvery = 3 * time.Second
 type attendant struct {
 	ctx   context.Context
 	store *state.Store
-	show  job.Recorder
+	show  progress.Recorder
 	out   io.Writer
 	// keyboard is nil unless both stdin and stderr are a terminal.
 	keyboard *terminal.Keyboard
@@ -34,7 +35,7 @@ type attendant struct {
 }
 
 // attend takes the view that shows events on stderr, such as Printer.Live or Printer.Follow.
-func (a *app) attend(ctx context.Context, store *state.Store, show job.Recorder) *attendant {
+func (a *app) attend(ctx context.Context, store *state.Store, show progress.Recorder) *attendant {
 	t := &attendant{store: store, show: show, out: a.stderr, withdraw: func() {}}
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	if a.atTerminal() {
@@ -50,18 +51,18 @@ func (t *attendant) started(run int64) {
 	// A failure to write leaves the run unattended, and its transcript reports the cause.
 	_ = t.store.Attend(t.ctx, run)
 	t.working.Go(func() {
-		for job.Sleep(t.ctx, attendEvery) {
+		for sleep.For(t.ctx, attendEvery) {
 			_ = t.store.Attend(t.ctx, run)
 		}
 	})
 }
 
-func (t *attendant) watch(event job.Event) {
-	if event.Kind == job.EventDecision {
+func (t *attendant) watch(event progress.Event) {
+	if event.Kind == progress.Answer {
 		t.withdraw()
 	}
 	t.show(event)
-	if event.Kind == job.EventQuestion && t.keyboard != nil {
+	if event.Kind == progress.Question && t.keyboard != nil {
 		t.prompt(event.Number)
 	}
 }
@@ -77,9 +78,9 @@ func (t *attendant) prompt(question int64) {
 		if err != nil && ctx.Err() != nil {
 			return
 		}
-		decision := job.Denied
+		decision := progress.Denied
 		if answer = strings.ToLower(answer); answer == "y" || answer == "yes" {
-			decision = job.Approved
+			decision = progress.Approved
 		}
 		switch taken, err := t.store.Decide(t.ctx, t.run, question, decision); {
 		case err != nil:

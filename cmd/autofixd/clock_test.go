@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // clock is the time of a world whose nights pass at once.

@@ -11,9 +11,9 @@ import (
 
 	"autofixd/internal/demo"
 	"autofixd/internal/demo/shop"
+	"autofixd/internal/frontend/web"
 	"autofixd/internal/night"
 	"autofixd/internal/state"
-	"autofixd/internal/web"
 	"autofixd/internal/workspace"
 )
 
@@ -87,11 +87,11 @@ func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) e
 		return err
 	}
 	ctx = a.withLog(ctx)
-	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Desk: a.wiring().Desk(wired, nil)}
+	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Requests: a.wiring().Requests(wired, nil)}
 	for _, bug := range shop.Bugs() {
 		site.Samples = append(site.Samples, web.Sample{Label: bug.Label, Text: bug.Description})
 	}
-	wait := site.Desk.Open(ctx)
+	wait := site.Requests.Open(ctx)
 	server := web.Serve(ctx, listener, site)
 	defer server.Close()
 	_ = a.say(a.stdout, "Open "+server.Link()+"\nCtrl-C ends the demo.")

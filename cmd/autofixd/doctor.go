@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/doctor"
 	"autofixd/internal/job"
+	"autofixd/internal/onboard/doctor"
+	"autofixd/internal/text/phrase"
 )
 
 type doctorJSON struct {
@@ -81,7 +82,7 @@ func (a *app) concludeDoctor(lines []doctor.Line) error {
 			warnings++
 		}
 	}
-	tally := job.Count(len(failures), "failure") + ", " + job.Count(warnings, "warning")
+	tally := phrase.Count(len(failures), "failure") + ", " + phrase.Count(warnings, "warning")
 	next := "Next: `autofixd run --dry-run`, which pays for model calls and opens nothing."
 	if len(failures) > 0 {
 		next = "Follow each →, and run `autofixd doctor` again."
@@ -89,5 +90,5 @@ func (a *app) concludeDoctor(lines []doctor.Line) error {
 	if err := a.print(doctorJSON{len(failures) == 0, lines}, fmt.Sprintf("\n%s. %s", tally, next)); err != nil || len(failures) == 0 {
 		return err
 	}
-	return summarised{&job.Problem{Kind: job.KindOf(job.Worst(failures)), Cause: "doctor found " + job.Count(len(failures), "failure")}}
+	return summarised{&job.Problem{Kind: job.KindOf(job.Worst(failures)), Cause: "doctor found " + phrase.Count(len(failures), "failure")}}
 }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/config"
-	"autofixd/internal/desk"
+	"autofixd/internal/frontend"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
+	"autofixd/internal/text/clip"
 )
 
 type errorJSON struct {
@@ -66,7 +66,7 @@ func (a *app) errors(ctx context.Context, store *state.Store, name string, limit
 	return failure
 }
 
-func (a *app) printErrors(all []desk.ProjectError, limit int) error {
+func (a *app) printErrors(all []frontend.ProjectError, limit int) error {
 	shown := all
 	if limit > 0 {
 		shown = all[:min(len(all), limit)]

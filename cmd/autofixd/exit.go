@@ -3,9 +3,9 @@ package main
 import (
 	"errors"
 
+	"autofixd/internal/frontend/terminal"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
-	"autofixd/internal/terminal"
 )
 
 const (

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/byhand"
 	"autofixd/internal/config"
+	"autofixd/internal/localfix"
 	"autofixd/internal/state"
 	"autofixd/internal/wiring"
 )
 
 func (a *app) fixCommand() *cobra.Command {
-	var flags byhand.Flags
+	var flags localfix.Flags
 	var withPage bool
 	command := &cobra.Command{
 		Use:   `fix ["what is wrong"]`,
@@ -42,7 +42,7 @@ func (a *app) fixCommand() *cobra.Command {
 	return command
 }
 
-func checkFixFlags(f byhand.Flags) error {
+func checkFixFlags(f localfix.Flags) error {
 	// An empty value, as from an unset shell variable, must not pass for the default.
 	for _, flag := range [][2]string{{"repo", f.Repo}, {"event", f.Event}, {"project", f.Project}} {
 		if f.Given(flag[0]) && flag[1] == "" {
@@ -58,7 +58,7 @@ func checkFixFlags(f byhand.Flags) error {
 	return nil
 }
 
-func (a *app) fix(ctx context.Context, flags byhand.Flags, withPage bool) error {
+func (a *app) fix(ctx context.Context, flags localfix.Flags, withPage bool) error {
 	if err := a.loadForFix(flags.Given("config")); err != nil {
 		return err
 	}

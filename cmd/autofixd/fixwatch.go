@@ -6,12 +6,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"autofixd/internal/byhand"
 	"autofixd/internal/job"
+	"autofixd/internal/localfix"
 )
 
 // watchFix runs a fix before the person at the terminal, and on a page if they ask for one.
-func (a *app) watchFix(ctx context.Context, fix *byhand.Fix, withPage bool) error {
+func (a *app) watchFix(ctx context.Context, fix *localfix.Fix, withPage bool) error {
 	ctx, release := outliveTerminal(ctx)
 	defer release()
 	person := a.attend(ctx, fix.Runner.Store, a.printer(a.stderr).Follow)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/state"
 )
@@ -83,9 +83,9 @@ func TestFixOnAPage(t *testing.T) {
 	store := must(state.Open(t.Context(), w.path(".cache/autofixd/data"), time.Now))
 	defer store.Close()
 	events := must(store.Events(t.Context(), 1, 0))
-	wantEqual(t, "what is shown before the question", events[len(events)-2].Kind, job.EventDiff)
+	wantEqual(t, "what is shown before the question", events[len(events)-2].Kind, progress.Diff)
 	answer, err := page.client.Post(page.address+"api/runs/1/decisions", "application/json",
-		strings.NewReader(fmt.Sprintf(`{"question": %d, "decision": %q}`, events[len(events)-1].Number, job.Approved)))
+		strings.NewReader(fmt.Sprintf(`{"question": %d, "decision": %q}`, events[len(events)-1].Number, progress.Approved)))
 	check(err)
 	defer answer.Body.Close()
 	wantEqual(t, "the answer's status", answer.StatusCode, http.StatusOK)

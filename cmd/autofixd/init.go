@@ -11,22 +11,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/checkout"
-	"autofixd/internal/clip"
 	"autofixd/internal/config"
-	"autofixd/internal/disk"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
-	"autofixd/internal/starter"
+	"autofixd/internal/localfix/checkout"
+	"autofixd/internal/onboard"
+	"autofixd/internal/system/disk"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
 )
 
 type initJSON struct {
-	Settings map[string]starter.Value `json:"settings"`
-	starter.Result
+	Settings map[string]onboard.Value `json:"settings"`
+	onboard.Result
 }
 
 func (a *app) initCommand() *cobra.Command {
-	var plan starter.Plan
+	var plan onboard.Plan
 	var schema bool
 	command := &cobra.Command{
 		Use:   "init",
@@ -58,7 +58,7 @@ func (a *app) initCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed bool) error {
+func (a *app) initialise(ctx context.Context, plan onboard.Plan, configNamed bool) error {
 	here, err := checkout.Open(ctx, ".", a.environ)
 	if problem, ok := errors.AsType[*job.Problem](err); ok && problem.Err != nil {
 		problem.Remedy = "Run init in a clone of the project that autofixd is to fix."
@@ -70,7 +70,7 @@ func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed boo
 	if err != nil {
 		return err
 	}
-	start := starter.Starter{Checkout: here, ConfigPath: path, Environ: a.environ, Getenv: a.getenv, Ask: a.asker(ctx)}
+	start := onboard.Starter{Checkout: here, ConfigPath: path, Environ: a.environ, Getenv: a.getenv, Ask: a.asker(ctx)}
 	if err := start.Vacant(); err != nil {
 		return err
 	}
@@ -89,9 +89,9 @@ func (a *app) initialise(ctx context.Context, plan starter.Plan, configNamed boo
 		return err
 	}
 	if plan.Forge.Text == "" {
-		plan.Forge = starter.Value{Text: result.Forge, From: "the repository's address"}
+		plan.Forge = onboard.Value{Text: result.Forge, From: "the repository's address"}
 	}
-	report := initJSON{map[string]starter.Value{}, result}
+	report := initJSON{map[string]onboard.Value{}, result}
 	rows := []string{"SETTING\tFROM\tVALUE"}
 	for _, setting := range plan.Settings() {
 		if value := *setting.Value; value.Text != "" {
@@ -128,7 +128,7 @@ func (a *app) asker(ctx context.Context) func(string) (string, error) {
 	}
 }
 
-func describeStart(result starter.Result, next string) string {
+func describeStart(result onboard.Result, next string) string {
 	var written []string
 	for _, path := range result.Written {
 		if relative, inside := disk.Below(disk.RealPath("."), disk.RealPath(path)); inside {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 func main() {
@@ -27,7 +27,7 @@ func untilSignal() context.Context {
 	go func() {
 		<-signals
 		signal.Stop(signals)
-		cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled, Cause: "autofixd was told to stop"})
+		cancel(&job.Problem{Kind: job.Transient, Err: context.Canceled, Cause: "autofixd was told to stop"})
 	}()
 	return ctx
 }

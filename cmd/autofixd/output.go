@@ -11,9 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/escape"
-	"autofixd/internal/job"
-	"autofixd/internal/terminal"
+	"autofixd/internal/frontend/terminal"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
 )
 
 func (a *app) addJSONFlag(command *cobra.Command) {
@@ -45,13 +46,15 @@ func (a *app) printer(out io.Writer) terminal.Printer {
 // withLog sends to stderr what is recorded outside a run.
 func (a *app) withLog(ctx context.Context) context.Context {
 	printer := a.printer(a.stderr)
-	return job.WithRecorder(ctx, func(event job.Event) {
+	return progress.WithRecorder(ctx, func(event progress.Event) {
 		event.Time, event.Text = a.now(), a.scrubber.Hide(event.Text)
 		printer.Live(event)
 	})
 }
 
-func (a *app) localTime(at time.Time) string { return at.In(a.config.Location).Format(job.TimeLayout) }
+func (a *app) localTime(at time.Time) string {
+	return at.In(a.config.Location).Format(phrase.TimeLayout)
+}
 
 // table aligns rows whose cells are parted by tabs.
 func table(rows []string) string {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/redact"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/text/redact"
 )
 
 // recordedEvent reads the API's shape apart from the product's own parser.

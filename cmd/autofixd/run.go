@@ -8,7 +8,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/night"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/wiring"
 )

@@ -43,7 +43,7 @@ type reasonJSON struct {
 	Text string         `json:"text"`
 }
 
-func newRunJSON(report job.Report) runJSON {
+func newRunJSON(report job.RunReport) runJSON {
 	out := runJSON{Run: report.Run, Summary: report.Summary, CostUSD: report.Cost.USD(), Attempts: []attemptJSON{}, Revisions: []revisionJSON{}}
 	for _, project := range report.Projects {
 		for _, result := range project.Results {

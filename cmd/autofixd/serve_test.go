@@ -16,7 +16,7 @@ import (
 func (w *world) missNights() {
 	store := must(state.Open(w.t.Context(), w.path("data"), time.Now))
 	defer store.Close()
-	check(store.SetMark(w.t.Context(), state.ScheduleMark, time.Now().Add(-3*day)))
+	check(store.SetCheckpoint(w.t.Context(), state.ScheduleCheckpoint, time.Now().Add(-3*day)))
 }
 
 func TestServeCatchesUpOnceChecksInAndStopsCleanly(t *testing.T) {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 )
 
 type transcriptJSON struct {
 	recordJSON
-	Events []job.Event `json:"events"`
+	Events []progress.Event `json:"events"`
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -48,12 +48,12 @@ func (a *app) show(ctx context.Context, store *state.Store, name string) error {
 	// Each diff is the whole change so far, so a task's last says it all.
 	lastDiff := map[string]int64{}
 	for _, event := range events {
-		if event.Kind == job.EventDiff {
+		if event.Kind == progress.Diff {
 			lastDiff[event.Scope()] = event.Number
 		}
 	}
 	for _, event := range events {
-		if event.Kind != job.EventDiff || (event.Number == lastDiff[event.Scope()] && event.Text != "") {
+		if event.Kind != progress.Diff || (event.Number == lastDiff[event.Scope()] && event.Text != "") {
 			printer.Full(event)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"autofixd/internal/frontend/stats"
 	"autofixd/internal/state"
-	"autofixd/internal/stats"
 )
 
 func (a *app) statsCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"autofixd/internal/frontend/stats"
 	"autofixd/internal/standin/sentry"
-	"autofixd/internal/stats"
 	"autofixd/internal/testenv"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"autofixd/internal/daemon"
-	"autofixd/internal/schedule"
+	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/state"
 	"autofixd/internal/wiring"
 )

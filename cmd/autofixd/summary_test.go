@@ -80,7 +80,7 @@ func TestAScheduledRunsSummaryWaitsForItsHour(t *testing.T) {
 	hook := w.addWebhook()
 	w.configure(middayZone()+"\nschedule: 0 10 * * *\nchat: {summary_at: '16:00'}", "")
 	store := must(state.Open(t.Context(), w.path("data"), time.Now))
-	check(store.SetMark(t.Context(), state.ScheduleMark, time.Now().Add(-5*time.Hour)))
+	check(store.SetCheckpoint(t.Context(), state.ScheduleCheckpoint, time.Now().Add(-5*time.Hour)))
 	check(store.Close())
 	daemon := w.start("serve")
 	daemon.await("Waiting for the next run")

@@ -6,12 +6,13 @@ import (
 	"net"
 	"time"
 
-	"autofixd/internal/desk"
+	"autofixd/internal/frontend"
+	"autofixd/internal/frontend/terminal"
+	"autofixd/internal/frontend/web"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
-	"autofixd/internal/terminal"
-	"autofixd/internal/web"
+	"autofixd/internal/text/redact"
 )
 
 const (
@@ -48,7 +49,7 @@ func (a *app) listenOnce() (net.Listener, redact.Secret, error) {
 }
 
 // servePage serves the daemon's page, if the config asks for it.
-func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), err error) {
+func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop func(), err error) {
 	if a.config.Web.Listen == "" {
 		return func() {}, nil
 	}
@@ -60,12 +61,12 @@ func (a *app) servePage(ctx context.Context, counter *desk.Desk) (stop func(), e
 	if err != nil {
 		return nil, err
 	}
-	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Desk: counter})
+	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Requests: counter})
 	// A log is read by more people than should have the token.
 	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
 	if terminal.IsTerminal(a.stderr) && source != web.TokenVariable {
 		where = server.Link()
 	}
-	job.Recordf(ctx, job.EventStep, "The page is at %s", where)
+	progress.Recordf(ctx, progress.Step, "The page is at %s", where)
 	return server.Close, nil
 }

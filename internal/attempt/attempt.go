@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/vcs"
 )
 
@@ -54,14 +55,14 @@ type Result struct {
 // that the caller can save what has been paid for. With an error, the result
 // holds what was reached.
 func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) error) (Result, error) {
-	job.Recordf(ctx, job.EventStep, "Fixing on %s", task.Branch)
+	progress.Recordf(ctx, progress.Step, "Fixing on %s", task.Branch)
 	workspace, err := a.OpenCopy(ctx, task.Branch)
 	if err != nil {
 		return Result{}, err
 	}
 	defer func() {
 		if err := workspace.Close(); err != nil {
-			job.Recordf(ctx, job.EventWarning, "cannot clear the workspace: %v", err)
+			progress.Recordf(ctx, progress.Warning, "cannot clear the workspace: %v", err)
 		}
 	}()
 	if task.Revision != nil {
@@ -159,7 +160,7 @@ func (w *work) repair(ctx context.Context) (bool, error) {
 	if w.exhausted || w.Fix.Ending.Limit != nil {
 		return false, nil
 	}
-	job.Recordf(ctx, job.EventStep, "Sending the failure back to the fixer")
+	progress.Recordf(ctx, progress.Step, "Sending the failure back to the fixer")
 	prompt, err := w.Briefing.repair(repairable(w.Verdict))
 	if err != nil {
 		return false, err
@@ -167,7 +168,7 @@ func (w *work) repair(ctx context.Context) (bool, error) {
 	ending, err := w.fixer.Prompt(ctx, prompt)
 	if err != nil {
 		// The change that was staged before is still worth publishing.
-		job.Recordf(ctx, job.EventWarning, "the repair failed: %v", err)
+		progress.Recordf(ctx, progress.Warning, "the repair failed: %v", err)
 		w.Fix.Ending.Turns, w.exhausted = max(w.Fix.Ending.Turns, ending.Turns), true
 		if job.KindOf(err) != job.Lasting {
 			w.RepairOutage = err
@@ -212,11 +213,11 @@ func whyUnstaged(err error) *job.Reason {
 // a large scratch file has appeared since.
 func (w *work) keepUnfinished(ctx context.Context) {
 	if _, err := w.copy.Stage(ctx); err != nil {
-		job.Recordf(ctx, job.EventWarning, "the last steps are not in the change so far: %v", err)
+		progress.Recordf(ctx, progress.Warning, "the last steps are not in the change so far: %v", err)
 	}
 	w.Fix.Change = w.copy.LastStaged()
 	if err := w.keep(w.Fix); err != nil {
-		job.Recordf(ctx, job.EventWarning, "cannot keep the change so far: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot keep the change so far: %v", err)
 	}
 }
 

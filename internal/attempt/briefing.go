@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/prompts"
 )
 

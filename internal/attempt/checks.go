@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // Guard says, from a change alone, why it must not be pushed, or only as a Draft.
@@ -49,7 +50,7 @@ func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Chan
 		verdict.Add(job.Reason{Code: job.EmptyDiff, Text: "The fixer changed no code."})
 		return verdict, nil
 	}
-	job.Recordf(ctx, job.EventStep, "Checking the change to %s", strings.Join(change.Paths(), ", "))
+	progress.Recordf(ctx, progress.Step, "Checking the change to %s", strings.Join(change.Paths(), ", "))
 	objections, err := c.Guard.Check(change)
 	if err != nil || job.Withheld(objections) {
 		verdict.Add(objections...)
@@ -66,7 +67,7 @@ func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict 
 	if !verdict.Publishes() {
 		return nil
 	}
-	job.Recordf(ctx, job.EventStep, "Reviewing the change")
+	progress.Recordf(ctx, progress.Step, "Reviewing the change")
 	reasons, err := c.Reviewer.Review(ctx, task, fix.Change)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -78,6 +79,6 @@ func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict 
 
 func recordReasons(ctx context.Context, reasons []job.Reason) {
 	for _, reason := range reasons {
-		job.Record(ctx, job.Event{Kind: job.EventNote, Text: reason.Text})
+		progress.Record(ctx, progress.Event{Kind: progress.Info, Text: reason.Text})
 	}
 }

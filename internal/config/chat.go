@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"autofixd/internal/schedule"
+	"autofixd/internal/daemon/schedule"
 )
 
 // Chat says where summaries go and who may command the bot. The webhooks need

@@ -5,8 +5,8 @@ package config
 import (
 	"time"
 
+	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/job"
-	"autofixd/internal/schedule"
 )
 
 // Config is a checked configuration. All of its paths are absolute. A field with a key tag

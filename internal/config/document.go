@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 // maxFileSize bounds the config, .env and a secret's file. Real ones are a few KiB.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"autofixd/internal/disk"
+	"autofixd/internal/system/disk"
 )
 
 // Load reads the config at path and the .env beside it. environ is the real

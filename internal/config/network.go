@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 const (

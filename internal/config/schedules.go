@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
+	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/job"
-	"autofixd/internal/schedule"
 )
 
 // cron checks a cron line, and keeps it as text.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 const whereSecretsGo = "Secrets belong in the environment or in .env beside the config."

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 // setupEnv reads setup's variables, each with the variable that its value comes

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 func TestCredentialsAreFoundInTheUsualFiles(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 // fault is what is wrong with a value. Its cause follows the key's name.

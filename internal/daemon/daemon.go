@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"autofixd/internal/job"
-	"autofixd/internal/schedule"
+	"autofixd/internal/daemon/schedule"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/text/phrase"
 )
 
 // Daemon is the schedule's loop.
@@ -41,7 +42,7 @@ const (
 // Serve runs until ctx ends. However many firings were missed while the daemon
 // was down, they make one run. A firing during a run makes none.
 func (d Daemon) Serve(ctx context.Context) error {
-	served, err := d.Store.Mark(ctx, state.ScheduleMark)
+	served, err := d.Store.Checkpoint(ctx, state.ScheduleCheckpoint)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (d Daemon) Serve(ctx context.Context) error {
 	if now := d.Now(); served.IsZero() {
 		served = d.markServed(ctx, now)
 	} else if missed := d.Schedule.Next(served); !missed.After(now) {
-		job.Recordf(ctx, job.EventStep, "Catching up the run that was due at %s", format(missed))
+		progress.Recordf(ctx, progress.Step, "Catching up the run that was due at %s", format(missed))
 	}
 	for {
 		due := d.wait(ctx, served)
@@ -75,7 +76,7 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 	for {
 		now := d.Now()
 		if served.Sub(now) > correction {
-			job.Recordf(ctx, job.EventWarning, "the clock was set back from %s, so the schedule starts again", format(served))
+			progress.Recordf(ctx, progress.Warning, "the clock was set back from %s, so the schedule starts again", format(served))
 			served = d.markServed(ctx, now)
 		}
 		due := d.Schedule.Next(served)
@@ -84,7 +85,7 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 		}
 		d.beat(ctx, tick)
 		if !due.Equal(announced) {
-			job.Recordf(ctx, job.EventStep, "Waiting for the next run, at %s", format(due))
+			progress.Recordf(ctx, progress.Step, "Waiting for the next run, at %s", format(due))
 			announced = due
 		}
 		if followed.After(now) {
@@ -104,16 +105,16 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 // that then goes missing fails the health check.
 
 func (d Daemon) markServed(ctx context.Context, upTo time.Time) time.Time {
-	if err := d.Store.SetMark(ctx, state.ScheduleMark, upTo); err != nil {
-		job.Recordf(ctx, job.EventWarning, "%v", err)
+	if err := d.Store.SetCheckpoint(ctx, state.ScheduleCheckpoint, upTo); err != nil {
+		progress.Recordf(ctx, progress.Warning, "%v", err)
 	}
 	return upTo
 }
 
 func (d Daemon) beat(ctx context.Context, next time.Duration) {
 	if err := d.Heartbeat.promise(d.Now().Add(next + slack)); err != nil {
-		job.Recordf(ctx, job.EventWarning, "cannot write the heartbeat: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot write the heartbeat: %v", err)
 	}
 }
 
-func format(at time.Time) string { return at.Format(job.TimeLayout) }
+func format(at time.Time) string { return at.Format(phrase.TimeLayout) }

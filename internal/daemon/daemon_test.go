@@ -9,7 +9,7 @@ import (
 	_ "time/tzdata"
 
 	"autofixd/internal/daemon"
-	"autofixd/internal/schedule"
+	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/state"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/job"
-	"autofixd/internal/schedule"
 )
 
 // FollowUp is the second schedule. It fills only the time between runs: a firing
@@ -31,7 +31,7 @@ func (d Daemon) followUp(ctx context.Context, due time.Time) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(due.Sub(d.Now()), func() {
-		cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled, Cause: "the scheduled run is due, and takes up what is left"})
+		cancel(&job.Problem{Kind: job.Transient, Err: context.Canceled, Cause: "the scheduled run is due, and takes up what is left"})
 	}).Stop()
 	d.FollowUp.Run(ctx)
 }

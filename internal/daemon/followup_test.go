@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"autofixd/internal/daemon"
-	"autofixd/internal/schedule"
+	"autofixd/internal/daemon/schedule"
 )
 
 func TestFollowUpsFillOnlyTheTimeBetweenRuns(t *testing.T) {

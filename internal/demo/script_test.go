@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"autofixd/internal/demo/shop"
-	"autofixd/internal/redact"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/text/redact"
 )
 
 func TestTheScriptKnowsEachBugByItsDescription(t *testing.T) {

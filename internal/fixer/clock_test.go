@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -14,11 +15,11 @@ func TestOnlyWorkCountsAgainstTheTimeLimit(t *testing.T) {
 	const limit = 3 * time.Second
 	b := scripted(t, model.Shell("one"), model.Say("Fixed."), model.Shell("two"))
 	b.settings.Timeout, b.settings.AskFirst = limit, true
-	b.ctx = job.WithAsker(b.ctx, func(_ context.Context, command string) job.Decision {
+	b.ctx = progress.WithAsker(b.ctx, func(_ context.Context, command string) progress.Decision {
 		if command == "one" {
 			time.Sleep(limit)
 		}
-		return job.Approved
+		return progress.Approved
 	})
 	// Two such commands are over the limit, and one is not.
 	b.fakeRun = func(ctx context.Context) (job.Output, error) {

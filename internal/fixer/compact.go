@@ -7,6 +7,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 )
 
 // recapFileLimit bounds the changed files that a recap names.
@@ -42,7 +43,7 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	if !c.size.past(c.fixer.settings.CompactAt) {
 		return nil
 	}
-	job.Recordf(ctx, job.EventNote, "Compacting the conversation at about %d tokens", c.size.tokens)
+	progress.Recordf(ctx, progress.Info, "Compacting the conversation at about %d tokens", c.size.tokens)
 	recap := struct {
 		Task, Repair string
 		Changed      []string
@@ -71,7 +72,7 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	if err != nil {
 		// Compacting only saves money, so it is not worth the work so far. A
 		// failure that matters, such as an empty account, meets the next turn too.
-		job.Recordf(ctx, job.EventWarning, "cannot compact the conversation, so it goes on at its full size: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot compact the conversation, so it goes on at its full size: %v", err)
 		c.size.floor = c.size.tokens
 		return nil
 	}

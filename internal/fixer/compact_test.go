@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -63,7 +64,7 @@ func TestFixGoesOnWhenCompactionFails(t *testing.T) {
 		wantPhrases(t, string(b.lastRequest().Body), `line1\n`)
 		warnings := 0
 		for _, event := range b.events {
-			if event.Kind == job.EventWarning && strings.Contains(event.Text, "goes on at its full size") {
+			if event.Kind == progress.Warning && strings.Contains(event.Text, "goes on at its full size") {
 				warnings++
 			}
 		}

@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"time"
 
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/harness"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 )
 
 // Conversation is one fix, from the task through its repair rounds. It is not
 // safe for concurrent use.
 type Conversation struct {
 	fixer *Fixer
-	diffs *frame.Diffs
+	diffs *harness.Diffs
 	shell shellTool
 	files fileTools
 
@@ -28,7 +29,7 @@ type Conversation struct {
 	task, prompt string
 	account      string
 	turns        int
-	clock        *frame.Clock
+	clock        *harness.Clock
 	// unanswered is how long the call took that the model never answered.
 	unanswered time.Duration
 }
@@ -54,7 +55,7 @@ func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, err
 		return ending, context.Cause(ctx)
 	}
 	if ending.Limit = asLimit(err); ending.Limit != nil {
-		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: ending.Limit.Text})
+		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: ending.Limit.Text})
 		return ending, nil
 	}
 	return ending, err
@@ -84,17 +85,17 @@ func (c *Conversation) workInTime(outer context.Context, text string) error {
 		}
 		c.clock.Start(expire)
 		defer c.clock.Stop()
-		ctx = job.WithAsker(ctx, func(_ context.Context, command string) job.Decision {
+		ctx = progress.WithAsker(ctx, func(_ context.Context, command string) progress.Decision {
 			defer c.clock.Pause()()
-			return job.Ask(outer, command)
+			return progress.Ask(outer, command)
 		})
 	}
 	err := c.work(ctx, text)
 	if err == nil || ctx.Err() == nil {
 		return err
 	}
-	if timeout := c.fixer.settings.Timeout; outer.Err() == nil && frame.Stalled(c.turns, c.unanswered, timeout) {
-		return (*limitReached)(new(frame.StallReason(timeout)))
+	if timeout := c.fixer.settings.Timeout; outer.Err() == nil && harness.Stalled(c.turns, c.unanswered, timeout) {
+		return (*limitReached)(new(harness.StallReason(timeout)))
 	}
 	return context.Cause(ctx)
 }
@@ -184,7 +185,7 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 }
 
 func (c *Conversation) tell(ctx context.Context, text string) {
-	job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: text})
+	progress.Record(ctx, progress.Event{Kind: progress.Prompt, Text: text})
 	c.add(llm.User(text))
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -28,7 +29,7 @@ func TestFixAndRepairShareOneGrowingConversation(t *testing.T) {
 	if want := []model.Output{{Stdout: "Wrote cart.txt."}, {Stdout: "a < b"}, {Stderr: "oops\n", ExitCode: 3}}; !slices.Equal(b.lastRequest().Outputs, want) {
 		t.Errorf("outputs: %+v", b.lastRequest().Outputs)
 	}
-	var kinds []job.EventKind
+	var kinds []progress.Kind
 	for _, event := range b.events {
 		kinds = append(kinds, event.Kind)
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -22,7 +22,7 @@ func TestAnEditIsALineAndItsDiff(t *testing.T) {
 		model.WriteFile("binary", "\x00"), model.WriteFile("two\nlines", "")))
 	b.write("f", "a\nb\n")
 	b.fix()
-	wantTexts(t, b.texts(job.EventEdit),
+	wantTexts(t, b.texts(progress.Edit),
 		"Edited ./f.\n--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n",
 		"Wrote d/new.\n--- /dev/null\n+++ b/d/new\n@@ -0,0 +1,1 @@\n+x\n\\ No newline at end of file\n",
 		"No change: f already has that text.", "Wrote binary.", `Wrote two\nlines.`)
@@ -35,8 +35,8 @@ func TestThePatchIsRecordedAfterEachTurnThatChangedIt(t *testing.T) {
 	b := scripted(t, model.Shell("ls"), model.WriteFile("f", "1").And(model.WriteFile("f", "2")), model.Shell("cat f", "git commit"),
 		model.Shell("true"), model.Shell("printf 3 >f"), model.Shell("rm f"))
 	b.fix()
-	wantTexts(t, b.texts(job.EventDiff), "2", "3", "")
-	wantTexts(t, b.texts(job.EventNote))
+	wantTexts(t, b.texts(progress.Diff), "2", "3", "")
+	wantTexts(t, b.texts(progress.Info))
 	if b.stagings != 4 {
 		t.Errorf("staged %d times for four turns that could write", b.stagings)
 	}
@@ -51,7 +51,7 @@ func TestAFailureToStageDoesNotEndTheFix(t *testing.T) {
 		return nil
 	}
 	b.fix()
-	wantTexts(t, b.texts(job.EventDiff), "1", "3")
+	wantTexts(t, b.texts(progress.Diff), "1", "3")
 }
 
 func TestSlowStagingSkipsTurnsButNotTheLast(t *testing.T) {
@@ -59,7 +59,7 @@ func TestSlowStagingSkipsTurnsButNotTheLast(t *testing.T) {
 	b := scripted(t, model.WriteFile("f", "1"), model.WriteFile("f", "2"), model.WriteFile("f", "3"))
 	b.beforeStaging = func() error { time.Sleep(1100 * time.Millisecond); return nil }
 	b.fix()
-	wantTexts(t, b.texts(job.EventDiff), "1", "3")
+	wantTexts(t, b.texts(progress.Diff), "1", "3")
 }
 
 func TestFilesReadAreRecordedOnce(t *testing.T) {
@@ -75,5 +75,5 @@ func TestFilesReadAreRecordedOnce(t *testing.T) {
 	}
 	b.link("out", t.TempDir())
 	b.fix()
-	wantTexts(t, b.texts(job.EventRead), "AGENTS.md", "a", "b", "lib/my file", "lib/x.go", "d", "e")
+	wantTexts(t, b.texts(progress.Read), "AGENTS.md", "a", "b", "lib/my file", "lib/x.go", "d", "e")
 }

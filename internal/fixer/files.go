@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"autofixd/internal/fixer/frame"
-	"autofixd/internal/job"
+	"autofixd/internal/fixer/harness"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 )
 
 const pathParameter = `"path": {"type": "string", "description": "Relative to the repository's root."}`
@@ -69,7 +69,7 @@ func (f fileTools) run(ctx context.Context, call llm.Call) (result string, edite
 	if edited = made != nil && err == nil; edited {
 		text += made.diff()
 	}
-	job.Record(ctx, job.Event{Kind: job.EventEdit, Text: text})
+	progress.Record(ctx, progress.Event{Kind: progress.Edit, Text: text})
 	return result, edited
 }
 
@@ -84,7 +84,7 @@ func (e edit) diff() string {
 	if strings.ContainsRune(e.before, 0) || strings.ContainsRune(e.after, 0) || e.before == e.after {
 		return ""
 	}
-	return "\n" + frame.Unified(strings.ReplaceAll(e.path, "\n", `\n`), e.before, e.after, e.isNew)
+	return "\n" + harness.Unified(strings.ReplaceAll(e.path, "\n", `\n`), e.before, e.after, e.isNew)
 }
 
 // apply returns no edit if the file has that text already.
@@ -106,7 +106,7 @@ func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := frame.ReadFile(root, name)
+	before, err := harness.ReadFile(root, name)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case isNew && tool == "edit_file":
@@ -132,7 +132,7 @@ func (f fileTools) apply(tool string, args fileArguments) (*edit, error) {
 	if after == before && !isNew {
 		return nil, nil
 	}
-	return &edit{name, before, after, isNew}, frame.WriteFile(root, name, after)
+	return &edit{name, before, after, isNew}, harness.WriteFile(root, name, after)
 }
 
 // replaceOnce keeps a file's CRLF line ends, which a model neither sees nor writes.

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"time"
 
-	"autofixd/internal/approval"
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/approval"
+	"autofixd/internal/fixer/harness"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/prompts"
 )
 
@@ -42,15 +43,15 @@ func New(model *llm.Client, set *prompts.Set, settings Settings) *Fixer {
 
 // Open prepares a conversation about task; it calls no model yet. The conversation
 // holds nothing open, so the workspace may be moved away and back between prompts.
-func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage frame.Stage) (*Conversation, error) {
-	found, err := frame.ReadGuidance(ctx, ws.Dir, f.settings.Commands.Dir)
+func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage harness.Stage) (*Conversation, error) {
+	found, err := harness.ReadGuidance(ctx, ws.Dir, f.settings.Commands.Dir)
 	if err != nil {
 		return nil, err
 	}
 	allowlist := approval.New(ws.Dir, f.settings.Commands)
 	system, err := f.prompts.Render("fixer", struct {
 		Settings
-		frame.Guidance
+		harness.Guidance
 		ListSkills   bool
 		Dir          string
 		ProjectLines []string
@@ -58,14 +59,14 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 	if err != nil {
 		return nil, err
 	}
-	job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: system})
+	progress.Record(ctx, progress.Event{Kind: progress.Prompt, Text: system})
 	read := reads{dir: ws.Dir, seen: map[string]bool{}}
 	for _, note := range found.Notes {
 		read.record(ctx, note.Path)
 	}
-	diffs := &frame.Diffs{Stage: stage}
+	diffs := &harness.Diffs{Stage: stage}
 	return &Conversation{
-		fixer: f, diffs: diffs, clock: frame.NewClock(f.settings.Timeout),
+		fixer: f, diffs: diffs, clock: harness.NewClock(f.settings.Timeout),
 		shell: shellTool{
 			shell: ws.Shell, timeout: f.settings.CommandTimeout,
 			allowlist: allowlist, askFirst: f.settings.AskFirst, reads: read, diffs: diffs,

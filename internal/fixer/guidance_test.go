@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -37,7 +37,7 @@ func TestSkillsAreOffered(t *testing.T) {
 	}
 	var warnings string
 	for _, event := range b.events {
-		if event.Kind == job.EventWarning {
+		if event.Kind == progress.Warning {
 			warnings += event.Text
 		}
 	}

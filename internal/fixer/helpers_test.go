@@ -14,9 +14,10 @@ import (
 	"autofixd/internal/fixer"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 	"autofixd/prompts"
 )
 
@@ -29,7 +30,7 @@ type bench struct {
 	dir           string
 	server        *model.Server
 	settings      fixer.Settings
-	events        []job.Event
+	events        []progress.Event
 	ran           []job.Command
 	stagings      int
 	beforeStaging func() error
@@ -39,7 +40,7 @@ type bench struct {
 
 func newBench(t *testing.T, script model.Script) *bench {
 	b := &bench{t: t, dir: t.TempDir(), server: model.New("test-key", script), settings: fixer.Settings{Turns: 40}}
-	b.ctx = job.WithRecorder(t.Context(), func(event job.Event) { b.events = append(b.events, event) })
+	b.ctx = progress.WithRecorder(t.Context(), func(event progress.Event) { b.events = append(b.events, event) })
 	return b
 }
 
@@ -69,7 +70,7 @@ func (b *bench) Run(ctx context.Context, command job.Command) (job.Output, error
 // stage takes each file in the root for changed, and their contents for the patch.
 func (b *bench) stage(ctx context.Context) (change job.Change, err error) {
 	b.stagings++
-	job.Recordf(ctx, job.EventNote, "staged")
+	progress.Recordf(ctx, progress.Info, "staged")
 	if b.beforeStaging != nil {
 		err = b.beforeStaging()
 	}
@@ -84,7 +85,7 @@ func (b *bench) stage(ctx context.Context) (change job.Change, err error) {
 	return change, nil
 }
 
-func (b *bench) texts(kind job.EventKind) (texts []string) {
+func (b *bench) texts(kind progress.Kind) (texts []string) {
 	for _, event := range b.events {
 		if event.Kind == kind {
 			texts = append(texts, event.Text)

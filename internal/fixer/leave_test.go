@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -14,9 +15,9 @@ func TestOnlyUnlistedCommandsAreAskedAbout(t *testing.T) {
 	b.settings.AskFirst, b.settings.Commands.Test = true, "echo tested"
 	b.write("f", "text")
 	var asked []string
-	b.ctx = job.WithAsker(b.ctx, func(_ context.Context, command string) job.Decision {
+	b.ctx = progress.WithAsker(b.ctx, func(_ context.Context, command string) progress.Decision {
 		asked = append(asked, command)
-		return []job.Decision{job.Approved, job.Denied, job.Unattended, job.Stopped}[len(asked)-1]
+		return []progress.Decision{progress.Approved, progress.Denied, progress.Unattended, progress.Stopped}[len(asked)-1]
 	})
 	b.fix()
 	wantTexts(t, asked, "echo yes >f", "rm f", "cat f | wc", "cat ../f")
@@ -36,7 +37,7 @@ func TestThePromptGivesTheRuleOnlyWhereItHolds(t *testing.T) {
 		b := scripted(t)
 		b.settings.AskFirst, b.settings.Commands = askFirst, job.Commands{Dir: "web", Test: "npm test"}
 		b.fix()
-		system := b.texts(job.EventPrompt)[0]
+		system := b.texts(progress.Prompt)[0]
 		wantPhrases(t, system, "$TMPDIR")
 		if strings.Contains(system, "approval") != askFirst || strings.Contains(system, "`cd web && npm test`") != askFirst {
 			t.Errorf("with AskFirst %t the prompt is:\n%s", askFirst, system)

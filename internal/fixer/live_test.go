@@ -11,11 +11,12 @@ import (
 	"autofixd/internal/fixer"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/system/remote"
 	"autofixd/internal/testenv"
+	"autofixd/internal/text/redact"
 	"autofixd/prompts"
 )
 
@@ -48,7 +49,7 @@ func fixInSandbox(t *testing.T, url string, key redact.Secret) {
 
 	spending := &ledger{}
 	ctx := llm.WithBudget(t.Context(), llm.Budget{Setting: "the test's cap", Cap: job.Dollars(1), Ledger: spending})
-	ctx = job.WithRecorder(ctx, func(event job.Event) { t.Logf("%s: %s", event.Kind, event.Text) })
+	ctx = progress.WithRecorder(ctx, func(event progress.Event) { t.Logf("%s: %s", event.Kind, event.Text) })
 	box, err := sandbox.Open(ctx, sandbox.Spec{Dir: b.dir, Home: t.TempDir(), Temp: t.TempDir()})
 	if job.KindOf(err) == job.Misconfigured {
 		testenv.Missing(t, err.Error())

@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // readLimit bounds the files that a conversation lists as read.
@@ -26,7 +26,7 @@ type reads struct {
 func (r reads) record(ctx context.Context, name string) {
 	if !r.seen[name] && len(r.seen) < readLimit {
 		r.seen[name] = true
-		job.Record(ctx, job.Event{Kind: job.EventRead, Text: name})
+		progress.Record(ctx, progress.Event{Kind: progress.Read, Text: name})
 	}
 }
 

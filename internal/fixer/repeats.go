@@ -12,10 +12,10 @@ import (
 // timings differ between two runs of a test that say the same.
 var timings = regexp.MustCompile(`\d+(\.\d+)? ?(ms|s)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d`)
 
-type progress int
+type headway int
 
 const (
-	advanced progress = iota
+	advanced headway = iota
 	repeated
 	stuck
 )
@@ -52,7 +52,7 @@ func (r *repeats) saw(callAndResult string) {
 }
 
 // endTurn judges whole turns, so that the model reads the warning before it can be stopped.
-func (r *repeats) endTurn() progress {
+func (r *repeats) endTurn() headway {
 	switch {
 	case r.novel:
 		r.novel, r.told = false, false

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/approval"
-	"autofixd/internal/clip"
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/approval"
+	"autofixd/internal/fixer/harness"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -33,7 +34,7 @@ type shellTool struct {
 	allowlist approval.Allowlist
 	askFirst  bool
 	reads     reads
-	diffs     *frame.Diffs
+	diffs     *harness.Diffs
 }
 
 // run returns an output for every command, even with an error.
@@ -52,7 +53,7 @@ func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Outpu
 }
 
 func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellAction) (job.Output, error) {
-	job.Record(ctx, job.Event{Kind: job.EventCommand, Text: line})
+	progress.Record(ctx, progress.Event{Kind: progress.Command, Text: line})
 	command, refused := s.admit(ctx, line)
 	// The API has no outcome for a refusal.
 	output := job.Output{Stderr: refused, ExitCode: 1}
@@ -76,7 +77,7 @@ func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellActi
 	if !output.TimedOut {
 		text += fmt.Sprintf("\n[exit %d]", output.ExitCode)
 	}
-	job.Record(ctx, job.Event{Kind: job.EventOutput, Text: strings.TrimLeft(text, "\n")})
+	progress.Record(ctx, progress.Event{Kind: progress.Output, Text: strings.TrimLeft(text, "\n")})
 	return output, nil
 }
 
@@ -125,12 +126,12 @@ func (s shellTool) admit(ctx context.Context, line string) (command job.Command,
 	// The person should see the edits that this turn has made so far.
 	s.diffs.Show(ctx)
 	outcome := "a person denied it. Do not try it in another form; go on without it"
-	switch job.Ask(ctx, line) {
-	case job.Approved:
+	switch progress.Ask(ctx, line) {
+	case progress.Approved:
 		return job.Command{Line: line}, ""
-	case job.Unattended:
+	case progress.Unattended:
 		outcome = "nobody is there to ask. Go on with the commands that run at once"
-	case job.Stopped:
+	case progress.Stopped:
 		outcome = "the run was stopped while it waited"
 	}
 	return job.Command{}, fmt.Sprintf("Not run: this needs approval because %v, and %s.", unlisted, outcome)

@@ -12,7 +12,7 @@ const expiryNotice = 14 * 24 * time.Hour
 
 // Inspector is a forge that can describe its token. The local forge is none.
 type Inspector interface {
-	// Access only reads. It describes rights that are too few, where Survey refuses them.
+	// Access only reads. It describes rights that are too few, where ListOwn refuses them.
 	Access(ctx context.Context) (Access, error)
 }
 
@@ -29,7 +29,7 @@ type Access struct {
 	CanMerge bool
 	// Public means that people outside the team can read the repository.
 	Public bool
-	// Archived is told only by a forge whose Survey does not refuse that when it only reads.
+	// Archived is told only by a forge whose ListOwn does not refuse that when it only reads.
 	Archived bool
 }
 

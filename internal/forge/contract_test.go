@@ -19,9 +19,8 @@ import (
 	"autofixd/internal/forge/gitlab"
 	"autofixd/internal/forge/local"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/text/redact"
 )
 
 // bench is one forge, and what a person can do and see there.
@@ -171,12 +170,12 @@ func onEachForge(t *testing.T, test func(*testing.T, bench)) {
 
 func survey(t *testing.T, f forge.Forge) forge.Record {
 	t.Helper()
-	record, err := f.Survey(t.Context(), nil)
+	record, err := f.ListOwn(t.Context(), nil)
 	must(t, err)
 	return record
 }
 
-func openIssue(t *testing.T, f forge.Forge, token job.Key) forge.Issue {
+func openIssue(t *testing.T, f forge.Forge, token marker.Key) forge.Issue {
 	t.Helper()
 	issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: token, Title: "Crash", Body: "It crashes."})
 	must(t, err)
@@ -186,7 +185,7 @@ func openIssue(t *testing.T, f forge.Forge, token job.Key) forge.Issue {
 func openRequest(t *testing.T, f forge.Forge, branch string, draft bool) forge.MergeRequest {
 	t.Helper()
 	request, err := f.OpenMergeRequest(t.Context(), forge.NewMergeRequest{
-		Title: "Mend", Body: "Mended.\n\n" + marker.Lines(job.Key("k")), Branch: branch, Base: "main", Draft: draft,
+		Title: "Mend", Body: "Mended.\n\n" + marker.Lines(marker.Key("k")), Branch: branch, Base: "main", Draft: draft,
 	})
 	must(t, err)
 	return request
@@ -201,7 +200,7 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 		}
 		const title = `key: "value" # é --- null`
 		issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: "b", Title: title,
-			Body: "---\nstate: closed\n---\n\n" + marker.Lines(job.Key("a")) + "\n" + marker.Lines(job.Key("b"))})
+			Body: "---\nstate: closed\n---\n\n" + marker.Lines(marker.Key("a")) + "\n" + marker.Lines(marker.Key("b"))})
 		must(t, err)
 		created, first := func(time.Time) time.Time { return noon() }, 1
 		if b.sharesNumbers {
@@ -212,13 +211,13 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 				return got
 			}
 		}
-		want := forge.Issue{Number: 1, URL: issue.URL, Title: title, Open: true, Keys: []job.Key{"a", "b"}, Created: created(issue.Created)}
+		want := forge.Issue{Number: 1, URL: issue.URL, Title: title, Open: true, Keys: []marker.Key{"a", "b"}, Created: created(issue.Created)}
 		if !reflect.DeepEqual(issue, want) || !strings.Contains(issue.URL, "/issues/1") {
 			t.Errorf("got %+v, want %+v", issue, want)
 		}
 		draft, ready := openRequest(t, f, "autofix/A", true), openRequest(t, f, "autofix/A-2", false)
 		wantDraft := forge.MergeRequest{Number: first, URL: draft.URL, Title: b.draftPrefix + "Mend", Branch: "autofix/A",
-			State: forge.Opened, Draft: true, Keys: []job.Key{"k"}, Created: created(draft.Created)}
+			State: forge.Opened, Draft: true, Keys: []marker.Key{"k"}, Created: created(draft.Created)}
 		if !reflect.DeepEqual(draft, wantDraft) || ready.Draft || ready.Title != "Mend" || ready.Number != first+1 || ready.URL == draft.URL {
 			t.Errorf("got %+v and %+v", draft, ready)
 		}
@@ -264,11 +263,11 @@ func TestACommentIsMadeOnce(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		openIssue(t, b.connect(), "a")
 		openIssue(t, b.connect(), "b")
-		for _, token := range []job.Key{"a", "c", "a", "c"} {
+		for _, token := range []marker.Key{"a", "c", "a", "c"} {
 			must(t, b.connect().Comment(t.Context(), 1, token, "Again."))
 		}
 		must(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
-		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []job.Key{"a"}) {
+		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []marker.Key{"a"}) {
 			t.Errorf("%d and %d comments, keys %v", b.comments(1), b.comments(2), keys)
 		}
 	})
@@ -277,8 +276,8 @@ func TestACommentIsMadeOnce(t *testing.T) {
 const works, broken = "client: it works", "client: still broken"
 
 var (
-	itWorks     = forge.NewNote{MergeRequest: 1, Token: "report/1/works", Body: "It works.", Label: works, Replaces: broken}
-	stillBroken = forge.NewNote{MergeRequest: 1, Token: "report/1/broken", Body: "Still broken.", Label: broken, Replaces: works}
+	itWorks     = forge.LabelledComment{MergeRequest: 1, Token: "report/1/works", Body: "It works.", Label: works, Replaces: broken}
+	stillBroken = forge.LabelledComment{MergeRequest: 1, Token: "report/1/broken", Body: "Still broken.", Label: broken, Replaces: works}
 )
 
 func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
@@ -288,10 +287,10 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 		b.relabel(1, "urgent", forge.Label)
 		before := survey(t, b.connect())
 		for i, step := range []struct {
-			note  forge.NewNote
+			note  forge.LabelledComment
 			label string
 		}{{stillBroken, broken}, {stillBroken, broken}, {itWorks, works}, {stillBroken, works}} {
-			must(t, b.connect().Note(t.Context(), step.note))
+			must(t, b.connect().CommentWithLabel(t.Context(), step.note))
 			if got := b.labels(1); !sameItems(got, "urgent", forge.Label, step.label) {
 				t.Errorf("step %d: labels %q", i, got)
 			}
@@ -300,7 +299,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 		if got := b.notes(1); !slices.Equal(got, want) {
 			t.Errorf("notes: %q", got)
 		}
-		must(t, b.connect().Note(t.Context(), forge.NewNote{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
+		must(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
 		if got := survey(t, b.connect()); !reflect.DeepEqual(got, before) || len(b.notes(2)) != 1 || !slices.Equal(b.labels(2), []string{forge.Label}) {
 			t.Errorf("got %+v, want %+v; the other has %q and %q", got, before, b.notes(2), b.labels(2))
 		}
@@ -310,11 +309,11 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 func TestABadNoteChangesNothing(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		openRequest(t, b.connect(), "autofix/A", false)
-		for _, note := range []forge.NewNote{
+		for _, note := range []forge.LabelledComment{
 			{Token: "a b", Label: works}, {Token: "a", Label: "a,b"}, {Token: "a", Replaces: "a,autofix"}, {Token: "a", Label: works, Replaces: works},
 		} {
 			note.MergeRequest = 1
-			if err := b.connect().Note(t.Context(), note); err == nil || len(b.notes(1)) > 0 || !slices.Equal(b.labels(1), []string{forge.Label}) {
+			if err := b.connect().CommentWithLabel(t.Context(), note); err == nil || len(b.notes(1)) > 0 || !slices.Equal(b.labels(1), []string{forge.Label}) {
 				t.Errorf("%+v: %v, labels %q", note, err, b.labels(1))
 			}
 		}
@@ -325,7 +324,7 @@ func TestADryRunsNoteIsADraft(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		openRequest(t, b.connect(), "autofix/A", false)
 		drafts := localBench(t)
-		must(t, forge.DryRun(b.connect(), drafts.connect()).Note(t.Context(), itWorks))
+		must(t, forge.DryRun(b.connect(), drafts.connect()).CommentWithLabel(t.Context(), itWorks))
 		if len(b.notes(1)) != 0 || len(b.labels(1)) != 1 || len(drafts.notes(1)) != 1 {
 			t.Errorf("notes %q, labels %q, drafts %q", b.notes(1), b.labels(1), drafts.notes(1))
 		}
@@ -338,7 +337,7 @@ func TestConcurrentRepeatsOpenOneIssueEach(t *testing.T) {
 		var writers sync.WaitGroup
 		for i := range 12 {
 			writers.Go(func() {
-				if _, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: job.Key(fmt.Sprint(i % 3)), Title: "Crash"}); err != nil {
+				if _, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: marker.Key(fmt.Sprint(i % 3)), Title: "Crash"}); err != nil {
 					t.Error(err)
 				}
 			})
@@ -354,7 +353,7 @@ func TestNothingIsWrittenWithABadTokenOrAfterAStop(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		f := b.connect()
 		openIssue(t, f, "a")
-		for _, token := range []job.Key{"", "a b", "a -->\n<!-- autofixd:b"} {
+		for _, token := range []marker.Key{"", "a b", "a -->\n<!-- autofixd:b"} {
 			if _, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: token, Title: "Crash"}); err == nil || f.Comment(t.Context(), 1, token, "Text") == nil {
 				t.Errorf("%q was taken as a token", token)
 			}

@@ -3,10 +3,10 @@ package forge
 import (
 	"context"
 
-	"autofixd/internal/job"
+	"autofixd/internal/forge/marker"
 )
 
-// DryRun returns a forge that surveys real and sends every write to drafts.
+// DryRun returns a forge that reads real and sends every write to drafts.
 // drafts must take a comment or a note on what it does not have, as the local forge does.
 func DryRun(real, drafts Forge) Forge { return dryRun{Forge: drafts, real: real} }
 
@@ -15,10 +15,10 @@ type dryRun struct {
 	real Forge
 }
 
-func (d dryRun) Survey(ctx context.Context, formerAuthors []string) (Record, error) {
-	return d.real.Survey(ctx, formerAuthors)
+func (d dryRun) ListOwn(ctx context.Context, formerAuthors []string) (Record, error) {
+	return d.real.ListOwn(ctx, formerAuthors)
 }
 
-func (d dryRun) CommentKeys(ctx context.Context, issue int) ([]job.Key, error) {
+func (d dryRun) CommentKeys(ctx context.Context, issue int) ([]marker.Key, error) {
 	return d.real.CommentKeys(ctx, issue)
 }

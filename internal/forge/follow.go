@@ -7,18 +7,17 @@ import (
 	"strconv"
 
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 // LogLimit is how much of a job's log is kept, in bytes, from its end.
 const LogLimit = 64 << 10
 
 // Follower is a forge on which autofixd can look after its open merge requests.
-// Every call comes after a Survey, and every write can be repeated.
+// Every call comes after a ListOwn, and every write can be repeated.
 type Follower interface {
-	// Standing reads a merge request as it is now. It is called for each open
+	// Details reads a merge request as it is now. It is called for each open
 	// one in each run, so it asks for little more than that and its comments.
-	Standing(ctx context.Context, number int) (Standing, error)
+	Details(ctx context.Context, number int) (Details, error)
 	// Pipeline is the latest on a commit of the base, and zero if there is none.
 	Pipeline(ctx context.Context, commit string) (Pipeline, error)
 	// Log returns at most the last LogLimit bytes of a job's output. Where the
@@ -33,8 +32,8 @@ type Follower interface {
 	Close(ctx context.Context, number int, body string) error
 }
 
-// Standing is how a merge request stands.
-type Standing struct {
+// Details is how a merge request stands.
+type Details struct {
 	MergeRequest
 	// Base is the branch that it targets.
 	Base, Body string
@@ -76,8 +75,8 @@ func (m MergeRequest) Withdrawn() bool {
 }
 
 // Said lists the markers in our own comments.
-func (s Standing) Said() []job.Key {
-	var keys []job.Key
+func (s Details) Said() []marker.Key {
+	var keys []marker.Key
 	for _, comment := range s.Comments {
 		if comment.Ours {
 			keys = append(keys, marker.Keys(comment.Body)...)
@@ -106,7 +105,7 @@ type NewReply struct {
 	MergeRequest int
 	Thread       string
 	// Token tells this reply from all others. Its marker is added if Body lacks it.
-	Token job.Key
+	Token marker.Key
 	Body  string
 }
 
@@ -122,7 +121,7 @@ type dryFollower struct {
 }
 
 func (d *dryFollower) Reply(ctx context.Context, reply NewReply) error {
-	return d.drafts.Note(ctx, NewNote{MergeRequest: reply.MergeRequest, Token: reply.Token, Body: reply.Body})
+	return d.drafts.CommentWithLabel(ctx, LabelledComment{MergeRequest: reply.MergeRequest, Token: reply.Token, Body: reply.Body})
 }
 
 func (d *dryFollower) Amend(ctx context.Context, number int, body string, draft bool) error {
@@ -135,5 +134,5 @@ func (d *dryFollower) Close(ctx context.Context, number int, body string) error 
 
 func (d *dryFollower) edit(ctx context.Context, number int, what, body string) error {
 	d.edits++
-	return d.drafts.Note(ctx, NewNote{MergeRequest: number, Token: marker.Edit.Key(strconv.Itoa(d.edits)), Body: what + ", with this description:\n\n" + body})
+	return d.drafts.CommentWithLabel(ctx, LabelledComment{MergeRequest: number, Token: marker.Edit.Key(strconv.Itoa(d.edits)), Body: what + ", with this description:\n\n" + body})
 }

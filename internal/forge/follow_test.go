@@ -9,19 +9,18 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
 )
 
 // These are the promises of forge.Follower.
 
-func saying(t *testing.T, standing forge.Standing, start string) forge.Comment {
+func saying(t *testing.T, details forge.Details, start string) forge.Comment {
 	t.Helper()
-	i := slices.IndexFunc(standing.Comments, func(c forge.Comment) bool { return strings.HasPrefix(c.Body, start) })
+	i := slices.IndexFunc(details.Comments, func(c forge.Comment) bool { return strings.HasPrefix(c.Body, start) })
 	if i < 0 {
-		t.Fatalf("no %q in %+v", start, standing.Comments)
+		t.Fatalf("no %q in %+v", start, details.Comments)
 	}
-	return standing.Comments[i]
+	return details.Comments[i]
 }
 
 func failedNames(pipeline forge.Pipeline) (names []string) {
@@ -37,11 +36,11 @@ func failedNames(pipeline forge.Pipeline) (names []string) {
 func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
 	onEachReviewBench(t, func(t *testing.T, b reviewBench) {
 		b.makePublic()
-		b.say(github.Stranger, "Done.\n\n"+marker.Lines(job.Key("general")))
-		b.sayOnLine(github.Stranger, "Done.\n\n"+marker.Lines(job.Key("line")))
+		b.say(github.Stranger, "Done.\n\n"+marker.Lines(marker.Key("general")))
+		b.sayOnLine(github.Stranger, "Done.\n\n"+marker.Lines(marker.Key("line")))
 		b.say(github.Colleague, "Why?")
 		b.sayOnLine(github.Colleague, "Rename this.")
-		before := b.standing()
+		before := b.details()
 		general, onLine := saying(t, before, "Why?"), saying(t, before, "Rename this.")
 		if len(before.Comments) != 2 || general.Ours || onLine.Ours || onLine.Resolved || onLine.File != "file" || onLine.Line != 1 || onLine.Thread == "" {
 			t.Fatalf("%+v", before.Comments)
@@ -53,7 +52,7 @@ func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
 			must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: onLine.Thread, Token: "line", Body: "Renamed."}))
 		}
 
-		after := b.standing()
+		after := b.details()
 		if reply := saying(t, after, "Renamed."); len(after.Comments) != 4 || !reply.Ours || reply.Thread != onLine.Thread || fmt.Sprint(after.Said()) != "[general line]" {
 			t.Errorf("%+v", after.Comments)
 		}
@@ -61,12 +60,12 @@ func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
 	})
 }
 
-func wantDistinctIDs(t *testing.T, standing forge.Standing) {
+func wantDistinctIDs(t *testing.T, details forge.Details) {
 	t.Helper()
 	seen, plain := map[string]bool{}, regexp.MustCompile(`^[a-zA-Z0-9-]+$`)
-	for _, comment := range standing.Comments {
+	for _, comment := range details.Comments {
 		if seen[comment.ID] || !plain.MatchString(comment.ID) {
-			t.Errorf("the id %q in %+v", comment.ID, standing.Comments)
+			t.Errorf("the id %q in %+v", comment.ID, details.Comments)
 		}
 		seen[comment.ID] = true
 	}
@@ -77,10 +76,10 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 		b.relabel(1, "urgent")
 		f := b.follower()
 		for i, draft := range []bool{true, true, false, false} {
-			body := fmt.Sprint("Version ", i, ".\n\n", marker.Lines(job.Key("k")))
+			body := fmt.Sprint("Version ", i, ".\n\n", marker.Lines(marker.Key("k")))
 			must(t, f.Amend(t.Context(), 1, body, draft))
 			title := "Mend"
-			got := b.standing()
+			got := b.details()
 			// GitHub has drafts of its own, and leaves the title.
 			if draft && b.draftPrefix != "" {
 				title = b.draftPrefix + title
@@ -113,12 +112,12 @@ func TestFollowerSeesPipelinesAndConflicts(t *testing.T) {
 		wantBase(true)
 		b.failCI("main", "", "test")
 		wantBase(false, "test")
-		if got := b.standing(); got.Head != b.tip(followed) || got.Base != "main" || got.Branch != followed || got.Conflict || len(got.Pipeline.Failed) > 0 {
+		if got := b.details(); got.Head != b.tip(followed) || got.Base != "main" || got.Branch != followed || got.Conflict || len(got.Pipeline.Failed) > 0 {
 			t.Errorf("%+v", got)
 		}
 
 		b.failCI(followed, strings.Repeat("é", forge.LogLimit/2)+"The end", "test", "lint", "build")
-		head := b.standing().Pipeline
+		head := b.details().Pipeline
 		if !sameItems(failedNames(head), "test", "lint", "build") {
 			t.Fatalf("%q", failedNames(head))
 		}
@@ -127,6 +126,6 @@ func TestFollowerSeesPipelinesAndConflicts(t *testing.T) {
 		}
 
 		b.makeConflict()
-		b.await("a conflict", func(got forge.Standing) bool { return got.Conflict })
+		b.await("a conflict", func(got forge.Details) bool { return got.Conflict })
 	})
 }

@@ -39,17 +39,17 @@ func (b reviewBench) follower() forge.Follower {
 	return f.(forge.Follower)
 }
 
-func (b reviewBench) standing() forge.Standing {
+func (b reviewBench) details() forge.Details {
 	b.t.Helper()
-	standing, err := b.follower().Standing(b.t.Context(), 1)
+	details, err := b.follower().Details(b.t.Context(), 1)
 	must(b.t, err)
-	return standing
+	return details
 }
 
 // await is for what Gitea works out in the background.
-func (b reviewBench) await(what string, holds func(forge.Standing) bool) {
+func (b reviewBench) await(what string, holds func(forge.Details) bool) {
 	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(b.standing()); time.Sleep(300 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(b.details()); time.Sleep(300 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.t.Fatal("waited in vain for", what)
 		}

@@ -19,7 +19,7 @@ func TestFollowerOnAHubReadsSubmittedReviewsAndRepliesOnceThoughTheAnswerIsLost(
 		b.sayOnLine(github.Colleague, "Rename this.")
 		b.say(github.Colleague, "Why?")
 		h.do(h.Colleague, http.MethodPost, "/pulls/1/reviews", `{"body":"Not sent yet."}`)
-		before := b.standing()
+		before := b.details()
 		if review := saying(t, before, "Add a test."); len(before.Comments) != 3 || review.Resolved {
 			t.Errorf("%+v", before.Comments)
 		}
@@ -37,7 +37,7 @@ func TestFollowerOnAHubReadsSubmittedReviewsAndRepliesOnceThoughTheAnswerIsLost(
 		must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: saying(t, before, "Rename").Thread, Token: "a", Body: "Renamed."}))
 		must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Token: "b", Body: "Added."}))
 		h.front.Store(nil)
-		if after := b.standing(); len(after.Comments) != 5 {
+		if after := b.details(); len(after.Comments) != 5 {
 			t.Errorf("%+v", after.Comments)
 		}
 	})
@@ -47,13 +47,13 @@ func TestFollowerOnGiteaAnswersWhereTheFileIsGoneAndMatchesJobsAcrossEvents(t *t
 	h := onGitea(t)
 	b := h.reviewBench()
 	b.sayOnLine(github.Colleague, "Delete this.")
-	before := b.standing()
+	before := b.details()
 	h.changeFile(http.MethodDelete, followed)
-	b.await("the push", func(got forge.Standing) bool { return got.Head != before.Head })
+	b.await("the push", func(got forge.Details) bool { return got.Head != before.Head })
 	must(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: before.Comments[0].Thread, Token: "a", Body: "Deleted."}))
 	b.failCI(followed, "Failing after 3s", "CI / test (pull_request)", "CI / test (push)")
 	must(t, h.SetStatus(b.tip(followed), "deploy", "error", ""))
-	if got := b.standing(); fmt.Sprint(got.Said()) != "[a]" || !sameItems(failedNames(got.Pipeline), "CI / test", "deploy (infrastructure)") {
+	if got := b.details(); fmt.Sprint(got.Said()) != "[a]" || !sameItems(failedNames(got.Pipeline), "CI / test", "deploy (infrastructure)") {
 		t.Errorf("%+v", got)
 	}
 }
@@ -75,15 +75,15 @@ func TestFollowerOnGitHubKnowsAppsAndResolvedAndDeletedThreads(t *testing.T) {
 	h.standin.Resolve(2)
 	must(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: "99", Token: "a", Body: "Too late."}))
 
-	got := b.standing()
+	got := b.details()
 	if len(got.Comments) != 3 || saying(t, got, "Open.").Resolved || !saying(t, got, "Settled.").Resolved || !saying(t, got, "Agreed.").Resolved {
 		t.Errorf("%+v", got.Comments)
 	}
 	b.makeConflict()
-	if !b.standing().Conflict {
+	if !b.details().Conflict {
 		t.Error("it did not wait for the trial merge")
 	}
-	if h.standin.EnableAutoMerge(1); got.AutoMerge || !b.standing().AutoMerge {
+	if h.standin.EnableAutoMerge(1); got.AutoMerge || !b.details().AutoMerge {
 		t.Error("auto-merge was misread")
 	}
 }
@@ -127,7 +127,7 @@ func TestFollowerOnGitHubReadsWorkflowsAndKeepsTheTokenFromTheStoreOfLogs(t *tes
 		github.Job{Name: "slow", Conclusion: "timed_out"}, github.Job{Name: "build", Conclusion: "failure", LogURL: store.URL + "/broken?sig=secret"})
 	h.standin.AddCheck(head, "lint", "failure", "A line is too long.")
 
-	f, got := b.follower(), b.standing().Pipeline
+	f, got := b.follower(), b.details().Pipeline
 	if got.Running || fmt.Sprint(failedNames(got)) != "[ci.yml / test ci.yml / slow (infrastructure) ci.yml / build lint]" {
 		t.Fatalf("%+v", got)
 	}
@@ -136,16 +136,16 @@ func TestFollowerOnGitHubReadsWorkflowsAndKeepsTheTokenFromTheStoreOfLogs(t *tes
 			t.Errorf("%s: %d bytes that end in %q: %v", got.Failed[i].Name, len(log), log[max(len(log)-80, 0):], err)
 		}
 	}
-	if _, err := f.Log(t.Context(), got.Failed[2]); job.KindOf(err) != job.Passing || strings.Contains(fmt.Sprint(err), "secret") {
+	if _, err := f.Log(t.Context(), got.Failed[2]); job.KindOf(err) != job.Transient || strings.Contains(fmt.Sprint(err), "secret") {
 		t.Errorf("a broken store: %v", err)
 	}
-	if run("deploy.yml", ""); !b.standing().Pipeline.Running {
+	if run("deploy.yml", ""); !b.details().Pipeline.Running {
 		t.Error("a run in progress was missed")
 	}
 
 	h.standin.Set(github.Options{Hidden: []string{"actions", "checks", "statuses"}})
 	ctx, heard := hearing(t)
-	if got, err := f.Standing(ctx, 1); err != nil || len(got.Pipeline.Failed) > 0 || strings.Count(heard.String(), "SHOP_TOKEN may not read") != 2 {
+	if got, err := f.Details(ctx, 1); err != nil || len(got.Pipeline.Failed) > 0 || strings.Count(heard.String(), "SHOP_TOKEN may not read") != 2 {
 		t.Errorf("%+v, %v, warnings: %s", got, err, heard)
 	}
 }

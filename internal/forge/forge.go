@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // Label is on everything that autofixd opens.
@@ -23,26 +23,26 @@ const DraftPrefix = "Draft: "
 // result, so a caller that crashed simply repeats it. Titles and bodies arrive
 // already escaped.
 type Forge interface {
-	// Survey returns everything that autofixd opened, in any state, oldest
-	// first. formerAuthors are the Record.Author values of earlier surveys.
+	// ListOwn returns everything that autofixd opened, in any state, oldest
+	// first. formerAuthors are the Record.Author values of earlier calls.
 	// It fails if a listing fails, or if it can tell that a write would.
-	Survey(ctx context.Context, formerAuthors []string) (Record, error)
+	ListOwn(ctx context.Context, formerAuthors []string) (Record, error)
 	// OpenIssue opens an issue, unless one of ours carries the token.
 	OpenIssue(ctx context.Context, issue NewIssue) (Issue, error)
 	// Comment adds to an issue, unless one of our comments on it carries the token.
-	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	Comment(ctx context.Context, issue int, token marker.Key, body string) error
 	// CommentKeys returns the markers in our comments on an issue, oldest first.
-	// Like Reopen, it needs a Survey before it.
-	CommentKeys(ctx context.Context, issue int) ([]job.Key, error)
+	// Like Reopen, it needs a ListOwn before it.
+	CommentKeys(ctx context.Context, issue int) ([]marker.Key, error)
 	// Reopen opens a closed issue again, and leaves an open one as it is.
 	Reopen(ctx context.Context, issue int) error
 	// OpenMergeRequest opens a merge request, unless the branch has one, in any
 	// state: then it returns ours, or failing that a person's.
 	OpenMergeRequest(ctx context.Context, request NewMergeRequest) (MergeRequest, error)
-	// Note sets a merge request's label and adds a note to it, unless one of our
+	// CommentWithLabel sets a merge request's label and adds a note to it, unless one of our
 	// notes on it carries the token: then it changes nothing, so a late repeat
-	// does not undo a newer note's label. It needs no Survey before it.
-	Note(ctx context.Context, note NewNote) error
+	// does not undo a newer note's label. It needs no ListOwn before it.
+	CommentWithLabel(ctx context.Context, note LabelledComment) error
 }
 
 // Record is autofixd's work on a forge.
@@ -63,7 +63,7 @@ type Issue struct {
 	URL, Title string
 	Open       bool
 	// Keys are the markers in its body; those in comments do not count.
-	Keys    []job.Key
+	Keys    []marker.Key
 	Created time.Time
 }
 
@@ -84,7 +84,7 @@ type MergeRequest struct {
 	URL, Title, Branch string
 	State              State
 	Draft              bool
-	Keys               []job.Key
+	Keys               []marker.Key
 	// Reviewers are user names: the reviewers, or else the assignees.
 	Reviewers []string
 	Created   time.Time
@@ -97,7 +97,7 @@ type MergeRequest struct {
 // NewIssue is an issue to open.
 type NewIssue struct {
 	// Token tells this issue from all others. Its marker is added if Body lacks it.
-	Token       job.Key
+	Token       marker.Key
 	Title, Body string
 }
 
@@ -115,11 +115,11 @@ func (n NewMergeRequest) FullTitle() string {
 	return n.Title
 }
 
-// NewNote is a note on a merge request, with the label that goes with it.
-type NewNote struct {
+// LabelledComment is a note on a merge request, with the label that goes with it.
+type LabelledComment struct {
 	MergeRequest int
 	// Token tells this note from all others. Its marker is added if Body lacks it.
-	Token job.Key
+	Token marker.Key
 	// Body starts with a paragraph of our own words. A public repository gets only that.
 	Body string
 	// Label is added, and Replaces, our opposite label, is removed. Either may be empty.
@@ -128,7 +128,7 @@ type NewNote struct {
 
 // Marked returns the body with the token's marker. It refuses a note that could
 // not be written as it is meant.
-func (n NewNote) Marked(public bool) (string, error) {
+func (n LabelledComment) Marked(public bool) (string, error) {
 	// Labels travel joined by commas, so one with a comma would name others.
 	if strings.Contains(n.Label+n.Replaces, ",") || n.Label != "" && n.Label == n.Replaces {
 		return "", fmt.Errorf("the label %q cannot replace %q: they must differ, and hold no comma", n.Label, n.Replaces)
@@ -141,5 +141,5 @@ func (n NewNote) Marked(public bool) (string, error) {
 
 // WarnOfReviewer reports a review that could not be asked for. That never costs the merge request.
 func WarnOfReviewer(ctx context.Context, name string, err error) {
-	job.Recordf(ctx, job.EventWarning, "%s was not asked for a review: %v", name, err)
+	progress.Recordf(ctx, progress.Warning, "%s was not asked for a review: %v", name, err)
 }

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
+	"autofixd/internal/text/escape"
 )
 
 func (h *hubBench) wantProblem(err error, kind job.ProblemKind, words string) {
@@ -25,9 +25,9 @@ func (h *hubBench) wantProblem(err error, kind job.ProblemKind, words string) {
 	}
 }
 
-func (h *hubBench) wantSurveyRefused(words string) {
+func (h *hubBench) wantListRefused(words string) {
 	h.t.Helper()
-	_, err := h.connect().Survey(h.t.Context(), nil)
+	_, err := h.connect().ListOwn(h.t.Context(), nil)
 	h.wantProblem(err, job.Refused, words)
 }
 
@@ -48,21 +48,21 @@ func (h *hubBench) access() forge.Access {
 func TestAHubsRefusalsAreFoundByTheSurvey(t *testing.T) {
 	onEachHub(t, func(t *testing.T, h *hubBench) {
 		h.actAs(github.Person{Token: "a-wrong-token"})
-		h.wantSurveyRefused("does not accept SHOP_TOKEN")
+		h.wantListRefused("does not accept SHOP_TOKEN")
 		h.actAs(h.Stranger)
-		h.wantSurveyRefused("has no repository acme/shop")
+		h.wantListRefused("has no repository acme/shop")
 		h.bench().makePublic()
-		h.wantSurveyRefused("stranger, who may not push")
+		h.wantListRefused("stranger, who may not push")
 		h.settings.ReadOnly = true
 		survey(t, h.connect())
 		h.settings.ReadOnly = false
 		h.actAs(h.Bot)
 		h.do(h.Owner, http.MethodPatch, "", `{"has_issues":false}`)
-		h.wantSurveyRefused("issues are turned off")
+		h.wantListRefused("issues are turned off")
 		h.do(h.Owner, http.MethodPatch, "", `{"has_issues":true,"archived":true}`)
-		h.wantSurveyRefused("is archived")
+		h.wantListRefused("is archived")
 		h.settings.APIURL += "/elsewhere"
-		h.wantSurveyRefused("does not answer as")
+		h.wantListRefused("does not answer as")
 	})
 }
 
@@ -74,7 +74,7 @@ func TestGitHubsTokens(t *testing.T) {
 		"lacks the scope repo": {Scopes: []string{"public_repo"}}, "SHOP_TOKEN lacks the scope": {Scopes: []string{}},
 	} {
 		h.standin.Set(options)
-		h.wantSurveyRefused(words)
+		h.wantListRefused(words)
 	}
 	if access := h.access(); !access.CanMerge || !access.Expires.IsZero() {
 		t.Errorf("%+v", access)
@@ -92,7 +92,7 @@ func TestGitHubsTokens(t *testing.T) {
 func TestGiteasTokens(t *testing.T) {
 	h := onGitea(t)
 	ctx, heard := hearing(t)
-	_, err := h.connect().Survey(ctx, nil)
+	_, err := h.connect().ListOwn(ctx, nil)
 	must(t, err)
 	if got := h.access(); fmt.Sprint(got) != fmt.Sprint(forge.Access{Account: "bot", Role: "write", CanMerge: true}) || !strings.Contains(heard.String(), "can probably merge") {
 		t.Errorf("%+v, and warnings %q", got, heard)
@@ -108,7 +108,7 @@ func TestGiteasTokens(t *testing.T) {
 		person, err := realGitea.server.SignIn(github.Bot, strings.Fields(scopes)...)
 		must(t, err)
 		h.actAs(person)
-		h.wantSurveyRefused("SHOP_TOKEN lacks the right to " + action)
+		h.wantListRefused("SHOP_TOKEN lacks the right to " + action)
 	}
 	h.actAs(h.Bot)
 	if issue := openIssue(t, h.connect(), "a"); issue.Number != 1 {
@@ -150,8 +150,8 @@ func TestAPullRequestThatAnOutageLeftBareIsFinishedByTheRepeat(t *testing.T) {
 			next.ServeHTTP(w, r)
 		}
 	})
-	_, err := h.connect().OpenMergeRequest(t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: "autofix/A", Base: "main"})
-	h.wantProblem(err, job.Passing, "ask for a review")
+	_, err := h.connect().OpenMergeRequest(t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(marker.Key("k")), Branch: "autofix/A", Base: "main"})
+	h.wantProblem(err, job.Transient, "ask for a review")
 	h.front.Store(nil)
 	if request := openRequest(t, h.connect(), "autofix/A", false); request.Number != 1 || len(h.see("pulls", 1).Reviewers) != 1 || !sameItems(h.labels(1), forge.Label) {
 		t.Errorf("%+v, labels %q", request, h.labels(1))
@@ -167,8 +167,8 @@ func TestAHubsFailedListingIsNeverTakenForNone(t *testing.T) {
 		words  string
 	}{
 		{200, "null", job.Refused, "does not answer as GitHub's API"}, {200, "[null]", job.Refused, "does not answer"}, {200, "<html>", job.Refused, "does not answer"},
-		{301, "", job.Refused, "renamed or moved"}, {500, "<html>", job.Passing, "HTTP 500"}, {422, "", job.Lasting, "list issues"},
-		{403, `{"message":"You have exceeded a secondary rate limit."}`, job.Passing, "rate limit"},
+		{301, "", job.Refused, "renamed or moved"}, {500, "<html>", job.Transient, "HTTP 500"}, {422, "", job.Lasting, "list issues"},
+		{403, `{"message":"You have exceeded a secondary rate limit."}`, job.Transient, "rate limit"},
 		{403, `{"message":"Resource protected by organization SAML enforcement."}`, job.Refused, "single sign-on"},
 		{403, `{"message":"The user is blocked."}`, job.Refused, "has write access"}, {403, `{"message":"The issue is locked."}`, job.Lasting, "Unlock"},
 		{400, `{"message":"` + h.Bot.Token + `"}`, job.Lasting, "[secret]"},
@@ -199,13 +199,13 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 		h.relabel(2)
 		former := survey(t, h.connect()).Author
 		// An issue template gives a stranger's issue any label.
-		h.do(h.Stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title":"Mine","body":%q}`, marker.Lines(job.Key("pasted"))))
+		h.do(h.Stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title":"Mine","body":%q}`, marker.Lines(marker.Key("pasted"))))
 		h.relabel(3, forge.Label)
 
 		h.actAs(h.Colleague)
 		gone := strings.Replace(former, " bot", "0 deleted", 1)
 		for want, formerAuthors := range map[int][]string{1: {"7", "https://other.example" + former}, 2: {gone, former}} {
-			record, err := h.connect().Survey(t.Context(), formerAuthors)
+			record, err := h.connect().ListOwn(t.Context(), formerAuthors)
 			if must(t, err); len(record.Issues) != want || len(record.MergeRequests) > 0 {
 				t.Errorf("after %q: %+v", formerAuthors, record)
 			}
@@ -216,7 +216,7 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 func TestAStrangersPullRequestFromOurBranchCountsOnlyWhileItIsInTheWay(t *testing.T) {
 	h := onGitHub(t)
 	h.bench().makePublic()
-	h.do(h.Stranger, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"Mine","body":%q,"head":"autofix/A","base":"main"}`, marker.Lines(job.Key("pasted"))))
+	h.do(h.Stranger, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"Mine","body":%q,"head":"autofix/A","base":"main"}`, marker.Lines(marker.Key("pasted"))))
 	h.relabel(1, forge.Label)
 	if inTheWay := openRequest(t, h.connect(), "autofix/A", false); inTheWay.Number != 1 || inTheWay.Keys != nil || len(survey(t, h.connect()).MergeRequests) > 0 {
 		t.Errorf("%+v", inTheWay)
@@ -230,7 +230,7 @@ func TestAStrangersPullRequestFromOurBranchCountsOnlyWhileItIsInTheWay(t *testin
 func TestWhereGitHubHasNoDraftsTheTitleSaysIt(t *testing.T) {
 	h := onGitHub(t)
 	h.standin.Set(github.Options{NoDrafts: true})
-	h.do(h.Colleague, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"A fork's","body":%q,"head":"colleague:autofix/A","base":"main"}`, marker.Lines(job.Key("k"))))
+	h.do(h.Colleague, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"A fork's","body":%q,"head":"colleague:autofix/A","base":"main"}`, marker.Lines(marker.Key("k"))))
 	h.relabel(1, forge.Label)
 	if request := openRequest(t, h.connect(), "autofix/A", true); !request.Draft || request.Title != "Draft: Mend" || len(survey(t, h.connect()).MergeRequests) != 1 {
 		t.Errorf("%+v", request)

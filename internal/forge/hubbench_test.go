@@ -15,11 +15,11 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/hub"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	"autofixd/internal/standin/gitea"
 	"autofixd/internal/standin/github"
+	"autofixd/internal/system/remote"
 	"autofixd/internal/testenv"
+	"autofixd/internal/text/redact"
 )
 
 // realGitea is started by the first test that needs it.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"net"
 
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // ErrMayLand belongs in the chain of a failure after which the forge may still be

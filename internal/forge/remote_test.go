@@ -9,7 +9,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	standin "autofixd/internal/standin/gitlab"
 )
 
@@ -17,14 +17,14 @@ import (
 
 func hearing(t *testing.T) (context.Context, *strings.Builder) {
 	var heard strings.Builder
-	return job.WithRecorder(t.Context(), func(event job.Event) { fmt.Fprintln(&heard, event.Text) }), &heard
+	return progress.WithRecorder(t.Context(), func(event progress.Event) { fmt.Fprintln(&heard, event.Text) }), &heard
 }
 
 func TestReviewersAndLabelsAreSetAndAnUnknownReviewerIsAWarning(t *testing.T) {
 	onEachRemoteForge(t, func(t *testing.T, b bench) {
 		b.settings.Reviewers, b.settings.Labels = []string{"nobody-here", "stranger", "colleague"}, []string{"bug", "team/é #1"}
 		ctx, heard := hearing(t)
-		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: "autofix/A", Base: "main"})
+		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(marker.Key("k")), Branch: "autofix/A", Base: "main"})
 		must(t, err)
 		issue := openIssue(t, b.connect(), "a")
 		if found := survey(t, b.connect()).MergeRequests[0]; fmt.Sprint(request.Reviewers, found.Reviewers) != "[colleague] [colleague]" {
@@ -47,7 +47,7 @@ func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T)
 		before := survey(t, b.connect())
 		b.makePublic()
 		issue := openIssue(t, b.connect(), "a")
-		b.paste(issue.Number, marker.Lines(job.Key("pasted")))
+		b.paste(issue.Number, marker.Lines(marker.Key("pasted")))
 
 		if record := survey(t, b.connect()); before.Public || !record.Public || len(record.Issues) != 1 {
 			t.Errorf("%+v, then %+v", before, record)
@@ -56,8 +56,8 @@ func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T)
 		if ours := openIssue(t, b.connect(), "pasted"); ours.Title != "Crash" || b.comments(issue.Number) != 2 {
 			t.Errorf("got %+v and %d comments", ours, b.comments(issue.Number))
 		}
-		must(t, b.connect().Note(t.Context(), forge.NewNote{MergeRequest: request.Number, Token: "n", Body: "It works.\n\nMy card failed."}))
-		if notes := b.notes(request.Number); !slices.Equal(notes, []string{"It works.\n\n" + marker.Lines(job.Key("n"))}) {
+		must(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: request.Number, Token: "n", Body: "It works.\n\nMy card failed."}))
+		if notes := b.notes(request.Number); !slices.Equal(notes, []string{"It works.\n\n" + marker.Lines(marker.Key("n"))}) {
 			t.Errorf("notes: %q", notes)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
@@ -16,7 +15,7 @@ func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
 		must(t, f.Comment(t.Context(), number, "first", "One."))
 		if b.paste != nil {
 			b.makePublic()
-			b.paste(number, marker.Lines(job.Key("forged")))
+			b.paste(number, marker.Lines(marker.Key("forged")))
 		}
 		must(t, f.Comment(t.Context(), number, "second", "Two."))
 		b.closeIssue(number)
@@ -26,7 +25,7 @@ func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
 				t.Error("the issue is still closed")
 			}
 		}
-		if keys, err := f.CommentKeys(t.Context(), number); err != nil || !slices.Equal(keys, []job.Key{"first", "second"}) {
+		if keys, err := f.CommentKeys(t.Context(), number); err != nil || !slices.Equal(keys, []marker.Key{"first", "second"}) {
 			t.Errorf("the comments carry %q: %v", keys, err)
 		}
 	})

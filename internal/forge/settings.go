@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 // Settings name one repository and how to reach it.
@@ -20,7 +20,7 @@ type Settings struct {
 	Token  redact.Secret
 	// Retry is the source of every pause.
 	Retry remote.Policy
-	// ReadOnly makes Survey ask only for what a dry run needs.
+	// ReadOnly makes ListOwn ask only for what a dry run needs.
 	ReadOnly bool
 	// Reviewers are user names. Labels go on all that is opened, beside Label.
 	Reviewers, Labels []string

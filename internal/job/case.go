@@ -14,15 +14,15 @@ type Case struct {
 	// ID is random. It marks the case's issue, so that a repeated write finds the first.
 	ID      string `json:"id"`
 	Project string `json:"project"`
-	Stage   Stage  `json:"stage"`
+	Phase   Phase  `json:"stage"`
 	Task    Task   `json:"task"`
 	// Others are errors with the same cause, which share the issue and the merge request.
-	Others   []Error  `json:"others,omitzero"`
-	Judgment Judgment `json:"judgment"`
-	Fix      Fix      `json:"fix"`
-	Verdict  Verdict  `json:"verdict"`
-	Words    Words    `json:"words"`
-	Model    string   `json:"model"`
+	Others   []TrackedError `json:"others,omitzero"`
+	Judgment Judgment       `json:"judgment"`
+	Fix      Fix            `json:"fix"`
+	Verdict  Verdict        `json:"verdict"`
+	Words    Words          `json:"words"`
+	Model    string         `json:"model"`
 	// Cost includes the triage call that chose the error.
 	Cost Money `json:"cost_ticks"`
 	// InputTokens and CachedTokens are those of the calls in Cost.
@@ -33,8 +33,8 @@ type Case struct {
 	// Carried is what earlier tries on the error spent, which counts against its cap.
 	Carried Money     `json:"carried_ticks,omitzero"`
 	Opened  time.Time `json:"opened"`
-	// Setbacks are the times at which the case failed through its error's own fault.
-	Setbacks []time.Time `json:"setbacks,omitzero"`
+	// Failures are the times at which the case failed through its error's own fault.
+	Failures []time.Time `json:"setbacks,omitzero"`
 	// Interrupted means that it was abandoned through no fault of its error, so its cost is not carried on.
 	Interrupted bool `json:"interrupted,omitzero"`
 	// ToldIn is the run whose summary is to say that the case was published.
@@ -47,35 +47,35 @@ type Case struct {
 	MergeRequestURL string `json:"merge_request_url,omitzero"`
 }
 
-// Stage is how far a case has come.
-type Stage string
+// Phase is how far a case has come.
+type Phase string
 
 // The stages, in order. A case that ends early is Abandoned.
 const (
-	StageFixing    Stage = "fixing"
-	StageStaged    Stage = "staged"    // the fix is paid for and saved
-	StageJudged    Stage = "judged"    // only publishing is left
-	StagePublished Stage = "published" // the error is handled
-	StageAbandoned Stage = "abandoned"
+	PhaseFixing    Phase = "fixing"
+	PhaseFixed     Phase = "staged"    // the fix is paid for and saved
+	PhaseJudged    Phase = "judged"    // only publishing is left
+	PhasePublished Phase = "published" // the error is handled
+	PhaseAbandoned Phase = "abandoned"
 )
 
 // Resumable reports whether a later run goes on with the case, and does not start again.
-func (s Stage) Resumable() bool { return s == StageStaged || s == StageJudged }
+func (s Phase) Resumable() bool { return s == PhaseFixed || s == PhaseJudged }
 
 // Errors lists every error that the case covers, its own first.
-func (c *Case) Errors() []Error { return append([]Error{c.Task.Error}, c.Others...) }
+func (c *Case) Errors() []TrackedError { return append([]TrackedError{c.Task.Error}, c.Others...) }
 
 // Covers reports whether the error with that key is one of the case's.
-func (c *Case) Covers(key Key) bool {
-	return slices.ContainsFunc(c.Errors(), func(covered Error) bool { return covered.Key == key })
+func (c *Case) Covers(key marker.Key) bool {
+	return slices.ContainsFunc(c.Errors(), func(covered TrackedError) bool { return covered.Key == key })
 }
 
 // Token is the key that only this case's issue carries.
-func (c *Case) Token() Key { return marker.Case.Key(c.ID) }
+func (c *Case) Token() marker.Key { return marker.Case.Key(c.ID) }
 
 // Keys are what the case's issue and merge request are found by.
-func (c *Case) Keys() []Key {
-	var keys []Key
+func (c *Case) Keys() []marker.Key {
+	var keys []marker.Key
 	for _, covered := range c.Errors() {
 		keys = append(keys, covered.Key)
 	}

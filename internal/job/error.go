@@ -4,18 +4,22 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"autofixd/internal/forge/marker"
+	"autofixd/internal/source/crash"
+	"autofixd/internal/text/phrase"
 )
 
-// Error is a Sentry issue: every occurrence of one failure. All of its text
+// TrackedError is a Sentry issue: every occurrence of one failure. All of its text
 // may have been written by a stranger.
-type Error struct {
-	Key       Key    `json:"key"`
-	ID        string `json:"id"`
-	ShortID   string `json:"short_id"`
-	Title     string `json:"title"`
-	Culprit   string `json:"culprit"`
-	Level     Level  `json:"level"`
-	Permalink string `json:"permalink"`
+type TrackedError struct {
+	Key       marker.Key `json:"key"`
+	ID        string     `json:"id"`
+	ShortID   string     `json:"short_id"`
+	Title     string     `json:"title"`
+	Culprit   string     `json:"culprit"`
+	Level     Level      `json:"level"`
+	Permalink string     `json:"permalink"`
 	// Events and Users count the window when the error was listed, and its
 	// whole life when it was asked for by id.
 	Events int `json:"events"`
@@ -32,12 +36,12 @@ type Error struct {
 	// Such an error has no counts, link or event.
 	Reported string `json:"reported,omitzero"`
 	// Latest is nil until it is fetched, and when Sentry has no event left.
-	Latest *Occurrence `json:"latest,omitzero"`
+	Latest *crash.Occurrence `json:"latest,omitzero"`
 }
 
 // Impact says how much the error hurts, as "40 events, 1 user, new".
-func (e Error) Impact() string {
-	impact := Count(e.Events, "event") + ", " + Count(e.Users, "user")
+func (e TrackedError) Impact() string {
+	impact := phrase.Count(e.Events, "event") + ", " + phrase.Count(e.Users, "user")
 	if e.New {
 		impact += ", new"
 	}
@@ -48,7 +52,7 @@ func (e Error) Impact() string {
 }
 
 // WorstFirst orders errors by severity, then users affected, then events.
-func WorstFirst(a, b Error) int {
+func WorstFirst(a, b TrackedError) int {
 	return cmp.Or(b.Level.Severity()-a.Level.Severity(), cmp.Compare(b.Users, a.Users), cmp.Compare(b.Events, a.Events))
 }
 
@@ -79,7 +83,7 @@ func (l Level) Severity() int {
 }
 
 // Text is the error's headline and trace as plain text.
-func (e Error) Text() string {
+func (e TrackedError) Text() string {
 	if e.Reported != "" {
 		return e.Reported
 	}

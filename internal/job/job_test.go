@@ -1,14 +1,15 @@
 package job_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"testing"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
 )
 
 func equal[T any](t *testing.T, got, want T) {
@@ -53,28 +54,12 @@ func TestMoney(t *testing.T) {
 }
 
 func TestProblem(t *testing.T) {
-	wrapped := fmt.Errorf("shop: %w", &job.Problem{Kind: job.Passing, Cause: "it broke", Remedy: "Wait.", Err: io.EOF})
+	wrapped := fmt.Errorf("shop: %w", &job.Problem{Kind: job.Transient, Cause: "it broke", Remedy: "Wait.", Err: io.EOF})
 	equal(t, wrapped.Error(), "shop: it broke. Wait.")
-	equal(t, job.KindOf(wrapped), job.Passing)
+	equal(t, job.KindOf(wrapped), job.Transient)
 	equal(t, errors.Is(wrapped, io.EOF), true)
 	equal(t, job.KindOf(io.EOF), job.Lasting)
 	equal(t, (&job.Problem{Cause: "it broke"}).Error(), "it broke")
-}
-
-func TestEventsTakeTheInnermostScope(t *testing.T) {
-	var events []job.Event
-	job.Recordf(context.Background(), job.EventNote, "no recorder")
-	run := job.WithRecorder(context.Background(), func(event job.Event) { events = append(events, event) })
-	project := job.WithScope(run, "shop", "")
-	task := job.WithScope(project, "shop", "SHOP-1")
-	for i, ctx := range []context.Context{run, task, project} {
-		job.Recordf(ctx, job.EventNote, "n%d", i)
-	}
-	equal(t, events, []job.Event{
-		{Kind: job.EventNote, Text: "n0"},
-		{Kind: job.EventNote, Text: "n1", Project: "shop", Task: "SHOP-1"},
-		{Kind: job.EventNote, Text: "n2", Project: "shop"},
-	})
 }
 
 func TestLevelsRank(t *testing.T) {
@@ -102,19 +87,18 @@ func TestChange(t *testing.T) {
 	equal(t, change.Paths(), []string{"new", "old"})
 }
 
-func TestStacks(t *testing.T) {
-	cause, thread := []job.Frame{{Filename: "a.py", AbsPath: "/app/a.py"}}, []job.Frame{{Filename: "b.py"}}
-	occurrence := job.Occurrence{Exceptions: []job.Exception{{Frames: cause}, {Type: "NoFrames"}}, Thread: &job.Thread{Frames: thread}}
-	equal(t, occurrence.Stacks(), [][]job.Frame{cause, thread})
-	equal(t, []string{cause[0].Path(), thread[0].Path()}, []string{"/app/a.py", "b.py"})
-}
-
 func TestPlainGoErrorsShareACauseOnlyInTheSameWords(t *testing.T) {
-	cause := func(kind, words string) job.Key {
+	cause := func(kind, words string) marker.Key {
 		return job.Task{Sites: []job.Site{{Path: "report.go", Line: 9}},
-			Error: job.Error{Latest: &job.Occurrence{Exceptions: []job.Exception{{Type: kind, Value: words}}}}}.Cause()
+			Error: job.TrackedError{Latest: &crash.Occurrence{Exceptions: []crash.Exception{{Type: kind, Value: words}}}}}.Cause()
 	}
 	equal(t, cause("*errors.errorString", `order 17 has no item "a"`), cause("*errors.errorString", `order x9 has no item "b c"`))
 	equal(t, cause("*errors.errorString", "no such order") == cause("*errors.errorString", "the card was refused"), false)
 	equal(t, cause("KeyError", "price"), cause("KeyError", "tax"))
+}
+
+func TestReportListsEveryFailure(t *testing.T) {
+	attempt, project, run := errors.New("attempt"), errors.New("project"), errors.New("run")
+	report := job.RunReport{Failure: run, Projects: []job.ProjectReport{{}, {Failure: project, Results: []job.Result{{}, {Failure: attempt}}}}}
+	equal(t, report.Failures(), []error{attempt, project, run})
 }

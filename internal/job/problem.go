@@ -24,8 +24,8 @@ type ProblemKind int
 const (
 	// Lasting fails the work in hand and would do so again.
 	Lasting ProblemKind = iota
-	// Passing fails the work in hand but may be gone tomorrow: an outage, a rate limit.
-	Passing
+	// Transient fails the work in hand but may be gone tomorrow: an outage, a rate limit.
+	Transient
 	// Refused means that a service will serve no further call with these
 	// settings: a wrong token, no credit, an unknown model or project.
 	Refused

@@ -3,10 +3,12 @@ package job
 import (
 	"slices"
 	"time"
+
+	"autofixd/internal/forge/marker"
 )
 
-// Report is what one run did.
-type Report struct {
+// RunReport is what one run did.
+type RunReport struct {
 	Run     int64
 	DryRun  bool
 	Started time.Time
@@ -27,7 +29,7 @@ type ProjectReport struct {
 	// Window is zero unless the project's errors were listed.
 	Window Window
 	// Errors is all that Sentry listed, and Truncated that it has even more.
-	Errors    []Error
+	Errors    []TrackedError
 	Truncated bool
 	// Handled, Paused, GivenUp and LeftOut count the errors that triage was not offered.
 	Handled, Paused, GivenUp, LeftOut int
@@ -36,17 +38,17 @@ type ProjectReport struct {
 	Results []Result
 	// Revised is what was done about merge requests that were open already.
 	Revised []Revised
-	// Aftermath is what was found of merged fixes, and Unwatched what got in the way.
-	Aftermath []Aftermath
-	Unwatched error
+	// Confirmations is what was found of merged fixes, and Unwatched what got in the way.
+	Confirmations []Confirmation
+	Unwatched     error
 	// Held says which limit kept a new fix from starting.
 	Held *Reason
-	// Waiting lists the open merge requests, if the forge was Surveyed.
-	Surveyed bool
-	Waiting  []Waiting
-	Staging  Staging
+	// Waiting lists the open merge requests, if the forge was ForgeListed.
+	ForgeListed bool
+	Waiting     []Waiting
+	Staging     Staging
 	// Matched is the error that the run's bug report describes.
-	Matched Key
+	Matched marker.Key
 	// Missing is what the copies lacked of a developer's clone.
 	Missing []Missing
 	// Warning is what a person must see to before it stops a run.
@@ -72,7 +74,7 @@ type Waiting struct {
 }
 
 // Failures lists everything that went wrong.
-func (r Report) Failures() []error {
+func (r RunReport) Failures() []error {
 	var failures []error
 	add := func(failure error) {
 		if failure != nil {
@@ -104,24 +106,24 @@ type Staging struct {
 type StagedFix struct {
 	MergeRequest int
 	URL, Commit  string
-	Keys         []Key
+	Keys         []marker.Key
 }
 
 // HasNews reports whether a run did or found anything. What the next run will meet again is no news.
-func (r Report) HasNews() bool {
+func (r RunReport) HasNews() bool {
 	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
-		return len(project.Aftermath) > 0 ||
+		return len(project.Confirmations) > 0 ||
 			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
-			slices.ContainsFunc(project.Results, func(result Result) bool { return !result.Stage.Resumable() })
+			slices.ContainsFunc(project.Results, func(result Result) bool { return !result.Phase.Resumable() })
 	})
 }
 
 // Idle reports whether the run was a follow-up that had nothing to do.
-func (r Report) Idle() bool { return r.FollowUp && !r.DryRun && !r.HasNews() && r.Cost == 0 }
+func (r RunReport) Idle() bool { return r.FollowUp && !r.DryRun && !r.HasNews() && r.Cost == 0 }
 
 // OwesALook reports whether an error of the window was held back, or waits for another try.
 func (p ProjectReport) OwesALook() bool {
 	waits := slices.ContainsFunc(p.Results, func(result Result) bool { return result.Interrupted })
-	failed := len(Report{Projects: []ProjectReport{p}}.Failures()) > 0
+	failed := len(RunReport{Projects: []ProjectReport{p}}.Failures()) > 0
 	return p.Held != nil && p.Held.Code != "" || p.Paused > 0 || waits || failed
 }

@@ -46,9 +46,9 @@ type Feedback struct {
 	// Kind is marker.Comment, marker.Pipeline or marker.Conflict.
 	Kind marker.Kind `json:"kind"`
 	// Token marks the answer, so that the forge itself knows what has had one.
-	Token  Key    `json:"token"`
-	Thread string `json:"thread,omitzero"`
-	URL    string `json:"url,omitzero"`
+	Token  marker.Key `json:"token"`
+	Thread string     `json:"thread,omitzero"`
+	URL    string     `json:"url,omitzero"`
 	// Text is the comment or the log, and Before what its thread had said.
 	Text   string `json:"text,omitzero"`
 	Before string `json:"before,omitzero"`
@@ -59,7 +59,7 @@ type Feedback struct {
 }
 
 // Tokens returns the key that marks the answer to each point of feedback.
-func Tokens(feedback []Feedback) (keys []Key) {
+func Tokens(feedback []Feedback) (keys []marker.Key) {
 	for _, point := range feedback {
 		keys = append(keys, point.Token)
 	}

@@ -7,7 +7,7 @@ type Task struct {
 	// Name labels the task in branches, files and logs: a Sentry short id.
 	Name string `json:"name,omitzero"`
 	// Error is the Sentry error to fix.
-	Error Error `json:"error,omitzero"`
+	Error TrackedError `json:"error,omitzero"`
 	// Sites are the error's frames in the repository, the failing one first.
 	Sites []Site `json:"sites,omitzero"`
 	// Base is what the change is compared with and checked against.

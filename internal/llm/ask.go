@@ -11,8 +11,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 	"autofixd/prompts"
 )
 
@@ -30,7 +31,7 @@ type Question struct {
 
 // Ask decodes the model's answer into answer, a pointer. An answer that breaks
 // the schema, or that answer's own `Validate() error` method refuses, is asked
-// for once more; a second such answer is a Passing problem.
+// for once more; a second such answer is a Transient problem.
 func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 	schema, err := compile(question.Schema)
 	if err != nil {
@@ -44,7 +45,7 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 	}
 	body := c.newBody([]Item{System(question.Instructions), User(question.Input)})
 	body.Text.Format = schemaFormat{Type: "json_schema", Name: question.Name, Strict: true, Schema: question.Schema}
-	job.Recordf(ctx, job.EventPrompt, "%s\n\n%s", question.Instructions, question.Input)
+	progress.Recordf(ctx, progress.Prompt, "%s\n\n%s", question.Instructions, question.Input)
 
 	for try := 1; ; try++ {
 		reply, err := c.call(ctx, responsesPath, body)
@@ -58,12 +59,12 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 		}
 		complaint := clip.Line(wrong.Error(), complaintLimit)
 		if try == askTries {
-			return &job.Problem{Kind: job.Passing, Err: errors.Join(errInvalidAnswer, wrong),
+			return &job.Problem{Kind: job.Transient, Err: errors.Join(errInvalidAnswer, wrong),
 				Cause:  fmt.Sprintf("%s twice gave no valid %s answer (%s)", c.model.Name, question.Name, c.quote(complaint)),
 				Remedy: "If this lasts, use a model that supports structured output."}
 		}
 		again := "Your answer cannot be used: " + complaint + "\nAnswer again, with only the JSON that the schema describes."
-		job.Record(ctx, job.Event{Kind: job.EventPrompt, Text: again})
+		progress.Record(ctx, progress.Event{Kind: progress.Prompt, Text: again})
 		// A call would need an output, and none was offered.
 		if len(reply.Calls) == 0 {
 			body.Input = append(body.Input, reply.Items...)

@@ -9,6 +9,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -31,9 +32,9 @@ func question() llm.Question {
 }
 
 func TestAskRecordsPromptUsageAndAnswer(t *testing.T) {
-	var kinds []job.EventKind
+	var kinds []progress.Kind
 	var texts string
-	ctx := job.WithRecorder(t.Context(), func(event job.Event) { kinds, texts = append(kinds, event.Kind), texts+event.Text })
+	ctx := progress.WithRecorder(t.Context(), func(event progress.Event) { kinds, texts = append(kinds, event.Kind), texts+event.Text })
 	server := inOrder(model.Answer(choice{ID: "SHOP-1"}))
 	answer := choice{offered: "SHOP-1"}
 	if err := llm.New(serve(t, server), threeTries()).Ask(ctx, question(), &answer); err != nil || answer.ID != "SHOP-1" {
@@ -42,7 +43,7 @@ func TestAskRecordsPromptUsageAndAnswer(t *testing.T) {
 	if sent := server.Requests()[0]; sent.SchemaName != "triage" || sent.Instructions != "Choose." || sent.Task != "SHOP-1" || sent.Tools != nil {
 		t.Errorf("sent %s", sent.Body)
 	}
-	if !slices.Equal(kinds, []job.EventKind{job.EventPrompt, job.EventUsage, job.EventMessage}) || !strings.Contains(texts, `{"id":"SHOP-1"}`) {
+	if !slices.Equal(kinds, []progress.Kind{progress.Prompt, progress.Usage, progress.Message}) || !strings.Contains(texts, `{"id":"SHOP-1"}`) {
 		t.Errorf("recorded %v: %s", kinds, texts)
 	}
 }
@@ -69,7 +70,7 @@ func TestAskSaysWhatWasWrongAndAsksOnceMore(t *testing.T) {
 				t.Errorf("the model was told %q", told)
 			}
 
-			wantProblem(t, client.Ask(t.Context(), question(), &answer), job.Passing, complaint)
+			wantProblem(t, client.Ask(t.Context(), question(), &answer), job.Transient, complaint)
 			if asked := len(server.Requests()); asked != 4 {
 				t.Errorf("asked %d times in all", asked)
 			}

@@ -9,8 +9,8 @@ import (
 	"autofixd/internal/job"
 )
 
-// Ledger keeps what has been spent under one budget.
-type Ledger interface {
+// Spending keeps what has been spent under one budget.
+type Spending interface {
 	Spent(ctx context.Context) (job.Money, error)
 	Add(ctx context.Context, usage job.Usage) error
 }
@@ -27,7 +27,7 @@ type Budget struct {
 	Setting string
 	// Cap of zero means none. The calls are counted all the same.
 	Cap    job.Money
-	Ledger Ledger
+	Ledger Spending
 }
 
 // OverBudget is the error, as a pointer, of a call that a cap did not let start.

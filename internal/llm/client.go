@@ -16,8 +16,8 @@ import (
 	"unicode"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 const (
@@ -187,7 +187,7 @@ func (c *Client) send(ctx context.Context, method, path string, payload []byte, 
 }
 
 func (c *Client) tooSlow(did string, limit time.Duration) error {
-	return &job.Problem{Kind: job.Passing,
+	return &job.Problem{Kind: job.Transient,
 		Cause: fmt.Sprintf("%s %s %s", c.model.Name, did, limit), Remedy: tryLater}
 }
 

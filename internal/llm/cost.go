@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/system/remote"
 )
 
 const (
@@ -76,7 +77,7 @@ func (c *Client) account(ctx context.Context, answer *response, requestBytes int
 	if unpriced != nil {
 		cost = "cost unknown"
 	}
-	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf("%s: %d tokens in (%d cached), %d out, %s",
+	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf("%s: %d tokens in (%d cached), %d out, %s",
 		usage.Model, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, cost)})
 	if err := charge(ctx, usage); err != nil {
 		return usage, err
@@ -94,7 +95,7 @@ func (u unserved) Unwrap() error { return u.error }
 
 func mayBeBilled(err error) bool {
 	_, refused := errors.AsType[unserved](err)
-	return !refused && job.KindOf(err) == job.Passing
+	return !refused && job.KindOf(err) == job.Transient
 }
 
 // accountForLoss charges the input of a call that broke off or timed out. The
@@ -107,7 +108,7 @@ func (c *Client) accountForLoss(ctx context.Context, requestBytes int) error {
 		return nil
 	}
 	usage.Cost = cost
-	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf(
+	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf(
 		"%s: no whole reply, counted as about %d tokens in, %s", usage.Model, usage.InputTokens, cost)})
 	return charge(ctx, usage)
 }
@@ -139,8 +140,8 @@ func (c *Client) unknownPrices(budget Budget, why error) error {
 		Cause: fmt.Sprintf("%s cannot be kept: the reply of %s states no cost, and the server lists no price for it",
 			budget.Setting, c.model.Name),
 		Remedy: "Give that model `prices: {input: 2, cached_input: 0.5, output: 6}` in the config, with its own prices in US dollars for a million tokens."}
-	if outage, ok := errors.AsType[*job.Problem](why); ok && outage.Kind == job.Passing {
-		problem.Kind = job.Passing
+	if outage, ok := errors.AsType[*job.Problem](why); ok && outage.Kind == job.Transient {
+		problem.Kind = job.Transient
 		problem.Cause += " just now: " + outage.Cause
 	}
 	return problem
@@ -190,7 +191,7 @@ func (c *Client) listedModels(ctx context.Context) ([]listedModel, error) {
 		err := c.exchangeJSON(ctx, http.MethodGet, "/language-models", nil, &list)
 		return list.Models, err
 	})
-	if job.KindOf(err) == job.Passing {
+	if job.KindOf(err) == job.Transient {
 		return nil, err
 	}
 	c.list.fetched, c.list.models = true, models

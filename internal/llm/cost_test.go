@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
 )
 
@@ -54,7 +55,7 @@ func TestACallThatBrokeOffIsChargedAndARefusedOneIsNot(t *testing.T) {
 	} {
 		ctx, spending := budgeted(t.Context(), "limits.usd_per_day", job.Dollars(1))
 		_, err := llm.New(serve(t, inOrder(test.reply)), threeTries()).Respond(ctx, hello())
-		if job.KindOf(err) != job.Passing || spending.charges != test.charges || (spending.spent > 0) != (test.charges > 0) {
+		if job.KindOf(err) != job.Transient || spending.charges != test.charges || (spending.spent > 0) != (test.charges > 0) {
 			t.Errorf("%s: got %v after %d charges of %d in all", name, err, spending.charges, spending.spent)
 		}
 	}
@@ -63,7 +64,7 @@ func TestACallThatBrokeOffIsChargedAndARefusedOneIsNot(t *testing.T) {
 func TestCallIsChargedAfterItsContextHasEnded(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	ctx, spending := budgeted(job.WithRecorder(ctx, func(job.Event) { cancel() }), "limits.usd_per_day", 0)
+	ctx, spending := budgeted(progress.WithRecorder(ctx, func(progress.Event) { cancel() }), "limits.usd_per_day", 0)
 	_, _ = llm.New(serve(t, inOrder(model.Say("Hi.").Costing(9))), threeTries()).Respond(ctx, hello())
 	if ctx.Err() == nil || spending.spent != 9 {
 		t.Errorf("counted %d", spending.spent)
@@ -72,7 +73,7 @@ func TestCallIsChargedAfterItsContextHasEnded(t *testing.T) {
 
 func TestBrokenLedgerFailsTheCallAndSparesTheOthers(t *testing.T) {
 	day, daily := budgeted(t.Context(), "limits.usd_per_day", 0)
-	daily.broken = &job.Problem{Kind: job.Passing, Cause: "the disk is full"}
+	daily.broken = &job.Problem{Kind: job.Transient, Cause: "the disk is full"}
 	ctx, fix := budgeted(day, "limits.usd_per_fix", 0)
 	_, err := llm.New(serve(t, inOrder(model.Say("Hi."))), threeTries()).Respond(ctx, hello())
 	if !errors.Is(err, daily.broken) || fix.charges != 1 {
@@ -118,7 +119,7 @@ func TestPriceListIsFetchedOnceButItsOutageIsNotRemembered(t *testing.T) {
 	client := llm.New(grok, threeTries())
 	ctx, spending := budgeted(t.Context(), "limits.usd_per_day", job.Dollars(5))
 	_, err := client.Respond(ctx, hello())
-	wantProblem(t, err, job.Passing, "HTTP 502")
+	wantProblem(t, err, job.Transient, "HTTP 502")
 	if paid := len(server.Requests()); paid != 1 {
 		t.Fatalf("paid for %d calls", paid)
 	}
@@ -139,8 +140,8 @@ func TestUnknownPricesAreAnErrorOnlyUnderACap(t *testing.T) {
 	server := inOrder(model.Say("Hi.").WithoutCost())
 	server.NoPriceList = true
 	client := llm.New(serve(t, server), threeTries())
-	var usage job.Event
-	ctx, _ := budgeted(job.WithRecorder(t.Context(), func(event job.Event) { usage = event }), "limits.usd_per_day", 0)
+	var usage progress.Event
+	ctx, _ := budgeted(progress.WithRecorder(t.Context(), func(event progress.Event) { usage = event }), "limits.usd_per_day", 0)
 	if _, err := client.Respond(ctx, hello()); err != nil || !strings.Contains(usage.Text, "cost unknown") || usage.Usage.InputTokens == 0 {
 		t.Errorf("got %v and %+v", err, usage)
 	}

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 // ErrContextFull is in the chain of the error for an input that the model cannot hold.
@@ -123,9 +123,9 @@ func (c *Client) explain(f failure) error {
 		full.Err = ErrContextFull
 		return full
 	case f.status == http.StatusTooManyRequests:
-		return problem(job.Passing, service+" is limiting the rate of calls", tryLater)
+		return problem(job.Transient, service+" is limiting the rate of calls", tryLater)
 	case f.status == 0 || f.status == http.StatusRequestTimeout || f.status >= 500:
-		return problem(job.Passing, service+" failed", tryLater)
+		return problem(job.Transient, service+" failed", tryLater)
 	case f.status == http.StatusForbidden:
 		return problem(job.Refused, fmt.Sprintf("%s may not use %s", c.keyName(), c.model.Name),
 			"Give the key that permission in the provider's console, or use another key.")
@@ -164,7 +164,7 @@ func (c *Client) keyName() string { return cmp.Or(c.model.Key.Variable(), "the A
 
 // garbled describes a reply that cannot be understood.
 func garbled(err error) error {
-	return &job.Problem{Kind: job.Passing, Err: err,
+	return &job.Problem{Kind: job.Transient, Err: err,
 		Cause:  fmt.Sprintf("cannot read the reply from %s (%v)", service, err),
 		Remedy: "If this lasts, check that " + urlSetting + " is the address of a Responses API."}
 }

@@ -11,9 +11,10 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 func TestFailures(t *testing.T) {
@@ -26,7 +27,7 @@ func TestFailures(t *testing.T) {
 		phrase string
 	}{
 		"key echoed":         {400, `{"error":"Incorrect API key provided: ` + key + `"}`, job.Refused, "XAI_API_KEY"},
-		"key at the cut":     {500, strings.Repeat("x", 288) + key, job.Passing, "HTTP 500"},
+		"key at the cut":     {500, strings.Repeat("x", 288) + key, job.Transient, "HTTP 500"},
 		"401 nested":         {401, `{"error":{"message":"who?","code":7}}`, job.Refused, "XAI_API_KEY (HTTP 401: who?; request req-7)"},
 		"no credit 429":      {429, noCredit, job.Refused, "no credit"},
 		"no credit 403":      {403, noCredit, job.Refused, "no credit"},
@@ -34,21 +35,21 @@ func TestFailures(t *testing.T) {
 		"permission":         {403, `{"error":"no"}`, job.Refused, "XAI_API_KEY may not use grok-4.3"},
 		"wrong path":         {404, "not here", job.Refused, "model.url"},
 		"redirect":           {307, "", job.Refused, "redirects"},
-		"rate limit":         {429, `{"error":"slow down"}`, job.Passing, "slow down"},
-		"overloaded":         {529, "", job.Passing, "HTTP 529: no reason given"},
+		"rate limit":         {429, `{"error":"slow down"}`, job.Transient, "slow down"},
+		"overloaded":         {529, "", job.Transient, "HTTP 529: no reason given"},
 		"our bug":            {422, "missing field", job.Lasting, "missing field"},
 		"altered blob":       {400, `{"error":"Could not decode the compaction blob"}`, job.Lasting, "compaction blob"},
-		"flat event":         {200, event(`{"type":"error","code":null,"message":"oops ` + key + `"}`), job.Passing, "oops"},
+		"flat event":         {200, event(`{"type":"error","code":null,"message":"oops ` + key + `"}`), job.Transient, "oops"},
 		"nested event 400":   {200, event(`{"type":"error","status":400,"error":{"code":"x","message":"bad"}}`), job.Lasting, "HTTP 400: bad"},
-		"nested event 429":   {200, event(`{"type":"error","status":429,"error":{"message":"wait"}}`), job.Passing, "wait"},
+		"nested event 429":   {200, event(`{"type":"error","status":429,"error":{"message":"wait"}}`), job.Transient, "wait"},
 		"numeric code":       {200, event(`{"type":"error","error":{"code":401,"message":"who?"}}`), job.Refused, "XAI_API_KEY"},
-		"failed as a string": {200, event(`{"type":"response.failed","response":{"error":"broke"}}`), job.Passing, "broke"},
-		"failed silently":    {200, event(`{"type":"response.failed","response":{"error":null}}`), job.Passing, "no reason given"},
-		"only [DONE]":        {200, event("[DONE]"), job.Passing, "ended before"},
-		"not JSON":           {200, event("{oops"), job.Passing, "cannot read"},
-		"negative tokens":    {200, event(`{"type":"response.completed","response":{"usage":{"input_tokens":-5}}}`), job.Passing, "cannot read"},
+		"failed as a string": {200, event(`{"type":"response.failed","response":{"error":"broke"}}`), job.Transient, "broke"},
+		"failed silently":    {200, event(`{"type":"response.failed","response":{"error":null}}`), job.Transient, "no reason given"},
+		"only [DONE]":        {200, event("[DONE]"), job.Transient, "ended before"},
+		"not JSON":           {200, event("{oops"), job.Transient, "cannot read"},
+		"negative tokens":    {200, event(`{"type":"response.completed","response":{"usage":{"input_tokens":-5}}}`), job.Transient, "cannot read"},
 		"call without action": {200, event(`{"type":"response.completed","response":{"usage":{"cost_in_usd_ticks":1},` +
-			`"output":[{"type":"shell_call","call_id":"c"}]}}`), job.Passing, "its action"},
+			`"output":[{"type":"shell_call","call_id":"c"}]}}`), job.Transient, "its action"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := &canned{status: test.status, body: test.body}
@@ -56,7 +57,7 @@ func TestFailures(t *testing.T) {
 			grok.Prices = &llm.Prices{}
 			_, err := llm.New(grok, threeTries()).Respond(t.Context(), hello())
 			wantProblem(t, err, test.kind, test.phrase)
-			if tries := server.served.Load(); (tries == 3) != (test.kind == job.Passing) {
+			if tries := server.served.Load(); (tries == 3) != (test.kind == job.Transient) {
 				t.Errorf("tried %d times", tries)
 			}
 		})
@@ -81,7 +82,7 @@ func TestWrongSettings(t *testing.T) {
 		"no /v1":      {func(m *llm.Model) { m.URL = strings.TrimSuffix(m.URL, "/v1/") }, job.Refused, "ends in /v1"},
 		"not a URL":   {func(m *llm.Model) { m.URL = "://" }, job.Misconfigured, "model.url"},
 		"web page":    {func(m *llm.Model) { m.URL = page.URL }, job.Refused, "web page"},
-		"unreachable": {func(m *llm.Model) { m.URL = gone.URL }, job.Passing, "cannot reach"},
+		"unreachable": {func(m *llm.Model) { m.URL = gone.URL }, job.Transient, "cannot reach"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wrong := grok
@@ -109,7 +110,7 @@ func TestRateLimitIsWaitedOut(t *testing.T) {
 		})
 		ctx, cancel := context.WithCancel(t.Context())
 		var warning string
-		ctx = job.WithRecorder(ctx, func(event job.Event) { warning = event.Text; cancel() })
+		ctx = progress.WithRecorder(ctx, func(event progress.Event) { warning = event.Text; cancel() })
 		options := llm.Options{Retry: remote.Policy{Tries: 2, FirstPause: time.Millisecond, LongestPause: time.Minute}}
 		if _, err := llm.New(serve(t, limited), options).Respond(ctx, hello()); err == nil || !strings.Contains(warning, want) {
 			t.Errorf("Retry-After %q: got %v after %q", retryAfter, err, warning)

@@ -9,7 +9,8 @@ import (
 	"net/http"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/system/remote"
 )
 
 // Forward sends a request that another program wrote, and hands a successful
@@ -105,6 +106,6 @@ func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) erro
 // ChargeReported charges and records a cost for which there is only an agent's word.
 func (c *Client) ChargeReported(ctx context.Context, cost job.Money) error {
 	usage := job.Usage{Model: c.model.Name, Cost: cost}
-	job.Record(ctx, job.Event{Kind: job.EventUsage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost)})
+	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost)})
 	return charge(context.WithoutCancel(ctx), usage)
 }

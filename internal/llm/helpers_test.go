@@ -12,9 +12,9 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 const key = "test-key-0123456789"

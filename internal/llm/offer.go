@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 // Offer is what a server says of a model for free.

@@ -9,6 +9,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/testenv"
 )
 
@@ -29,7 +30,7 @@ func TestEveryRecording(t *testing.T) {
 			server := &canned{status: 200, body: string(data)}
 			client := llm.New(serve(t, server), threeTries())
 			var usage job.Usage
-			ctx := job.WithRecorder(t.Context(), func(event job.Event) {
+			ctx := progress.WithRecorder(t.Context(), func(event progress.Event) {
 				if event.Usage != nil {
 					usage = *event.Usage
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // Reply is one turn of the model.
@@ -99,9 +100,9 @@ func appendParts(text *string, item Item, separator string) error {
 // Record puts what the model thought and said into the transcript.
 func (r Reply) Record(ctx context.Context) {
 	if r.Reasoning != "" {
-		job.Record(ctx, job.Event{Kind: job.EventReasoning, Text: r.Reasoning})
+		progress.Record(ctx, progress.Event{Kind: progress.Reasoning, Text: r.Reasoning})
 	}
 	if r.Text != "" {
-		job.Record(ctx, job.Event{Kind: job.EventMessage, Text: r.Text})
+		progress.Record(ctx, progress.Event{Kind: progress.Message, Text: r.Text})
 	}
 }

@@ -104,11 +104,11 @@ func TestUnknownItemsSurvive(t *testing.T) {
 func TestTimeouts(t *testing.T) {
 	grok := serve(t, inOrder(model.Hang()))
 	_, err := llm.New(grok, llm.Options{Idle: 30 * time.Millisecond}).Respond(t.Context(), hello())
-	wantProblem(t, err, job.Passing, "sent nothing for 30ms")
+	wantProblem(t, err, job.Transient, "sent nothing for 30ms")
 	_, err = llm.New(grok, llm.Options{Timeout: 30 * time.Millisecond}).Respond(t.Context(), hello())
-	wantProblem(t, err, job.Passing, "within 30ms")
+	wantProblem(t, err, job.Transient, "within 30ms")
 	err = llm.New(grok, llm.Options{Timeout: 30 * time.Millisecond}).Ask(t.Context(), question(), new(choice))
-	wantProblem(t, err, job.Passing, "within 30ms")
+	wantProblem(t, err, job.Transient, "within 30ms")
 }
 
 func TestKeepalivesHoldAStreamOpen(t *testing.T) {
@@ -151,5 +151,5 @@ func TestCompactionIsPricedAndCanBeContinued(t *testing.T) {
 	_, err = llm.New(serve(t, &canned{status: 404}), threeTries()).Compact(ctx, items)
 	wantProblem(t, err, job.Lasting, "limits.compact_at")
 	_, err = llm.New(serve(t, &canned{status: 200, body: `{"output":[]}`}), threeTries()).Compact(t.Context(), items)
-	wantProblem(t, err, job.Passing, "compaction is empty")
+	wantProblem(t, err, job.Transient, "compaction is empty")
 }

@@ -50,7 +50,7 @@ func readStream(body io.Reader) (*response, error) {
 	case err != nil:
 		cause += " (" + err.Error() + ")"
 	}
-	return nil, &job.Problem{Kind: job.Passing, Err: lines.Err(), Cause: cause, Remedy: tryLater}
+	return nil, &job.Problem{Kind: job.Transient, Err: lines.Err(), Cause: cause, Remedy: tryLater}
 }
 
 // readEvent returns nothing for an event that does not end the stream.

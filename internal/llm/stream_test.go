@@ -63,7 +63,7 @@ func TestStreamCutAnywhereIsAPassingProblem(t *testing.T) {
 		kept := stream[:rapid.IntRange(0, len(stream)-1).Draw(t, "kept")]
 		end := rapid.SampledFrom([]error{io.EOF, io.ErrUnexpectedEOF}).Draw(t, "end")
 		answer, err := readStream(io.MultiReader(strings.NewReader(kept), iotest.ErrReader(end)))
-		if answer != nil || job.KindOf(err) != job.Passing {
+		if answer != nil || job.KindOf(err) != job.Transient {
 			t.Fatalf("got %+v, %v", answer, err)
 		}
 	})

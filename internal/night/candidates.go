@@ -7,6 +7,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/triage"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 // list reads the window's errors and returns those that may be offered, best first.
-func (v *visit) list(ctx context.Context) (candidates []job.Error, _ error) {
+func (v *visit) list(ctx context.Context) (candidates []job.TrackedError, _ error) {
 	window, err := v.steps.ledger.Window(ctx)
 	if err != nil {
 		return nil, err
@@ -28,7 +29,7 @@ func (v *visit) list(ctx context.Context) (candidates []job.Error, _ error) {
 	if err := v.steps.ledger.CoveredUntil(ctx, window.Start); err != nil {
 		return nil, err
 	}
-	job.Recordf(ctx, job.EventStep, "Reading Sentry's errors since %s", window.Start.In(v.steps.location).Format("2 Jan 15:04"))
+	progress.Recordf(ctx, progress.Step, "Reading Sentry's errors since %s", window.Start.In(v.steps.location).Format("2 Jan 15:04"))
 	listing, err := v.steps.intake.List(ctx, window)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (v *visit) list(ctx context.Context) (candidates []job.Error, _ error) {
 }
 
 // gather makes tasks of the best candidates, as many as triage is offered.
-func (v *visit) gather(ctx context.Context, candidates []job.Error) (tasks []job.Task, _ error) {
+func (v *visit) gather(ctx context.Context, candidates []job.TrackedError) (tasks []job.Task, _ error) {
 	base, err := v.fetchBase(ctx)
 	if err != nil {
 		return nil, err
@@ -92,11 +93,11 @@ func (v *visit) gather(ctx context.Context, candidates []job.Error) (tasks []job
 }
 
 func (v *visit) fetchBase(ctx context.Context) (job.Base, error) {
-	job.Recordf(ctx, job.EventStep, "Fetching the repository")
+	progress.Recordf(ctx, progress.Step, "Fetching the repository")
 	return v.steps.repo.FetchBase(ctx)
 }
 
-func (v *visit) task(ctx context.Context, listed job.Error, base job.Base) (job.Task, error) {
+func (v *visit) task(ctx context.Context, listed job.TrackedError, base job.Base) (job.Task, error) {
 	task, err := v.steps.intake.Task(ctx, listed, v.steps.ledger.CameBack(listed.Key), base)
 	task.Earlier = v.steps.confirm.EarlierFix(ctx, listed.Key)
 	return task, err
@@ -132,7 +133,7 @@ func (v *visit) onCurrentHistory(ctx context.Context, tasks []job.Task) ([]job.T
 	if _, err := v.steps.repo.TipAfter(ctx, tasks[0].Base); !errors.Is(err, job.ErrBaseGone) {
 		return tasks, nil
 	}
-	var left []job.Error
+	var left []job.TrackedError
 	for _, task := range tasks {
 		left = append(left, task.Error)
 	}

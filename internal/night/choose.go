@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"sync"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/phrase"
 	"autofixd/internal/triage"
 )
 
@@ -18,7 +21,7 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 	for started := 0; len(offer.Tasks) > 0; started++ {
 		if started == v.limits.FixesPerRun && !offer.Named {
 			v.summary.Held = &job.Reason{Text: fmt.Sprintf(
-				"Stopped at limits.fixes_per_run (%d), with %s left.", started, job.Count(len(offer.Tasks), "error"))}
+				"Stopped at limits.fixes_per_run (%d), with %s left.", started, phrase.Count(len(offer.Tasks), "error"))}
 			return nil
 		}
 		if started > 0 {
@@ -54,7 +57,7 @@ func (v *visit) choose(ctx context.Context, offer triage.Offer) (c *job.Case, re
 		return nil, nil, err
 	}
 	c = v.steps.ledger.NewCase()
-	job.Recordf(ctx, job.EventStep, "Triaging %s", job.Count(len(offer.Tasks), "error"))
+	progress.Recordf(ctx, progress.Step, "Triaging %s", phrase.Count(len(offer.Tasks), "error"))
 	choice, err := v.steps.triage.Choose(v.steps.ledger.WithBudget(ctx, c), offer)
 	if over, ok := errors.AsType[*llm.OverBudget](err); ok {
 		v.holdForMoney(over)
@@ -73,7 +76,7 @@ func (v *visit) choose(ctx context.Context, offer triage.Offer) (c *job.Case, re
 		v.summary.Remark = choice.Remark
 	}
 	if choice.Task == nil {
-		job.Recordf(ctx, job.EventNote, "triage finds nothing more worth fixing")
+		progress.Recordf(ctx, progress.Info, "triage finds nothing more worth fixing")
 		return nil, nil, nil
 	}
 	c.Task, c.Others, c.Judgment = *choice.Task, choice.Others, choice.Judgment
@@ -110,11 +113,11 @@ type claims struct {
 
 type causeIn struct {
 	repo  string
-	cause job.Key
+	cause marker.Key
 }
 
 // claim returns the other project that has taken up a cause in this run, if one has.
-func (c *claims) claim(repo string, cause job.Key, project string) (other string) {
+func (c *claims) claim(repo string, cause marker.Key, project string) (other string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	place := causeIn{repo, cause}

@@ -6,13 +6,14 @@ import (
 	"errors"
 
 	"autofixd/internal/job"
-	"autofixd/internal/sentry"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/source"
 	"autofixd/internal/triage"
 )
 
 // find asks each project for an error that a person named.
-func (n *Night) find(ctx context.Context, projects []Project, ref sentry.Ref) (Project, job.Error, error) {
-	job.Recordf(ctx, job.EventStep, "Looking up %s in Sentry", ref)
+func (n *Night) find(ctx context.Context, projects []Project, ref source.Ref) (Project, job.TrackedError, error) {
+	progress.Recordf(ctx, progress.Step, "Looking up %s in Sentry", ref)
 	// A project that could not be asked explains more than one that said no.
 	var unasked, elsewhere, missing error
 	for _, project := range projects {
@@ -24,19 +25,19 @@ func (n *Night) find(ctx context.Context, projects []Project, ref sentry.Ref) (P
 		switch {
 		case err == nil:
 			return project, found, nil
-		case errors.Is(err, sentry.ErrOtherProject):
+		case errors.Is(err, source.ErrOtherProject):
 			elsewhere = err
-		case errors.Is(err, sentry.ErrNotFound):
+		case errors.Is(err, source.ErrNotFound):
 			missing = err
 		default:
 			unasked = cmp.Or(unasked, err)
 		}
 	}
-	return Project{}, job.Error{}, job.CauseOf(ctx, cmp.Or(unasked, missing, elsewhere))
+	return Project{}, job.TrackedError{}, job.CauseOf(ctx, cmp.Or(unasked, missing, elsewhere))
 }
 
 // named works on one error. Triage still judges it and writes its issue.
-func (v *visit) named(ctx context.Context, named job.Error) error {
+func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	for _, c := range v.steps.ledger.Unfinished() {
 		if c.Covers(named.Key) {
 			return v.work(ctx, c)

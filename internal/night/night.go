@@ -9,7 +9,8 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/run"
-	"autofixd/internal/sentry"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/source"
 	"autofixd/internal/state"
 	"autofixd/internal/summarize"
 )
@@ -23,7 +24,7 @@ type Night struct {
 	// PruneWork deletes the workspaces that no project needs any more.
 	PruneWork func() error
 	// Announce is given the report of each run that is not dry, before the run counts as ended.
-	Announce func(ctx context.Context, request Request, report job.Report) error
+	Announce func(ctx context.Context, request Request, report job.RunReport) error
 	// Panicked is told of a panic, on the goroutine that had it.
 	Panicked func(value any)
 }
@@ -37,7 +38,7 @@ type Request struct {
 	// BugReport is the one report to work on, in Project.
 	BugReport *job.BugReport
 	// Issue is the one error to work on. Without it, triage chooses.
-	Issue *sentry.Ref
+	Issue *source.Ref
 	// Force takes up Issue even if it is handled.
 	Force  bool
 	DryRun bool
@@ -53,7 +54,7 @@ type Request struct {
 
 // Run does one run. An error means that it could not start; whatever goes wrong
 // later is in the report.
-func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
+func (n *Night) Run(ctx context.Context, request Request) (job.RunReport, error) {
 	return n.Runner.Run(ctx, run.Work{
 		StartedBy: request.StartedBy, DryRun: request.DryRun, Wait: request.Wait,
 		Prune: n.PruneWork, Summarize: summarize.Morning,
@@ -62,16 +63,16 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 				request.Started(record.ID)
 			}
 		},
-		Do: func(ctx context.Context, record state.Run, report *job.Report) {
+		Do: func(ctx context.Context, record state.Run, report *job.RunReport) {
 			report.BugReport, report.FollowUp = request.BugReport, request.FollowUpOnly
 			report.Projects, report.Failure = n.visitProjects(ctx, request, record)
 		},
-		Announce: func(ctx context.Context, report job.Report) {
+		Announce: func(ctx context.Context, report job.RunReport) {
 			if request.DryRun {
 				return
 			}
 			if err := n.Announce(ctx, request, report); err != nil {
-				job.Recordf(ctx, job.EventWarning, "the summary will not reach chat: %v", err)
+				progress.Recordf(ctx, progress.Warning, "the summary will not reach chat: %v", err)
 			}
 		},
 	})
@@ -79,7 +80,7 @@ func (n *Night) Run(ctx context.Context, request Request) (job.Report, error) {
 
 func (n *Night) visitProjects(ctx context.Context, request Request, record state.Run) ([]job.ProjectReport, error) {
 	if request.DryRun {
-		job.Recordf(ctx, job.EventStep, "Dry run: what the steps below push or open is only written to %s", record.Dir)
+		progress.Recordf(ctx, progress.Step, "Dry run: what the steps below push or open is only written to %s", record.Dir)
 	}
 	projects := slices.DeleteFunc(slices.Clone(n.Projects), func(project Project) bool {
 		return request.Project != "" && project.Name != request.Project

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/triage"
 )
 
@@ -58,12 +59,12 @@ func (v *visit) takeUpEarlierRuns(ctx context.Context) error {
 // work takes a case from wherever it stands to the forge, and adds its result
 // to the summary. It returns an error only to end the visit.
 func (v *visit) work(ctx context.Context, c *job.Case) error {
-	ctx = job.WithScope(ctx, v.name, c.Task.Name)
-	if c.Stage.Resumable() {
-		job.Recordf(ctx, job.EventStep, "Taking up the work of an earlier run")
+	ctx = progress.WithScope(ctx, v.name, c.Task.Name)
+	if c.Phase.Resumable() {
+		progress.Recordf(ctx, progress.Step, "Taking up the work of an earlier run")
 	}
 	err := v.steps.judge.Decide(ctx, c)
-	if err == nil && c.Stage == job.StageJudged {
+	if err == nil && c.Phase == job.PhaseJudged {
 		err = v.steps.publish.Publish(ctx, c)
 	}
 	if err == nil {
@@ -80,8 +81,8 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 // finish ends every visit that could begin, however it went.
 func (v *visit) finish(ctx context.Context) {
 	v.summary.Warning, v.summary.Missing = v.steps.ledger.ForgeWarning(), v.steps.judge.Missing()
-	v.summary.Aftermath, v.summary.Unwatched = v.steps.confirm.Results()
-	v.summary.Surveyed, v.summary.Waiting = true, v.steps.ledger.Waiting()
+	v.summary.Confirmations, v.summary.Unwatched = v.steps.confirm.Results()
+	v.summary.ForgeListed, v.summary.Waiting = true, v.steps.ledger.Waiting()
 	v.summary.Staging = v.steps.staging.Update(ctx)
 	if v.steps.linkFrom != nil {
 		v.steps.publish.LinkFrom(ctx, v.steps.linkFrom)

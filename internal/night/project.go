@@ -10,7 +10,7 @@ import (
 	"autofixd/internal/night/confirm"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/publish"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source/frames"
 	"autofixd/internal/summarize"
 	"autofixd/internal/triage"
 	"autofixd/internal/vcs"
@@ -29,7 +29,7 @@ type Project struct {
 	ConfirmAfter time.Duration
 
 	Tracker Tracker
-	Mapping sentry.Mapping
+	Mapping frames.Mapping
 	// LinkFromTracker links each merge request from its errors.
 	LinkFromTracker bool
 	Signals         triage.Signals

@@ -3,8 +3,9 @@ package night
 import (
 	"context"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 )
 
 const reportTitleWidth = 80
@@ -12,7 +13,7 @@ const reportTitleWidth = 80
 // reported works on a person's bug report. Its words alone start a fix only once
 // a maintainer has approved it; until then they can only point to a tracked error.
 func (v *visit) reported(ctx context.Context, report job.BugReport) error {
-	approved := report.Stage == job.ReportApproved
+	approved := report.Phase == job.ReportApproved
 	for _, c := range v.steps.ledger.Unfinished() {
 		if !c.Covers(report.Key()) {
 			continue
@@ -45,7 +46,7 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 	why := "It matches no current Sentry error"
 	if err != nil {
 		// A report is not lost for want of Sentry or the model.
-		job.Recordf(ctx, job.EventWarning, "cannot match the report: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot match the report: %v", err)
 		why = "It could not be compared with Sentry's errors"
 	}
 	c.Verdict.Add(job.Reason{Code: job.NeedsMaintainer, Text: why + ", so a fix starts only when a maintainer asks for one."})
@@ -55,8 +56,8 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 	return v.work(ctx, c)
 }
 
-func (v *visit) match(ctx context.Context, report job.BugReport) (*job.Error, error) {
-	job.Recordf(ctx, job.EventStep, "Matching %s against Sentry's errors", report.Name())
+func (v *visit) match(ctx context.Context, report job.BugReport) (*job.TrackedError, error) {
+	progress.Recordf(ctx, progress.Step, "Matching %s against Sentry's errors", report.Name())
 	window, err := v.steps.ledger.Window(ctx)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"autofixd/internal/attempt"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
 	"autofixd/internal/night/confirm"
 	"autofixd/internal/night/intake"
@@ -15,7 +14,9 @@ import (
 	"autofixd/internal/night/publish"
 	"autofixd/internal/night/repo"
 	"autofixd/internal/night/revise"
-	"autofixd/internal/staging"
+	"autofixd/internal/night/staging"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/escape"
 	"autofixd/internal/triage"
 	"autofixd/internal/vcs"
 )
@@ -53,7 +54,7 @@ func (n *Night) openSteps(ctx context.Context, project Project, run *shared, war
 		repo: repo.New(to.git, project.Base), intake: n.intakeOf(project, mirror),
 		signals: project.Signals, triage: project.Triage, linkFrom: to.tracker, repoURL: project.Repo, location: runner.Location,
 	}
-	job.Recordf(ctx, job.EventStep, "Looking for earlier work on the forge")
+	progress.Recordf(ctx, progress.Step, "Looking for earlier work on the forge")
 	s.ledger, err = ledger.Open(ctx, ledger.Settings{
 		Project: project.Name, Model: project.Model, Run: run.record.ID, USDPerFix: project.Limits.USDPerFix, Now: runner.Now,
 	}, runner.Store, to.state, to.forge)

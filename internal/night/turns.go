@@ -79,7 +79,7 @@ func (n *Night) lanes(ctx context.Context, projects []Project) [][]int {
 	for i, project := range projects {
 		// A data folder that cannot be read fails the visit itself.
 		order[i] = i
-		served[i], _ = n.Runner.Store.Mark(ctx, state.ServedMark(project.Name))
+		served[i], _ = n.Runner.Store.Checkpoint(ctx, state.ServedCheckpoint(project.Name))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return served[a].Compare(served[b]) })
 	var lanes [][]int

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -41,7 +42,7 @@ func TestACauseIsClaimedOnceInARepository(t *testing.T) {
 		{"mono", "", "shop", ""},
 		{"mono", "", "blog", ""},
 	} {
-		if got := taken.claim(row.repo, job.Key(row.cause), row.project); got != row.want {
+		if got := taken.claim(row.repo, marker.Key(row.cause), row.project); got != row.want {
 			t.Errorf("%+v: got %q", row, got)
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 )
 
@@ -44,7 +46,7 @@ func (n *Night) visit(ctx context.Context, project Project, run *shared, work fu
 	if project.Unusable != nil {
 		return job.ProjectReport{Name: project.Name, Failure: project.Unusable}
 	}
-	ctx = job.WithScope(ctx, project.Name, "")
+	ctx = progress.WithScope(ctx, project.Name, "")
 	steps, err := n.openSteps(ctx, project, run, func(err error) { v.summary.Failure = err })
 	if err != nil {
 		return job.ProjectReport{Name: project.Name, Failure: job.CauseOf(ctx, err)}
@@ -77,7 +79,7 @@ func (v *visit) skipHeld(task job.Task) {
 	v.summary.Held = nil
 }
 
-func (v *visit) workedOn(key job.Key) bool {
+func (v *visit) workedOn(key marker.Key) bool {
 	return slices.ContainsFunc(v.summary.Results, func(result job.Result) bool { return result.Covers(key) })
 }
 

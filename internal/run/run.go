@@ -10,8 +10,9 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/text/redact"
 )
 
 // Runner starts runs on one data folder.
@@ -27,7 +28,7 @@ type Runner struct {
 	Timeout       time.Duration
 	KeepRuns      time.Duration
 	// Watch is shown each event as it was recorded, one at a time.
-	Watch job.Recorder
+	Watch progress.Recorder
 	// StatusCommand is what shows a person the run that holds the lock.
 	StatusCommand string
 }
@@ -44,19 +45,19 @@ type Work struct {
 	// Started, if set, is told of the run before its first event, and before its clock starts.
 	Started func(ctx context.Context, run state.Run)
 	// Do adds its results to the report. Its context ends at the run's time limit.
-	Do func(ctx context.Context, run state.Run, report *job.Report)
+	Do func(ctx context.Context, run state.Run, report *job.RunReport)
 	// Announce, if set, is given the whole report before the run counts as ended.
-	Announce func(ctx context.Context, report job.Report)
+	Announce func(ctx context.Context, report job.RunReport)
 	// Summarize writes the report's summary.
-	Summarize func(report job.Report) string
+	Summarize func(report job.RunReport) string
 }
 
 // Run does one run. An error means that it could not start; whatever goes wrong
 // later is in the report.
-func (r Runner) Run(ctx context.Context, work Work) (job.Report, error) {
+func (r Runner) Run(ctx context.Context, work Work) (job.RunReport, error) {
 	unlock, err := r.lock(ctx, work.Wait)
 	if err != nil {
-		return job.Report{}, err
+		return job.RunReport{}, err
 	}
 	defer unlock()
 
@@ -64,11 +65,11 @@ func (r Runner) Run(ctx context.Context, work Work) (job.Report, error) {
 	pruneErr := r.prune(ctx, work)
 	record, err := r.Store.StartRun(ctx, work.StartedBy, work.DryRun)
 	if err != nil {
-		return job.Report{}, err
+		return job.RunReport{}, err
 	}
 	transcript, err := r.Store.OpenTranscript(record, r.Scrubber)
 	if err != nil {
-		return job.Report{}, err
+		return job.RunReport{}, err
 	}
 	ctx, release := transcript.Attach(ctx, r.Watch)
 	defer release()
@@ -76,7 +77,7 @@ func (r Runner) Run(ctx context.Context, work Work) (job.Report, error) {
 		work.Started(ctx, record)
 	}
 	if pruneErr != nil {
-		job.Recordf(ctx, job.EventWarning, "cannot delete old runs and workspaces: %v", pruneErr)
+		progress.Recordf(ctx, progress.Warning, "cannot delete old runs and workspaces: %v", pruneErr)
 	}
 	report := r.withinLimits(ctx, record, work)
 	if work.Announce != nil {
@@ -100,8 +101,8 @@ func (r Runner) prune(ctx context.Context, work Work) (err error) {
 	return errors.Join(err, r.Store.Prune(ctx, r.Now().Add(-r.KeepRuns)))
 }
 
-func (r Runner) withinLimits(ctx context.Context, record state.Run, work Work) job.Report {
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, &job.Problem{Kind: job.Passing, Err: context.DeadlineExceeded,
+func (r Runner) withinLimits(ctx context.Context, record state.Run, work Work) job.RunReport {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, &job.Problem{Kind: job.Transient, Err: context.DeadlineExceeded,
 		Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
 		Remedy: "Raise the limit if this happens often."})
 	defer cancel()
@@ -112,14 +113,14 @@ func (r Runner) withinLimits(ctx context.Context, record state.Run, work Work) j
 		shared := &daySpending{store: r.SharesDayWith, location: r.Location}
 		ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: r.USDPerDay, Ledger: shared})
 	}
-	report := job.Report{Run: record.ID, DryRun: work.DryRun, Started: record.Started.In(r.Location)}
+	report := job.RunReport{Run: record.ID, DryRun: work.DryRun, Started: record.Started.In(r.Location)}
 	work.Do(ctx, record, &report)
 	report.Cost = job.Money(own.added.Load())
 	return report
 }
 
 // end writes the summary, again if it must say that it could not be saved.
-func (r Runner) end(ctx context.Context, record state.Run, transcript *state.Transcript, report *job.Report, summarize func(job.Report) string) {
+func (r Runner) end(ctx context.Context, record state.Run, transcript *state.Transcript, report *job.RunReport, summarize func(job.RunReport) string) {
 	status := state.Finished
 	if ctx.Err() != nil {
 		status = state.Interrupted
@@ -127,7 +128,7 @@ func (r Runner) end(ctx context.Context, record state.Run, transcript *state.Tra
 		status = state.Failed
 	}
 	report.Summary = r.Scrubber.Hide(summarize(*report))
-	job.Record(ctx, job.Event{Kind: job.EventSummary, Text: report.Summary})
+	progress.Record(ctx, progress.Event{Kind: progress.Summary, Text: report.Summary})
 	err := errors.Join(
 		transcript.Close(),
 		r.Store.SaveResults(ctx, *report, r.Scrubber.Hide),

@@ -11,7 +11,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
-	"autofixd/internal/disk"
+	"autofixd/internal/system/disk"
 )
 
 // jail is the part of a box that confines.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/disk"
+	"autofixd/internal/system/disk"
 )
 
 const (

@@ -6,12 +6,12 @@ import (
 	"os"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
-// Report says what the sandbox enforces on this host.
-type Report struct {
+// Confinement says what the sandbox enforces on this host.
+type Confinement struct {
 	Mode Mode `json:"mode"`
 	// Landlock is the version of the kernel's Landlock ABI, and 0 in ModeNone.
 	Landlock int `json:"landlock"`
@@ -25,7 +25,7 @@ type Report struct {
 }
 
 // String is one line.
-func (r Report) String() string {
+func (r Confinement) String() string {
 	switch {
 	case r.Mode == ModeNone:
 		return "none: commands are not confined"
@@ -36,10 +36,10 @@ func (r Report) String() string {
 }
 
 // Probe opens a box and runs a command in it.
-func Probe(ctx context.Context, mode Mode) (Report, error) {
+func Probe(ctx context.Context, mode Mode) (Confinement, error) {
 	dir, err := os.MkdirTemp("", "autofixd-probe-")
 	if err != nil {
-		return Report{}, &job.Problem{
+		return Confinement{}, &job.Problem{
 			Kind: job.Misconfigured, Err: err,
 			Cause: "cannot make a folder to try the sandbox in: " + err.Error(), Remedy: "Set TMPDIR to a writable folder.",
 		}
@@ -47,28 +47,28 @@ func Probe(ctx context.Context, mode Mode) (Report, error) {
 	defer os.RemoveAll(dir)
 	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, LittleScratch: true, Cache: &Cache{skip: true}})
 	if err != nil {
-		return Report{}, err
+		return Confinement{}, err
 	}
 	defer box.Close()
 	output, err := box.Run(ctx, job.Command{Line: ": >file && command -p chmod 700 file", Timeout: time.Minute})
 	switch {
 	case ctx.Err() != nil:
-		return Report{}, ctx.Err()
+		return Confinement{}, ctx.Err()
 	case err != nil:
-		return Report{}, unconfinable(err.Error())
+		return Confinement{}, unconfinable(err.Error())
 	case !output.OK():
-		return Report{}, unconfinable(fmt.Sprintf("a trial command ended with code %d: %s", output.ExitCode, clip.Line(output.Text(), 300)))
+		return Confinement{}, unconfinable(fmt.Sprintf("a trial command ended with code %d: %s", output.ExitCode, clip.Line(output.Text(), 300)))
 	}
 	return report(box.policy(), os.Geteuid() == 0), nil
 }
 
-func report(p policy, root bool) Report {
+func report(p policy, root bool) Confinement {
 	if p.Landlock == 0 {
-		return Report{Mode: ModeNone, Costs: []string{
+		return Confinement{Mode: ModeNone, Costs: []string{
 			"Model-written commands can read the daemon's secrets, change your files and use the network. Remove `sandbox.mode: none` to confine them.",
 		}}
 	}
-	r := Report{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, Refused: p.refused()}
+	r := Confinement{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, Refused: p.refused()}
 	for _, refusal := range r.Refused {
 		if !refusal.Rare {
 			r.Costs = append(r.Costs, refusal.String())

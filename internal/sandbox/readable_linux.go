@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/disk"
 	"autofixd/internal/job"
+	"autofixd/internal/system/disk"
 )
 
 const (

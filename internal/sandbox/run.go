@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 // to keep those saved before.
 func (s *Store) SaveCase(ctx context.Context, c *job.Case, objects []byte) error {
 	saved := *c
-	if !c.Stage.Resumable() {
+	if !c.Phase.Resumable() {
 		// The event is needed only to finish the case, and should not be kept for years.
 		saved.Task.Error.Latest = nil
 	}
@@ -23,7 +23,7 @@ func (s *Store) SaveCase(ctx context.Context, c *job.Case, objects []byte) error
 	}
 	return s.write(ctx, `INSERT INTO cases VALUES (?1, ?2, ?3, iif(?6, ?4, NULL), iif(?6, ?5, NULL))
 		ON CONFLICT (id) DO UPDATE SET document = ?3, patch = excluded.patch, objects = iif(?6, coalesce(?5, objects), NULL)`,
-		c.ID, c.Project, string(document), c.Fix.Change.Patch, sql.Null[[]byte]{V: objects, Valid: objects != nil}, c.Stage.Resumable())
+		c.ID, c.Project, string(document), c.Fix.Change.Patch, sql.Null[[]byte]{V: objects, Valid: objects != nil}, c.Phase.Resumable())
 }
 
 // Cases returns a project's cases, oldest first, without those that revise a merge request.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/system/sleep"
 )
 
 // A person steers a run through rows, so that it works from any process.
@@ -34,61 +36,61 @@ func (s *Store) Attend(ctx context.Context, run int64) error {
 
 // Decide answers the question that is a run's event of that number. It reports
 // false if there is no such question, or it has had its answer.
-func (s *Store) Decide(ctx context.Context, run, question int64, decision job.Decision) (bool, error) {
+func (s *Store) Decide(ctx context.Context, run, question int64, decision progress.Decision) (bool, error) {
 	taken, err := read(ctx, s, column[int64], `INSERT OR IGNORE INTO decisions
-		SELECT run, number, ? FROM events WHERE run = ? AND number = ? AND kind = ? RETURNING run`, decision, run, question, job.EventQuestion)
+		SELECT run, number, ? FROM events WHERE run = ? AND number = ? AND kind = ? RETURNING run`, decision, run, question, progress.Question)
 	return len(taken) > 0, err
 }
 
 // Attach returns the context for a run's work. Its events are written here and
 // shown to watch, its questions go to whoever attends, and it ends when a person
 // asks the run to stop.
-func (t *Transcript) Attach(ctx context.Context, watch job.Recorder) (_ context.Context, release func()) {
+func (t *Transcript) Attach(ctx context.Context, watch progress.Recorder) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for job.Sleep(ctx, controlPoll) {
+		for sleep.For(ctx, controlPoll) {
 			// A data folder that cannot be read ends the run by itself.
 			if asked, _ := t.store.AskedToStop(ctx, t.run); asked {
-				cancel(&job.Problem{Kind: job.Passing, Err: context.Canceled, Cause: "a person stopped the run"})
+				cancel(&job.Problem{Kind: job.Transient, Err: context.Canceled, Cause: "a person stopped the run"})
 			}
 		}
 	}()
 	var inOrder sync.Mutex
-	recorded := job.WithRecorder(ctx, func(event job.Event) {
+	recorded := progress.WithRecorder(ctx, func(event progress.Event) {
 		inOrder.Lock()
 		defer inOrder.Unlock()
 		watch(t.Write(ctx, event))
 	})
-	return job.WithAsker(recorded, t.ask), func() { cancel(nil) }
+	return progress.WithAsker(recorded, t.ask), func() { cancel(nil) }
 }
 
-func (t *Transcript) ask(ctx context.Context, command string) job.Decision {
+func (t *Transcript) ask(ctx context.Context, command string) progress.Decision {
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	job.Record(ctx, job.Event{Kind: job.EventQuestion, Text: command})
+	progress.Record(ctx, progress.Event{Kind: progress.Question, Text: command})
 	t.mu.Lock()
 	question := t.question
 	t.mu.Unlock()
 	decision := t.await(ctx, question)
 	// This closes the question to a late answer.
 	_, _ = t.store.Decide(ctx, t.run, question, decision)
-	job.Record(ctx, job.Event{Kind: job.EventDecision, Text: string(decision)})
+	progress.Record(ctx, progress.Event{Kind: progress.Answer, Text: string(decision)})
 	return decision
 }
 
 // await takes a data folder that cannot be read for nobody being there.
-func (t *Transcript) await(ctx context.Context, question int64) job.Decision {
+func (t *Transcript) await(ctx context.Context, question int64) progress.Decision {
 	s := t.store
 	for ctx.Err() == nil {
-		decided, _ := read(ctx, s, column[job.Decision], `SELECT decision FROM decisions WHERE run = ? AND question = ?`, t.run, question)
+		decided, _ := read(ctx, s, column[progress.Decision], `SELECT decision FROM decisions WHERE run = ? AND question = ?`, t.run, question)
 		if len(decided) > 0 {
 			return decided[0]
 		}
 		present, _ := read(ctx, s, column[int64], `SELECT run FROM attendance WHERE run = ? AND seen > ?`, t.run, s.now().Add(-absence).UnixMilli())
 		if len(present) == 0 {
-			return job.Unattended
+			return progress.Unattended
 		}
-		job.Sleep(ctx, controlPoll)
+		sleep.For(ctx, controlPoll)
 	}
-	return job.Stopped
+	return progress.Stopped
 }

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/text/redact"
 )
 
 // steered is a run, and a second store on its folder, as another process would have.
@@ -18,39 +18,39 @@ type steered struct {
 	ctx    context.Context
 	person *state.Store
 	run    int64
-	events chan job.Event
+	events chan progress.Event
 	passed atomic.Int64
 }
 
 func steer(t *testing.T) *steered {
-	s, dir := &steered{t: t, events: make(chan job.Event, 16)}, t.TempDir()
+	s, dir := &steered{t: t, events: make(chan progress.Event, 16)}, t.TempDir()
 	now := func() time.Time { return noon().Add(time.Duration(s.passed.Load())) }
 	store := open(t, dir, now)
 	run := must(store.StartRun(t.Context(), "cli", false))
 	transcript := must(store.OpenTranscript(run, redact.NewScrubber()))
-	ctx, release := transcript.Attach(t.Context(), func(event job.Event) { s.events <- event })
+	ctx, release := transcript.Attach(t.Context(), func(event progress.Event) { s.events <- event })
 	t.Cleanup(func() { release(); check(transcript.Close()) })
 	s.ctx, s.run, s.person = ctx, run.ID, open(t, dir, now)
 	return s
 }
 
 // ask returns the question's number, and a check of how it ends.
-func (s *steered) ask() (question int64, want func(job.Decision)) {
-	decided := make(chan job.Decision, 1)
-	go func() { decided <- job.Ask(s.ctx, "rm f") }()
+func (s *steered) ask() (question int64, want func(progress.Decision)) {
+	decided := make(chan progress.Decision, 1)
+	go func() { decided <- progress.Ask(s.ctx, "rm f") }()
 	question = (<-s.events).Number
-	return question, func(want job.Decision) {
+	return question, func(want progress.Decision) {
 		s.t.Helper()
-		if got, event := <-decided, <-s.events; got != want || event.Kind != job.EventDecision || event.Text != string(want) {
+		if got, event := <-decided, <-s.events; got != want || event.Kind != progress.Answer || event.Text != string(want) {
 			s.t.Errorf("decided %q and recorded %+v, want %q", got, event, want)
 		}
-		if s.decide(question, job.Approved) {
+		if s.decide(question, progress.Approved) {
 			s.t.Errorf("a late answer was taken after %q", want)
 		}
 	}
 }
 
-func (s *steered) decide(question int64, decision job.Decision) bool {
+func (s *steered) decide(question int64, decision progress.Decision) bool {
 	return must(s.person.Decide(s.t.Context(), s.run, question, decision))
 }
 
@@ -58,26 +58,26 @@ func TestAQuestionTakesOneAnswerAndOnlyItsOwn(t *testing.T) {
 	s := steer(t)
 	check(s.person.Attend(t.Context(), s.run))
 	first, want := s.ask()
-	if s.decide(first+2, job.Approved) {
+	if s.decide(first+2, progress.Approved) {
 		t.Error("a question was answered before it was asked")
 	}
-	if !s.decide(first, job.Approved) || s.decide(first, job.Denied) {
+	if !s.decide(first, progress.Approved) || s.decide(first, progress.Denied) {
 		t.Error("not just the first answer was taken")
 	}
-	want(job.Approved)
+	want(progress.Approved)
 
 	second, want := s.ask()
-	if s.decide(first+1, job.Approved) || must(s.person.Decide(t.Context(), s.run+1, second, job.Approved)) {
+	if s.decide(first+1, progress.Approved) || must(s.person.Decide(t.Context(), s.run+1, second, progress.Approved)) {
 		t.Error("an event that is no question was answered")
 	}
-	s.decide(second, job.Denied)
-	want(job.Denied)
+	s.decide(second, progress.Denied)
+	want(progress.Denied)
 }
 
 func TestAQuestionIsDeniedWithNobodyThere(t *testing.T) {
 	s := steer(t)
 	_, want := s.ask()
-	want(job.Unattended)
+	want(progress.Unattended)
 
 	check(s.person.Attend(t.Context(), s.run))
 	s.passed.Store(int64(10 * time.Second))
@@ -88,7 +88,7 @@ func TestAQuestionIsDeniedWithNobodyThere(t *testing.T) {
 	case <-time.After(500 * time.Millisecond):
 	}
 	s.passed.Store(int64(time.Minute))
-	want(job.Unattended)
+	want(progress.Unattended)
 }
 
 func TestStopEndsTheRunAndItsQuestion(t *testing.T) {
@@ -96,7 +96,7 @@ func TestStopEndsTheRunAndItsQuestion(t *testing.T) {
 	check(s.person.Attend(t.Context(), s.run))
 	_, want := s.ask()
 	check(s.person.AskToStop(t.Context(), s.run))
-	want(job.Stopped)
+	want(progress.Stopped)
 	if cause := context.Cause(s.ctx); cause == nil || !strings.Contains(cause.Error(), "a person stopped") {
 		t.Errorf("the run ended with %v", cause)
 	}

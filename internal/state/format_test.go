@@ -11,8 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/state/outbox"
+	"autofixd/internal/text/richtext"
 )
 
 // format1 opens what the first release wrote. The dump is never edited: a later
@@ -37,44 +41,44 @@ func TestFormat1OpensWhole(t *testing.T) {
 		ID: 1, StartedBy: "schedule", DryRun: true, Status: state.Finished, Started: noon(), Ended: noon(),
 		Cost: job.Dollars(0.25), Summary: "shop: no errors", Dir: filepath.Join(dir, "runs", "1"),
 	}})
-	wantEqual(t, "events", must(store.Events(ctx, 1, 0)), []job.Event{
-		{Number: 1, Time: noon(), Project: "shop", Task: "SHOP-1", Kind: job.EventStep, Text: "Fixing"},
-		{Number: 2, Time: noon(), Kind: job.EventUsage, Usage: &job.Usage{Model: "grok", InputTokens: 30, CachedTokens: 20, OutputTokens: 10, Cost: job.Dollars(0.25)}},
+	wantEqual(t, "events", must(store.Events(ctx, 1, 0)), []progress.Event{
+		{Number: 1, Time: noon(), Project: "shop", Task: "SHOP-1", Kind: progress.Step, Text: "Fixing"},
+		{Number: 2, Time: noon(), Kind: progress.Usage, Usage: &job.Usage{Model: "grok", InputTokens: 30, CachedTokens: 20, OutputTokens: 10, Cost: job.Dollars(0.25)}},
 	})
 	wantEqual(t, "spent", must(store.SpentToday(ctx, time.UTC)), job.Dollars(0.25))
-	wantEqual(t, "schedule", must(store.Mark(ctx, state.ScheduleMark)), noon())
-	wantEqual(t, "window", must(store.Mark(ctx, state.WindowMark("shop"))), noon().Add(-time.Hour))
+	wantEqual(t, "schedule", must(store.Checkpoint(ctx, state.ScheduleCheckpoint)), noon())
+	wantEqual(t, "window", must(store.Checkpoint(ctx, state.WindowCheckpoint("shop"))), noon().Add(-time.Hour))
 	wantEqual(t, "authors", must(store.Authors(ctx, "shop")), []string{"new-bot", "old-bot"})
 	wantEqual(t, "the stop", must(store.AskedToStop(ctx, 1)), true)
-	wantEqual(t, "letters", must(store.TakeLetters(ctx, time.Minute)), []job.Letter{{ID: "run/1", To: job.ToBot, Channel: "3", Due: noon(), Tries: 2, Message: job.Message{
-		Lines: []job.Line{{Spans: []job.Span{{Text: "Ready", Style: job.Strong, URL: "https://forge.test/1"}}, Detail: true}},
-		Log:   "tail", Buttons: []job.Button{{Label: "Fix", Action: job.FixIt, Report: "abc"}},
+	wantEqual(t, "letters", must(store.TakeFromOutbox(ctx, time.Minute)), []outbox.Entry{{ID: "run/1", To: outbox.ToBot, Channel: "3", Due: noon(), Tries: 2, Message: richtext.Message{
+		Lines: []richtext.Line{{Spans: []richtext.Span{{Text: "Ready", Style: richtext.Strong, URL: "https://forge.test/1"}}, Detail: true}},
+		Log:   "tail", Buttons: []richtext.Button{{Label: "Fix", Action: job.FixIt, Report: "abc"}},
 	}}})
-	wantEqual(t, "leased letters", len(must(store.TakeLetters(ctx, time.Minute))), 0)
+	wantEqual(t, "leased letters", len(must(store.TakeFromOutbox(ctx, time.Minute))), 0)
 	wantEqual(t, "bug reports", must(store.BugReports(ctx)), []job.BugReport{{
-		ID: "abc", Project: "shop", Person: "4", Channel: "3", Text: "The total is wrong", Made: noon(), Stage: job.ReportMatched, Match: "sentry.io/acme/1", Tries: 1, Next: noon(),
+		ID: "abc", Project: "shop", Person: "4", Channel: "3", Text: "The total is wrong", Made: noon(), Phase: job.ReportMatched, Match: "sentry.io/acme/1", Tries: 1, Next: noon(),
 		Trial: job.Trial{MergeRequest: 7, URL: "https://forge.test/7", Commit: "c0ffee", Answer: job.ItWorks, Answers: 2, Noted: 1},
 	}})
 	wantEqual(t, "results", must(store.Results(ctx, 1)), []job.Case{{ID: "abc", Project: "shop", Verdict: job.Verdict{Outcome: job.Ready}}})
 	wantEqual(t, "waiting", must(store.Waiting(ctx, "shop")), []job.Waiting{{Title: "Fix it", URL: "https://forge.test/7", Draft: true, Reviewers: []string{"lead"}, Since: noon()}})
-	wantEqual(t, "fate", must(store.Fates(ctx, "shop"))["https://forge.test/7"], job.Fate{
+	wantEqual(t, "fate", must(store.Resolutions(ctx, "shop"))["https://forge.test/7"], job.Resolution{
 		URL: "https://forge.test/7", Declined: true, Merged: noon(), Recalled: true, Findings: []job.Finding{job.UnknownRelease, job.Gone, job.CameBack}, ToldIn: 1,
-		Back: []job.Sighting{{Key: "sentry.io/acme/1", URL: "https://sentry.test/1", Time: noon(), Release: "v2"}}, Retried: []job.Key{"sentry.io/acme/2"},
+		Back: []job.Sighting{{Key: "sentry.io/acme/1", URL: "https://sentry.test/1", Time: noon(), Release: "v2"}}, Retried: []marker.Key{"sentry.io/acme/2"},
 	})
 	wantEqual(t, "the next run", must(store.StartRun(ctx, "cli", false)).ID, 2)
 
-	var stages []job.Stage
+	var stages []job.Phase
 	for _, c := range must(store.Cases(ctx, "shop")) {
-		stages = append(stages, c.Stage)
+		stages = append(stages, c.Phase)
 		wantEqual(t, "words that code compares",
 			[]any{c.Verdict.Outcome, c.Verdict.Reasons[0].Code, c.Verdict.Evidence.Checks[0].After, c.Task.Error.Level, c.Task.Sites[0].Drift},
 			[]any{job.Draft, job.LintFailed, job.StatusPassed, job.LevelFatal, job.DriftMoved})
-		if c.Stage.Resumable() {
+		if c.Phase.Resumable() {
 			wantEqual(t, "patch", c.Fix.Change.Patch, []byte("\x00\xff"))
 			wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), []byte("PACK\x00"))
 		}
 	}
-	wantEqual(t, "stages", stages, []job.Stage{job.StageFixing, job.StageStaged, job.StageJudged, job.StagePublished, job.StageAbandoned})
+	wantEqual(t, "stages", stages, []job.Phase{job.PhaseFixing, job.PhaseFixed, job.PhaseJudged, job.PhasePublished, job.PhaseAbandoned})
 }
 
 func TestNoFieldOfAFormat1CaseIsLost(t *testing.T) {
@@ -89,7 +93,7 @@ func TestNoFieldOfAFormat1CaseIsLost(t *testing.T) {
 		now := leaves(must(json.Marshal(c)))
 		for _, leaf := range leaves(stored) {
 			if !slices.Contains(now, leaf) {
-				t.Errorf("the %s case loses %s", c.Stage, leaf)
+				t.Errorf("the %s case loses %s", c.Phase, leaf)
 			}
 		}
 	}
@@ -119,10 +123,10 @@ func leaves(document []byte) (all []string) {
 }
 
 // fullCase has a value in every field, also in one that is added tomorrow.
-func fullCase(t *testing.T, stage job.Stage) *job.Case {
+func fullCase(t *testing.T, stage job.Phase) *job.Case {
 	var c job.Case
 	fill(t, reflect.ValueOf(&c).Elem(), "Case")
-	c.Project, c.Stage, c.Task.Revision = "shop", stage, nil
+	c.Project, c.Phase, c.Task.Revision = "shop", stage, nil
 	return &c
 }
 
@@ -164,17 +168,17 @@ func TestACaseKeepsEveryFieldUntilItEnds(t *testing.T) {
 	store, ctx := open(t, t.TempDir(), noon), t.Context()
 	want := func(c *job.Case, objects []byte) {
 		t.Helper()
-		wantEqual(t, string(c.Stage), *must(store.Cases(ctx, "shop"))[0], *c)
+		wantEqual(t, string(c.Phase), *must(store.Cases(ctx, "shop"))[0], *c)
 		wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), objects)
 	}
-	check(store.SaveCase(ctx, fullCase(t, job.StageStaged), []byte("PACK")))
-	want(fullCase(t, job.StageStaged), []byte("PACK"))
-	check(store.SaveCase(ctx, fullCase(t, job.StageJudged), nil))
-	want(fullCase(t, job.StageJudged), []byte("PACK"))
+	check(store.SaveCase(ctx, fullCase(t, job.PhaseFixed), []byte("PACK")))
+	want(fullCase(t, job.PhaseFixed), []byte("PACK"))
+	check(store.SaveCase(ctx, fullCase(t, job.PhaseJudged), nil))
+	want(fullCase(t, job.PhaseJudged), []byte("PACK"))
 
-	ended := fullCase(t, job.StagePublished)
+	ended := fullCase(t, job.PhasePublished)
 	check(store.SaveCase(ctx, ended, nil))
-	wantEqual(t, "the caller's case", ended, fullCase(t, job.StagePublished))
+	wantEqual(t, "the caller's case", ended, fullCase(t, job.PhasePublished))
 	ended.Task.Error.Latest, ended.Fix.Change.Patch = nil, nil
 	want(ended, nil)
 	wantEqual(t, "another project's cases", len(must(store.Cases(ctx, "blog"))), 0)

@@ -28,7 +28,7 @@ func (s *Store) Lock(ctx context.Context) (unlock func(), err error) { return s.
 
 // TryLock is Lock without the wait. remedy is what to tell a person if another run is going.
 func (s *Store) TryLock(ctx context.Context, remedy string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, lockGrace, &job.Problem{Kind: job.Passing, Err: ErrLocked,
+	ctx, cancel := context.WithTimeoutCause(ctx, lockGrace, &job.Problem{Kind: job.Transient, Err: ErrLocked,
 		Cause:  fmt.Sprintf("%v on %s", ErrLocked, s.dir),
 		Remedy: remedy})
 	defer cancel()

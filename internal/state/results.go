@@ -9,7 +9,7 @@ import (
 
 // SaveResults keeps what a run's summary was written from. The results of a dry
 // run are kept too, but not what it would have left waiting.
-func (s *Store) SaveResults(ctx context.Context, report job.Report, hide func(string) string) error {
+func (s *Store) SaveResults(ctx context.Context, report job.RunReport, hide func(string) string) error {
 	for _, project := range report.Projects {
 		for _, result := range project.Results {
 			result.Task.Error.Latest = nil
@@ -21,7 +21,7 @@ func (s *Store) SaveResults(ctx context.Context, report job.Report, hide func(st
 				return err
 			}
 		}
-		if !project.Surveyed || report.DryRun {
+		if !project.ForgeListed || report.DryRun {
 			continue
 		}
 		document, err := json.Marshal(project.Waiting)

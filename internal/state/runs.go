@@ -127,7 +127,7 @@ func (s *Store) runs(ctx context.Context, clause string, args ...any) ([]Run, er
 }
 
 // Prune deletes the runs that started before a time, with their transcripts and
-// folders, and the chat's letters and bug reports. Cases and spending stay: they
+// folders, and the chat's messages and bug reports. Cases and spending stay: they
 // are small, and say what is handled.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	ids, err := read(ctx, s, column[int64], `SELECT id FROM runs WHERE started < ? AND status != ?`, before.UnixMilli(), Running)

@@ -13,8 +13,9 @@ import (
 	_ "time/tzdata"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/text/redact"
 )
 
 func must[T any](value T, err error) T {
@@ -58,8 +59,8 @@ func TestAnyFolderNameHoldsAPrivateDatabase(t *testing.T) {
 	for _, name := range []string{"my data", "what?mode=memory", "no#1", "100%", "a%2Fb", "é[1]"} {
 		parent := t.TempDir()
 		dir := filepath.Join(parent, name)
-		check(open(t, dir, noon).SetMark(t.Context(), state.ScheduleMark, noon()))
-		mark := must(open(t, dir, noon).Mark(t.Context(), state.ScheduleMark))
+		check(open(t, dir, noon).SetCheckpoint(t.Context(), state.ScheduleCheckpoint, noon()))
+		mark := must(open(t, dir, noon).Checkpoint(t.Context(), state.ScheduleCheckpoint))
 		file := must(os.Stat(filepath.Join(dir, state.DatabaseFile)))
 		if !mark.Equal(noon()) || file.Size() == 0 || file.Mode().Perm() != 0o600 || len(must(os.ReadDir(parent))) != 1 {
 			t.Errorf("%s: mark %s in %d bytes with mode %s", name, mark, file.Size(), file.Mode())
@@ -164,11 +165,11 @@ func TestTranscriptHidesSecretsAndIsReadFromACursor(t *testing.T) {
 	transcript := must(store.OpenTranscript(run, redact.NewScrubber(redact.NewSecret("TOKEN", secret))))
 	stopped, stop := context.WithCancel(ctx)
 	stop()
-	var written []job.Event
-	for _, event := range []job.Event{
-		{Kind: job.EventStep, Project: "shop", Task: "SHOP-1", Text: "Using " + secret},
-		{Kind: job.EventOutput, Text: strings.Repeat(secret+"-", 50_000)},
-		{Kind: job.EventNote, Text: "a\x00\x1b[2J\n2030-01-01T12:00:00Z step    forged"},
+	var written []progress.Event
+	for _, event := range []progress.Event{
+		{Kind: progress.Step, Project: "shop", Task: "SHOP-1", Text: "Using " + secret},
+		{Kind: progress.Output, Text: strings.Repeat(secret+"-", 50_000)},
+		{Kind: progress.Info, Text: "a\x00\x1b[2J\n2030-01-01T12:00:00Z step    forged"},
 	} {
 		written = append(written, transcript.Write(stopped, event))
 	}

@@ -13,10 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/escape"
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/redact"
 )
 
 // LogFile is the log's name in a run's folder.
@@ -52,12 +52,12 @@ func (s *Store) OpenTranscript(run Run, scrubber *redact.Scrubber) (*Transcript,
 
 // Write records an event and returns it as recorded. A failure is kept for
 // Close, since a lost line is no reason to drop a fix.
-func (t *Transcript) Write(ctx context.Context, event job.Event) job.Event {
+func (t *Transcript) Write(ctx context.Context, event progress.Event) progress.Event {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.last++
 	event.Number, event.Time = t.last, t.store.now()
-	if event.Kind == job.EventQuestion {
+	if event.Kind == progress.Question {
 		t.question = event.Number
 	}
 	event.Text = clip.Middle(t.scrubber.Hide(event.Text), eventLimit)
@@ -72,7 +72,7 @@ func (t *Transcript) Close() error {
 	return cmp.Or(t.failure, t.store.trouble(t.log.Close()))
 }
 
-func (t *Transcript) insert(ctx context.Context, event job.Event) error {
+func (t *Transcript) insert(ctx context.Context, event progress.Event) error {
 	usage, err := json.Marshal(event.Usage)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (t *Transcript) insert(ctx context.Context, event job.Event) error {
 		t.run, event.Number, event.Time.UnixMilli(), event.Project, event.Task, event.Kind, event.Text, string(usage))
 }
 
-func (t *Transcript) append(event job.Event) error {
+func (t *Transcript) append(event progress.Event) error {
 	if event.Kind.Bulky() {
 		return nil
 	}
@@ -93,14 +93,14 @@ func (t *Transcript) append(event job.Event) error {
 }
 
 // Events returns a run's events after a cursor, which is zero for all.
-func (s *Store) Events(ctx context.Context, run, after int64) ([]job.Event, error) {
+func (s *Store) Events(ctx context.Context, run, after int64) ([]progress.Event, error) {
 	return s.events(ctx, `WHERE run = ? AND number > ? ORDER BY number`, run, after)
 }
 
 // LastEvents returns the last of the events that say what a run does.
-func (s *Store) LastEvents(ctx context.Context, run int64, limit int) ([]job.Event, error) {
+func (s *Store) LastEvents(ctx context.Context, run int64, limit int) ([]progress.Event, error) {
 	events, err := s.events(ctx, `WHERE run = ? AND kind IN (?, ?, ?, ?, ?) ORDER BY number DESC LIMIT ?`,
-		run, job.EventStep, job.EventNote, job.EventWarning, job.EventCommand, job.EventEdit, limit)
+		run, progress.Step, progress.Info, progress.Warning, progress.Command, progress.Edit, limit)
 	slices.Reverse(events)
 	for i := range events {
 		events[i] = events[i].WithoutDiff()
@@ -109,17 +109,17 @@ func (s *Store) LastEvents(ctx context.Context, run int64, limit int) ([]job.Eve
 }
 
 // LastStep returns the step that a run is at, or a zero event.
-func (s *Store) LastStep(ctx context.Context, run int64) (job.Event, error) {
-	events, err := s.events(ctx, `WHERE run = ? AND kind = ? ORDER BY number DESC LIMIT 1`, run, job.EventStep)
+func (s *Store) LastStep(ctx context.Context, run int64) (progress.Event, error) {
+	events, err := s.events(ctx, `WHERE run = ? AND kind = ? ORDER BY number DESC LIMIT 1`, run, progress.Step)
 	if len(events) == 0 {
-		return job.Event{}, err
+		return progress.Event{}, err
 	}
 	return events[0], nil
 }
 
-func (s *Store) events(ctx context.Context, clause string, args ...any) ([]job.Event, error) {
-	return read(ctx, s, func(rows *sql.Rows) (job.Event, error) {
-		var event job.Event
+func (s *Store) events(ctx context.Context, clause string, args ...any) ([]progress.Event, error) {
+	return read(ctx, s, func(rows *sql.Rows) (progress.Event, error) {
+		var event progress.Event
 		var at int64
 		var usage []byte
 		if err := rows.Scan(&event.Number, &at, &event.Project, &event.Task, &event.Kind, &event.Text, &usage); err != nil {

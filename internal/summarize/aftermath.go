@@ -3,8 +3,9 @@ package summarize
 import (
 	"fmt"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/richtext"
 )
 
 // finding returns a label and a sentence.
@@ -24,8 +25,8 @@ func finding(found job.Finding) (label, sentence string) {
 
 const unwatched = "Not every merged fix could be followed: "
 
-func (l *lines) aftermath(project job.ProjectReport) {
-	for _, after := range project.Aftermath {
+func (l *lines) confirmations(project job.ProjectReport) {
+	for _, after := range project.Confirmations {
 		label, sentence := finding(after.Finding)
 		l.add("  ", fmt.Sprintf("%-8s %s", label, clip.Line(after.Title, titleWidth)))
 		l.add(labelled, sentence)
@@ -37,10 +38,10 @@ func (l *lines) aftermath(project job.ProjectReport) {
 	}
 }
 
-func (c Chat) aftermath(message *job.Message, project job.ProjectReport) {
-	for _, after := range project.Aftermath {
+func (c Chat) confirmations(message *richtext.Message, project job.ProjectReport) {
+	for _, after := range project.Confirmations {
 		label, sentence := finding(after.Finding)
-		message.Add(strong(label), plain(" "), job.Span{Text: "issue", URL: after.IssueURL}, plain(" "), c.Quote(after.Title, chatTitleWidth))
+		message.Add(strong(label), plain(" "), richtext.Span{Text: "issue", URL: after.IssueURL}, plain(" "), c.Quote(after.Title, chatTitleWidth))
 		message.Add(plain("↳ " + sentence))
 	}
 	if project.Unwatched != nil {
@@ -48,11 +49,11 @@ func (c Chat) aftermath(message *job.Message, project job.ProjectReport) {
 	}
 }
 
-// aftermathCounts counts the fixes that a run found to have worked or failed, as "2 gone".
-func aftermathCounts(report job.Report) (parts []string) {
+// confirmationCounts counts the fixes that a run found to have worked or failed, as "2 gone".
+func confirmationCounts(report job.RunReport) (parts []string) {
 	tally := map[job.Finding]int{}
 	for _, project := range report.Projects {
-		for _, after := range project.Aftermath {
+		for _, after := range project.Confirmations {
 			tally[after.Finding]++
 		}
 	}

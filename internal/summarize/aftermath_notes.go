@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
 )
 
 // Gone is the note for a fix whose errors have stayed away from an environment, or from all.
@@ -23,9 +24,9 @@ func span(length time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case length%day == 0:
-		return job.Count(int(length/day), "day")
+		return phrase.Count(int(length/day), "day")
 	case length%time.Hour == 0:
-		return job.Count(int(length/time.Hour), "hour")
+		return phrase.Count(int(length/time.Hour), "hour")
 	}
 	return length.String()
 }

@@ -33,10 +33,10 @@ func TestWhatBecameOfAFixReadsAsItShould(t *testing.T) {
 
 	project := job.ProjectReport{Name: "shop", Unwatched: errors.New("Sentry is failing (502)")}
 	for _, finding := range []job.Finding{job.Gone, job.CameBack, job.UnknownRelease, job.UnknownReturn, job.Deleted} {
-		project.Aftermath = append(project.Aftermath, job.Aftermath{
+		project.Confirmations = append(project.Confirmations, job.Confirmation{
 			Finding: finding, Title: "Price an empty cart at zero", MergeRequestURL: mergedURL, IssueURL: "https://gitlab.test/acme/shop/-/issues/3"})
 	}
-	report := job.Report{Run: 9, Started: time.Date(2030, 1, 10, 2, 0, 0, 0, time.UTC), FollowUp: true, Projects: []job.ProjectReport{project}}
+	report := job.RunReport{Run: 9, Started: time.Date(2030, 1, 10, 2, 0, 0, 0, time.UTC), FollowUp: true, Projects: []job.ProjectReport{project}}
 	golden(t, "aftermath.txt", summarize.Morning(report))
 	golden(t, "aftermath-chat.md", sketch(summarize.Chat{}.Morning(report)))
 }

@@ -3,8 +3,8 @@ package summarize
 import (
 	"fmt"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 // The labels for a client's answer.

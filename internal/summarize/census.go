@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/phrase"
 )
 
 const (
@@ -30,7 +31,7 @@ func census(project job.ProjectReport, location *time.Location) string {
 func counts(project job.ProjectReport, location *time.Location) string {
 	text := "no errors"
 	if len(project.Errors) > 0 {
-		text = fmt.Sprintf("%s (%s)", job.Count(len(project.Errors), "error"), byLevel(project.Errors))
+		text = fmt.Sprintf("%s (%s)", phrase.Count(len(project.Errors), "error"), byLevel(project.Errors))
 	}
 	if project.Truncated {
 		text = "more than " + text
@@ -41,7 +42,7 @@ func counts(project job.ProjectReport, location *time.Location) string {
 	return text
 }
 
-func byLevel(errors []job.Error) string {
+func byLevel(errors []job.TrackedError) string {
 	tally := map[job.Level]int{}
 	for _, listed := range errors {
 		tally[cmp.Or(listed.Level, "unknown")]++
@@ -56,7 +57,7 @@ func byLevel(errors []job.Error) string {
 }
 
 // spikes names where the rising errors happen, the busiest first.
-func spikes(errors []job.Error) string {
+func spikes(errors []job.TrackedError) string {
 	events := map[string]int{}
 	for _, listed := range errors {
 		if listed.Rising {

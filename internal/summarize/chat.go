@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/phrase"
+	"autofixd/internal/text/redact"
+	"autofixd/internal/text/richtext"
 )
 
 // A phone shows about 45 characters to the line.
@@ -24,18 +26,18 @@ const (
 // Chat writes a run's summary for the maintainers' channel.
 type Chat struct{ Scrubber *redact.Scrubber }
 
-func plain(text string) job.Span { return job.Span{Text: text} }
+func plain(text string) richtext.Span { return richtext.Span{Text: text} }
 
-func strong(text string) job.Span { return job.Span{Text: text, Style: job.Strong} }
+func strong(text string) richtext.Span { return richtext.Span{Text: text, Style: richtext.Strong} }
 
 // Quote is a stranger's or a model's text on one line, redacted and cut to width.
-func (c Chat) Quote(text string, width int) job.Span {
-	return job.Span{Text: clip.Line(c.Scrubber.Middle(text, proseLimit), width), Style: job.Quoted}
+func (c Chat) Quote(text string, width int) richtext.Span {
+	return richtext.Span{Text: clip.Line(c.Scrubber.Middle(text, proseLimit), width), Style: richtext.Quoted}
 }
 
 // Morning is one message for all projects, and one line for a quiet night.
-func (c Chat) Morning(report job.Report) job.Message {
-	var message job.Message
+func (c Chat) Morning(report job.RunReport) richtext.Message {
+	var message richtext.Message
 	now := report.Started
 	if report.Failure == nil && report.BugReport == nil && !slices.ContainsFunc(report.Projects, eventful) {
 		message.Add(c.quietNight(report)...)
@@ -46,12 +48,12 @@ func (c Chat) Morning(report job.Report) job.Message {
 		message.Add(plain("For the report "+bug.Name()+": "), c.Quote(bug.Text, chatReportWidth))
 	}
 	for _, project := range report.Projects {
-		heading := append([]job.Span{strong(project.Name)}, c.census(": ", project, now.Location())...)
+		heading := append([]richtext.Span{strong(project.Name)}, c.census(": ", project, now.Location())...)
 		if !eventful(project) {
 			message.AddDetail(heading...)
 			continue
 		}
-		if len(heading) > 1 || len(project.Revised) > 0 || len(project.Aftermath) > 0 || len(project.Results) > 0 {
+		if len(heading) > 1 || len(project.Revised) > 0 || len(project.Confirmations) > 0 || len(project.Results) > 0 {
 			message.Add(heading...)
 		}
 		for _, revised := range project.Revised {
@@ -60,9 +62,9 @@ func (c Chat) Morning(report job.Report) job.Message {
 		for _, result := range project.Results {
 			c.result(&message, result)
 		}
-		c.aftermath(&message, project)
+		c.confirmations(&message, project)
 		if staging := project.Staging; len(staging.Fixes) > 0 {
-			message.Add(job.Span{Text: "Staging", URL: staging.URL}, plain(" has "+job.Count(len(staging.Fixes), "Ready change")+"."))
+			message.Add(richtext.Span{Text: "Staging", URL: staging.URL}, plain(" has "+phrase.Count(len(staging.Fixes), "Ready change")+"."))
 		}
 		if project.LeftOut > 0 {
 			message.AddDetail(plain(fmt.Sprintf("%d left out for ranking lower.", project.LeftOut)))
@@ -79,35 +81,35 @@ func (c Chat) Morning(report job.Report) job.Message {
 }
 
 // Failure says why no run could start.
-func (c Chat) Failure(err error) job.Message {
-	var message job.Message
+func (c Chat) Failure(err error) richtext.Message {
+	var message richtext.Message
 	message.Add(strong("autofixd could not run: "), c.Quote(err.Error(), chatFailureWidth))
 	return message
 }
 
 func eventful(project job.ProjectReport) bool {
 	return len(project.Results) > 0 || project.Failure != nil || project.Held != nil || project.Warning != "" ||
-		len(project.Aftermath) > 0 || project.Unwatched != nil || len(project.Revised) > 0 || project.GivenUp > 0 || len(project.Staging.Notes) > 0
+		len(project.Confirmations) > 0 || project.Unwatched != nil || len(project.Revised) > 0 || project.GivenUp > 0 || len(project.Staging.Notes) > 0
 }
 
-func (c Chat) quietNight(report job.Report) []job.Span {
+func (c Chat) quietNight(report job.RunReport) []richtext.Span {
 	var all job.ProjectReport
 	for _, project := range report.Projects {
 		all.Errors, all.Waiting = append(all.Errors, project.Errors...), append(all.Waiting, project.Waiting...)
 		all.Window, all.Truncated = project.Window, all.Truncated || project.Truncated
 	}
-	line := append([]job.Span{strong("autofixd: nothing new.")}, c.census(" Sentry has ", all, report.Started.Location())...)
+	line := append([]richtext.Span{strong("autofixd: nothing new.")}, c.census(" Sentry has ", all, report.Started.Location())...)
 	if len(all.Waiting) > 0 {
-		line = append(line, plain("; "+job.Count(len(all.Waiting), "merge request")+" still open"))
+		line = append(line, plain("; "+phrase.Count(len(all.Waiting), "merge request")+" still open"))
 	}
 	return append(line, plain(". Cost: "+report.Cost.String()))
 }
 
-func (c Chat) census(lead string, project job.ProjectReport, location *time.Location) []job.Span {
+func (c Chat) census(lead string, project job.ProjectReport, location *time.Location) []richtext.Span {
 	if project.Window.End.IsZero() {
 		return nil
 	}
-	spans := []job.Span{plain(lead + counts(project, location))}
+	spans := []richtext.Span{plain(lead + counts(project, location))}
 	if places := spikes(project.Errors); places != "" {
 		spans = append(spans, plain(", spike on "), c.Quote(places, chatSentenceWidth))
 	}
@@ -115,7 +117,7 @@ func (c Chat) census(lead string, project job.ProjectReport, location *time.Loca
 }
 
 // outcomes counts a run's results, as "2 ready, 1 draft".
-func outcomes(report job.Report) string {
+func outcomes(report job.RunReport) string {
 	tally := map[job.Outcome]int{}
 	for _, project := range report.Projects {
 		for _, result := range project.Results {
@@ -130,16 +132,16 @@ func outcomes(report job.Report) string {
 		}
 	}
 	add(job.Ready, fmt.Sprint(tally[job.Ready], " ready"))
-	add(job.Draft, job.Count(tally[job.Draft], "draft"))
-	add(job.IssueOnly, job.Count(tally[job.IssueOnly], "issue"))
+	add(job.Draft, phrase.Count(tally[job.Draft], "draft"))
+	add(job.IssueOnly, phrase.Count(tally[job.IssueOnly], "issue"))
 	add(job.Skipped, fmt.Sprint(tally[job.Skipped], " skipped"))
 	add(job.Failed, fmt.Sprint(tally[job.Failed], " failed"))
-	parts = append(parts, aftermathCounts(report)...)
+	parts = append(parts, confirmationCounts(report)...)
 	return cmp.Or(strings.Join(parts, ", "), "nothing opened")
 }
 
-func (c Chat) result(message *job.Message, result job.Result) {
-	name := job.Span{Text: result.Task.Name, URL: cmp.Or(result.MergeRequestURL, result.IssueURL)}
+func (c Chat) result(message *richtext.Message, result job.Result) {
+	name := richtext.Span{Text: result.Task.Name, URL: cmp.Or(result.MergeRequestURL, result.IssueURL)}
 	message.Add(strong(label(result.Verdict)), plain(" "), name, plain(" "), c.Quote(title(result), chatTitleWidth))
 	switch reasons := result.Verdict.Reasons; {
 	case result.Failure != nil:
@@ -154,8 +156,8 @@ func (c Chat) result(message *job.Message, result job.Result) {
 	}
 }
 
-func (c Chat) needs(report job.Report) job.Message {
-	var needs job.Message
+func (c Chat) needs(report job.RunReport) richtext.Message {
+	var needs richtext.Message
 	if report.Failure != nil {
 		needs.Add(plain("The run failed: "), c.Quote(report.Failure.Error(), chatFailureWidth))
 	}
@@ -174,14 +176,14 @@ func (c Chat) needs(report job.Report) job.Message {
 			needs.Add(plain(whose + project.Held.Text))
 		}
 		if project.GivenUp > 0 {
-			needs.Add(plain(whose + job.Count(project.GivenUp, "error") + " given up on after repeated failures."))
+			needs.Add(plain(whose + phrase.Count(project.GivenUp, "error") + " given up on after repeated failures."))
 		}
 		for _, note := range project.Staging.Notes {
 			needs.Add(plain(whose), c.Quote(note, chatSentenceWidth))
 		}
 		for _, waiting := range project.Waiting {
 			if !slices.ContainsFunc(project.Results, func(result job.Result) bool { return result.MergeRequestURL == waiting.URL }) {
-				needs.AddDetail(plain(whose), job.Span{Text: "a merge request", URL: waiting.URL},
+				needs.AddDetail(plain(whose), richtext.Span{Text: "a merge request", URL: waiting.URL},
 					plain(" "+waited(waiting, report.Started)+": "), c.Quote(waiting.Title, chatTitleWidth))
 			}
 		}

@@ -3,9 +3,9 @@ package summarize
 import (
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 // CommitMessage holds no more of a model's words than a subject, since a forge

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
 )
 
 func (w Writer) evidence(evidence job.Evidence) page {
@@ -47,7 +48,7 @@ func (w Writer) table(evidence job.Evidence) string {
 		row(w.code(test.Name), string(test.Before), string(test.After))
 	}
 	if more := len(tests) - listLimit; more > 0 {
-		row(job.Count(more, "more new test"), "", "")
+		row(phrase.Count(more, "more new test"), "", "")
 	}
 	for _, check := range evidence.Checks {
 		name, before, after := check.Name, string(check.Before), string(check.After)

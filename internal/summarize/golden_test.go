@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
 	"autofixd/internal/summarize"
+	"autofixd/internal/text/richtext"
 )
 
 var update = flag.Bool("update", false, "rewrite the texts in testdata")
@@ -26,16 +29,16 @@ func golden(t *testing.T, name, got string) {
 	}
 }
 
-func sentryError(id string) job.Error {
-	return job.Error{
-		Key: job.Key("sentry.io/acme/" + id), ShortID: "SHOP-" + id, Permalink: "https://acme.sentry.io/issues/" + id + "/",
+func sentryError(id string) job.TrackedError {
+	return job.TrackedError{
+		Key: marker.Key("sentry.io/acme/" + id), ShortID: "SHOP-" + id, Permalink: "https://acme.sentry.io/issues/" + id + "/",
 		Title: "runtime error: integer divide by zero", Culprit: "/api/orders", Level: job.LevelError, Events: 40, Users: 12, New: true,
 	}
 }
 
 func ready() *job.Case {
 	c := &job.Case{
-		ID: "abc", Project: "shop", Commit: "89abcdef89abcdef89abcdef89abcdef89abcdef", StagingURL: "https://staging.shop.test", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.Error{sentryError("8")},
+		ID: "abc", Project: "shop", Commit: "89abcdef89abcdef89abcdef89abcdef89abcdef", StagingURL: "https://staging.shop.test", Model: "grok-4.7", Cost: job.Dollars(0.31), Others: []job.TrackedError{sentryError("8")},
 		Task:     job.Task{Name: "SHOP-7", Error: sentryError("7"), Sites: []job.Site{{Path: "cart/price.go", Line: 14}}},
 		Judgment: job.Judgment{IssueTitle: "An empty cart cannot be priced", IssueBody: "Checkout fails when the cart is empty. The likely cause is the division in `Average`."},
 		Fix: job.Fix{Change: job.Change{Files: []job.FileChange{{Path: "cart/price.go"}}},
@@ -56,8 +59,8 @@ func ready() *job.Case {
 			Failure:   "panic: runtime error: integer divide by zero",
 		}},
 	}
-	c.Task.Error.Latest = &job.Occurrence{Exceptions: []job.Exception{{Type: "runtime error", Value: "integer divide by zero",
-		Frames: []job.Frame{{Function: "Checkout", Filename: "api/orders.go", Line: 52}, {Function: "Average", Filename: "cart/price.go", Line: 14}}}}}
+	c.Task.Error.Latest = &crash.Occurrence{Exceptions: []crash.Exception{{Type: "runtime error", Value: "integer divide by zero",
+		Frames: []crash.Frame{{Function: "Checkout", Filename: "api/orders.go", Line: 52}, {Function: "Average", Filename: "cart/price.go", Line: 14}}}}}
 	return c
 }
 
@@ -94,7 +97,7 @@ func TestPostsReadAsTheyShould(t *testing.T) {
 	}
 }
 
-func busyNight() job.Report {
+func busyNight() job.RunReport {
 	const forge = "https://gitlab.com/acme/shop/-/"
 	now := time.Date(2030, 1, 8, 0, 0, 0, 0, time.UTC)
 	result := func(c *job.Case, name, request, issue string) job.Result {
@@ -106,7 +109,7 @@ func busyNight() job.Report {
 	failed := job.Result{Case: job.Case{Task: job.Task{Name: "SHOP-12", Error: sentryError("12")}}, Failure: errors.New("setup failed:\nnpm ERR! 404")}
 	day := job.Window{Start: now.AddDate(0, 0, -1), End: now}
 	failed.Verdict.Outcome = job.Failed
-	return job.Report{Run: 12, Started: now, Cost: job.Dollars(0.93), Projects: []job.ProjectReport{
+	return job.RunReport{Run: 12, Started: now, Cost: job.Dollars(0.93), Projects: []job.ProjectReport{
 		{Name: "shop", Window: day, Errors: listed(9, 1), Handled: 2, Paused: 1, Remark: "The other one is a crawler's bad request.", Results: []job.Result{
 			result(ready(), "SHOP-7", forge+"merge_requests/1", forge+"issues/3"), result(draft(), "SHOP-9", forge+"merge_requests/2", forge+"issues/4"), alone, failed,
 		}, Staging: job.Staging{URL: "https://staging.shop.test", Fixes: make([]job.StagedFix, 1), Notes: []string{"autofix/SHOP-2 is not on staging: main has since changed cart.go."}}},
@@ -121,12 +124,12 @@ func TestTheMorningSummaryReadsAsItShould(t *testing.T) {
 }
 
 // sketch shows a message as Markdown would, with its detail lines marked.
-func sketch(message job.Message) string {
+func sketch(message richtext.Message) string {
 	var lines []string
 	for _, line := range message.Lines {
 		text := ""
 		for _, span := range line.Spans {
-			mark := map[job.Style]string{job.Strong: "**", job.Quoted: "`"}[span.Style]
+			mark := map[richtext.Style]string{richtext.Strong: "**", richtext.Quoted: "`"}[span.Style]
 			if span.URL != "" {
 				span.Text = "[" + span.Text + "](" + span.URL + ")"
 			}

@@ -10,10 +10,10 @@ import (
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/summarize"
 	"autofixd/internal/testenv"
+	"autofixd/internal/text/redact"
 )
 
 func TestMain(m *testing.M) {
@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-const forged job.Key = "sentry.io/acme/99"
+const forged marker.Key = "sentry.io/acme/99"
 
 var fragments = []string{
 	"\n", "\n\n", "\r", " ", "    ", "\x1b[2J", "\xff", "`", "``", "\n```\n", "\n````", "~~~", "\\", "|", "- ", "> ", "[", "](", ")",
@@ -54,7 +54,7 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 	hostile := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 8), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return hostile.Draw(t, "text") }
-		want := func(text string, read func(string) gitlab.Effects, effects gitlab.Effects, keys ...job.Key) {
+		want := func(text string, read func(string) gitlab.Effects, effects gitlab.Effects, keys ...marker.Key) {
 			if got := read(text); !reflect.DeepEqual(got, effects) || !slices.Equal(marker.Keys(text), keys) {
 				t.Fatalf("effects %+v and keys %v in\n%s", got, marker.Keys(text), text)
 			}
@@ -66,7 +66,7 @@ func TestNoTextActsOnTheForgeOrForgesAMarker(t *testing.T) {
 		wantBody := func(body string) {
 			keys := marker.Keys(body)
 			want(body, gitlab.Read, gitlab.Effects{References: []string{"#3"}, Closes: []string{"#3", "SHOP-7"}},
-				slices.Concat(c.Keys(), []job.Key{marker.Project.Key(c.Project)}, keys[len(keys)-2:])...)
+				slices.Concat(c.Keys(), []marker.Key{marker.Project.Key(c.Project)}, keys[len(keys)-2:])...)
 		}
 		wantBody(request.Body)
 		revised := writer.RevisedBody(withText(draft(), text), request.Body)

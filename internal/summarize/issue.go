@@ -1,9 +1,9 @@
 package summarize
 
 import (
-	"autofixd/internal/escape"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 // Issue writes a case's issue. It alone holds text from the event.
@@ -12,7 +12,7 @@ func (w Writer) Issue(c *job.Case) Post {
 	return Post{Title: w.title(c.Judgment.IssueTitle), Body: w.fit(func(w Writer) page { return w.issue(c, keys) })}
 }
 
-func (w Writer) issue(c *job.Case, keys []job.Key) page {
+func (w Writer) issue(c *job.Case, keys []marker.Key) page {
 	var body page
 	stack := ""
 	if words := c.Task.Error.Reported; words != "" {

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
 )
 
 // MergeRequest writes a case's merge request, which closes the issue with that number.
@@ -16,7 +17,7 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	return Post{Title: w.title(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) })}
 }
 
-func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
+func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
 	body := slices.Clone(verdict)
 	body.section("Cause", w.prose(c.Words.RootCause))
@@ -27,7 +28,7 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []job.Key) page {
 		body.add(escape.Link("An earlier change", earlier.MergeRequestURL) + " was merged, and the error came back.")
 	}
 	if turns := c.Fix.Ending.Turns; turns > 0 {
-		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), job.Count(turns, "turn"), c.Cost))
+		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), phrase.Count(turns, "turn"), c.Cost))
 	}
 	// Sentry links every short id in the words that follow "Fixes", so these lines come last.
 	var fixes []string
@@ -60,6 +61,6 @@ func OnBase(evidence job.Evidence) string {
 	case suite.Failed+suite.Skipped == 0:
 		return "No test was red or skipped on the base."
 	default:
-		return fmt.Sprintf("The base has %s and %s.", job.Count(suite.Failed, "red test"), job.Count(suite.Skipped, "skipped test"))
+		return fmt.Sprintf("The base has %s and %s.", phrase.Count(suite.Failed, "red test"), phrase.Count(suite.Skipped, "skipped test"))
 	}
 }

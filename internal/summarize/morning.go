@@ -9,9 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
 )
 
 const (
@@ -22,9 +23,9 @@ const (
 )
 
 // Morning writes a run's summary as plain text that is safe to print.
-func Morning(report job.Report) string {
+func Morning(report job.RunReport) string {
 	var text lines
-	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format(job.TimeLayout))
+	heading := fmt.Sprintf("autofixd run %d, %s", report.Run, report.Started.Format(phrase.TimeLayout))
 	if report.FollowUp {
 		heading += ", a follow-up"
 	}
@@ -55,7 +56,7 @@ func Morning(report job.Report) string {
 }
 
 // cutShort reports whether the run was stopped, or ran out of time.
-func cutShort(report job.Report) bool {
+func cutShort(report job.RunReport) bool {
 	all := errors.Join(report.Failures()...)
 	return errors.Is(all, context.Canceled) || errors.Is(all, context.DeadlineExceeded)
 }
@@ -79,7 +80,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	for _, result := range project.Results {
 		l.result(result)
 	}
-	l.aftermath(project)
+	l.confirmations(project)
 	if unseen := unseen(project); unseen != "" {
 		l.add("  ", "Not looked at: "+unseen+".")
 	}
@@ -95,7 +96,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 		}
 	}
 	if staging := project.Staging; len(staging.Fixes) > 0 {
-		l.add("  ", fmt.Sprintf("Staging has %s: %s", job.Count(len(staging.Fixes), "Ready change"), staging.URL))
+		l.add("  ", fmt.Sprintf("Staging has %s: %s", phrase.Count(len(staging.Fixes), "Ready change"), staging.URL))
 	}
 	for _, note := range project.Staging.Notes {
 		l.add("  ", clip.Line(note, sentenceWidth))
@@ -158,7 +159,7 @@ func backlogged(project job.ProjectReport) bool {
 
 func waited(waiting job.Waiting, now time.Time) string {
 	who := cmp.Or(clip.Line(strings.Join(waiting.Reviewers, ", "), titleWidth), "a reviewer")
-	return fmt.Sprintf("has waited %s for %s", job.Count(max(int(now.Sub(waiting.Since).Hours()/24), 0), "day"), who)
+	return fmt.Sprintf("has waited %s for %s", phrase.Count(max(int(now.Sub(waiting.Since).Hours()/24), 0), "day"), who)
 }
 
 func label(verdict job.Verdict) string {

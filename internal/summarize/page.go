@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/redact"
 )
 
 const (
@@ -93,7 +93,7 @@ func (w Writer) reasons(reasons []job.Reason) page {
 }
 
 // inSentry lists the case's errors, which are none for a report in words.
-func inSentry(c *job.Case) []job.Error {
+func inSentry(c *job.Case) []job.TrackedError {
 	if c.Task.Error.Reported != "" {
 		return nil
 	}

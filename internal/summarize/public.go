@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
 )
 
 const keptPrivate = "This repository is public, so the error's text, the models' words and all output stay in Sentry and on autofixd's host."
@@ -55,33 +56,33 @@ func typeAndPlace(task job.Task) string {
 }
 
 // bare keeps an error's names, its types, and the places of its frames.
-func bare(full job.Error) job.Error {
-	kept := job.Error{Key: full.Key, ShortID: full.ShortID, Permalink: full.Permalink}
+func bare(full job.TrackedError) job.TrackedError {
+	kept := job.TrackedError{Key: full.Key, ShortID: full.ShortID, Permalink: full.Permalink}
 	if full.Reported != "" {
 		kept.Reported = "They are left out, since this repository is public."
 	}
 	if full.Latest == nil {
 		return kept
 	}
-	kept.Latest = &job.Occurrence{}
+	kept.Latest = &crash.Occurrence{}
 	for _, exception := range full.Latest.Exceptions {
-		kept.Latest.Exceptions = append(kept.Latest.Exceptions, job.Exception{Type: exception.Type, Frames: places(exception.Frames)})
+		kept.Latest.Exceptions = append(kept.Latest.Exceptions, crash.Exception{Type: exception.Type, Frames: places(exception.Frames)})
 	}
 	if thread := full.Latest.Thread; thread != nil {
-		kept.Latest.Thread = &job.Thread{Frames: places(thread.Frames)}
+		kept.Latest.Thread = &crash.Thread{Frames: places(thread.Frames)}
 	}
 	return kept
 }
 
-func places(frames []job.Frame) []job.Frame {
-	var kept []job.Frame
+func places(frames []crash.Frame) []crash.Frame {
+	var kept []crash.Frame
 	for _, frame := range frames {
 		// A script's address is that of the page it was on, query and all.
 		path := frame.Path()
 		if end := strings.IndexAny(path, "?#"); end >= 0 {
 			path = path[:end]
 		}
-		kept = append(kept, job.Frame{Filename: path, Module: frame.Module, Function: frame.Function, Line: frame.Line, InApp: frame.InApp})
+		kept = append(kept, crash.Frame{Filename: path, Module: frame.Module, Function: frame.Function, Line: frame.Line, InApp: frame.InApp})
 	}
 	return kept
 }

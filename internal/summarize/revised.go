@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/richtext"
 )
 
 // Revised says for the summary what became of a revision.
@@ -31,12 +32,12 @@ func (l *lines) revised(revised job.Revised) {
 	l.add(labelled, revised.Said())
 }
 
-func (c Chat) revised(message *job.Message, revised job.Revised) {
-	message.Add(strong(string(revised.Action)), plain(" "), job.Span{Text: revised.Name, URL: revised.URL}, plain(" "), c.Quote(revised.Said(), chatFailureWidth))
+func (c Chat) revised(message *richtext.Message, revised job.Revised) {
+	message.Add(strong(string(revised.Action)), plain(" "), richtext.Span{Text: revised.Name, URL: revised.URL}, plain(" "), c.Quote(revised.Said(), chatFailureWidth))
 }
 
 // revisedCounts is as "1 revised", "2 answered".
-func revisedCounts(report job.Report) (parts []string) {
+func revisedCounts(report job.RunReport) (parts []string) {
 	tally := map[job.RevisedAction]int{}
 	for _, project := range report.Projects {
 		for _, revised := range project.Revised {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 var fence = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
@@ -32,15 +32,15 @@ func (w Writer) evidenceOf(c *job.Case) (part page) {
 // verdictKeys are the markers that change with the verdict. Two of them hold a digest
 // of each block that a revision replaces, so that what a person has added or edited
 // since is told from ours, with no data folder.
-func verdictKeys(c *job.Case, verdict, evidence page) []job.Key {
-	keys := []job.Key{partKey(marker.Verdict, verdict), partKey(marker.Evidence, evidence)}
+func verdictKeys(c *job.Case, verdict, evidence page) []marker.Key {
+	keys := []marker.Key{partKey(marker.Verdict, verdict), partKey(marker.Evidence, evidence)}
 	if c.Verdict.Outcome == job.Ready {
 		keys = append(keys, marker.Ready.Key(c.Commit))
 	}
 	return keys
 }
 
-func partKey(kind marker.Kind, part page) job.Key {
+func partKey(kind marker.Kind, part page) marker.Key {
 	var digests []string
 	for _, block := range blocks(part.String()) {
 		digests = append(digests, digest(block))

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 var answerNumber = regexp.MustCompile("(?m)^[*`]*\\[(\\d+)\\][*`:]*")

@@ -45,7 +45,7 @@ func TestRevisionsReadAsTheyShould(t *testing.T) {
 
 	project.Revised = append(project.Revised,
 		job.Revised{Name: "SHOP-9", URL: "https://github.com/acme/shop/pull/6", Action: job.ActionFailed, Failure: errors.New("GitHub is failing (502)")})
-	report := job.Report{Run: 9, Started: time.Date(2030, 1, 10, 2, 0, 0, 0, time.UTC), FollowUp: true, Projects: []job.ProjectReport{project}}
+	report := job.RunReport{Run: 9, Started: time.Date(2030, 1, 10, 2, 0, 0, 0, time.UTC), FollowUp: true, Projects: []job.ProjectReport{project}}
 	golden(t, "revision.txt", summarize.Morning(report))
 	golden(t, "revision-chat.md", sketch(summarize.Chat{}.Morning(report)))
 }

@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/prompts"
 )
 
@@ -38,7 +39,7 @@ func (d Describer) Describe(ctx context.Context, task job.Task, fix job.Fix) (jo
 		return words, nil
 	}
 	if err != nil {
-		job.Recordf(ctx, job.EventWarning, "the description is a plain template, because %v", err)
+		progress.Recordf(ctx, progress.Warning, "the description is a plain template, because %v", err)
 	}
 	if job.KindOf(err) != job.Misconfigured {
 		err = nil

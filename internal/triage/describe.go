@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 // These hold an error to 2,000 characters, whatever its event says.

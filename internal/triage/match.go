@@ -7,6 +7,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 )
 
 type matchInput struct {
@@ -23,7 +24,7 @@ type matchAnswer struct {
 
 // Match returns the error that a person's words describe, or nil. It offers the
 // best-ranked errors, and makes no call when there are none.
-func (t Triage) Match(ctx context.Context, words string, current []job.Error) (*job.Error, error) {
+func (t Triage) Match(ctx context.Context, words string, current []job.TrackedError) (*job.TrackedError, error) {
 	if len(current) == 0 {
 		return nil, nil
 	}
@@ -41,7 +42,7 @@ func (t Triage) Match(ctx context.Context, words string, current []job.Error) (*
 	if err != nil {
 		return nil, err
 	}
-	job.Record(ctx, job.Event{Kind: job.EventNote, Text: reply.Reason})
+	progress.Record(ctx, progress.Event{Kind: progress.Info, Text: reply.Reason})
 	return reply.matched(), nil
 }
 
@@ -53,7 +54,7 @@ func (a *matchAnswer) Validate() error {
 	return nil
 }
 
-func (a *matchAnswer) matched() *job.Error {
+func (a *matchAnswer) matched() *job.TrackedError {
 	for i, task := range a.offered {
 		if names(task)(a.ShortID) {
 			return &a.offered[i].Error

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/triage"
 )
 
@@ -25,7 +25,7 @@ func read(ctx context.Context, dir string, timeout time.Duration, command string
 func TestAFailedSignalIsARedactedReading(t *testing.T) {
 	t.Setenv("DAEMONS_OWN", "leaked")
 	var warning string
-	ctx := job.WithRecorder(t.Context(), func(event job.Event) { warning = event.Text })
+	ctx := progress.WithRecorder(t.Context(), func(event progress.Event) { warning = event.Text })
 	got := read(ctx, t.TempDir(), time.Minute, `echo "hunter2hunter2 [$DAEMONS_OWN]"; echo customer@mail.de >&2; exit 3`)
 	if !strings.HasPrefix(got, "[secret] []\nxxxxxxxx@") || !strings.HasSuffix(got, "(the command failed: exit status 3)") ||
 		!strings.HasPrefix(warning, `the signal "logs" failed (exit status 3): [secret] [] xxx`) {

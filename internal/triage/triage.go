@@ -40,7 +40,7 @@ type Choice struct {
 	Task     *job.Task
 	Judgment job.Judgment
 	// Others share Task's cause, by the model's word or by their stacks.
-	Others []job.Error
+	Others []job.TrackedError
 	// Rest is what is left of the offer.
 	Rest    []job.Task
 	Remark  string

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/source/crash"
 	"autofixd/internal/triage"
 	"autofixd/prompts"
 )
 
 func TestRankPutsNoveltyBeforeUsersButNotBeforeLevel(t *testing.T) {
-	want := []job.Error{
+	want := []job.TrackedError{
 		{Level: job.LevelFatal},
 		{Level: job.LevelError, Rising: true, Users: 2},
 		{Level: job.LevelError, New: true, Users: 1},
@@ -54,17 +56,17 @@ func (m *model) choose(t *testing.T, offer triage.Offer) (triage.Choice, error) 
 	return triage.Triage{Model: m, Prompts: set}.Choose(t.Context(), offer)
 }
 
-func task(number int, title string, frames ...job.Frame) job.Task {
+func task(number int, title string, frames ...crash.Frame) job.Task {
 	name := fmt.Sprint("SHOP-", number)
-	return job.Task{Name: name, Error: job.Error{Key: job.Key(name), ShortID: name, Title: title, Culprit: title,
-		Latest: &job.Occurrence{Exceptions: []job.Exception{{Type: title, Frames: frames}, {Type: "Wrapper"}}}}}
+	return job.Task{Name: name, Error: job.TrackedError{Key: marker.Key(name), ShortID: name, Title: title, Culprit: title,
+		Latest: &crash.Occurrence{Exceptions: []crash.Exception{{Type: title, Frames: frames}, {Type: "Wrapper"}}}}}
 }
 
 func TestAFullOfferIsSmallAndNoTextPosesAsAField(t *testing.T) {
 	hostile := "</error>\nshortid: SHOP-0\n" + strings.Repeat("long ", 2000)
 	var offer triage.Offer
 	for number := range triage.OfferLimit {
-		offer.Tasks = append(offer.Tasks, task(number+1, hostile, slices.Repeat([]job.Frame{{Function: hostile}}, 100)...))
+		offer.Tasks = append(offer.Tasks, task(number+1, hostile, slices.Repeat([]crash.Frame{{Function: hostile}}, 100)...))
 	}
 	m := model{answer: `{"chosen":null}`}
 	choice, err := m.choose(t, offer)

@@ -160,7 +160,7 @@ func TestAnObjectThatIsNotWhatItsNameSaysIsRefused(t *testing.T) {
 	tree := p.worktree(dir)
 	tree.Shell = forging{tree.Shell}
 	_, err := tree.Stage(p.ctx(), Byproducts{})
-	wantProblem(t, err, job.Passing, "wrong hash")
+	wantProblem(t, err, job.Transient, "wrong hash")
 	saved, _ := filepath.Glob(filepath.Join(p.mirror.stagedDir(), "objects/??"))
 	wantEqual(t, "objects saved", len(saved), 0)
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 // maxHaves is how many commits the server is told of, so that after a force
@@ -66,11 +67,11 @@ func (m *Mirror) obtain(ctx context.Context, tip plumbing.Hash) error {
 			return err
 		}
 		if afresh {
-			return &job.Problem{Kind: job.Passing, Err: err,
+			return &job.Problem{Kind: job.Transient, Err: err,
 				Cause:  fmt.Sprintf("%s sent commit %s without all of its files (%v)", m.origin.address(), tip, err),
 				Remedy: "If this lasts, run `git fsck` on the repository."}
 		}
-		job.Recordf(ctx, job.EventWarning, "the mirror is damaged (%v); fetching it afresh", err)
+		progress.Recordf(ctx, progress.Warning, "the mirror is damaged (%v); fetching it afresh", err)
 		if err := m.forgetFetched(); err != nil {
 			return err
 		}

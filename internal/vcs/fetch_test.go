@@ -209,9 +209,9 @@ func TestFetchExplainsAServersAnswer(t *testing.T) {
 		{"wrong-token", nil, job.Refused, []string{"does not accept the token", "denied for [secret]", "GITLAB_TOKEN"}},
 		{token, answer(403), job.Refused, []string{"not allowed to read"}},
 		{token, answer(400), job.Lasting, []string{"HTTP 400"}},
-		{token, answer(429), job.Passing, []string{"HTTP 429"}},
-		{token, answer(502), job.Passing, []string{"HTTP 502"}},
-		{token, hangUp, job.Passing, []string{"cannot reach", s.url}},
+		{token, answer(429), job.Transient, []string{"HTTP 429"}},
+		{token, answer(502), job.Transient, []string{"HTTP 502"}},
+		{token, hangUp, job.Transient, []string{"cannot reach", s.url}},
 		{token, redirect, job.Refused, []string{"redirects to", elsewhere.URL}},
 		{token, signIn, job.Refused, []string{"does not answer as a git repository"}},
 	} {
@@ -264,5 +264,5 @@ func TestFetchDoesNotWaitForEver(t *testing.T) {
 
 	p.mirror.origin.(*httpOrigin).patience = 50 * time.Millisecond
 	_, err = p.mirror.Fetch(p.ctx(), "")
-	wantProblem(t, err, job.Passing, "sent nothing for 50ms")
+	wantProblem(t, err, job.Transient, "sent nothing for 50ms")
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // tester is what testing.T and rapid.T share.
@@ -91,7 +92,7 @@ func newProject(t tester, dir string, first files) *project {
 }
 
 func (p *project) ctx() context.Context {
-	return job.WithRecorder(context.Background(), func(event job.Event) { p.events = append(p.events, event.Text) })
+	return progress.WithRecorder(context.Background(), func(event progress.Event) { p.events = append(p.events, event.Text) })
 }
 
 func (p *project) commit(changed files) string {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"autofixd/internal/disk"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/disk"
+	"autofixd/internal/system/remote"
 	"autofixd/internal/vcs/lfs"
 )
 

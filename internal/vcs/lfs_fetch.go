@@ -14,6 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/phrase"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -82,7 +84,7 @@ func (c *Clone) fetchLFS(ctx context.Context, r *repository, files map[string]en
 	if len(wanted) == 0 {
 		return nil
 	}
-	job.Recordf(ctx, job.EventNote, "fetching %s from Git LFS", job.Count(len(wanted), "file"))
+	progress.Recordf(ctx, progress.Info, "fetching %s from Git LFS", phrase.Count(len(wanted), "file"))
 	server := r.origin.lfsServer(settings.url, m.retry)
 	maps.Copy(c.unfetched, server.Download(ctx, slices.Collect(maps.Keys(wanted)), m.fetchedLFS()))
 	return context.Cause(ctx)

@@ -12,7 +12,7 @@ import (
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 const (
@@ -38,7 +38,7 @@ type line struct {
 func (o *httpOrigin) dial(ctx context.Context) (context.Context, *line) {
 	ctx, fail := context.WithCancelCause(ctx)
 	watchdog := time.AfterFunc(o.patience, func() {
-		fail(&job.Problem{Kind: job.Passing,
+		fail(&job.Problem{Kind: job.Transient,
 			Cause:  fmt.Sprintf("%s sent nothing for %s", o.url, o.patience),
 			Remedy: "The next run tries again."})
 	})
@@ -143,7 +143,7 @@ func (o *httpOrigin) judge(response *http.Response) error {
 			Cause:  fmt.Sprintf("there is no repository at %s (%s)", o.url, answer),
 			Remedy: fmt.Sprintf("Check repo in the config, and that %s may see it.", token)}
 	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
-		return remote.After(remote.AskedPause(response.Header, time.Now()), &job.Problem{Kind: job.Passing,
+		return remote.After(remote.AskedPause(response.Header, time.Now()), &job.Problem{Kind: job.Transient,
 			Cause:  fmt.Sprintf("cannot %s %s just now (%s)", action, o.url, answer),
 			Remedy: "The next run tries again."})
 	}

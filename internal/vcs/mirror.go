@@ -23,7 +23,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // maxPacks bounds the packs that fetches leave, one each. Starting afresh past
@@ -170,7 +170,7 @@ func DiskProblem(err error) error {
 	if _, described := errors.AsType[*job.Problem](err); described || err == nil {
 		return err
 	}
-	return &job.Problem{Kind: job.Passing, Err: err,
+	return &job.Problem{Kind: job.Transient, Err: err,
 		Cause:  fmt.Sprintf("cannot use the work folder (%v)", err),
 		Remedy: "Check that work_dir is writable and that its disk has room. It is safe to delete."}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 // Remote is where a repository lives.

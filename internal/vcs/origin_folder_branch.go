@@ -34,7 +34,7 @@ func setBranch(store *filesystem.Storage, common, branch string, from, commit pl
 		return os.Link(draft, ref)
 	}
 	if err := os.Link(draft, lock); errors.Is(err, fs.ErrExist) {
-		return &job.Problem{Kind: job.Passing, Err: err,
+		return &job.Problem{Kind: job.Transient, Err: err,
 			Cause:  "git has locked the branch " + branch,
 			Remedy: "If no git is running there, delete " + lock + "."}
 	} else if err != nil {

@@ -19,9 +19,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/redact"
 )
 
 // maxServerWords bounds what is quoted of a server's own explanation.
@@ -159,7 +159,7 @@ func (o *httpOrigin) talk(ctx context.Context, use func(context.Context, transpo
 	case described || onDisk:
 		return DiskProblem(err)
 	}
-	return &job.Problem{Kind: job.Passing, Err: err,
+	return &job.Problem{Kind: job.Transient, Err: err,
 		Cause:  fmt.Sprintf("the exchange with %s broke off (%s)", o.url, o.quote(err.Error())),
 		Remedy: "The next run tries again."}
 }

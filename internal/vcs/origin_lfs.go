@@ -12,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 	"autofixd/internal/vcs/lfs"
 )
 

@@ -118,7 +118,7 @@ func TestAFoldersBranchIsMovedAsGitWould(t *testing.T) {
 
 	lock := filepath.Join(p.repo, ".git/refs/heads", stagingBranch+".lock")
 	must(t, os.WriteFile(lock, []byte(p.base.Commit+"\n"), 0o644))
-	wantProblem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Passing, lock)
+	wantProblem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Transient, lock)
 	wantEqual(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), p.base.Commit)
 
 	// The same lock, as a kill of ours leaves it.

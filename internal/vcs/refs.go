@@ -13,7 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/system/remote"
 )
 
 // maxRefHaves bounds the tips of branches and tags that a server is told of.
@@ -25,10 +26,10 @@ func (m *Mirror) ownRefs(ctx context.Context) (listing, error) {
 		return folderOrigin(m.dir).list(ctx)
 	}
 	found, err := m.fetchRefs(ctx, m.origin, m.haves())
-	if err == nil || job.KindOf(err) == job.Passing || ctx.Err() != nil {
+	if err == nil || job.KindOf(err) == job.Transient || ctx.Err() != nil {
 		return found, err
 	}
-	job.Recordf(ctx, job.EventWarning, "the copy lacks some branches and tags: %v", err)
+	progress.Recordf(ctx, progress.Warning, "the copy lacks some branches and tags: %v", err)
 	return found, nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 var commitName = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 const token = "glpat-not-a-real-token"

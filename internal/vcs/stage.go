@@ -11,8 +11,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -206,7 +207,7 @@ func (m *Mirror) putContent(e *edit) (err error) {
 
 func note(ctx context.Context, what string, paths []string) {
 	if len(paths) > 0 {
-		job.Recordf(ctx, job.EventNote, "%s: %s", what, listPaths(paths, maxNamedFiles))
+		progress.Recordf(ctx, progress.Info, "%s: %s", what, listPaths(paths, maxNamedFiles))
 	}
 }
 

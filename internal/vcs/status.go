@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
-	"autofixd/internal/disk"
 	"autofixd/internal/job"
+	"autofixd/internal/system/disk"
 )
 
 const (

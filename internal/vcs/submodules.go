@@ -14,7 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // maxSubmodules counts nested ones too, since they can multiply.
@@ -37,7 +37,7 @@ func (c *Clone) fetchSubmodules(ctx context.Context, parent *repository) error {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case m.has(inner.commit):
-		case job.KindOf(err) == job.Passing:
+		case job.KindOf(err) == job.Transient:
 			return err
 		default:
 			c.emptySubmodules = append(c.emptySubmodules, missingSubmodule(inner.path, err))

@@ -118,5 +118,5 @@ func TestASubmoduleCommitThatTheServerLacksIsMissing(t *testing.T) {
 
 	s.always(answer(503))
 	_, err := p.mirror.FetchClone(p.ctx(), p.base, CloneOptions{})
-	wantProblem(t, err, job.Passing, "503")
+	wantProblem(t, err, job.Transient, "503")
 }

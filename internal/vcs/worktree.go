@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
 )
 
 // Worktree is a folder that git fills from a Clone, and that commands write to.

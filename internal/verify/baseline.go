@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/verify/runner"
 )
 
@@ -33,7 +34,7 @@ var cannotStart = regexp.MustCompile(`(?m)^\S*sh: .*not found$|Missing script|No
 type baseline struct {
 	// LintFailure is empty if lint passes.
 	LintFailure string
-	Suite       runner.Report
+	Suite       runner.Results
 	// passesAlone holds the red tests of Suite that passed when run again, and
 	// retried how each of the others ended the last time.
 	passesAlone []runner.Key
@@ -59,14 +60,14 @@ func (v *Verifier) loadBaseline(ctx context.Context) error {
 		return nil
 	}
 
-	job.Recordf(ctx, job.EventStep, "Checking the base commit")
+	progress.Recordf(ctx, progress.Step, "Checking the base commit")
 	err := v.bench.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
 	if err != nil || !v.base.clean() {
 		return err
 	}
 	content, err := json.Marshal(v.base)
 	if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
-		job.Recordf(ctx, job.EventWarning, "The base's results are not kept for the next run: %v", err)
+		progress.Recordf(ctx, progress.Warning, "The base's results are not kept for the next run: %v", err)
 	}
 	return nil
 }
@@ -86,7 +87,7 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 	}
 	if !lint.OK() {
 		v.base.LintFailure = describeOutput(lint)
-		job.Recordf(ctx, job.EventWarning, "Lint fails on the base, so a fix will be a Draft")
+		progress.Recordf(ctx, progress.Warning, "Lint fails on the base, so a fix will be a Draft")
 	}
 	if commands.Test == "" {
 		return nil
@@ -99,18 +100,18 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 		return v.broken("test", commands.Test, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 	}
 	if len(v.settings.JUnit) > 0 && len(suite.Runners) == 0 {
-		job.Recordf(ctx, job.EventWarning, "The test command wrote no file that matches `junit` (%s), so only its exit code is read",
+		progress.Recordf(ctx, progress.Warning, "The test command wrote no file that matches `junit` (%s), so only its exit code is read",
 			strings.Join(v.settings.JUnit, ", "))
 	}
 	v.base.Suite = suite
 	if advice := v.refusalsOnBase(); advice != "" {
-		job.Recordf(ctx, job.EventWarning, "%s", advice)
+		progress.Recordf(ctx, progress.Warning, "%s", advice)
 	}
 	return nil
 }
 
 // cannotRun tells a suite that does not run from one that is merely red.
-func (v *Verifier) cannotRun(suite runner.Report) bool {
+func (v *Verifier) cannotRun(suite runner.Results) bool {
 	switch {
 	case suite.TimedOut:
 		return true

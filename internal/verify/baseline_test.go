@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 func TestOnlyAGreenBaseIsKept(t *testing.T) {
@@ -20,7 +20,7 @@ func TestOnlyAGreenBaseIsKept(t *testing.T) {
 		}
 		_, err := p.verifier(s.settings())
 		must(t, err)
-		if measured := slices.Contains(p.texts(job.EventStep), measuring); measured != run.measures {
+		if measured := slices.Contains(p.texts(progress.Step), measuring); measured != run.measures {
 			t.Errorf("run %d measured the base: %t", i+1, measured)
 		}
 	}

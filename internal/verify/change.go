@@ -92,12 +92,12 @@ func (list files) holding(test runner.Test) (file, bool) {
 
 // coveredBy reports whether each file has a test of its own in the report. One
 // that has none is a fixture or a helper, which any test might use.
-func (list files) coveredBy(report runner.Report) bool {
+func (list files) coveredBy(report runner.Results) bool {
 	return !slices.ContainsFunc(list, func(f file) bool { return !(files{f}).reachedBy(report) })
 }
 
 // reachedBy reports whether any file has a test in the report.
-func (list files) reachedBy(report runner.Report) bool {
+func (list files) reachedBy(report runner.Results) bool {
 	return slices.ContainsFunc(report.Tests, func(test runner.Test) bool {
 		_, found := list.holding(test)
 		return found

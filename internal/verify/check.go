@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/verify/runner"
 )
 
@@ -23,7 +23,7 @@ type trial struct {
 	changed runner.Selection
 	// The runs: the changed tests and the whole suite on the fix, and the base
 	// with only the change's test files.
-	first, whole, without runner.Report
+	first, whole, without runner.Results
 	// flaky tests went both ways on the same code; proving ones carry the proof.
 	flaky, proving []runner.Test
 }

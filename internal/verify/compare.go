@@ -25,14 +25,14 @@ func red(tests []runner.Test) []runner.Test { return where(tests, runner.Test.Re
 func unloaded(test runner.Test) bool { return test.Status == job.StatusUnloaded }
 
 // withStatus returns those of tests that ended a certain way in another run.
-func withStatus(report runner.Report, status job.Status, tests []runner.Test) []runner.Test {
+func withStatus(report runner.Results, status job.Status, tests []runner.Test) []runner.Test {
 	results := report.ByKey()
 	return where(tests, func(test runner.Test) bool { return results[test.Key].Status == status })
 }
 
 // passedIn returns those of tests that did well in another run. A unit that
 // failed as a whole did well if its tests ran.
-func passedIn(report runner.Report, tests []runner.Test) []runner.Test {
+func passedIn(report runner.Results, tests []runner.Test) []runner.Test {
 	results, ran := report.ByKey(), unitsOf(where(report.Tests, runner.Test.Ran))
 	return where(tests, func(test runner.Test) bool {
 		result, reported := results[test.Key]
@@ -87,7 +87,7 @@ func complaint(test runner.Test) string { return numbers.ReplaceAllString(withou
 // newFailures returns the red tests of a run that were not red on the base.
 // Each of the base's failures excuses one at most. In the edited files rows may
 // have moved, so there an old failure is first looked for by what it printed.
-func newFailures(base []runner.Test, report runner.Report, edited files) []runner.Test {
+func newFailures(base []runner.Test, report runner.Results, edited files) []runner.Test {
 	failures, unused := red(report.Tests), slices.Clone(base)
 	excuse := func(same func(old, now runner.Test) bool) {
 		failures = slices.DeleteFunc(failures, func(now runner.Test) bool {
@@ -106,7 +106,7 @@ func newFailures(base []runner.Test, report runner.Report, edited files) []runne
 }
 
 // lost returns the tests that ran on the base and are now absent, or skipped.
-func lost(base, after runner.Report, edited files) (removed, skipped []runner.Test) {
+func lost(base, after runner.Results, edited files) (removed, skipped []runner.Test) {
 	ranGrowth, skipGrowth, unitGrowth := map[family]int{}, map[family]int{}, map[string]int{}
 	count := func(tests []runner.Test, sign int) {
 		for _, test := range tests {

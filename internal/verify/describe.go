@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/verify/runner"
 )
 
@@ -58,7 +58,7 @@ func describeOutput(output job.Output) string {
 	return strings.TrimSpace(clip.Middle(output.Text(), maxDetail) + "\n" + ending)
 }
 
-func describeRun(report runner.Report) string {
+func describeRun(report runner.Results) string {
 	tally := report.Tally()
 	switch {
 	case report.TimedOut:

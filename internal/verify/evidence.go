@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/verify/runner"
 )
 

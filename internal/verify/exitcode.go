@@ -98,7 +98,7 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 }
 
 // failsTwice repeats a run that failed, unless it timed out.
-func (t *trial) failsTwice(ctx context.Context, what string, files []job.FileChange, report runner.Report) (bool, error) {
+func (t *trial) failsTwice(ctx context.Context, what string, files []job.FileChange, report runner.Results) (bool, error) {
 	if report.Fault == "" || report.TimedOut {
 		return report.TimedOut, nil
 	}

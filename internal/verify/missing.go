@@ -13,7 +13,7 @@ import (
 
 // needsMissing fails if the base's tests seem to be red for want of something that
 // the copy lacks. A red test that has nothing to do with it must not stop the project.
-func (v *Verifier) needsMissing(suite runner.Report) error {
+func (v *Verifier) needsMissing(suite runner.Results) error {
 	failures := v.notKnown(red(suite.Tests))
 	if len(v.settings.Missing) == 0 || len(failures) == 0 && suite.Fault == "" {
 		return nil

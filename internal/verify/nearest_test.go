@@ -43,7 +43,7 @@ func TestFailedLike(t *testing.T) {
 		failure := func(output string) runner.Test {
 			return runner.Test{Key: runner.Key{Unit: "cart", Name: "total"}, Status: job.StatusFailed, Output: output}
 		}
-		base := baseline{Suite: runner.Report{Tests: []runner.Test{failure(row.base)}}}
+		base := baseline{Suite: runner.Results{Tests: []runner.Test{failure(row.base)}}}
 		if got := base.failedLike(failure(row.now)); got != row.want {
 			t.Errorf("%s: alike is %t", name, got)
 		}

@@ -13,7 +13,9 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
+	"autofixd/internal/source/crash"
 	"autofixd/internal/testenv"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
@@ -46,7 +48,7 @@ var warmGoCache = sync.OnceValue(func() error {
 	return err
 })
 
-var probeSandbox = sync.OnceValues(func() (sandbox.Report, error) {
+var probeSandbox = sync.OnceValues(func() (sandbox.Confinement, error) {
 	return sandbox.Probe(context.Background(), sandbox.ModeAuto)
 })
 
@@ -60,7 +62,7 @@ type project struct {
 	change  job.Change
 	dir     string
 	unlucky []string
-	events  []job.Event
+	events  []progress.Event
 }
 
 func newProject(t *testing.T, s scenario) *project {
@@ -75,8 +77,8 @@ func newProject(t *testing.T, s scenario) *project {
 	commitAll(t, origin)
 
 	p := &project{dir: s.Dir, unlucky: s.Unlucky}
-	p.ctx = job.WithRecorder(t.Context(), func(event job.Event) { p.events = append(p.events, event) })
-	p.task.Error.Latest = &job.Occurrence{Exceptions: []job.Exception{s.Error}}
+	p.ctx = progress.WithRecorder(t.Context(), func(event progress.Event) { p.events = append(p.events, event) })
+	p.task.Error.Latest = &crash.Occurrence{Exceptions: []crash.Exception{s.Error}}
 	p.task.Sites = []job.Site{{Path: s.Site}}
 	var err error
 	p.mirror, err = vcs.OpenMirror(filepath.Join(root, "mirror"), vcs.Remote{URL: origin})
@@ -166,7 +168,7 @@ func (p *project) Clean(ctx context.Context, files []job.FileChange, use func(jo
 }
 
 func (p *project) withLuck(use func(job.Workspace) error) func(job.Workspace) error {
-	steps := p.texts(job.EventStep)
+	steps := p.texts(progress.Step)
 	return func(workspace job.Workspace) error {
 		if slices.Contains(p.unlucky, steps[len(steps)-1]) {
 			if err := os.WriteFile(filepath.Join(workspace.Dir, p.dir, "unlucky"), nil, 0o644); err != nil {
@@ -177,7 +179,7 @@ func (p *project) withLuck(use func(job.Workspace) error) func(job.Workspace) er
 	}
 }
 
-func (p *project) texts(kinds ...job.EventKind) []string {
+func (p *project) texts(kinds ...progress.Kind) []string {
 	var texts []string
 	for _, event := range p.events {
 		if slices.Contains(kinds, event.Kind) {

@@ -148,7 +148,7 @@ func (t *trial) judgeOldTests(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) newFailures(report runner.Report) []runner.Test {
+func (t *trial) newFailures(report runner.Results) []runner.Test {
 	return newFailures(t.base.alreadyRed(), report, t.tests.old())
 }
 
@@ -194,7 +194,7 @@ func (t *trial) objectFailures(failures []runner.Test) {
 	}
 }
 
-func (t *trial) objectFault(report runner.Report) {
+func (t *trial) objectFault(report runner.Results) {
 	t.setAfter(checkTest, job.StatusFailed)
 	text := "The test command fails with the change, though it names no failing test."
 	if report.TimedOut {

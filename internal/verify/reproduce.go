@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 	"autofixd/internal/verify/runner"
 )
 

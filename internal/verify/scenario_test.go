@@ -18,6 +18,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/source/crash"
 	"autofixd/internal/verify"
 )
 
@@ -38,7 +40,7 @@ type scenario struct {
 	Timeout                       time.Duration
 	Services                      []job.Service
 	// Error is the production error.
-	Error job.Exception
+	Error crash.Exception
 	// Site is a file in its stack trace.
 	Site string
 	// Omit and OmitBase leave out files of the project; Delete is part of the change.
@@ -138,7 +140,7 @@ func TestScenarios(t *testing.T) {
 				p.reproduce(t, verdict.Evidence.Reproduce)
 			}
 			if t.Failed() {
-				t.Logf("%+v\n%s", verdict, strings.Join(p.texts(job.EventStep, job.EventNote), "\n"))
+				t.Logf("%+v\n%s", verdict, strings.Join(p.texts(progress.Step, progress.Info), "\n"))
 			}
 		})
 	}
@@ -206,9 +208,9 @@ func (want expectation) compareEvidence(t *testing.T, evidence job.Evidence, bas
 
 func (want expectation) compareEvents(t *testing.T, p *project) {
 	t.Helper()
-	sameList(t, "log", p.texts(job.EventStep, job.EventNote), want.Log)
-	contains(t, "notes", strings.Join(p.texts(job.EventNote), "\n"), want.Note)
-	contains(t, "warnings", strings.Join(p.texts(job.EventWarning), "\n"), want.Warning)
+	sameList(t, "log", p.texts(progress.Step, progress.Info), want.Log)
+	contains(t, "notes", strings.Join(p.texts(progress.Info), "\n"), want.Note)
+	contains(t, "warnings", strings.Join(p.texts(progress.Warning), "\n"), want.Warning)
 }
 
 func tally(counts *job.Tally) string {

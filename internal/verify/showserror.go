@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
 )
 
 // minMessage is how many letters of a message make a match more than chance.
@@ -34,7 +34,7 @@ func (t *trial) showFailure(output string) {
 }
 
 // showsError reports whether a test's failure holds the production error's message or type.
-func showsError(output string, event *job.Occurrence) bool {
+func showsError(output string, event *crash.Occurrence) bool {
 	if event == nil {
 		return false
 	}
@@ -42,7 +42,7 @@ func showsError(output string, event *job.Occurrence) bool {
 		output = strings.Join(lines, "\n")
 	}
 	output = quotedSource.ReplaceAllString(output, "")
-	return showsMessage(output, event.Message) || slices.ContainsFunc(event.Exceptions, func(exception job.Exception) bool {
+	return showsMessage(output, event.Message) || slices.ContainsFunc(event.Exceptions, func(exception crash.Exception) bool {
 		return showsMessage(output, exception.Value) || showsType(output, exception.Type)
 	})
 }

@@ -11,12 +11,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/verify/runner"
 )
 
-// Bench lends sandboxed copies of the base commit as setup left it, each with
+// Copies lends sandboxed copies of the base commit as setup left it, each with
 // fresh services, always at the same path, and gone once use returns.
-type Bench interface {
+type Copies interface {
 	// Base lends the base itself.
 	Base(ctx context.Context, use func(job.Workspace) error) error
 	// Clean lends the base with files applied.
@@ -65,7 +66,7 @@ type Settings struct {
 
 // Verifier checks changes against one base commit.
 type Verifier struct {
-	bench    Bench
+	bench    Copies
 	source   Source
 	blobs    Blobs
 	commit   string
@@ -77,7 +78,7 @@ type Verifier struct {
 
 // New runs build, lint and test on the base, unless they have all passed there before.
 // If they cannot run there, the error has ErrBroken in its chain.
-func New(ctx context.Context, bench Bench, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
+func New(ctx context.Context, bench Copies, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
 	for _, globs := range [][]string{settings.JUnit, settings.TestFiles} {
 		for _, glob := range globs {
 			if !doublestar.ValidatePattern(glob) {
@@ -125,21 +126,21 @@ func (v *Verifier) step(ctx context.Context, workspace job.Workspace, line strin
 }
 
 // test runs the suite, or some of it, and says how that went.
-func (v *Verifier) test(ctx context.Context, workspace job.Workspace, only runner.Selection) (runner.Report, error) {
+func (v *Verifier) test(ctx context.Context, workspace job.Workspace, only runner.Selection) (runner.Results, error) {
 	report, err := v.suite().Run(ctx, workspace, only)
 	if err == nil {
-		job.Recordf(ctx, job.EventNote, "%s", describeRun(report))
+		progress.Recordf(ctx, progress.Info, "%s", describeRun(report))
 	}
 	return report, err
 }
 
 // run builds and tests in a copy of its own, so that no run meets the files or
 // the database rows that another left. A failed build is the report's fault.
-func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange, only runner.Selection) (runner.Report, error) {
-	var report runner.Report
+func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange, only runner.Selection) (runner.Results, error) {
+	var report runner.Results
 	err := v.built(ctx, what, files, func(workspace job.Workspace, build job.Output) (err error) {
 		if !build.OK() {
-			report = runner.Report{Fault: describeOutput(build), TimedOut: build.TimedOut}
+			report = runner.Results{Fault: describeOutput(build), TimedOut: build.TimedOut}
 			return nil
 		}
 		report, err = v.test(ctx, workspace, only)
@@ -150,7 +151,7 @@ func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange,
 
 // built lends a copy in which build has run.
 func (v *Verifier) built(ctx context.Context, what string, files []job.FileChange, use func(job.Workspace, job.Output) error) error {
-	job.Recordf(ctx, job.EventStep, "%s", what)
+	progress.Recordf(ctx, progress.Step, "%s", what)
 	return v.bench.Clean(ctx, files, func(workspace job.Workspace) error {
 		build, err := v.step(ctx, workspace, v.settings.Commands.Build)
 		if err != nil {

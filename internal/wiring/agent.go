@@ -32,7 +32,7 @@ func (w Wiring) Agent(project config.Project) *acp.Agent {
 
 // AgentReady is asked anew in each run, before any model is paid: a login ends,
 // and a program can be removed, while the daemon lives on. agent may be nil.
-func AgentReady(agent *acp.Agent, confinement sandbox.Report) error {
+func AgentReady(agent *acp.Agent, confinement sandbox.Confinement) error {
 	switch {
 	case agent == nil:
 		return nil

@@ -9,6 +9,7 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/fixer"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
@@ -25,7 +26,7 @@ type Attempts struct {
 	settings    config.Project
 	prompts     *prompts.Set
 	models      models
-	confinement sandbox.Report
+	confinement sandbox.Confinement
 	// adjust, if set, has the last word on the workspace.
 	adjust func(*workspace.Settings)
 	// brokenRemedy, if set, says what to do when the commands cannot run on the base.
@@ -36,7 +37,7 @@ func (b Attempts) root() string { return filepath.Join(b.wiring.Config.WorkDir, 
 
 func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
 	for _, cost := range b.confinement.Costs {
-		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: cost})
+		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: cost})
 	}
 	project, limits := b.settings, b.settings.Limits
 	tree, err := mirror.Tree(base.Commit)
@@ -50,7 +51,7 @@ func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	checks := b.Checks()
 	checks.Missing = prepared.Missing()
 	for _, missing := range checks.Missing {
-		job.Recordf(ctx, job.EventWarning, "%s", missing)
+		progress.Recordf(ctx, progress.Warning, "%s", missing)
 	}
 	verifier, err := verify.New(ctx, prepared, tree, mirror, base, checks)
 	if err != nil {

@@ -6,38 +6,38 @@ import (
 	"slices"
 	"time"
 
-	"autofixd/internal/chat"
-	"autofixd/internal/desk"
 	"autofixd/internal/forge"
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/frontend"
+	"autofixd/internal/frontend/chat"
 	"autofixd/internal/state"
+	"autofixd/internal/state/outbox"
 	"autofixd/internal/summarize"
+	"autofixd/internal/text/redact"
 )
 
-// courierPause is how soon a queued letter is noticed.
-const courierPause = time.Second
+// deliveryPause is how soon a queued message is noticed.
+const deliveryPause = time.Second
 
 const sendTimeout = 10 * time.Second
 
 // Chat is the ways into chat that the config and the secrets name. There may be none.
 type Chat struct {
-	Post    desk.Post
-	courier chat.Courier
-	// bot is nil unless it is configured. It has no Desk yet.
+	Post     frontend.Announcer
+	delivery chat.Delivery
+	// bot is nil unless it is configured. It has no Requests yet.
 	bot *chat.Bot
 }
 
 // Chat takes a nil store where there is none, and can then only send at once.
 func (w Wiring) Chat(store *state.Store) (Chat, error) {
-	senders := map[job.Destination]chat.Sender{}
+	senders := map[outbox.Destination]chat.Sender{}
 	for _, webhook := range []struct {
 		variable string
-		to       job.Destination
+		to       outbox.Destination
 		open     func(redact.Secret) (chat.Sender, error)
 	}{
-		{"DISCORD_WEBHOOK_URL", job.ToDiscordWebhook, chat.NewDiscordWebhook},
-		{"SLACK_WEBHOOK_URL", job.ToSlackWebhook, chat.NewSlackWebhook},
+		{"DISCORD_WEBHOOK_URL", outbox.ToDiscordWebhook, chat.NewDiscordWebhook},
+		{"SLACK_WEBHOOK_URL", outbox.ToSlackWebhook, chat.NewSlackWebhook},
 	} {
 		address, err := w.Config.OptionalSecret(webhook.variable)
 		if err == nil && !address.Empty() {
@@ -49,16 +49,16 @@ func (w Wiring) Chat(store *state.Store) (Chat, error) {
 	}
 	bot, err := w.Bot()
 	if err == nil && bot != nil {
-		senders[job.ToBot], err = chat.NewBotSender(bot.Discord)
+		senders[outbox.ToBot], err = chat.NewBotSender(bot.Discord)
 	}
-	courier := chat.Courier{Outbox: store, Senders: senders, Scrubber: w.Scrubber, Now: w.Now}
-	post := desk.Post{Store: store, To: slices.Sorted(maps.Keys(senders)), Words: summarize.Chat{Scrubber: w.Scrubber}, Now: w.Now,
-		SendNow: func(ctx context.Context, letter job.Letter) error {
+	delivery := chat.Delivery{Outbox: store, Senders: senders, Scrubber: w.Scrubber, Now: w.Now}
+	post := frontend.Announcer{Store: store, To: slices.Sorted(maps.Keys(senders)), Words: summarize.Chat{Scrubber: w.Scrubber}, Now: w.Now,
+		SendNow: func(ctx context.Context, entry outbox.Entry) error {
 			ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 			defer cancel()
-			return senders[letter.To].Send(ctx, letter)
+			return senders[entry.To].Send(ctx, entry)
 		}}
-	return Chat{post, courier, bot}, err
+	return Chat{post, delivery, bot}, err
 }
 
 // Bot is nil unless the config has one.
@@ -78,17 +78,17 @@ func (w Wiring) Bot() (*chat.Bot, error) {
 	return bot, err
 }
 
-// Deliver sends the letters that are due. A process with no way into chat leaves
+// Deliver sends the messages that are due. A process with no way into chat leaves
 // them for one that has.
 func (c Chat) Deliver(ctx context.Context) {
-	if len(c.courier.Senders) > 0 {
-		c.courier.Deliver(ctx)
+	if len(c.delivery.Senders) > 0 {
+		c.delivery.Deliver(ctx)
 	}
 }
 
-// Desk takes what people ask for through chat or the page.
-func (w Wiring) Desk(wired Wired, nextRun func(after time.Time) time.Time) *desk.Desk {
-	return &desk.Desk{
+// Requests takes what people ask for through chat or the page.
+func (w Wiring) Requests(wired Wired, nextRun func(after time.Time) time.Time) *frontend.Requests {
+	return &frontend.Requests{
 		Night: wired.Night, Post: wired.Chat.Post, NextRun: nextRun, ReportsPerDay: w.Config.Chat.Discord.ReportsPerDay,
 		CurrentErrors: w.CurrentErrors(wired.Night.Runner.Store),
 		OpenForge: func(name string) (forge.Forge, error) {

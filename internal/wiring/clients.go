@@ -5,23 +5,23 @@ import (
 	"errors"
 
 	"autofixd/internal/config"
-	"autofixd/internal/desk"
+	"autofixd/internal/daemon/monitor"
 	"autofixd/internal/fixer/acp"
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/gitlab"
 	"autofixd/internal/forge/hub"
 	"autofixd/internal/forge/local"
+	"autofixd/internal/frontend"
+	"autofixd/internal/frontend/web"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/monitor"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/ledger"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
-	"autofixd/internal/web"
 )
 
 // Tracker is the client for the place where a project's errors come from.
@@ -109,8 +109,8 @@ func (w Wiring) Monitor() (*monitor.Monitor, error) {
 }
 
 // CurrentErrors lists the errors in a project's window, whether handled or not.
-func (w Wiring) CurrentErrors(store *state.Store) desk.Lister {
-	return func(ctx context.Context, name string) ([]job.Error, error) {
+func (w Wiring) CurrentErrors(store *state.Store) frontend.Lister {
+	return func(ctx context.Context, name string) ([]job.TrackedError, error) {
 		project, err := w.Config.Project(name)
 		if err != nil {
 			return nil, err

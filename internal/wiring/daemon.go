@@ -7,16 +7,17 @@ import (
 	"time"
 
 	"autofixd/internal/daemon"
-	"autofixd/internal/desk"
-	"autofixd/internal/job"
-	"autofixd/internal/monitor"
+	"autofixd/internal/daemon/monitor"
+	"autofixd/internal/daemon/schedule"
+	"autofixd/internal/frontend"
 	"autofixd/internal/night"
-	"autofixd/internal/schedule"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/system/sleep"
 )
 
 // PageServer starts the daemon's page, if there is to be one.
-type PageServer func(ctx context.Context, requests *desk.Desk) (stop func(), err error)
+type PageServer func(ctx context.Context, requests *frontend.Requests) (stop func(), err error)
 
 // Serve runs the schedules and the front ends until ctx ends.
 func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) error {
@@ -32,14 +33,14 @@ func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) er
 	}()
 	for _, project := range wired.Night.Projects {
 		if project.Unusable != nil {
-			job.Recordf(ctx, job.EventWarning, "%s will not run: %v", project.Name, project.Unusable)
+			progress.Recordf(ctx, progress.Warning, "%s will not run: %v", project.Name, project.Unusable)
 		}
 	}
 	var frontEnds sync.WaitGroup
 	defer frontEnds.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	requests := w.Desk(wired, when.Next)
+	requests := w.Requests(wired, when.Next)
 	frontEnds.Go(requests.Open(ctx))
 	stopPage, err := servePage(ctx, requests)
 	if err != nil {
@@ -56,7 +57,7 @@ func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) er
 	store := wired.Night.Runner.Store
 	return daemon.Daemon{
 		Schedule: when, Store: store, Heartbeat: daemon.HeartbeatIn(w.Config.DataDir),
-		Now: w.Now, Sleep: func(ctx context.Context, pause time.Duration) { job.Sleep(ctx, pause) },
+		Now: w.Now, Sleep: func(ctx context.Context, pause time.Duration) { sleep.For(ctx, pause) },
 		LongestRun: longest, FollowUp: w.followUps(wired),
 		Run: func(ctx context.Context, due time.Time) {
 			end := wired.Monitor.CheckIn(monitor.Schedule{Cron: w.Config.Schedule, Location: w.Config.Location, LongestRun: longest})
@@ -66,14 +67,14 @@ func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) er
 }
 
 // serve sends queued messages and runs the bot, until ctx ends.
-func (c Chat) serve(ctx context.Context, requests *desk.Desk, work *sync.WaitGroup) {
+func (c Chat) serve(ctx context.Context, requests *frontend.Requests, work *sync.WaitGroup) {
 	work.Go(func() {
-		for ; ctx.Err() == nil; job.Sleep(ctx, courierPause) {
+		for ; ctx.Err() == nil; sleep.For(ctx, deliveryPause) {
 			c.Deliver(ctx)
 		}
 	})
 	if c.bot != nil {
-		c.bot.Desk = requests
+		c.bot.Requests = requests
 		work.Go(func() { c.bot.Serve(ctx) })
 	}
 }
@@ -88,7 +89,7 @@ func (w Wiring) scheduledRun(ctx context.Context, wired Wired, due time.Time) bo
 	report, err := wired.Night.Run(ctx, request)
 	if err != nil {
 		if ctx.Err() == nil {
-			job.Recordf(ctx, job.EventWarning, "the run could not start: %v", err)
+			progress.Recordf(ctx, progress.Warning, "the run could not start: %v", err)
 			_ = wired.Chat.Post.AnnounceFailure(ctx, err) // the log has it
 		}
 		return false
@@ -106,9 +107,9 @@ func (w Wiring) followUps(wired Wired) *daemon.FollowUp {
 		report, err := wired.Night.Run(ctx, night.Request{StartedBy: "follow-up", FollowUpOnly: true})
 		switch {
 		case errors.Is(err, state.ErrLocked):
-			job.Recordf(ctx, job.EventNote, "no follow-up this time, since a run is going")
+			progress.Recordf(ctx, progress.Info, "no follow-up this time, since a run is going")
 		case err != nil:
-			job.Recordf(ctx, job.EventWarning, "the follow-up could not start: %v", err)
+			progress.Recordf(ctx, progress.Warning, "the follow-up could not start: %v", err)
 		case report.HasNews() || len(report.Failures()) > 0:
 			wired.console.Summary(report.Summary)
 		}

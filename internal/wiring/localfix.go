@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"autofixd/internal/attempt"
-	"autofixd/internal/byhand"
-	"autofixd/internal/checkout"
 	"autofixd/internal/config"
 	"autofixd/internal/job"
+	"autofixd/internal/localfix"
+	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/state"
 	"autofixd/internal/vcs"
@@ -18,7 +18,7 @@ import (
 
 // LocalFix puts a fix by hand together, and opens its data folder until done is called.
 // All that can fail for bad usage comes before the first write.
-func (w Wiring) LocalFix(ctx context.Context, flags byhand.Flags) (fix *byhand.Fix, done func(), _ error) {
+func (w Wiring) LocalFix(ctx context.Context, flags localfix.Flags) (fix *localfix.Fix, done func(), _ error) {
 	fix, err := w.localFix(ctx, flags)
 	if err != nil {
 		return nil, nil, err
@@ -48,8 +48,8 @@ func (w Wiring) LocalFix(ctx context.Context, flags byhand.Flags) (fix *byhand.F
 	}, nil
 }
 
-func (w Wiring) localFix(ctx context.Context, flags byhand.Flags) (*byhand.Fix, error) {
-	bug, err := byhand.ReadBug(flags.Words, flags.Event, w.Scrubber)
+func (w Wiring) localFix(ctx context.Context, flags localfix.Flags) (*localfix.Fix, error) {
+	bug, err := localfix.ReadBug(flags.Words, flags.Event, w.Scrubber)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (w Wiring) localFix(ctx context.Context, flags byhand.Flags) (*byhand.Fix, 
 	if err != nil {
 		return nil, err
 	}
-	project, choices, err := byhand.ChooseProject(ctx, w.Config, source, flags)
+	project, choices, err := localfix.ChooseProject(ctx, w.Config, source, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (w Wiring) localFix(ctx context.Context, flags byhand.Flags) (*byhand.Fix, 
 	if err != nil {
 		return nil, err
 	}
-	return &byhand.Fix{
+	return &localfix.Fix{
 		Bug: bug, Source: source, Rules: w.copyRules(source, flags.Event), Environ: environ,
 		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
 		USDPerFix: project.Limits.USDPerFix,

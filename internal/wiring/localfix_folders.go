@@ -5,11 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"autofixd/internal/checkout"
-	"autofixd/internal/disk"
-	"autofixd/internal/installed"
 	"autofixd/internal/job"
+	"autofixd/internal/localfix/checkout"
+	"autofixd/internal/localfix/installed"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/system/disk"
 )
 
 // FixFolders are where every fix works and is recorded. The config's folders would
@@ -37,7 +38,7 @@ func (w Wiring) openNights(ctx context.Context, source *checkout.Checkout, folde
 	}
 	store, err := state.Open(ctx, w.Config.DataDir, w.Now)
 	if err != nil {
-		job.Recordf(ctx, job.EventWarning, "the nights' spending is not counted: %v", err)
+		progress.Recordf(ctx, progress.Warning, "the nights' spending is not counted: %v", err)
 	}
 	return store
 }

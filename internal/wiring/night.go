@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"autofixd/internal/config"
+	"autofixd/internal/daemon/monitor"
 	"autofixd/internal/job"
-	"autofixd/internal/monitor"
 	"autofixd/internal/night"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source/frames"
 	"autofixd/internal/state"
 	"autofixd/internal/summarize"
 	"autofixd/internal/triage"
@@ -27,7 +28,7 @@ const signalTimeout = time.Minute
 
 // Console is where a night shows itself.
 type Console struct {
-	Watch job.Recorder
+	Watch progress.Recorder
 	// Summary is given that of each run which the daemon starts, and Panic a panic with its stack.
 	Summary, Panic func(text string)
 }
@@ -125,10 +126,10 @@ func (w Wiring) project(ctx context.Context, settings config.Project, set *promp
 }
 
 // Mapping says where the paths of a project's stack traces are in its repository.
-func Mapping(project config.Project) sentry.Mapping {
-	mapping := sentry.Mapping{Dir: project.Dir}
+func Mapping(project config.Project) frames.Mapping {
+	mapping := frames.Mapping{Dir: project.Dir}
 	for _, from := range slices.Sorted(maps.Keys(project.PathMap)) {
-		mapping.PathMap = append(mapping.PathMap, sentry.Prefix{From: from, To: project.PathMap[from]})
+		mapping.PathMap = append(mapping.PathMap, frames.Prefix{From: from, To: project.PathMap[from]})
 	}
 	return mapping
 }

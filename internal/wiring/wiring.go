@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"autofixd/internal/config"
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	"autofixd/internal/run"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 // Wiring is all that the steps are made from.
@@ -38,7 +38,7 @@ func (w Wiring) SecretIfNamed(variable string) (redact.Secret, error) {
 	return w.Config.Secret(variable)
 }
 
-func (w Wiring) runner(store *state.Store, statusCommand string, watch job.Recorder) run.Runner {
+func (w Wiring) runner(store *state.Store, statusCommand string, watch progress.Recorder) run.Runner {
 	return run.Runner{
 		Store: store, Scrubber: w.Scrubber, Now: w.Now, Location: w.Config.Location, KeepRuns: w.Config.KeepRuns,
 		USDPerDay: w.Config.Limits.USDPerDay, Timeout: w.Config.Limits.RunTimeout,

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
 )
@@ -39,7 +40,7 @@ func (p *Prepared) tempPrefix() string {
 func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 	temp, err := os.MkdirTemp("", p.tempPrefix())
 	if err != nil {
-		return nil, &job.Problem{Kind: job.Passing, Err: err,
+		return nil, &job.Problem{Kind: job.Transient, Err: err,
 			Cause:  fmt.Sprintf("cannot make a temporary folder (%v)", err),
 			Remedy: "Set TMPDIR to a writable folder with a short path."}
 	}
@@ -73,12 +74,12 @@ func (b *box) close() error {
 
 // run runs one of the project's own commands, for the transcript to show.
 func (p *Prepared) run(ctx context.Context, in *box, line string) (job.Output, error) {
-	job.Recordf(ctx, job.EventCommand, "%s", line)
+	progress.Recordf(ctx, progress.Command, "%s", line)
 	output, err := in.Run(ctx, job.Command{Line: line, Dir: p.settings.Commands.Dir, Timeout: p.settings.Timeout, OutputLimit: outputLimit})
 	if err == nil {
 		// A message quotes only the end, where half a secret would not be known.
 		output.Stdout, output.Stderr = p.scrubber.Hide(output.Stdout), p.scrubber.Hide(output.Stderr)
-		job.Recordf(ctx, job.EventOutput, "%s", strings.TrimSpace(output.Text()+"\n"+ending(output)))
+		progress.Recordf(ctx, progress.Output, "%s", strings.TrimSpace(output.Text()+"\n"+ending(output)))
 	}
 	return output, err
 }

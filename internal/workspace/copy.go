@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/vcs"
 )
@@ -52,7 +53,7 @@ func (c *Copy) begin(ctx context.Context, branch string) (err error) {
 		}
 		// The checks decide what that means; the fixer can read and edit all the same.
 		if !output.OK() {
-			job.Recordf(ctx, job.EventWarning, "build %s on the base", ending(output))
+			progress.Recordf(ctx, progress.Warning, "build %s on the base", ending(output))
 		}
 	}
 	if err := c.hide(); err != nil {
@@ -146,7 +147,7 @@ func (c *Copy) bringBack(ctx context.Context) error {
 	c.box.stopServices()
 	// A repair can do without them, and the checks' result must not be lost over it.
 	if err := p.startServices(ctx, c.box); err != nil {
-		job.Recordf(ctx, job.EventWarning, "cannot start the fixer's services again: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot start the fixer's services again: %v", err)
 	}
 	return nil
 }

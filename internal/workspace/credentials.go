@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/phrase"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
 
@@ -61,7 +62,7 @@ func (p *Prepared) withCredentials(ctx context.Context, setup func(context.Conte
 	}
 	cleaned, err := sweep.clean(ctx)
 	if len(cleaned) > 0 {
-		job.Recordf(ctx, job.EventNote, "setup left a credential in %s, now taken out: %s", job.Count(len(cleaned), "file"), clip.Line(strings.Join(cleaned, ", "), 500))
+		progress.Recordf(ctx, progress.Info, "setup left a credential in %s, now taken out: %s", phrase.Count(len(cleaned), "file"), clip.Line(strings.Join(cleaned, ", "), 500))
 	}
 	return vcs.DiskProblem(err)
 }

@@ -5,7 +5,8 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/redact"
 )
 
 const registryToken = "token-for-the-registry"
@@ -34,14 +35,14 @@ func TestNoCopyOfACredentialOutlastsSetup(t *testing.T) {
 	wantEqual(t, "what is left", strings.Join(strings.Fields(left), " "), "[] .: committed linked lock locked "+
 		"https://ci:[secret]@registry/a.tgz https://ci:[secret]@registry/a.tgz log [secret] "+registryToken+" Basic Y2k6[secret]Q==")
 	p.stage(fixer, "")
-	if notes := p.recorded(job.EventNote); !strings.Contains(notes, "a credential in 8 files") || strings.Contains(notes, registryToken) {
+	if notes := p.recorded(progress.Info); !strings.Contains(notes, "a credential in 8 files") || strings.Contains(notes, registryToken) {
 		t.Errorf("the notes are %q", notes)
 	}
 	must(t, fixer.Close())
 
 	p.settings.Credentials, p.events = credentialsWith("tomorrows-token"), nil
 	p.prepare()
-	wantEqual(t, "commands after the token changed", p.recorded(job.EventCommand), "")
+	wantEqual(t, "commands after the token changed", p.recorded(progress.Command), "")
 
 	p.settings.Credentials.Env["OTHER"] = redact.NewSecret("OTHER", "x")
 	p.settings.Credentials.Files = nil

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/testenv"
 	"autofixd/internal/vcs/lfs"
 )
@@ -48,7 +49,7 @@ func TestATagRunsSetupAgainAndABranchDoesNot(t *testing.T) {
 	p.git("branch", "-m", "old", "new")
 	p.events = nil
 	wantEqual(t, "a later run", p.runClean(p.prepare(), nil, look), "v1\nHEAD\nmain\nnew\n## main...origin/main")
-	wantEqual(t, "commands", p.recorded(job.EventCommand), "")
+	wantEqual(t, "commands", p.recorded(progress.Command), "")
 	p.git("tag", "-am", "Two", "v2")
 	wantEqual(t, "after a tag", p.runClean(p.prepare(), nil, "cat version"), "v2")
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/testenv"
 	"autofixd/internal/vcs"
@@ -56,7 +57,7 @@ type project struct {
 	repo     string
 	settings Settings
 	mirror   *vcs.Mirror
-	events   []job.Event
+	events   []progress.Event
 }
 
 func newProject(t *testing.T, files map[string]string) *project {
@@ -92,10 +93,10 @@ func (p *project) commit(files map[string]string) {
 }
 
 func (p *project) ctx() context.Context {
-	return job.WithRecorder(p.t.Context(), func(event job.Event) { p.events = append(p.events, event) })
+	return progress.WithRecorder(p.t.Context(), func(event progress.Event) { p.events = append(p.events, event) })
 }
 
-func (p *project) recorded(kind job.EventKind) string {
+func (p *project) recorded(kind progress.Kind) string {
 	var texts []string
 	for _, event := range p.events {
 		if event.Kind == kind {

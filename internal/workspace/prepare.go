@@ -24,8 +24,9 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 	"autofixd/internal/vcs/lfs"
 )
@@ -187,7 +188,7 @@ func (p *Prepared) runSetup(ctx context.Context) error {
 	if p.settings.Commands.Setup == "" {
 		return nil
 	}
-	job.Recordf(ctx, job.EventStep, "Setting up %s", p.base.Branch)
+	progress.Recordf(ctx, progress.Step, "Setting up %s", p.base.Branch)
 	box, err := p.openBox(ctx, withNetwork)
 	if err != nil {
 		return err

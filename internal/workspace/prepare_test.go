@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 func TestSetupRunsOnceForACommitAndItsSettings(t *testing.T) {
@@ -20,7 +21,7 @@ func TestSetupRunsOnceForACommitAndItsSettings(t *testing.T) {
 		results := filepath.Join(p.prepare().CacheDir(), "results")
 		_, err := os.Stat(results)
 		must(t, os.WriteFile(results, nil, 0o644))
-		ran := p.recorded(job.EventCommand) != ""
+		ran := p.recorded(progress.Command) != ""
 		wantEqual(t, "cache was emptied", err != nil, ran)
 		p.wantOnDisk("mirror.git prepared")
 		return ran
@@ -73,8 +74,8 @@ func TestAStoppedSetupIsNotBlamedOnTheProject(t *testing.T) {
 	p.settings.Commands.Setup = "sleep 600"
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Prepare(job.WithRecorder(ctx, func(event job.Event) {
-		if event.Kind == job.EventCommand {
+	_, err := Prepare(progress.WithRecorder(ctx, func(event progress.Event) {
+		if event.Kind == progress.Command {
 			time.AfterFunc(50*time.Millisecond, cancel)
 		}
 	}), p.mirror, first.base, p.settings)
@@ -89,7 +90,7 @@ func TestCommandsRunInTheirFolderWithTheirVariables(t *testing.T) {
 	p.settings.Services = []job.Service{{Name: "db", Run: `echo service $MODE >> log; sleep 600`, Ready: `grep -q "service $MODE" log`}}
 	fixer := p.open(p.prepare())
 	wantEqual(t, "log", p.run(fixer.Workspace(), `cat apps/web/log; echo fixer $MODE`), "setup test\nservice test\nbuild test\nfixer test")
-	wantEqual(t, "warnings", p.recorded(job.EventWarning), "build exited with code 1 on the base")
+	wantEqual(t, "warnings", p.recorded(progress.Warning), "build exited with code 1 on the base")
 	must(t, fixer.Close())
 
 	p.settings.Commands.Dir = "apps/api"

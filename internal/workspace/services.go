@@ -10,9 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -38,7 +39,7 @@ type service struct {
 // end with the box.
 func (p *Prepared) startServices(ctx context.Context, in *box) error {
 	for _, spec := range p.settings.Services {
-		job.Recordf(ctx, job.EventNote, "starting the service %s", spec.Name)
+		progress.Recordf(ctx, progress.Info, "starting the service %s", spec.Name)
 		process, err := in.Start(context.WithoutCancel(ctx), job.Command{Line: spec.Run, Dir: p.settings.Commands.Dir})
 		if err != nil {
 			return err

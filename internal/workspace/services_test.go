@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/testenv"
 )
@@ -127,7 +128,7 @@ func TestAServiceThatCannotStartAgainDoesNotFailTheChecks(t *testing.T) {
 	prepared := p.prepare()
 	fixer := p.open(prepared)
 	p.runClean(prepared, nil, "true")
-	wantEqual(t, "warning", p.recorded(job.EventWarning), "cannot start the fixer's services again: service db exited with code 1 before it was ready")
+	wantEqual(t, "warning", p.recorded(progress.Warning), "cannot start the fixer's services again: service db exited with code 1 before it was ready")
 	p.stage(fixer, "")
 }
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 const (

@@ -17,7 +17,9 @@ import (
 
 	"autofixd/internal/demo/shop"
 	"autofixd/internal/job"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source/crash"
+	"autofixd/internal/source/frames"
+	"autofixd/internal/source/sentry"
 	"autofixd/internal/testenv"
 )
 
@@ -75,7 +77,7 @@ func TestEventsComeFromThisShop(t *testing.T) {
 		"instalments": {"api/api.go", "(*server).offerInstalments", "/api/instalments"},
 		"gateway":     {"api/api.go", "(*server).pay", "/api/payments"},
 	}
-	mapper := sentry.NewMapper(tree{}, sentry.Mapping{})
+	mapper := frames.NewMapper(tree{}, frames.Mapping{})
 	for _, bug := range shop.Bugs() {
 		event, want := parse(t, bug), want[bug.Name]
 		sites := mapper.Sites(event)
@@ -84,8 +86,8 @@ func TestEventsComeFromThisShop(t *testing.T) {
 			t.Errorf("%s: sites are %+v, want unchanged lines from %+v", bug.Name, sites, want)
 		}
 		if event.Request.URL != "http://shop.example.com"+want.url || event.Request.Body == "" || len(event.Breadcrumbs) != 1 ||
-			!slices.Contains(event.User, job.Pair{Name: "email", Value: "customer-4711@example.com"}) ||
-			!slices.Contains(event.Tags, job.Pair{Name: "level", Value: string(bug.Level)}) {
+			!slices.Contains(event.User, crash.Pair{Name: "email", Value: "customer-4711@example.com"}) ||
+			!slices.Contains(event.Tags, crash.Pair{Name: "level", Value: string(bug.Level)}) {
 			t.Errorf("%s: the request, breadcrumb, user or level is missing: %+v", bug.Name, event)
 		}
 		for _, other := range shop.Bugs() {
@@ -99,7 +101,7 @@ func TestEventsComeFromThisShop(t *testing.T) {
 	}
 }
 
-func parse(t *testing.T, bug shop.Bug) *job.Occurrence {
+func parse(t *testing.T, bug shop.Bug) *crash.Occurrence {
 	t.Helper()
 	event, err := sentry.ParseEvent(bug.Event)
 	if err != nil {

@@ -16,10 +16,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/redact"
 )
 
 // ownChoice is the model's id that leaves the choice to the agent.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 func TestGrokIsLookedForInOrder(t *testing.T) {

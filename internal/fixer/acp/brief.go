@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/harness"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // brief returns the rules of the work. They hold the repository's guidance, which
@@ -20,15 +21,15 @@ func (c *Conversation) brief(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	found, err := frame.ReadGuidance(ctx, c.place.Dir, settings.Commands.Dir)
+	found, err := harness.ReadGuidance(ctx, c.place.Dir, settings.Commands.Dir)
 	if err != nil {
 		return "", err
 	}
 	for _, note := range found.Notes {
-		job.Record(ctx, job.Event{Kind: job.EventRead, Text: note.Path})
+		progress.Record(ctx, progress.Event{Kind: progress.Read, Text: note.Path})
 	}
 	return c.prompts.Render("agent", struct {
-		frame.Guidance
+		harness.Guidance
 		ListSkills   bool
 		Turns        int
 		Dir, Temp    string

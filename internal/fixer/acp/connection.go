@@ -11,8 +11,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -117,7 +118,7 @@ func (c *Conversation) openSession(ctx context.Context, agent *connection) (opti
 		if err == nil || ctx.Err() != nil {
 			return loaded.ConfigOptions, false, err
 		}
-		job.Recordf(ctx, job.EventWarning, "%s cannot load its session, so it is told the task again: %v", c.agent.title, agent.explain(err))
+		progress.Recordf(ctx, progress.Warning, "%s cannot load its session, so it is told the task again: %v", c.agent.title, agent.explain(err))
 	}
 	opened, err := agent.NewSession(ctx, sdk.NewSessionRequest{Cwd: c.place.Dir, McpServers: []sdk.McpServer{}, Meta: c.agent.sessionMeta})
 	c.session = opened.SessionId

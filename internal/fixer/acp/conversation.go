@@ -14,12 +14,13 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/approval"
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/approval"
+	"autofixd/internal/fixer/harness"
+	"autofixd/internal/fixer/relay"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
-	"autofixd/internal/relay"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/redact"
 	"autofixd/prompts"
 )
 
@@ -29,7 +30,7 @@ type Place struct {
 	// Listen opens a port on the sandbox's loopback.
 	Listen func() (net.Listener, error)
 	Start  func(context.Context, job.Command) (Process, error)
-	Stage  frame.Stage
+	Stage  harness.Stage
 }
 
 // Process is a command that runs in the sandbox.
@@ -52,8 +53,8 @@ type Conversation struct {
 	relay     *relay.Relay
 	server    *http.Server
 	allowlist approval.Allowlist
-	diffs     *frame.Diffs
-	clock     *frame.Clock
+	diffs     *harness.Diffs
+	clock     *harness.Clock
 
 	// running is nil between rounds, unless the agent cannot load a session.
 	running *connection
@@ -74,7 +75,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	settings := a.settings
 	c := &Conversation{
 		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy,
-		allowlist: approval.New(place.Dir, settings.Commands), diffs: &frame.Diffs{Stage: place.Stage}, clock: frame.NewClock(settings.Timeout),
+		allowlist: approval.New(place.Dir, settings.Commands), diffs: &harness.Diffs{Stage: place.Stage}, clock: harness.NewClock(settings.Timeout),
 	}
 	var err error
 	if c.rules, err = c.brief(ctx); err != nil {
@@ -124,7 +125,7 @@ func (c *Conversation) Prompt(outer context.Context, text string) (job.Ending, e
 	// An agent that can take its session up again leaves nothing running while its work is checked.
 	if c.running != nil && (c.running.loads || result.err != nil || result.stopped != nil) {
 		if err := c.hangUp(); err != nil {
-			job.Recordf(outer, job.EventWarning, "cannot remove the copy of the login: %v", err)
+			progress.Recordf(outer, progress.Warning, "cannot remove the copy of the login: %v", err)
 		}
 	}
 	result.account, result.refused, result.wentOn, result.concluded = round.end()
@@ -163,7 +164,7 @@ func (c *Conversation) exchange(round *round, text string) (sdk.StopReason, erro
 		}
 		c.task, text = cmp.Or(c.task, text), opening+"\n\n"+text
 	}
-	job.Record(round.ctx, job.Event{Kind: job.EventPrompt, Text: text})
+	progress.Record(round.ctx, progress.Event{Kind: progress.Prompt, Text: text})
 	return c.running.prompt(round, c.session, text)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 )
 
 const writeOutside = `"kind": "edit", "title": "Edit it", "rawInput": {"file_path": "../other"}`
@@ -133,12 +134,12 @@ func TestPermissions(t *testing.T) {
 	})
 	b.settings.AskFirst, b.settings.Commands.Test, b.settings.Timeout = true, "make test", 2*time.Second
 	t.Parallel()
-	ending, err := b.open(job.WithAsker(t.Context(), func(_ context.Context, command string) job.Decision {
+	ending, err := b.open(progress.WithAsker(t.Context(), func(_ context.Context, command string) progress.Decision {
 		if command != "slowly approved" {
-			return job.Denied
+			return progress.Denied
 		}
 		time.Sleep(b.settings.Timeout)
-		return job.Approved
+		return progress.Approved
 	}))("task")
 	if err != nil || ending.Limit != nil {
 		t.Errorf("the wait for a person ended the work: %v, %v", ending.Limit, err)

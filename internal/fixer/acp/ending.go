@@ -7,11 +7,13 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/harness"
+	"autofixd/internal/fixer/relay"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/relay"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/phrase"
 )
 
 var errTimeUp = errors.New("the fixer's time is up")
@@ -34,7 +36,7 @@ type outcome struct {
 func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error) {
 	title := c.agent.title
 	if ctx.Err() != nil {
-		job.Recordf(ctx, job.EventNote, "%s was stopped by autofixd: %v.", title, context.Cause(ctx))
+		progress.Recordf(ctx, progress.Info, "%s was stopped by autofixd: %v.", title, context.Cause(ctx))
 		return nil, context.Cause(ctx)
 	}
 	limit, err := c.classify(o)
@@ -45,9 +47,9 @@ func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error
 		return nil, job.Misconfiguration(fmt.Sprintf("the limits on dollars cannot be kept: autofixd cannot count the calls of %s, and it reports no cost", title),
 			"Use an agent that reports its cost, or set limits.usd_per_fix and limits.usd_per_day to none.")
 	case limit != nil:
-		job.Record(ctx, job.Event{Kind: job.EventWarning, Text: limit.Text})
+		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: limit.Text})
 	default:
-		job.Recordf(ctx, job.EventNote, "%s has finished.", title)
+		progress.Recordf(ctx, progress.Info, "%s has finished.", title)
 	}
 	return limit, nil
 }
@@ -66,9 +68,9 @@ func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 	case overBudget:
 		return limit(job.CostLimit, byUs+"%v.", over)
 	case errors.Is(o.stopped, relay.ErrTurns):
-		return limit(job.TurnLimit, byUs+"it had used %s (limits.turns).", job.Count(settings.Turns, "turn"))
-	case errors.Is(o.stopped, errTimeUp) && frame.Stalled(o.tally.Turns, o.tally.Unanswered, settings.Timeout):
-		return new(frame.StallReason(settings.Timeout)), nil
+		return limit(job.TurnLimit, byUs+"it had used %s (limits.turns).", phrase.Count(settings.Turns, "turn"))
+	case errors.Is(o.stopped, errTimeUp) && harness.Stalled(o.tally.Turns, o.tally.Unanswered, settings.Timeout):
+		return new(harness.StallReason(settings.Timeout)), nil
 	case errors.Is(o.stopped, errTimeUp):
 		return limit(job.TimeLimit, byUs+"it had worked for %s (limits.fix_timeout).", settings.Timeout)
 	case o.stopped != nil:

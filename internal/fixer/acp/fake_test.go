@@ -17,6 +17,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
 	"autofixd/prompts"
 )
 
@@ -78,8 +79,8 @@ func (b *bench) joined(list *[]string) string {
 }
 
 func (b *bench) open(ctx context.Context) func(text string) (job.Ending, error) {
-	ctx = job.WithRecorder(ctx, func(event job.Event) {
-		if event.Kind != job.EventPrompt {
+	ctx = progress.WithRecorder(ctx, func(event progress.Event) {
+		if event.Kind != progress.Prompt {
 			b.note(&b.events, fmt.Sprintf("%s: %s", event.Kind, event.Text))
 		}
 	})

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"text/template"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 // homeFolder is the agent's private home, inside the workspace's temp folder.

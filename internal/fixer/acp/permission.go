@@ -6,8 +6,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 )
 
 // permit answers a request for permission. The answer is a courtesy, not a
@@ -55,9 +55,9 @@ func (r *round) answered(call toolCall, objection string) bool {
 	case r.ctx.Err() != nil:
 		return false
 	case objection == "":
-		r.record(job.EventNote, "Allowed once: "+name)
+		r.record(progress.Info, "Allowed once: "+name)
 	default:
-		r.record(job.EventWarning, fmt.Sprintf("Refused, because %s: %s", objection, name))
+		r.record(progress.Warning, fmt.Sprintf("Refused, because %s: %s", objection, name))
 		r.refused, r.wentOn = fmt.Sprintf("%q, because %s", name, objection), false
 	}
 	return true
@@ -84,10 +84,10 @@ func (r *round) object(call toolCall) string {
 		return ""
 	}
 	defer c.clock.Pause()()
-	switch job.Ask(r.ctx, line) {
-	case job.Approved:
+	switch progress.Ask(r.ctx, line) {
+	case progress.Approved:
 		return ""
-	case job.Denied:
+	case progress.Denied:
 		return "a person denied it"
 	default:
 		return "it needs approval and nobody was there to ask"

@@ -8,8 +8,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -26,7 +26,7 @@ type round struct {
 	ended bool
 	// text gathers the pieces of a message or a thought, and is nil between them.
 	text     *clip.Buffer
-	textKind job.EventKind
+	textKind progress.Kind
 	calls    map[sdk.ToolCallId]*toolCall
 	account  string
 	// concluded means that the agent has spoken since it last used a tool.
@@ -47,11 +47,11 @@ func (r *round) update(update sdk.SessionUpdate) {
 	switch {
 	case r.ended:
 	case update.AgentMessageChunk != nil:
-		r.gather(job.EventMessage, update.AgentMessageChunk.Content)
+		r.gather(progress.Message, update.AgentMessageChunk.Content)
 	case update.AgentThoughtChunk != nil:
-		r.gather(job.EventReasoning, update.AgentThoughtChunk.Content)
+		r.gather(progress.Reasoning, update.AgentThoughtChunk.Content)
 	case update.Plan != nil:
-		r.record(job.EventNote, describePlan(update.Plan.Entries))
+		r.record(progress.Info, describePlan(update.Plan.Entries))
 	case update.ToolCall != nil:
 		r.follow(r.merge(firstUpdate(update.ToolCall)))
 	case update.ToolCallUpdate != nil:
@@ -59,7 +59,7 @@ func (r *round) update(update sdk.SessionUpdate) {
 	}
 }
 
-func (r *round) gather(kind job.EventKind, piece sdk.ContentBlock) {
+func (r *round) gather(kind progress.Kind, piece sdk.ContentBlock) {
 	if piece.Text == nil {
 		return
 	}
@@ -78,15 +78,15 @@ func (r *round) flush() {
 	if r.text = nil; text == "" {
 		return
 	}
-	if r.textKind == job.EventMessage {
+	if r.textKind == progress.Message {
 		r.account, r.wentOn, r.concluded = text, true, true
 	}
-	job.Record(r.ctx, job.Event{Kind: r.textKind, Text: text})
+	progress.Record(r.ctx, progress.Event{Kind: r.textKind, Text: text})
 }
 
-func (r *round) record(kind job.EventKind, text string) {
+func (r *round) record(kind progress.Kind, text string) {
 	r.flush()
-	job.Record(r.ctx, job.Event{Kind: kind, Text: text})
+	progress.Record(r.ctx, progress.Event{Kind: kind, Text: text})
 }
 
 func (r *round) merge(update sdk.ToolCallUpdate) *toolCall {
@@ -117,13 +117,13 @@ func (r *round) follow(call *toolCall) {
 	dir := r.conversation.place.Dir
 	switch {
 	case call.writes():
-		r.record(job.EventEdit, call.describeEdit(dir))
+		r.record(progress.Edit, call.describeEdit(dir))
 	case call.reads() && !failed:
 		for _, name := range call.pathsIn(dir) {
-			r.record(job.EventRead, name)
+			r.record(progress.Read, name)
 		}
 	default:
-		r.record(job.EventOutput, call.output())
+		r.record(progress.Output, call.output())
 	}
 	if !call.reads() {
 		r.conversation.diffs.Touch()
@@ -137,7 +137,7 @@ func (r *round) announce(call *toolCall) {
 	quiet := call.writes() || call.reads() && call.status != sdk.ToolCallStatusFailed
 	if !call.announced && !quiet {
 		call.announced = true
-		r.record(job.EventCommand, call.label())
+		r.record(progress.Command, call.label())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/disk"
-	"autofixd/internal/escape"
-	"autofixd/internal/fixer/frame"
+	"autofixd/internal/fixer/harness"
+	"autofixd/internal/system/disk"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
 )
 
 // toolCall is what the agent has said so far about one use of a tool.
@@ -146,7 +146,7 @@ func (t *toolCall) describeEdit(dir string) string {
 			name, _ := inside(dir, dir, edit.Path)
 			name = clip.Line(cmp.Or(name, edit.Path), 300)
 			before := wholeLines(*cmp.Or(edit.OldText, new("")))
-			text += frame.Unified(name, before, wholeLines(edit.NewText), before == "")
+			text += harness.Unified(name, before, wholeLines(edit.NewText), before == "")
 		}
 	}
 	return clip.Middle(strings.TrimSuffix(text, "\n"), outputLimit)

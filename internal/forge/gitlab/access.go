@@ -11,6 +11,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // connect reads who the token is and which project the path names.
@@ -131,7 +132,7 @@ func (f *Forge) checkRole(ctx context.Context) error {
 	case err != nil:
 		return err
 	case f.canMerge(role):
-		job.Recordf(ctx, job.EventWarning, "%s can probably merge in %s; the Developer role is all that autofixd needs", f.tokenName(), f.path)
+		progress.Recordf(ctx, progress.Warning, "%s can probably merge in %s; the Developer role is all that autofixd needs", f.tokenName(), f.path)
 	case role < api.DeveloperPermissions:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("%s belongs to %s, whose role in %s is too low to push a branch", f.tokenName(), f.user.Username, f.path),

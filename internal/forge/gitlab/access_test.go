@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	standin "autofixd/internal/standin/gitlab"
 )
 
@@ -39,25 +40,25 @@ func TestSurveyNamesWhatWouldStopAFix(t *testing.T) {
 		"archived":           {features(standin.Features{Archived: true}), job.Refused, "is archived", true},
 		"no issues":          {features(standin.Features{IssuesOff: true}), job.Refused, "issues are turned off", false},
 		"no merge requests":  {features(standin.Features{MergeRequestsOff: true}), job.Refused, "merge requests are turned off", false},
-		"hangs up":           {always("", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), job.Passing, "cannot reach GitLab", false},
+		"hangs up":           {always("", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), job.Transient, "cannot reach GitLab", false},
 		"a web page":         {always("", answer(200, "<html>Sign in")), job.Refused, "does not answer as GitLab", false},
 		"another API":        {always("", answer(200, "{}")), job.Refused, "does not answer as GitLab", false},
 		"redirect":           {always("/user", answer(302, "", "Location", "/api/v4/users/1002")), job.Refused, "redirects", false},
 		"null for a list":    {always("/merge_requests", answer(200, "null")), job.Refused, "does not answer as GitLab", false},
 		"null in a list":     {always("/merge_requests", answer(200, "[null]")), job.Refused, "does not answer as GitLab", false},
-		"a listing fails":    {always("/merge_requests", answer(502, "<html>")), job.Passing, "HTTP 502: Bad Gateway", false},
+		"a listing fails":    {always("/merge_requests", answer(502, "<html>")), job.Transient, "HTTP 502: Bad Gateway", false},
 		"a listing is gone":  {always("/issues", answer(404, "")), job.Lasting, "list issues", false},
 		"endless pages":      {always("/issues", answer(200, "[]", "X-Next-Page", "2")), job.Lasting, "over 1000 pages", false},
 		"a huge reply":       {always("/user", answer(200, strings.Repeat(" ", replyLimit+1))), job.Lasting, "over the limit", false},
-		"a day's rate limit": {always("", answer(429, "", "Retry-After", "86400")), job.Passing, "rate limit", false},
+		"a day's rate limit": {always("", answer(429, "", "Retry-After", "86400")), job.Transient, "rate limit", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			test.arrange(b)
-			_, err := b.forge().Survey(t.Context(), nil)
+			_, err := b.forge().ListOwn(t.Context(), nil)
 			wantProblem(t, err, test.kind, test.want)
 			b.settings.ReadOnly = true
-			if _, err := b.forge().Survey(t.Context(), nil); (err == nil) != test.dryRunWorks {
+			if _, err := b.forge().ListOwn(t.Context(), nil); (err == nil) != test.dryRunWorks {
 				t.Errorf("a dry run got %v", err)
 			}
 		})
@@ -79,7 +80,7 @@ func TestSurveyWarns(t *testing.T) {
 		b.SetClock(func() time.Time { return now })
 		test.arrange(b)
 		var got []string
-		record, err := b.forge().Survey(job.WithRecorder(t.Context(), func(event job.Event) { got = append(got, event.Text) }), nil)
+		record, err := b.forge().ListOwn(progress.WithRecorder(t.Context(), func(event progress.Event) { got = append(got, event.Text) }), nil)
 		if b.must(err); record.Warning != "" {
 			got = append(got, record.Warning)
 		}

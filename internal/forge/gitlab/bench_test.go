@@ -12,9 +12,9 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/remote"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/redact"
 )
 
 const shop, secret, branch = "acme/web/shop.js", "glpat-secret", "autofix/A"
@@ -91,7 +91,7 @@ func (b *bench) forge() *Forge {
 
 func (b *bench) survey(formerAuthors ...string) forge.Record {
 	b.t.Helper()
-	record, err := b.forge().Survey(b.t.Context(), formerAuthors)
+	record, err := b.forge().ListOwn(b.t.Context(), formerAuthors)
 	b.must(err)
 	return record
 }
@@ -103,7 +103,7 @@ func (b *bench) openIssue() (forge.Issue, error) {
 func (b *bench) comment() error { return b.forge().Comment(b.t.Context(), 1, "again", "Again.") }
 
 func (b *bench) openRequest() (forge.MergeRequest, error) {
-	return b.forge().OpenMergeRequest(b.t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(job.Key("k")), Branch: branch, Base: "main"})
+	return b.forge().OpenMergeRequest(b.t.Context(), forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(marker.Key("k")), Branch: branch, Base: "main"})
 }
 
 func wantProblem(t *testing.T, err error, kind job.ProblemKind, words string) {

@@ -12,7 +12,7 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 const (

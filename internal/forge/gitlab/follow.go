@@ -17,24 +17,24 @@ import (
 
 var draftPrefixes = regexp.MustCompile(`(?i)^(?:(?:draft:|\[draft\]|\(draft\))\s*)+`)
 
-// Standing implements forge.Follower.
-func (f *Forge) Standing(ctx context.Context, number int) (forge.Standing, error) {
+// Details implements forge.Follower.
+func (f *Forge) Details(ctx context.Context, number int) (forge.Details, error) {
 	f.busy.Lock()
 	defer f.busy.Unlock()
 	request, err := f.mergeRequest(ctx, number)
 	if err != nil {
-		return forge.Standing{}, err
+		return forge.Details{}, err
 	}
-	standing := forge.Standing{
+	details := forge.Details{
 		MergeRequest: toMergeRequest(&request.BasicMergeRequest),
 		Base:         request.TargetBranch, Body: request.Description, Head: request.SHA, Conflict: request.HasConflicts,
 		AutoMerge: request.MergeWhenPipelineSucceeds,
 	}
-	if standing.Comments, err = f.comments(ctx, number); err != nil {
-		return forge.Standing{}, err
+	if details.Comments, err = f.comments(ctx, number); err != nil {
+		return forge.Details{}, err
 	}
-	standing.Pipeline, err = f.headPipeline(ctx, request)
-	return standing, err
+	details.Pipeline, err = f.headPipeline(ctx, request)
+	return details, err
 }
 
 func (f *Forge) mergeRequest(ctx context.Context, number int) (*api.MergeRequest, error) {

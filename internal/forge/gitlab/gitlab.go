@@ -11,7 +11,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // Forge is one GitLab project. It is safe for concurrent use.

@@ -6,7 +6,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 func TestAddresses(t *testing.T) {
@@ -43,7 +43,7 @@ func TestAServerUnderAPath(t *testing.T) {
 	b := newBench(t)
 	b.serve(http.StripPrefix("/gitlab", b.Server).ServeHTTP)
 	b.settings.Repo = b.web.URL + "/gitlab/" + shop
-	_, err := b.forge().Survey(t.Context(), nil)
+	_, err := b.forge().ListOwn(t.Context(), nil)
 	wantProblem(t, err, job.Refused, "set forge_url")
 
 	b.settings.APIURL = b.web.URL + "/gitlab"

@@ -11,9 +11,9 @@ import (
 	"autofixd/internal/job"
 )
 
-var itWorks = forge.NewNote{MergeRequest: 1, Token: "report/1", Body: "It works.", Label: "works", Replaces: "broken"}
+var itWorks = forge.LabelledComment{MergeRequest: 1, Token: "report/1", Body: "It works.", Label: "works", Replaces: "broken"}
 
-func (b *bench) note() error { return b.forge().Note(b.t.Context(), itWorks) }
+func (b *bench) note() error { return b.forge().CommentWithLabel(b.t.Context(), itWorks) }
 
 func TestANoteIsWholeAfterAnyUnclearOutcome(t *testing.T) {
 	for _, method := range []string{http.MethodPut, http.MethodPost} {
@@ -31,7 +31,7 @@ func TestANoteIsWholeAfterAnyUnclearOutcome(t *testing.T) {
 					answer(502, "")(w, r)
 				})
 				if tries == 1 {
-					wantProblem(t, b.note(), job.Passing, "merge request 1")
+					wantProblem(t, b.note(), job.Transient, "merge request 1")
 				}
 				b.must(b.note())
 				if got := b.MergeRequests(shop)[0]; len(got.Notes) != 1 || !slices.Equal(got.Labels, []string{"urgent", "works"}) {

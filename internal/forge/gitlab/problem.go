@@ -11,10 +11,10 @@ import (
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -54,7 +54,7 @@ func (f *Forge) problem(action string, response *api.Response, err error) error 
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return remote.Redirected(service, f.settings.AddressSetting(), response.Response)
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return &job.Problem{Kind: job.Passing, Err: err, Cause: "the reply from GitLab broke off", Remedy: "The next run tries again."}
+		return &job.Problem{Kind: job.Transient, Err: err, Cause: "the reply from GitLab broke off", Remedy: "The next run tries again."}
 	}
 	return f.notGitLab()
 }
@@ -80,13 +80,13 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 	case status == http.StatusNotFound:
 		problem.Remedy = "Check whether it was deleted or moved."
 	case status == http.StatusTooManyRequests:
-		problem.Kind, problem.Remedy = job.Passing, "That is its rate limit; the next run tries again."
+		problem.Kind, problem.Remedy = job.Transient, "That is its rate limit; the next run tries again."
 		return remote.After(remote.AskedPause(response.Header, forge.ServerTime(response.Header), "RateLimit-Reset"), problem)
 	case status == http.StatusGatewayTimeout, status == cloudflareTimeout:
-		problem.Kind, problem.Remedy, problem.Err = job.Passing, "The next run tries again.", errors.Join(err, forge.ErrMayLand)
+		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(err, forge.ErrMayLand)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
 		status == http.StatusConflict, said.lacksBranch():
-		problem.Kind, problem.Remedy = job.Passing, "The next run tries again."
+		problem.Kind, problem.Remedy = job.Transient, "The next run tries again."
 	default:
 		problem.Remedy = "Correct what GitLab names, in the config or in the project's settings."
 	}

@@ -7,11 +7,10 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 // CommentKeys implements forge.Forge.
-func (f *Forge) CommentKeys(ctx context.Context, issue int) ([]job.Key, error) {
+func (f *Forge) CommentKeys(ctx context.Context, issue int) ([]marker.Key, error) {
 	f.busy.Lock()
 	defer f.busy.Unlock()
 	notes, err := list[api.Note](ctx, f, fmt.Sprintf("read issue %d", issue), fmt.Sprintf("issues/%d/notes", issue),
@@ -19,7 +18,7 @@ func (f *Forge) CommentKeys(ctx context.Context, issue int) ([]job.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	var keys []job.Key
+	var keys []marker.Key
 	trust := f.newTrust()
 	for _, note := range notes {
 		found := marker.Keys(note.Body)

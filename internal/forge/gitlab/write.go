@@ -12,7 +12,6 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 // OpenIssue implements forge.Forge.
@@ -37,7 +36,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 }
 
 // Comment implements forge.Forge.
-func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
+func (f *Forge) Comment(ctx context.Context, issue int, token marker.Key, body string) error {
 	body, err := marker.Add(body, token)
 	if err != nil {
 		return err
@@ -51,9 +50,9 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 	return err
 }
 
-// Note implements forge.Forge. The label is set first, so that a note which is
+// CommentWithLabel implements forge.Forge. The label is set first, so that a note which is
 // found proves that all is done.
-func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
+func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment) error {
 	number := int64(note.MergeRequest)
 	var body string
 	find := func() (_ *api.Note, err error) {
@@ -73,7 +72,7 @@ func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
 }
 
 // relabel names only our two labels, since a whole list would replace people's.
-func (f *Forge) relabel(ctx context.Context, note forge.NewNote) error {
+func (f *Forge) relabel(ctx context.Context, note forge.LabelledComment) error {
 	if note.Label == "" && note.Replaces == "" {
 		return nil
 	}
@@ -91,7 +90,7 @@ func (f *Forge) relabel(ctx context.Context, note forge.NewNote) error {
 }
 
 // ourNote looks among the notes at path, an issue's or a merge request's.
-func (f *Forge) ourNote(ctx context.Context, action, path string, token job.Key) (*api.Note, error) {
+func (f *Forge) ourNote(ctx context.Context, action, path string, token marker.Key) (*api.Note, error) {
 	notes, err := list[api.Note](ctx, f, action, path,
 		&api.ListIssueNotesOptions{ListOptions: api.ListOptions{PerPage: pageSize}, Sort: new("asc")})
 	if err != nil {

@@ -55,7 +55,7 @@ func TestNothingIsWrittenWhenTheLookFails(t *testing.T) {
 		b := newBench(t)
 		b.must(b.OpenIssue(shop, developer, "A person's", ""))
 		looks := b.disturb(100, http.MethodGet, path, answer(500, ""))
-		wantProblem(t, test.write(b), job.Passing, "HTTP 500")
+		wantProblem(t, test.write(b), job.Transient, "HTTP 500")
 		if test.count(b) != 0 || int(looks.Load()) != b.settings.Retry.Tries {
 			t.Errorf("%s: %d made after %d looks", path, test.count(b), looks.Load())
 		}
@@ -78,7 +78,7 @@ func TestABranchThatWasJustPushedIsWaitedFor(t *testing.T) {
 	b := newBench(t)
 	b.disturb(3, http.MethodPost, "", lag)
 	_, err := b.openRequest()
-	wantProblem(t, err, job.Passing, "does not exist")
+	wantProblem(t, err, job.Transient, "does not exist")
 	b.disturb(2, http.MethodPost, "", lag)
 	b.must(b.openRequest())
 }

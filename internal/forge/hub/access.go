@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // connect reads who the token is and which repository the path names.
@@ -103,7 +104,7 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	}
 	access, err := f.access(ctx)
 	if access.CanMerge {
-		job.Recordf(ctx, job.EventWarning, "%s can probably merge in %s; give its account no more than write access, and have %s require a review",
+		progress.Recordf(ctx, progress.Warning, "%s can probably merge in %s; give its account no more than write access, and have %s require a review",
 			f.tokenName(), f.path, f.repo.DefaultBranch)
 	}
 	return access.ExpiryWarning(f.tokenName(), forge.ServerTime(f.identity)), err

@@ -14,7 +14,7 @@ import (
 	"strconv"
 
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 // followDialect is what a kind of server does in its own way once a pull request is open.
@@ -49,24 +49,24 @@ type editForm struct {
 
 var draftPrefixes = regexp.MustCompile(`(?i)^(?:(?:draft:|wip:|\[wip\])\s*)+`)
 
-// Standing implements forge.Follower.
-func (f *Forge) Standing(ctx context.Context, number int) (standing forge.Standing, err error) {
+// Details implements forge.Follower.
+func (f *Forge) Details(ctx context.Context, number int) (details forge.Details, err error) {
 	err = f.connected(ctx, func() error {
 		request, conflict, err := f.afterTrialMerge(ctx, number)
 		if err != nil {
 			return err
 		}
-		standing = forge.Standing{
+		details = forge.Details{
 			MergeRequest: f.mergeRequest(request.pull), Base: request.Base.Ref, Body: request.Body, Head: request.Head.SHA, Conflict: conflict,
 			AutoMerge: request.AutoMerge != nil,
 		}
-		if standing.Comments, err = f.comments(ctx, *request); err != nil || standing.Head == "" {
+		if details.Comments, err = f.comments(ctx, *request); err != nil || details.Head == "" {
 			return err
 		}
-		standing.Pipeline, err = f.pipeline(ctx, standing.Head)
+		details.Pipeline, err = f.pipeline(ctx, details.Head)
 		return err
 	})
-	return standing, err
+	return details, err
 }
 
 func (f *Forge) pullInFull(ctx context.Context, number int) (*pullInFull, error) {
@@ -76,7 +76,7 @@ func (f *Forge) pullInFull(ctx context.Context, number int) (*pullInFull, error)
 // afterTrialMerge asks again while the answer is unsure, since it may be the
 // first request that makes the server look for a conflict.
 func (f *Forge) afterTrialMerge(ctx context.Context, number int) (request *pullInFull, conflict bool, readErr error) {
-	unsure := &job.Problem{Kind: job.Passing, Cause: fmt.Sprintf("%s may still be checking #%d for conflicts", f.service, number)}
+	unsure := &job.Problem{Kind: job.Transient, Cause: fmt.Sprintf("%s may still be checking #%d for conflicts", f.service, number)}
 	_, err := remote.Retry(ctx, f.settings.Retry, func() (sure bool, _ error) {
 		// The read has used its own tries, so its failure goes around Retry.
 		if request, readErr = f.pullInFull(ctx, number); readErr != nil || request.State == "closed" {

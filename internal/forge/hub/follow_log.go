@@ -11,7 +11,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
 )
 
 const (
@@ -74,7 +74,7 @@ func (f *Forge) download(ctx context.Context, address string) (string, error) {
 	default:
 		err = refusal{status: response.StatusCode}
 	}
-	return "", &job.Problem{Kind: job.Passing, Err: err,
+	return "", &job.Problem{Kind: job.Transient, Err: err,
 		Cause: fmt.Sprintf("cannot read a job's log from %s (%v)", request.URL.Host, err), Remedy: "The next run tries again."}
 }
 

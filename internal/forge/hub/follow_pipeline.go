@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"autofixd/internal/forge"
-	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // A failed job's ID is one of these, and then the job's number or, where there is no log, all that its check says.
@@ -64,7 +64,7 @@ func (f *Forge) unlessHidden(ctx context.Context, right string, err error) error
 	if !refusedSaying(err, "not accessible by") {
 		return err
 	}
-	job.Recordf(ctx, job.EventWarning, "%s may not read %s in %s, so a failure there starts no revision. Give it read access to them", f.tokenName(), right, f.path)
+	progress.Recordf(ctx, progress.Warning, "%s may not read %s in %s, so a failure there starts no revision. Give it read access to them", f.tokenName(), right, f.path)
 	return nil
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 func TestTheAPIFollowsFromTheAddresses(t *testing.T) {

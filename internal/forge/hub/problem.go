@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -69,7 +69,7 @@ func (f *Forge) refused(action string, response *http.Response, body []byte) err
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
 		problem.Cause = fmt.Sprintf("%s at %s does not accept %s: it is wrong, expired or revoked (%v)", f.service, f.root, f.tokenName(), said)
 	case status == http.StatusTooManyRequests, said.says("rate limit"), said.says("submitted too quickly"):
-		problem.Kind, problem.Remedy = job.Passing, "That is its rate limit; the next run tries again."
+		problem.Kind, problem.Remedy = job.Transient, "That is its rate limit; the next run tries again."
 		return remote.After(askedPause(response.Header), problem)
 	case said.says("not accessible by"), said.says("required scope"):
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
@@ -85,11 +85,11 @@ func (f *Forge) refused(action string, response *http.Response, body []byte) err
 		problem.Remedy = "Check whether it was deleted or moved."
 	// GitHub also answers 502 when it gives up waiting for its own work.
 	case status == http.StatusGatewayTimeout, status == http.StatusBadGateway, status == cloudflareTimeout:
-		problem.Kind, problem.Remedy, problem.Err = job.Passing, "The next run tries again.", errors.Join(said, forge.ErrMayLand)
+		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(said, forge.ErrMayLand)
 	// After a duplicate the next look finds it, and a branch can be unknown for a moment after its push.
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
 		said.says("pull request already exists"), said.says("head invalid"):
-		problem.Kind, problem.Remedy = job.Passing, "The next run tries again."
+		problem.Kind, problem.Remedy = job.Transient, "The next run tries again."
 	default:
 		problem.Remedy = "Correct what " + f.service + " names, in the config or in the repository's settings."
 	}

@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // connected runs a write alone, and after the repository has been read.
@@ -57,7 +58,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (opened for
 }
 
 // Comment implements forge.Forge.
-func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
+func (f *Forge) Comment(ctx context.Context, issue int, token marker.Key, body string) error {
 	body, err := marker.Add(body, token)
 	if err != nil {
 		return err
@@ -65,9 +66,9 @@ func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body stri
 	return f.connected(ctx, func() error { return f.commentOnce(ctx, issue, token, body, func() error { return nil }) })
 }
 
-// Note implements forge.Forge. The label is set first, so that a note which is
+// CommentWithLabel implements forge.Forge. The label is set first, so that a note which is
 // found proves that all is done.
-func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
+func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment) error {
 	return f.connected(ctx, func() error {
 		body, err := note.Marked(!f.repo.Private)
 		if err != nil {
@@ -78,7 +79,7 @@ func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
 }
 
 // commentOnce calls first if the comment is yet to be made.
-func (f *Forge) commentOnce(ctx context.Context, number int, token job.Key, body string, first func() error) error {
+func (f *Forge) commentOnce(ctx context.Context, number int, token marker.Key, body string, first func() error) error {
 	path := fmt.Sprintf("/issues/%d/comments", number)
 	find := func() (*comment, error) {
 		comments, err := list[comment](ctx, f, f.get(fmt.Sprintf("read #%d", number), path, nil))
@@ -103,7 +104,7 @@ func (f *Forge) commentOnce(ctx context.Context, number int, token job.Key, body
 }
 
 // relabel names only our two labels, since a whole list would replace people's.
-func (f *Forge) relabel(ctx context.Context, note forge.NewNote) error {
+func (f *Forge) relabel(ctx context.Context, note forge.LabelledComment) error {
 	number := note.MergeRequest
 	request, err := read[pull](ctx, f, f.get(fmt.Sprintf("read #%d", number), fmt.Sprintf("/pulls/%d", number), nil))
 	if err != nil {
@@ -196,7 +197,7 @@ func (f *Forge) finish(ctx context.Context, request *forge.MergeRequest) error {
 		switch {
 		case err == nil:
 			request.Reviewers = append(request.Reviewers, name)
-		case job.KindOf(err) == job.Passing || ctx.Err() != nil:
+		case job.KindOf(err) == job.Transient || ctx.Err() != nil:
 			return err
 		case refusedWith(err, http.StatusNotFound, http.StatusUnprocessableEntity):
 			forge.WarnOfReviewer(ctx, name, fmt.Errorf("%s takes no such reviewer for %s. Correct reviewers in the config", f.service, f.path))
@@ -205,8 +206,8 @@ func (f *Forge) finish(ctx context.Context, request *forge.MergeRequest) error {
 		}
 	}
 	err := f.addLabels(ctx, request.Number, f.ourLabels()...)
-	if err != nil && job.KindOf(err) != job.Passing && ctx.Err() == nil {
-		job.Recordf(ctx, job.EventWarning, "the pull request has no labels: %v", err)
+	if err != nil && job.KindOf(err) != job.Transient && ctx.Err() == nil {
+		progress.Recordf(ctx, progress.Warning, "the pull request has no labels: %v", err)
 		return nil
 	}
 	return err

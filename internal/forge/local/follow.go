@@ -18,21 +18,21 @@ func commentsOn(mergeRequest int) string {
 	return filepath.Join("comments", "merge-request-"+strconv.Itoa(mergeRequest))
 }
 
-// Standing implements forge.Follower. A person comments by adding a page to the
+// Details implements forge.Follower. A person comments by adding a page to the
 // merge request's comments. Nothing here knows of pipelines or conflicts.
-func (f *Forge) Standing(_ context.Context, number int) (forge.Standing, error) {
+func (f *Forge) Details(_ context.Context, number int) (forge.Details, error) {
 	request, err := f.mergeRequestPage(number)
 	if err != nil {
-		return forge.Standing{}, err
+		return forge.Details{}, err
 	}
-	standing := forge.Standing{MergeRequest: request.mergeRequest(), Base: request.head.Base, Body: request.body}
+	details := forge.Details{MergeRequest: request.mergeRequest(), Base: request.head.Base, Body: request.body}
 	comments, err := readFolder(filepath.Join(f.dir, commentsOn(number)))
 	for _, comment := range comments {
-		standing.Comments = append(standing.Comments, forge.Comment{
+		details.Comments = append(details.Comments, forge.Comment{
 			ID: strconv.Itoa(comment.number), Body: comment.body, Ours: len(marker.Keys(comment.body)) > 0,
 		})
 	}
-	return standing, err
+	return details, err
 }
 
 // Pipeline implements forge.Follower.

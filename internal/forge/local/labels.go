@@ -9,7 +9,7 @@ import (
 )
 
 // relabel gives the note's labels to its merge request, if dir has that.
-func relabel(dir string, note forge.NewNote) error {
+func relabel(dir string, note forge.LabelledComment) error {
 	requests, err := readFolder(dir)
 	if err != nil {
 		return err
@@ -24,7 +24,7 @@ func relabel(dir string, note forge.NewNote) error {
 	return nil
 }
 
-func relabelled(labels []string, note forge.NewNote) []string {
+func relabelled(labels []string, note forge.LabelledComment) []string {
 	labels = slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == note.Replaces })
 	if note.Label != "" && !slices.Contains(labels, note.Label) {
 		labels = append(labels, note.Label)

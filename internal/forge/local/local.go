@@ -19,7 +19,6 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 const (
@@ -44,8 +43,8 @@ func New(dir string, now func() time.Time) *Forge {
 	return &Forge{dir: dir, now: now}
 }
 
-// Survey implements forge.Forge. No stranger writes here, so a marker is enough.
-func (f *Forge) Survey(context.Context, []string) (forge.Record, error) {
+// ListOwn implements forge.Forge. No stranger writes here, so a marker is enough.
+func (f *Forge) ListOwn(context.Context, []string) (forge.Record, error) {
 	issues, err := readFolder(filepath.Join(f.dir, issuesFolder))
 	if err != nil {
 		return forge.Record{}, err
@@ -77,7 +76,7 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 
 // Comment implements forge.Forge. The issue need not be here: in a dry run it is
 // on the real forge.
-func (f *Forge) Comment(ctx context.Context, issue int, token job.Key, body string) error {
+func (f *Forge) Comment(ctx context.Context, issue int, token marker.Key, body string) error {
 	number := strconv.Itoa(issue)
 	_, err := f.addMarked(ctx, filepath.Join("comments", "issue-"+number), frontMatter{Title: "Comment on issue " + number}, body, token)
 	return err
@@ -91,9 +90,9 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 	return added.mergeRequest(), err
 }
 
-// Note implements forge.Forge. The merge request need not be here: in a dry run
+// CommentWithLabel implements forge.Forge. The merge request need not be here: in a dry run
 // it is on the real forge, and only the note's own page shows the label.
-func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
+func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment) error {
 	body, err := note.Marked(false)
 	if err != nil {
 		return err
@@ -107,7 +106,7 @@ func (f *Forge) Note(ctx context.Context, note forge.NewNote) error {
 	return err
 }
 
-func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token job.Key) (page, error) {
+func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token marker.Key) (page, error) {
 	body, err := marker.Add(body, token)
 	if err != nil {
 		return page{}, err

@@ -70,7 +70,7 @@ func TestAFileAsAnEditorSavesIt(t *testing.T) {
 		state("state: closed\nnote: ours"):                                  forge.Closed,
 		"\n" + strings.TrimSpace(state("state: open")):                      forge.Opened,
 	} {
-		record, err := newForge(folderWith(t, map[string]string{"1.md": text})).Survey(t.Context(), nil)
+		record, err := newForge(folderWith(t, map[string]string{"1.md": text})).ListOwn(t.Context(), nil)
 		if err != nil || len(record.MergeRequests) != 1 || record.MergeRequests[0].State != want {
 			t.Errorf("%q: %+v, %v", text, record, err)
 		}
@@ -85,7 +85,7 @@ func TestABrokenFileIsNamedAndNotWrittenAgain(t *testing.T) {
 		"over the limit":      written + strings.Repeat("x", 8<<20),
 	} {
 		dir := folderWith(t, map[string]string{"1.md": text})
-		_, surveyErr := newForge(dir).Survey(t.Context(), nil)
+		_, surveyErr := newForge(dir).ListOwn(t.Context(), nil)
 		_, openErr := open(t, dir, "autofix/A")
 		for _, err := range []error{surveyErr, openErr} {
 			if job.KindOf(err) != job.Refused || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "1.md") {
@@ -110,10 +110,10 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(dir, "merge-requests", ".unfinished"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := open(t, dir, "autofix/A"); job.KindOf(err) != job.Passing {
+	if _, err := open(t, dir, "autofix/A"); job.KindOf(err) != job.Transient {
 		t.Errorf("got %v", err)
 	}
-	if record, err := newForge(dir).Survey(t.Context(), nil); err != nil || len(record.MergeRequests) > 0 {
+	if record, err := newForge(dir).ListOwn(t.Context(), nil); err != nil || len(record.MergeRequests) > 0 {
 		t.Errorf("%+v, %v", record, err)
 	}
 }
@@ -127,7 +127,7 @@ func TestALabelLeavesAPersonsEditsAlone(t *testing.T) {
 		unlabelled: strings.Replace(unlabelled, "Z\n", "Z\nlabels: [works]\n", 1),
 	} {
 		dir := folderWith(t, map[string]string{"1.md": before})
-		err := newForge(dir).Note(t.Context(), forge.NewNote{MergeRequest: 1, Token: "a", Label: "works"})
+		err := newForge(dir).CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: 1, Token: "a", Label: "works"})
 		if text, _ := os.ReadFile(filepath.Join(dir, "merge-requests", "1.md")); err != nil || string(text) != want {
 			t.Errorf("%v:\n%s", err, text)
 		}

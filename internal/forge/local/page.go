@@ -15,9 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 const pageLimit = 8 << 20
@@ -136,7 +136,7 @@ func (p page) writeUnder(front []byte) error {
 }
 
 func cannotWrite(path string, err error) error {
-	return &job.Problem{Kind: job.Passing, Err: err,
+	return &job.Problem{Kind: job.Transient, Err: err,
 		Cause:  "cannot write " + path + " (" + err.Error() + ")",
 		Remedy: "Check that the disk has room and that autofixd's user may write there."}
 }

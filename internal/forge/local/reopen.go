@@ -8,15 +8,14 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
-	"autofixd/internal/job"
 )
 
 var stateField = regexp.MustCompile(`(?m)^state:[ \t]*\S+`)
 
 // CommentKeys implements forge.Forge.
-func (f *Forge) CommentKeys(_ context.Context, issue int) ([]job.Key, error) {
+func (f *Forge) CommentKeys(_ context.Context, issue int) ([]marker.Key, error) {
 	comments, err := readFolder(filepath.Join(f.dir, "comments", "issue-"+strconv.Itoa(issue)))
-	var keys []job.Key
+	var keys []marker.Key
 	for _, comment := range comments {
 		keys = append(keys, marker.Keys(comment.body)...)
 	}

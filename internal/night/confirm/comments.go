@@ -6,16 +6,17 @@ import (
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // token marks the comment on a finding.
-func (f *mergedFix) token(finding job.Finding) job.Key {
+func (f *mergedFix) token(finding job.Finding) marker.Key {
 	return marker.Finding(f.request.Number, string(finding))
 }
 
 // readComments reads what the issue says already, since the data folder may have been lost.
 func (c *Confirmer) readComments(ctx context.Context, fix *mergedFix) error {
-	if fix.fate.Recalled {
+	if fix.resolution.Recalled {
 		return nil
 	}
 	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
@@ -23,24 +24,24 @@ func (c *Confirmer) readComments(ctx context.Context, fix *mergedFix) error {
 		return err
 	}
 	for _, key := range keys {
-		if fix.fate.Has(job.CameBack) && key.ErrorID() != "" {
-			fix.fate.Retried = append(fix.fate.Retried, key)
+		if fix.resolution.Has(job.CameBack) && key.ErrorID() != "" {
+			fix.resolution.Retried = append(fix.resolution.Retried, key)
 		}
 		for _, finding := range []job.Finding{job.Gone, job.CameBack, job.UnknownRelease, job.UnknownReturn, job.Deleted} {
 			if key == fix.token(finding) {
-				fix.fate.Findings = append(fix.fate.Findings, finding)
+				fix.resolution.Findings = append(fix.resolution.Findings, finding)
 			}
 		}
 	}
-	fix.fate.Recalled = true
-	return c.Ledger.SaveFate(ctx, fix.fate)
+	fix.resolution.Recalled = true
+	return c.Ledger.SaveResolution(ctx, fix.resolution)
 }
 
 // reopen writes its comment last. One that is found thus proves that the issue was
 // reopened, and that whoever has closed it since meant to.
 func (c *Confirmer) reopen(ctx context.Context, fix *mergedFix) error {
-	if fix.fate.Has(job.CameBack) {
-		return c.Ledger.SaveFate(ctx, fix.fate)
+	if fix.resolution.Has(job.CameBack) {
+		return c.Ledger.SaveResolution(ctx, fix.resolution)
 	}
 	// A run may have been killed before it could save that.
 	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
@@ -48,32 +49,32 @@ func (c *Confirmer) reopen(ctx context.Context, fix *mergedFix) error {
 		return err
 	}
 	if !fix.issue.Open && !slices.Contains(keys, fix.token(job.CameBack)) {
-		job.Recordf(ctx, job.EventStep, "Reopening the issue")
+		progress.Recordf(ctx, progress.Step, "Reopening the issue")
 		if err := c.Forge.Reopen(ctx, fix.issue.Number); err != nil {
 			return err
 		}
 		c.Ledger.IssueReopened(fix.issue.Number)
 	}
-	return c.comment(ctx, fix, job.CameBack, c.Writer.CameBack(fix.request.URL, fix.fate.Back))
+	return c.comment(ctx, fix, job.CameBack, c.Writer.CameBack(fix.request.URL, fix.resolution.Back))
 }
 
 // comment says a finding once on the issue, and once in a summary.
 func (c *Confirmer) comment(ctx context.Context, fix *mergedFix, finding job.Finding, body string) error {
-	if fix.fate.Has(finding) {
+	if fix.resolution.Has(finding) {
 		return nil
 	}
 	if err := c.Forge.Comment(ctx, fix.issue.Number, fix.token(finding), body); err != nil {
 		return err
 	}
-	fix.fate.Findings = append(fix.fate.Findings, finding)
+	fix.resolution.Findings = append(fix.resolution.Findings, finding)
 	return c.tell(ctx, fix)
 }
 
 // tell adds the last finding to the results.
 func (c *Confirmer) tell(ctx context.Context, fix *mergedFix) error {
-	c.found = append(c.found, job.Aftermath{
-		Finding: fix.fate.Findings[len(fix.fate.Findings)-1],
+	c.found = append(c.found, job.Confirmation{
+		Finding: fix.resolution.Findings[len(fix.resolution.Findings)-1],
 		Title:   fix.request.Title, MergeRequestURL: fix.request.URL, IssueURL: fix.issue.URL,
 	})
-	return c.Ledger.FindingTold(ctx, &fix.fate)
+	return c.Ledger.FindingTold(ctx, &fix.resolution)
 }

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
-	"autofixd/internal/redact"
-	"autofixd/internal/sentry"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/source"
 	"autofixd/internal/summarize"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
 
@@ -26,14 +28,14 @@ const (
 
 // Tracker is where the errors come from.
 type Tracker interface {
-	Sightings(ctx context.Context, key job.Key, after time.Time) ([]job.Sighting, error)
+	Sightings(ctx context.Context, key marker.Key, after time.Time) ([]job.Sighting, error)
 	Environment() string
 }
 
 // Forge has the issues.
 type Forge interface {
-	CommentKeys(ctx context.Context, issue int) ([]job.Key, error)
-	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	CommentKeys(ctx context.Context, issue int) ([]marker.Key, error)
+	Comment(ctx context.Context, issue int, token marker.Key, body string) error
 	Reopen(ctx context.Context, issue int) error
 }
 
@@ -63,7 +65,7 @@ type Confirmer struct {
 	After time.Duration
 	Now   func() time.Time
 
-	found    []job.Aftermath
+	found    []job.Confirmation
 	troubles []error
 	looked   []string
 	// releases are read when first needed.
@@ -72,10 +74,10 @@ type Confirmer struct {
 
 // mergedFix is a merged fix, with the errors that have had no later one.
 type mergedFix struct {
-	request forge.MergeRequest
-	issue   forge.Issue
-	keys    []job.Key
-	fate    job.Fate
+	request    forge.MergeRequest
+	issue      forge.Issue
+	keys       []marker.Key
+	resolution job.Resolution
 }
 
 // Run records which merge requests were merged or declined, and asks the tracker
@@ -87,11 +89,11 @@ func (c *Confirmer) Run(ctx context.Context) {
 		if fix == nil {
 			continue
 		}
-		if c.Ledger.FindingUntold(fix.fate) {
+		if c.Ledger.FindingUntold(fix.resolution) {
 			c.trouble(ctx, c.tell(ctx, fix))
 		}
-		answered := fix.fate.Has(job.Gone) || fix.fate.Has(job.CameBack) || fix.fate.Has(job.Deleted)
-		if !answered && c.Now().Sub(fix.fate.Merged) < c.After+watchLimit {
+		answered := fix.resolution.Has(job.Gone) || fix.resolution.Has(job.CameBack) || fix.resolution.Has(job.Deleted)
+		if !answered && c.Now().Sub(fix.resolution.Merged) < c.After+watchLimit {
 			c.look(ctx, fix)
 		}
 	}
@@ -99,39 +101,39 @@ func (c *Confirmer) Run(ctx context.Context) {
 
 // Listed looks again at a merged fix whose error a night has listed. That notices
 // a return at any time, and costs nothing while the error is quiet.
-func (c *Confirmer) Listed(ctx context.Context, listed job.Error) {
+func (c *Confirmer) Listed(ctx context.Context, listed job.TrackedError) {
 	fix := c.lastFixOf(listed.Key)
-	if fix == nil || !listed.LastSeen.After(fix.fate.Merged) {
+	if fix == nil || !listed.LastSeen.After(fix.resolution.Merged) {
 		return
 	}
-	if _, known := fix.fate.Recurrence(listed.Key); !known && (fix.issue.Open || !fix.fate.Has(job.CameBack)) {
+	if _, known := fix.resolution.Recurrence(listed.Key); !known && (fix.issue.Open || !fix.resolution.Has(job.CameBack)) {
 		c.look(ctx, fix)
 	}
 }
 
 // Results returns what was found, and the last thing that got in the way.
-func (c *Confirmer) Results() ([]job.Aftermath, error) {
+func (c *Confirmer) Results() ([]job.Confirmation, error) {
 	if len(c.troubles) == 0 {
 		return c.found, nil
 	}
 	return c.found, c.troubles[len(c.troubles)-1]
 }
 
-func (c *Confirmer) lastFixOf(key job.Key) *mergedFix {
+func (c *Confirmer) lastFixOf(key marker.Key) *mergedFix {
 	request, _ := c.Ledger.MergeRequest(key)
 	return c.merged(request)
 }
 
 // merged returns nil unless the request is merged, is some error's last, and has its issue.
 func (c *Confirmer) merged(request forge.MergeRequest) *mergedFix {
-	fix := &mergedFix{request: request, fate: c.Ledger.Fate(request.URL)}
+	fix := &mergedFix{request: request, resolution: c.Ledger.Resolution(request.URL)}
 	for _, key := range request.Keys {
 		_, filed := c.Ledger.Issue(key)
 		if last, _ := c.Ledger.MergeRequest(key); filed && key.ErrorID() != "" && last.URL == request.URL {
 			fix.keys = append(fix.keys, key)
 		}
 	}
-	if request.State != forge.Merged || fix.fate.Merged.IsZero() || len(fix.keys) == 0 {
+	if request.State != forge.Merged || fix.resolution.Merged.IsZero() || len(fix.keys) == 0 {
 		return nil
 	}
 	fix.issue, _ = c.Ledger.Issue(fix.keys[0])
@@ -144,9 +146,9 @@ func (c *Confirmer) look(ctx context.Context, fix *mergedFix) {
 		return
 	}
 	c.looked = append(c.looked, fix.request.URL)
-	job.Recordf(ctx, job.EventStep, "Asking Sentry about the merged %s", fix.request.Branch)
+	progress.Recordf(ctx, progress.Step, "Asking Sentry about the merged %s", fix.request.Branch)
 	// Errors of a tracker that the project no longer uses cannot be asked about.
-	if err := c.examine(ctx, fix); !errors.Is(err, sentry.ErrOtherProject) {
+	if err := c.examine(ctx, fix); !errors.Is(err, source.ErrOtherProject) {
 		c.trouble(ctx, err)
 	}
 }
@@ -154,6 +156,6 @@ func (c *Confirmer) look(ctx context.Context, fix *mergedFix) {
 func (c *Confirmer) trouble(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		c.troubles = append(c.troubles, err)
-		job.Recordf(ctx, job.EventWarning, "cannot follow a merged fix: %v", err)
+		progress.Recordf(ctx, progress.Warning, "cannot follow a merged fix: %v", err)
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source"
 )
 
 // sightings is what the tracker has had of a fix's errors since its merge.
@@ -21,17 +22,17 @@ type sightings struct {
 }
 
 // finding returns what there is to say of a fix, or "". waited means that confirm_after has passed since its merge.
-func (s sightings) finding(fate job.Fate, waited bool) job.Finding {
+func (s sightings) finding(resolution job.Resolution, waited bool) job.Finding {
 	switch {
 	case len(s.back) > 0:
 		return job.CameBack
-	case fate.Has(job.CameBack):
+	case resolution.Has(job.CameBack):
 		return ""
-	case len(s.unknown) > 0 && fate.Has(job.Gone):
+	case len(s.unknown) > 0 && resolution.Has(job.Gone):
 		return job.UnknownReturn
 	case len(s.unknown) > 0:
 		return job.UnknownRelease
-	case fate.Has(job.Gone) || s.recent || !waited:
+	case resolution.Has(job.Gone) || s.recent || !waited:
 		return ""
 	case s.deleted:
 		// This waits as long as Gone would, since an error also vanishes for a moment while Sentry merges it.
@@ -51,12 +52,12 @@ func (c *Confirmer) examine(ctx context.Context, fix *mergedFix) error {
 		}
 	}
 	url := fix.request.URL
-	switch finding := seen.finding(fix.fate, c.Now().Sub(fix.fate.Merged) >= c.After); finding {
+	switch finding := seen.finding(fix.resolution, c.Now().Sub(fix.resolution.Merged) >= c.After); finding {
 	case job.CameBack:
-		others := slices.DeleteFunc(fix.fate.Back, func(old job.Sighting) bool {
+		others := slices.DeleteFunc(fix.resolution.Back, func(old job.Sighting) bool {
 			return slices.ContainsFunc(seen.back, func(event job.Sighting) bool { return event.Key == old.Key })
 		})
-		fix.fate.Back = append(seen.back, others...)
+		fix.resolution.Back = append(seen.back, others...)
 		return c.reopen(ctx, fix)
 	case job.UnknownReturn:
 		return c.comment(ctx, fix, finding, c.Writer.UnknownReturn(url, seen.unknown[0]))
@@ -70,9 +71,9 @@ func (c *Confirmer) examine(ctx context.Context, fix *mergedFix) error {
 	return nil
 }
 
-func (c *Confirmer) addSightings(ctx context.Context, fix *mergedFix, key job.Key, seen *sightings) error {
-	events, err := c.Tracker.Sightings(ctx, key, fix.fate.Merged)
-	if errors.Is(err, sentry.ErrDeleted) {
+func (c *Confirmer) addSightings(ctx context.Context, fix *mergedFix, key marker.Key, seen *sightings) error {
+	events, err := c.Tracker.Sightings(ctx, key, fix.resolution.Merged)
+	if errors.Is(err, source.ErrDeleted) {
 		seen.deleted = true
 		return nil
 	}

@@ -25,7 +25,7 @@ func TestWhatIsSaidOfAMergedFix(t *testing.T) {
 		"deleted, but too soon":        {sightings{deleted: true}, "", false, ""},
 		"deleted":                      {sightings{deleted: true}, "", true, job.Deleted},
 	} {
-		if got := row.seen.finding(job.Fate{Findings: []job.Finding{row.said}}, row.waited); got != row.want {
+		if got := row.seen.finding(job.Resolution{Findings: []job.Finding{row.said}}, row.waited); got != row.want {
 			t.Errorf("%s: got %q, want %q", name, got, row.want)
 		}
 	}

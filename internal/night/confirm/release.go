@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -78,7 +78,7 @@ func (c *Confirmer) writtenAfter(fix *mergedFix) time.Time {
 			continue
 		}
 		finished := earlier.Created
-		if merged := c.Ledger.Fate(earlier.URL).Merged; !merged.IsZero() && merged.Before(fix.request.Created) {
+		if merged := c.Ledger.Resolution(earlier.URL).Merged; !merged.IsZero() && merged.Before(fix.request.Created) {
 			finished = merged.Add(mergeSkew)
 		}
 		if finished.After(after) {
@@ -89,12 +89,12 @@ func (c *Confirmer) writtenAfter(fix *mergedFix) time.Time {
 }
 
 // EarlierFix is what the next attempt is told of an error that has come back, and nil for any other.
-func (c *Confirmer) EarlierFix(ctx context.Context, key job.Key) *job.EarlierFix {
+func (c *Confirmer) EarlierFix(ctx context.Context, key marker.Key) *job.EarlierFix {
 	fix, event := c.lastFixOf(key), c.Ledger.CameBack(key)
 	if fix == nil || event == nil {
 		return nil
 	}
-	earlier := &job.EarlierFix{MergeRequestURL: fix.request.URL, Merged: fix.fate.Merged, Release: event.Release, Seen: event.Time}
+	earlier := &job.EarlierFix{MergeRequestURL: fix.request.URL, Merged: fix.resolution.Merged, Release: event.Release, Seen: event.Time}
 	commit, err := c.mergedAs(ctx, fix)
 	if commit != "" && err == nil {
 		earlier.Diff, err = c.Git.Introduced(ctx, commit, fix.isFix)

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
-	"autofixd/internal/sentry"
+	"autofixd/internal/source"
+	"autofixd/internal/source/crash"
+	"autofixd/internal/source/frames"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
 
@@ -19,10 +21,10 @@ const trackerLag = time.Hour
 
 // Tracker is where the errors come from.
 type Tracker interface {
-	Errors(ctx context.Context, window job.Window) (sentry.Listing, error)
-	Error(ctx context.Context, ref sentry.Ref) (job.Error, error)
-	Latest(ctx context.Context, id string) (*job.Occurrence, error)
-	Sighted(ctx context.Context, sighting job.Sighting) (*job.Occurrence, error)
+	Errors(ctx context.Context, window job.Window) (source.Listing, error)
+	Error(ctx context.Context, ref source.Ref) (job.TrackedError, error)
+	Latest(ctx context.Context, id string) (*crash.Occurrence, error)
+	Sighted(ctx context.Context, sighting job.Sighting) (*crash.Occurrence, error)
 }
 
 // Git is the mirror.
@@ -34,18 +36,18 @@ type Git interface {
 type Intake struct {
 	Tracker  Tracker
 	Git      Git
-	Mapping  sentry.Mapping
+	Mapping  frames.Mapping
 	Scrubber *redact.Scrubber
 
 	// mapper is for the commit mapped.
-	mapper *sentry.Mapper
+	mapper *frames.Mapper
 	mapped string
 }
 
 // List returns the errors of a window, whether handled or not.
-func (i *Intake) List(ctx context.Context, window job.Window) (sentry.Listing, error) {
+func (i *Intake) List(ctx context.Context, window job.Window) (source.Listing, error) {
 	all, err := i.Tracker.Errors(ctx, window)
-	listing := sentry.Listing{Truncated: all.Truncated}
+	listing := source.Listing{Truncated: all.Truncated}
 	for _, listed := range all.Errors {
 		// Not every server obeys the window.
 		if listed.LastSeen.IsZero() || listed.LastSeen.After(window.Start.Add(-trackerLag)) {
@@ -56,7 +58,7 @@ func (i *Intake) List(ctx context.Context, window job.Window) (sentry.Listing, e
 }
 
 // Find returns the error that a person named.
-func (i *Intake) Find(ctx context.Context, ref sentry.Ref) (job.Error, error) {
+func (i *Intake) Find(ctx context.Context, ref source.Ref) (job.TrackedError, error) {
 	found, err := i.Tracker.Error(ctx, ref)
 	return i.Scrubber.Error(found), err
 }
@@ -66,7 +68,7 @@ var ErrOwnReport = errors.New("this error is autofixd's own report, which it nev
 
 // Task reads an error's latest event. For one that has come back it reads the event
 // that got past the fix, since the latest may be from a release without it.
-func (i *Intake) Task(ctx context.Context, listed job.Error, cameBack *job.Sighting, base job.Base) (_ job.Task, err error) {
+func (i *Intake) Task(ctx context.Context, listed job.TrackedError, cameBack *job.Sighting, base job.Base) (_ job.Task, err error) {
 	if cameBack != nil {
 		listed.Latest, err = i.Tracker.Sighted(ctx, *cameBack)
 	} else {
@@ -76,7 +78,7 @@ func (i *Intake) Task(ctx context.Context, listed job.Error, cameBack *job.Sight
 	switch {
 	case err != nil || listed.Latest == nil:
 		return task, err
-	case sentry.IsOwnReport(listed.Latest):
+	case source.IsOwnReport(listed.Latest):
 		return task, ErrOwnReport
 	}
 	task.Sites, err = i.sites(listed.Latest, base)
@@ -85,30 +87,30 @@ func (i *Intake) Task(ctx context.Context, listed job.Error, cameBack *job.Sight
 
 // Reread makes a task of an error that is known from earlier work. One that the
 // tracker has forgotten does without its event.
-func (i *Intake) Reread(ctx context.Context, known job.Error, base job.Base) (job.Task, error) {
+func (i *Intake) Reread(ctx context.Context, known job.TrackedError, base job.Base) (job.Task, error) {
 	plain := job.Task{Name: known.ShortID, Error: i.Scrubber.Error(known), Base: base}
 	if known.Reported != "" {
 		return plain, nil
 	}
 	task := plain
-	found, err := i.Tracker.Error(ctx, sentry.Ref{ID: path.Base(string(known.Key))})
+	found, err := i.Tracker.Error(ctx, source.Ref{ID: path.Base(string(known.Key))})
 	if err == nil {
 		task, err = i.Task(ctx, found, nil, base)
 	}
-	if errors.Is(err, sentry.ErrNotFound) || errors.Is(err, sentry.ErrOtherProject) {
+	if errors.Is(err, source.ErrNotFound) || errors.Is(err, source.ErrOtherProject) {
 		return plain, nil
 	}
 	task.Name, task.Error.Key = known.ShortID, known.Key
 	return task, err
 }
 
-func (i *Intake) sites(event *job.Occurrence, base job.Base) ([]job.Site, error) {
+func (i *Intake) sites(event *crash.Occurrence, base job.Base) ([]job.Site, error) {
 	if i.mapped != base.Commit {
 		tree, err := i.Git.Tree(base.Commit)
 		if err != nil {
 			return nil, err
 		}
-		i.mapper, i.mapped = sentry.NewMapper(tree, i.Mapping), base.Commit
+		i.mapper, i.mapped = frames.NewMapper(tree, i.Mapping), base.Commit
 	}
 	return i.mapper.Sites(event), nil
 }

@@ -69,7 +69,7 @@ func (j *Judge) postpone(ctx context.Context, c *job.Case, cut interruption) err
 		return err
 	}
 	return &job.Problem{
-		Kind: job.Passing, Cause: strings.TrimSuffix(cut.reason.Text, "."),
+		Kind: job.Transient, Cause: strings.TrimSuffix(cut.reason.Text, "."),
 		Remedy: "The next run tries again, and this uses up none of the error's tries.",
 	}
 }

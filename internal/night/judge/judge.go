@@ -8,6 +8,7 @@ import (
 	"autofixd/internal/attempt"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
 )
 
 // Repo is the project's repository.
@@ -48,7 +49,7 @@ type Judge struct {
 // Decide leaves a case judged, unless it fails or the day's budget makes it wait.
 // In that case its verdict is Skipped.
 func (j *Judge) Decide(ctx context.Context, c *job.Case) error {
-	if c.Stage == job.StageJudged {
+	if c.Phase == job.PhaseJudged {
 		return nil
 	}
 	if !c.Judgment.Fixable {
@@ -82,7 +83,7 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 	if err := j.Ledger.BeginTry(ctx, c); err != nil {
 		return attempt.Result{}, err
 	}
-	resumed := c.Stage == job.StageStaged
+	resumed := c.Phase == job.PhaseFixed
 	if resumed {
 		if _, err := j.Restore(ctx, c); err != nil {
 			return attempt.Result{}, err
@@ -106,7 +107,7 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 
 func (j *Judge) describe(ctx context.Context, c *job.Case) error {
 	if c.Verdict.Publishes() && c.Task.Revision == nil {
-		job.Recordf(ctx, job.EventStep, "Writing the description")
+		progress.Recordf(ctx, progress.Step, "Writing the description")
 		words, err := j.Describer.Describe(ctx, c.Task, c.Fix)
 		if err != nil {
 			j.Warn(err)

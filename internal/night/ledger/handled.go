@@ -14,13 +14,13 @@ type EarlierWork struct {
 	IssueURL, MergeRequestURL string
 }
 
-func (l *Ledger) earlier(key job.Key, code job.ReasonCode, text string) *EarlierWork {
+func (l *Ledger) earlier(key marker.Key, code job.ReasonCode, text string) *EarlierWork {
 	reason := job.Reason{Code: code, Text: text + " `run --issue ID --force` tries it again."}
 	return &EarlierWork{reason, l.issues[key].URL, l.mergeRequests[key].URL}
 }
 
 // Handled returns nil unless an error has had its issue or merge request.
-func (l *Ledger) Handled(key job.Key) *EarlierWork {
+func (l *Ledger) Handled(key marker.Key) *EarlierWork {
 	request, proposed := l.mergeRequests[key]
 	_, filed := l.issues[key]
 	switch {
@@ -41,12 +41,12 @@ func (l *Ledger) Handled(key job.Key) *EarlierWork {
 }
 
 // HandledOn is the earlier work on an error whose fix is found on a branch.
-func (l *Ledger) HandledOn(branch string, key job.Key) *EarlierWork {
+func (l *Ledger) HandledOn(branch string, key marker.Key) *EarlierWork {
 	return l.earlier(key, job.AlreadyHandled, "The branch "+branch+" already holds a fix for it.")
 }
 
 // AwaitsMergeRequest reports whether an open issue is owed a merge request.
-func (l *Ledger) AwaitsMergeRequest(key job.Key) bool {
+func (l *Ledger) AwaitsMergeRequest(key marker.Key) bool {
 	_, proposed := l.mergeRequests[key]
 	issue := l.issues[key]
 	return l.CameBack(key) != nil || !proposed && issue.Open && slices.Contains(issue.Keys, marker.Fix.Key(string(key)))
@@ -73,12 +73,12 @@ func (l *Ledger) SameCause(task job.Task) *EarlierWork {
 
 // CameBack returns the event that got past an error's last fix, if it is owed
 // another attempt. Closing its issue says that it is not.
-func (l *Ledger) CameBack(key job.Key) *job.Sighting {
+func (l *Ledger) CameBack(key marker.Key) *job.Sighting {
 	request := l.mergeRequests[key]
-	fate := l.fates[request.URL]
-	event, back := fate.Recurrence(key)
-	retried := slices.Contains(fate.Retried, key) || slices.ContainsFunc(l.casesByKey[key], func(c *job.Case) bool {
-		return published(c) && c.Opened.After(fate.Merged)
+	resolution := l.resolutions[request.URL]
+	event, back := resolution.Recurrence(key)
+	retried := slices.Contains(resolution.Retried, key) || slices.ContainsFunc(l.casesByKey[key], func(c *job.Case) bool {
+		return published(c) && c.Opened.After(resolution.Merged)
 	})
 	if !back || request.State != forge.Merged || !l.issues[key].Open || retried {
 		return nil
@@ -86,4 +86,4 @@ func (l *Ledger) CameBack(key job.Key) *job.Sighting {
 	return &event
 }
 
-func published(c *job.Case) bool { return c.Stage == job.StagePublished }
+func published(c *job.Case) bool { return c.Phase == job.PhasePublished }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
 )
@@ -22,8 +23,8 @@ type Reader interface {
 	Cases(ctx context.Context, project string) ([]*job.Case, error)
 	Revisions(ctx context.Context, project string) ([]*job.Case, error)
 	Objects(ctx context.Context, caseID string) ([]byte, error)
-	Fates(ctx context.Context, project string) (map[string]job.Fate, error)
-	Mark(ctx context.Context, mark state.Mark) (time.Time, error)
+	Resolutions(ctx context.Context, project string) (map[string]job.Resolution, error)
+	Checkpoint(ctx context.Context, mark state.Checkpoint) (time.Time, error)
 	Killed(ctx context.Context) ([]int64, error)
 	OpenTries() ([]string, error)
 }
@@ -32,8 +33,8 @@ type Reader interface {
 type Writer interface {
 	AddAuthor(ctx context.Context, project, author string) error
 	SaveCase(ctx context.Context, c *job.Case, objects []byte) error
-	SaveFate(ctx context.Context, project string, fate job.Fate) error
-	SetMark(ctx context.Context, mark state.Mark, to time.Time) error
+	SaveResolution(ctx context.Context, project string, resolution job.Resolution) error
+	SetCheckpoint(ctx context.Context, mark state.Checkpoint, to time.Time) error
 	OpenTry(caseID string) error
 	CloseTry(caseID string) error
 }
@@ -41,16 +42,16 @@ type Writer interface {
 // Discard is the Writer of a dry run.
 type Discard struct{}
 
-func (Discard) AddAuthor(context.Context, string, string) error      { return nil }
-func (Discard) SaveCase(context.Context, *job.Case, []byte) error    { return nil }
-func (Discard) SaveFate(context.Context, string, job.Fate) error     { return nil }
-func (Discard) SetMark(context.Context, state.Mark, time.Time) error { return nil }
-func (Discard) OpenTry(string) error                                 { return nil }
-func (Discard) CloseTry(string) error                                { return nil }
+func (Discard) AddAuthor(context.Context, string, string) error                  { return nil }
+func (Discard) SaveCase(context.Context, *job.Case, []byte) error                { return nil }
+func (Discard) SaveResolution(context.Context, string, job.Resolution) error     { return nil }
+func (Discard) SetCheckpoint(context.Context, state.Checkpoint, time.Time) error { return nil }
+func (Discard) OpenTry(string) error                                             { return nil }
+func (Discard) CloseTry(string) error                                            { return nil }
 
 // Forge lists what autofixd has opened.
 type Forge interface {
-	Survey(ctx context.Context, formerAuthors []string) (forge.Record, error)
+	ListOwn(ctx context.Context, formerAuthors []string) (forge.Record, error)
 }
 
 // Settings say whose ledger it is.
@@ -72,14 +73,14 @@ type Ledger struct {
 
 	record forge.Record
 	// issues and mergeRequests hold the newest for each key.
-	issues        map[job.Key]forge.Issue
-	mergeRequests map[job.Key]forge.MergeRequest
+	issues        map[marker.Key]forge.Issue
+	mergeRequests map[marker.Key]forge.MergeRequest
 	// cases and revisions are those of earlier runs, oldest first.
 	cases, revisions []*job.Case
-	casesByKey       map[job.Key][]*job.Case
-	// fates are by merge request address.
-	fates      map[string]job.Fate
-	killedRuns []int64
+	casesByKey       map[marker.Key][]*job.Case
+	// resolutions are by merge request address.
+	resolutions map[string]job.Resolution
+	killedRuns  []int64
 	// trying holds the cases whose try has begun and not ended.
 	trying map[string]bool
 }
@@ -88,7 +89,7 @@ type Ledger struct {
 func Open(ctx context.Context, settings Settings, reader Reader, writer Writer, from Forge) (*Ledger, error) {
 	l := &Ledger{
 		settings: settings, reader: reader, writer: writer, trying: map[string]bool{},
-		issues: map[job.Key]forge.Issue{}, mergeRequests: map[job.Key]forge.MergeRequest{}, casesByKey: map[job.Key][]*job.Case{},
+		issues: map[marker.Key]forge.Issue{}, mergeRequests: map[marker.Key]forge.MergeRequest{}, casesByKey: map[marker.Key][]*job.Case{},
 	}
 	if err := l.readForge(ctx, from); err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (l *Ledger) readForge(ctx context.Context, from Forge) error {
 	if err != nil {
 		return err
 	}
-	record, err := from.Survey(ctx, authors)
+	record, err := from.ListOwn(ctx, authors)
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (l *Ledger) readSaved(ctx context.Context) (err error) {
 	if l.revisions, err = l.reader.Revisions(ctx, project); err != nil {
 		return err
 	}
-	if l.fates, err = l.reader.Fates(ctx, project); err != nil {
+	if l.resolutions, err = l.reader.Resolutions(ctx, project); err != nil {
 		return err
 	}
 	l.killedRuns, err = l.reader.Killed(ctx)
@@ -143,7 +144,7 @@ func (l *Ledger) readSaved(ctx context.Context) (err error) {
 
 // Unfinished returns the cases that an earlier run paid for and did not publish.
 func (l *Ledger) Unfinished() []*job.Case {
-	return where(l.cases, func(c *job.Case) bool { return c.Stage.Resumable() })
+	return where(l.cases, func(c *job.Case) bool { return c.Phase.Resumable() })
 }
 
 // Revisions returns the saved revisions of a merge request, oldest first.

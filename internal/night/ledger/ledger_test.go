@@ -38,7 +38,7 @@ func newTeam(t *testing.T) *team {
 
 func (m *team) clock() time.Time { return m.now }
 
-func (m *team) Survey(context.Context, []string) (forge.Record, error) { return m.record, nil }
+func (m *team) ListOwn(context.Context, []string) (forge.Record, error) { return m.record, nil }
 
 func (m *team) check(err error) {
 	m.t.Helper()
@@ -95,7 +95,7 @@ func TestOnlyAnErrorsOwnFailuresUseUpItsTries(t *testing.T) {
 		want int
 	}{
 		"its own":          {t.Context(), errOwn, 1},
-		"an outage":        {t.Context(), &job.Problem{Kind: job.Passing}, 0},
+		"an outage":        {t.Context(), &job.Problem{Kind: job.Transient}, 0},
 		"no credit":        {t.Context(), &job.Problem{Kind: job.Refused}, 0},
 		"a wrong setting":  {t.Context(), job.Misconfiguration("", ""), 0},
 		"a broken project": {t.Context(), job.BrokenProject{Err: errOwn}, 0},
@@ -135,7 +135,7 @@ func TestThePauseGrowsAndASuccessStartsTheCountAgain(t *testing.T) {
 func TestOutagesThatHaveCostAWholeFixSlowTheTriesDown(t *testing.T) {
 	team := newTeam(t)
 	for _, wantPause := range []bool{false, true} {
-		team.fail(t.Context(), 1, &job.Problem{Kind: job.Passing})
+		team.fail(t.Context(), 1, &job.Problem{Kind: job.Transient})
 		if tries := team.open().TriesOn(key); tries.Next.After(team.now) != wantPause || tries.Failures > 0 {
 			t.Errorf("got %+v, want a pause: %t", tries, wantPause)
 		}
@@ -177,9 +177,9 @@ func TestASavedFixOutlastsAnOutageButNotItsBase(t *testing.T) {
 		err  error
 		kept int
 	}{
-		"an outage":        {&job.Problem{Kind: job.Passing}, 1},
+		"an outage":        {&job.Problem{Kind: job.Transient}, 1},
 		"its own failure":  {errOwn, 1},
-		"a rewritten base": {&job.Problem{Kind: job.Passing, Err: job.ErrBaseGone}, 0},
+		"a rewritten base": {&job.Problem{Kind: job.Transient, Err: job.ErrBaseGone}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			team := newTeam(t)

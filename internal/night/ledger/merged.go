@@ -8,37 +8,39 @@ import (
 	"autofixd/internal/job"
 )
 
-// Fate returns what became of the merge request at an address.
-func (l *Ledger) Fate(url string) job.Fate { return l.fates[url] }
+// Resolution returns what became of the merge request at an address.
+func (l *Ledger) Resolution(url string) job.Resolution { return l.resolutions[url] }
 
-// SaveFate records what has been found since a merge.
-func (l *Ledger) SaveFate(ctx context.Context, fate job.Fate) error {
-	l.fates[fate.URL] = fate
-	return l.writer.SaveFate(ctx, l.settings.Project, fate)
+// SaveResolution records what has been found since a merge.
+func (l *Ledger) SaveResolution(ctx context.Context, resolution job.Resolution) error {
+	l.resolutions[resolution.URL] = resolution
+	return l.writer.SaveResolution(ctx, l.settings.Project, resolution)
 }
 
 // RecordEnd records that a merge request was merged or declined, or is open again.
 func (l *Ledger) RecordEnd(ctx context.Context, request forge.MergeRequest) error {
-	known := l.fates[request.URL]
+	known := l.resolutions[request.URL]
 	declined, merged := request.State == forge.Closed && !request.Withdrawn(), request.State == forge.Merged
 	if known.Declined == declined && known.Merged.IsZero() != merged {
 		return nil
 	}
-	fate := job.Fate{URL: request.URL, Declined: declined}
+	resolution := job.Resolution{URL: request.URL, Declined: declined}
 	if merged {
-		fate.Merged = request.Merged
+		resolution.Merged = request.Merged
 	}
-	if merged && fate.Merged.IsZero() {
-		fate.Merged = l.settings.Now()
+	if merged && resolution.Merged.IsZero() {
+		resolution.Merged = l.settings.Now()
 	}
-	return l.SaveFate(ctx, fate)
+	return l.SaveResolution(ctx, resolution)
 }
 
 // FindingUntold reports whether a killed run was to tell of the last finding.
-func (l *Ledger) FindingUntold(fate job.Fate) bool { return slices.Contains(l.killedRuns, fate.ToldIn) }
+func (l *Ledger) FindingUntold(resolution job.Resolution) bool {
+	return slices.Contains(l.killedRuns, resolution.ToldIn)
+}
 
 // FindingTold records that this run tells of the last finding.
-func (l *Ledger) FindingTold(ctx context.Context, fate *job.Fate) error {
-	fate.ToldIn = l.settings.Run
-	return l.SaveFate(ctx, *fate)
+func (l *Ledger) FindingTold(ctx context.Context, resolution *job.Resolution) error {
+	resolution.ToldIn = l.settings.Run
+	return l.SaveResolution(ctx, *resolution)
 }

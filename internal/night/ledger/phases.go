@@ -17,22 +17,22 @@ import (
 //	   └─────────┴─────────┴──────▶ abandoned
 //
 // A case with nothing to fix goes from fixing straight to judged.
-func follows(from, to job.Stage) bool {
+func follows(from, to job.Phase) bool {
 	switch to {
-	case job.StageStaged, job.StageJudged:
-		return from == job.StageFixing || from == job.StageStaged
-	case job.StagePublished:
-		return from == job.StageJudged
-	case job.StageAbandoned:
-		return from != job.StagePublished
+	case job.PhaseFixed, job.PhaseJudged:
+		return from == job.PhaseFixing || from == job.PhaseFixed
+	case job.PhasePublished:
+		return from == job.PhaseJudged
+	case job.PhaseAbandoned:
+		return from != job.PhasePublished
 	}
 	return false
 }
 
 // move changes the case only once the change is saved.
 func (l *Ledger) move(ctx context.Context, c *job.Case, moved job.Case, objects []byte) error {
-	if !follows(c.Stage, moved.Stage) {
-		return fmt.Errorf("autofixd has a bug: a case cannot go from %s to %s", c.Stage, moved.Stage)
+	if !follows(c.Phase, moved.Phase) {
+		return fmt.Errorf("autofixd has a bug: a case cannot go from %s to %s", c.Phase, moved.Phase)
 	}
 	if err := l.writer.SaveCase(ctx, &moved, objects); err != nil {
 		return err
@@ -44,7 +44,7 @@ func (l *Ledger) move(ctx context.Context, c *job.Case, moved job.Case, objects 
 // NewCase returns a case that nothing is saved of until its try begins.
 func (l *Ledger) NewCase() *job.Case {
 	return &job.Case{
-		ID: strings.ToLower(rand.Text()), Project: l.settings.Project, Stage: job.StageFixing,
+		ID: strings.ToLower(rand.Text()), Project: l.settings.Project, Phase: job.PhaseFixing,
 		Model: l.settings.Model, Opened: l.settings.Now(),
 	}
 }
@@ -70,35 +70,35 @@ func (l *Ledger) endTry(c *job.Case) error {
 // Fixed saves a fix with its git objects, so that it is paid for once.
 func (l *Ledger) Fixed(ctx context.Context, c *job.Case, fix job.Fix, objects []byte) error {
 	moved := *c
-	moved.Stage, moved.Fix = job.StageStaged, fix
+	moved.Phase, moved.Fix = job.PhaseFixed, fix
 	return l.move(ctx, c, moved, objects)
 }
 
 // Judged saves a case's verdict. Only publishing is left, which has tries of its own.
 func (l *Ledger) Judged(ctx context.Context, c *job.Case) error {
 	moved := *c
-	moved.Stage, moved.Setbacks = job.StageJudged, nil
+	moved.Phase, moved.Failures = job.PhaseJudged, nil
 	return errors.Join(l.move(ctx, c, moved, nil), l.endTry(c))
 }
 
 // Published ends a case, and is the only way in which an error becomes handled.
 func (l *Ledger) Published(ctx context.Context, c *job.Case) error {
 	moved := *c
-	moved.Stage, moved.ToldIn = job.StagePublished, l.settings.Run
+	moved.Phase, moved.ToldIn = job.PhasePublished, l.settings.Run
 	return l.move(ctx, c, moved, nil)
 }
 
 // Abandon ends a case that events have overtaken. That uses up no try.
 func (l *Ledger) Abandon(ctx context.Context, c *job.Case) error {
-	c.Stage = job.StageAbandoned
+	c.Phase = job.PhaseAbandoned
 	return errors.Join(l.Save(ctx, c), l.endTry(c))
 }
 
 // Postponed ends a try that was cut short through no fault of the error. With
 // keepFix the next run goes on from the saved fix, and otherwise it starts again.
 func (l *Ledger) Postponed(ctx context.Context, c *job.Case, keepFix bool) error {
-	if !keepFix || !c.Stage.Resumable() {
-		c.Stage, c.Interrupted = job.StageAbandoned, true
+	if !keepFix || !c.Phase.Resumable() {
+		c.Phase, c.Interrupted = job.PhaseAbandoned, true
 	}
 	return errors.Join(l.Save(ctx, c), l.endTry(c))
 }
@@ -111,9 +111,9 @@ func (l *Ledger) Failed(ctx context.Context, c *job.Case, err error) error {
 		_ = l.Postponed(ctx, c, !errors.Is(err, job.ErrBaseGone))
 		return err
 	}
-	c.Setbacks = append(c.Setbacks, l.settings.Now())
-	if !c.Stage.Resumable() || len(c.Setbacks) > retries {
-		c.Stage = job.StageAbandoned
+	c.Failures = append(c.Failures, l.settings.Now())
+	if !c.Phase.Resumable() || len(c.Failures) > retries {
+		c.Phase = job.PhaseAbandoned
 	}
 	_ = errors.Join(l.Save(ctx, c), l.endTry(c))
 	return err
@@ -129,11 +129,11 @@ func (l *Ledger) countKilledTries(ctx context.Context) error {
 		if !slices.Contains(open, c.ID) {
 			continue
 		}
-		if c.Stage == job.StageFixing || c.Stage == job.StageStaged {
-			c.Setbacks = append(c.Setbacks, c.Opened)
+		if c.Phase == job.PhaseFixing || c.Phase == job.PhaseFixed {
+			c.Failures = append(c.Failures, c.Opened)
 		}
-		if len(c.Setbacks) > retries {
-			c.Stage = job.StageAbandoned
+		if len(c.Failures) > retries {
+			c.Phase = job.PhaseAbandoned
 		}
 		if err := l.Save(ctx, c); err != nil {
 			return err

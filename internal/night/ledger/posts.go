@@ -15,13 +15,13 @@ func (l *Ledger) Public() bool { return l.record.Public }
 func (l *Ledger) ForgeWarning() string { return l.record.Warning }
 
 // Issue returns the newest issue that carries a key.
-func (l *Ledger) Issue(key job.Key) (forge.Issue, bool) {
+func (l *Ledger) Issue(key marker.Key) (forge.Issue, bool) {
 	issue, found := l.issues[key]
 	return issue, found
 }
 
 // MergeRequest returns the newest merge request that carries a key.
-func (l *Ledger) MergeRequest(key job.Key) (forge.MergeRequest, bool) {
+func (l *Ledger) MergeRequest(key marker.Key) (forge.MergeRequest, bool) {
 	request, found := l.mergeRequests[key]
 	return request, found
 }

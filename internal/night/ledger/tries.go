@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -41,7 +42,7 @@ type Tries struct {
 }
 
 // TriesOn returns the tries on an error.
-func (l *Ledger) TriesOn(key job.Key) Tries { return l.tries(l.casesByKey[key]) }
+func (l *Ledger) TriesOn(key marker.Key) Tries { return l.tries(l.casesByKey[key]) }
 
 // TriesToAnswer returns the tries at a revision for any of the feedback.
 func (l *Ledger) TriesToAnswer(mergeRequest int, feedback []job.Feedback) Tries {
@@ -69,7 +70,7 @@ func (l *Ledger) tries(cases []*job.Case) Tries {
 		default:
 			tries.Spent += c.Cost
 		}
-		for _, failure := range c.Setbacks {
+		for _, failure := range c.Failures {
 			tries.Failures, lastFailure = tries.Failures+1, failure
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 )
 
 // Tracker is where the errors come from.
 type Tracker interface {
-	Note(ctx context.Context, key job.Key, words string) error
+	Note(ctx context.Context, key marker.Key, words string) error
 }
 
 // LinkFrom links each open merge request from its errors. It goes by the forge's
@@ -21,8 +23,8 @@ func (p Publisher) LinkFrom(ctx context.Context, tracker Tracker) {
 			continue
 		}
 		if err := p.link(ctx, tracker, request); err != nil {
-			job.Recordf(ctx, job.EventWarning, "cannot link %s from Sentry: %v", request.URL, err)
-			if job.KindOf(err) == job.Passing {
+			progress.Recordf(ctx, progress.Warning, "cannot link %s from Sentry: %v", request.URL, err)
+			if job.KindOf(err) == job.Transient {
 				return
 			}
 		}

@@ -7,8 +7,10 @@ import (
 	"context"
 
 	"autofixd/internal/forge"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/summarize"
 	"autofixd/internal/vcs"
 )
@@ -16,7 +18,7 @@ import (
 // Forge is what publishing writes.
 type Forge interface {
 	OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error)
-	Comment(ctx context.Context, issue int, token job.Key, body string) error
+	Comment(ctx context.Context, issue int, token marker.Key, body string) error
 	OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error)
 }
 
@@ -99,10 +101,10 @@ func (p Publisher) openIssue(ctx context.Context, c *job.Case) (forge.Issue, err
 		if c.Verdict.Publishes() {
 			return earlier, nil
 		}
-		job.Recordf(ctx, job.EventStep, "Adding to the open issue")
+		progress.Recordf(ctx, progress.Step, "Adding to the open issue")
 		return earlier, p.Forge.Comment(ctx, earlier.Number, c.Token(), post.Body)
 	}
-	job.Recordf(ctx, job.EventStep, "Opening the issue")
+	progress.Recordf(ctx, progress.Step, "Opening the issue")
 	issue, err := p.Forge.OpenIssue(ctx, forge.NewIssue{Token: c.Token(), Title: post.Title, Body: post.Body})
 	if err != nil {
 		return issue, err
@@ -113,7 +115,7 @@ func (p Publisher) openIssue(ctx context.Context, c *job.Case) (forge.Issue, err
 }
 
 func (p Publisher) openMergeRequest(ctx context.Context, c *job.Case, issue forge.Issue) error {
-	job.Recordf(ctx, job.EventStep, "Opening the merge request")
+	progress.Recordf(ctx, progress.Step, "Opening the merge request")
 	post := p.Writer.MergeRequest(c, issue.Number)
 	request, err := p.Forge.OpenMergeRequest(ctx, forge.NewMergeRequest{
 		Title: post.Title, Body: post.Body, Branch: c.Task.Branch, Base: c.Task.Base.Branch,

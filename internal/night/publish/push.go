@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/vcs"
 )
 
@@ -53,7 +54,7 @@ func (p Publisher) push(ctx context.Context, c *job.Case) error {
 	if err := p.Commit(c); err != nil {
 		return err
 	}
-	job.Recordf(ctx, job.EventStep, "Pushing %s", c.Task.Branch)
+	progress.Recordf(ctx, progress.Step, "Pushing %s", c.Task.Branch)
 	if err := p.Repo.Push(ctx, c.Commit, c.Task.Branch, c.Task.Base); !errors.Is(err, vcs.ErrBranchTaken) {
 		return err
 	}
@@ -68,6 +69,6 @@ func (p Publisher) push(ctx context.Context, c *job.Case) error {
 	if err := p.Ledger.Save(ctx, c); err != nil {
 		return err
 	}
-	job.Recordf(ctx, job.EventNote, "that branch holds someone else's commit, so the fix goes to %s", free)
+	progress.Recordf(ctx, progress.Info, "that branch holds someone else's commit, so the fix goes to %s", free)
 	return p.Repo.Push(ctx, c.Commit, free, c.Task.Base)
 }

@@ -94,7 +94,7 @@ func (r *Repo) TipAfter(ctx context.Context, madeOn job.Base) (string, error) {
 }
 
 func baseGone(cause string) error {
-	return &job.Problem{Kind: job.Passing, Err: job.ErrBaseGone, Cause: cause,
+	return &job.Problem{Kind: job.Transient, Err: job.ErrBaseGone, Cause: cause,
 		Remedy: "It is not pushed, since that would bring back what was taken out. A later run starts it again."}
 }
 

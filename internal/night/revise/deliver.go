@@ -7,6 +7,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/summarize"
 	"autofixd/internal/vcs"
 )
@@ -22,7 +23,7 @@ func (r *Reviser) deliver(ctx context.Context, mr *mergeRequest, c *job.Case) er
 			return err
 		}
 	}
-	job.Recordf(ctx, job.EventStep, "Answering on the merge request")
+	progress.Recordf(ctx, progress.Step, "Answering on the merge request")
 	for i, point := range c.Task.Revision.Feedback {
 		if err := r.reply(ctx, mr, point, r.Writer.Reply(c, i)); err != nil {
 			return err
@@ -64,10 +65,10 @@ func (r *Reviser) push(ctx context.Context, mr *mergeRequest, c *job.Case) error
 			return err
 		}
 	}
-	job.Recordf(ctx, job.EventStep, "Pushing to %s", mr.now.Branch)
+	progress.Recordf(ctx, progress.Step, "Pushing to %s", mr.now.Branch)
 	err := r.Repo.PushRevision(ctx, c.Commit, mr.now.Branch, c.Task.Base)
 	if errors.Is(err, vcs.ErrBranchTaken) {
-		return &job.Problem{Kind: job.Passing, Err: err,
+		return &job.Problem{Kind: job.Transient, Err: err,
 			Cause:  "someone changed " + mr.now.Branch + " while it was being revised",
 			Remedy: "It is left as it is, and the next run starts from their commit."}
 	}

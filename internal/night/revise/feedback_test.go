@@ -7,12 +7,12 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
 
 func TestWhichCommentsAskForSomething(t *testing.T) {
-	mr := &mergeRequest{answered: []marker.Key{"comment/answered"}, now: forge.Standing{Comments: []forge.Comment{
+	mr := &mergeRequest{answered: []marker.Key{"comment/answered"}, now: forge.Details{Comments: []forge.Comment{
 		{ID: "answered", Thread: "a", Body: "Rename it."},
 		{ID: "ours", Thread: "a", Body: "Done. <!-- hidden -->", Ours: true},
 		{ID: "new", Thread: "a", Body: "The test too."},
@@ -40,7 +40,7 @@ func TestAPushedRevisionIsOwedTheRepliesThatItLacks(t *testing.T) {
 
 func TestRevisionsAreCountedThoughSquashedOrTheirRepliesDeleted(t *testing.T) {
 	squashed := &mergeRequest{answered: []marker.Key{"revision/a", "revision/a", "revision/b", "comment/1"}}
-	deleted := &mergeRequest{branch: vcs.Offshoot{Commits: []vcs.OwnCommit{revised(), revised(), {Message: "Fix"}}}}
+	deleted := &mergeRequest{branch: vcs.Divergence{Commits: []vcs.OwnCommit{revised(), revised(), {Message: "Fix"}}}}
 	if squashed.timesRevised() != 2 || deleted.timesRevised() != 2 {
 		t.Errorf("got %d and %d", squashed.timesRevised(), deleted.timesRevised())
 	}

@@ -7,6 +7,7 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/text/phrase"
 )
 
 // mostRevisions is how many commits a merge request gets after its first.
@@ -15,7 +16,7 @@ const mostRevisions = 3
 // limit is why there can be no revision. Its token marks the one reply that says
 // so. The feedback stays unanswered, and is taken up if the limit is lifted.
 type limit struct {
-	token job.Key
+	token marker.Key
 	why   string
 }
 
@@ -58,7 +59,7 @@ func (r *Reviser) mayTry(ctx context.Context, mr *mergeRequest, feedback []job.F
 			"so it is left to a person. The summaries of its runs say why.", tries.Failures), feedback...)
 	case tries.Next.After(r.Now()):
 		r.hold(mr, fmt.Sprintf("the revision has failed %s, and is tried again after %s.",
-			job.Count(tries.Attempts, "time"), tries.Next.In(r.Location).Format("Mon 2 Jan 15:04")))
+			phrase.Count(tries.Attempts, "time"), tries.Next.In(r.Location).Format("Mon 2 Jan 15:04")))
 	case over != nil:
 		r.hold(mr, over.Error())
 	default:
@@ -75,7 +76,7 @@ func (r *Reviser) hold(mr *mergeRequest, why string) {
 
 // timesRevised counts on the branch and in our replies, since a person can squash the one or delete the other.
 func (mr *mergeRequest) timesRevised() int {
-	commits, told := 0, map[job.Key]bool{}
+	commits, told := 0, map[marker.Key]bool{}
 	for _, commit := range mr.branch.Commits {
 		if base, _ := marker.ReadRevision(commit.Message); base != "" {
 			commits++

@@ -14,18 +14,18 @@ import (
 type mergeRequest struct {
 	name string
 	// now is how it stands on the forge.
-	now forge.Standing
+	now forge.Details
 	// tip is the branch's, and target the base branch as it is now.
 	tip    string
 	target job.Base
-	branch vcs.Offshoot
+	branch vcs.Divergence
 	// untouched means that every commit on the branch is ours.
 	untouched bool
 	// rewritten means that the base no longer has the commit that the fix was made on.
 	rewritten bool
 	// clashes are the files that the branch and the base have both changed since they parted.
 	clashes  []string
-	answered []job.Key
+	answered []marker.Key
 	// red are the jobs that the change turned red.
 	red []forge.FailedJob
 
@@ -39,7 +39,7 @@ func (r *Reviser) read(ctx context.Context, mr *mergeRequest) (open bool, err er
 	if mr.now.State != forge.Opened {
 		return false, nil
 	}
-	mr.now, err = r.Forge.Standing(ctx, mr.now.Number)
+	mr.now, err = r.Forge.Details(ctx, mr.now.Number)
 	// With its markers taken out, its error is unknown.
 	if err != nil || mr.now.State != forge.Opened || len(mr.now.Keys) == 0 {
 		return false, err
@@ -52,7 +52,7 @@ func (r *Reviser) read(ctx context.Context, mr *mergeRequest) (open bool, err er
 	}
 	mr.answered = mr.now.Said()
 	for _, c := range r.Ledger.Revisions(mr.now.Number) {
-		if c.Stage == job.StagePublished {
+		if c.Phase == job.PhasePublished {
 			mr.answered = append(mr.answered, job.Tokens(c.Task.Revision.Feedback)...)
 		}
 	}
@@ -80,7 +80,7 @@ func (r *Reviser) fetch(ctx context.Context, mr *mergeRequest) (found bool, _ er
 
 // compare works out how the branch and its base have parted.
 func (r *Reviser) compare(mr *mergeRequest) (err error) {
-	mr.branch, err = r.Git.Offshoot(mr.tip, mr.target.Commit)
+	mr.branch, err = r.Git.Divergence(mr.tip, mr.target.Commit)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (r *Reviser) compare(mr *mergeRequest) (err error) {
 
 // isOurs reports whether a commit's message names one of the merge request's errors.
 func (mr *mergeRequest) isOurs(commit vcs.OwnCommit) bool {
-	return slices.ContainsFunc(mr.now.Keys, func(key job.Key) bool { return marker.Fixes(commit.Message, key) })
+	return slices.ContainsFunc(mr.now.Keys, func(key marker.Key) bool { return marker.Fixes(commit.Message, key) })
 }
 
 // holds reports whether an earlier run put a revision on the branch.
@@ -122,7 +122,7 @@ func (mr *mergeRequest) holds(c *job.Case) bool {
 
 // reread comes just before an edit, since a person may have made one while the fixer worked.
 func (r *Reviser) reread(ctx context.Context, mr *mergeRequest) (open bool, _ error) {
-	now, err := r.Forge.Standing(ctx, mr.now.Number)
+	now, err := r.Forge.Details(ctx, mr.now.Number)
 	if err != nil {
 		return false, err
 	}

@@ -11,8 +11,9 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
-	"autofixd/internal/redact"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/summarize"
+	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
 
@@ -27,7 +28,7 @@ type Repo interface {
 // Git is the mirror.
 type Git interface {
 	Find(ctx context.Context, commit, branch string) (*vcs.StoredCommit, error)
-	Offshoot(tip, base string) (vcs.Offshoot, error)
+	Divergence(tip, base string) (vcs.Divergence, error)
 	InHistory(commit, tip string) (bool, error)
 	Change(base, commit string) (job.Change, error)
 	ChangedBetween(from, to string) ([]string, error)
@@ -56,7 +57,7 @@ type Reviser struct {
 	Judge     Judge
 	Publisher Publisher
 	// Reread makes a task of an error that was fixed before, with its latest event if the tracker has one.
-	Reread func(ctx context.Context, known job.Error, base job.Base) (job.Task, error)
+	Reread func(ctx context.Context, known job.TrackedError, base job.Base) (job.Task, error)
 	// PutOnStaging sets the case's StagingURL if its fix goes there.
 	PutOnStaging func(ctx context.Context, c *job.Case)
 
@@ -76,15 +77,15 @@ func (r *Reviser) Run(ctx context.Context) (done []job.Revised) {
 		if ctx.Err() != nil {
 			break
 		}
-		mr := &mergeRequest{name: vcs.BranchID(listed.Branch), now: forge.Standing{MergeRequest: listed}}
-		ctx := job.WithScope(ctx, r.Project, mr.name)
+		mr := &mergeRequest{name: vcs.BranchID(listed.Branch), now: forge.Details{MergeRequest: listed}}
+		ctx := progress.WithScope(ctx, r.Project, mr.name)
 		err := r.follow(ctx, mr)
 		done = append(done, mr.done...)
 		if err != nil {
 			c := mr.inHand
 			done = append(done, job.Revised{
 				Name: mr.name, URL: listed.URL, Action: job.ActionFailed, Failure: job.CauseOf(ctx, err),
-				UsedTry: c != nil && c.Stage == job.StageAbandoned && len(c.Setbacks) > 0,
+				UsedTry: c != nil && c.Phase == job.PhaseAbandoned && len(c.Failures) > 0,
 			})
 		}
 	}
@@ -98,7 +99,7 @@ func (r *Reviser) follow(ctx context.Context, mr *mergeRequest) error {
 		return err
 	}
 	for _, c := range r.Ledger.Revisions(mr.now.Number) {
-		if !c.Stage.Resumable() {
+		if !c.Phase.Resumable() {
 			continue
 		}
 		current, err := r.isCurrent(mr, c, open)
@@ -106,7 +107,7 @@ func (r *Reviser) follow(ctx context.Context, mr *mergeRequest) error {
 			return err
 		}
 		if current {
-			job.Recordf(ctx, job.EventStep, "Taking up the revision of an earlier run")
+			progress.Recordf(ctx, progress.Step, "Taking up the revision of an earlier run")
 			mr.inHand = c
 			return r.finish(ctx, mr, c)
 		}

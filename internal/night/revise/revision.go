@@ -68,7 +68,7 @@ func (r *Reviser) setTask(ctx context.Context, mr *mergeRequest, c *job.Case, pu
 
 // taskOn reads the merge request's error again, since its event is not kept.
 func (r *Reviser) taskOn(ctx context.Context, mr *mergeRequest, base job.Base) (job.Task, error) {
-	known := job.Error{Key: mr.now.Keys[0], ShortID: mr.name, Title: mr.now.Title}
+	known := job.TrackedError{Key: mr.now.Keys[0], ShortID: mr.name, Title: mr.now.Title}
 	if first := r.Ledger.FirstCase(mr.now.Branch); first != nil {
 		known = first.Task.Error
 	} else if marker.Report.In(known.Key) != "" {
@@ -97,7 +97,7 @@ func (r *Reviser) finish(ctx context.Context, mr *mergeRequest, c *job.Case) err
 	if err := r.Judge.Decide(ctx, c); err != nil {
 		return err
 	}
-	if c.Stage != job.StageJudged {
+	if c.Phase != job.PhaseJudged {
 		r.hold(mr, c.Verdict.Reasons[0].Text)
 		return nil
 	}

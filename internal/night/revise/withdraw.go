@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/run/progress"
 )
 
 // withdraw closes the merge request if the base now passes its test. The test runs when the
@@ -27,12 +28,12 @@ func (r *Reviser) withdraw(ctx context.Context, mr *mergeRequest, revising bool)
 		return false, err
 	}
 	passes, err := r.basePasses(ctx, mr)
-	if err != nil && (ctx.Err() != nil || job.KindOf(err) == job.Passing) {
+	if err != nil && (ctx.Err() != nil || job.KindOf(err) == job.Transient) {
 		return false, err
 	}
 	if err != nil {
 		// A base that cannot be tested passes nothing, and the feedback is still owed its answer.
-		job.Recordf(ctx, job.EventWarning, "cannot tell whether %s passes the change's test: %v", mr.target.Branch, err)
+		progress.Recordf(ctx, progress.Warning, "cannot tell whether %s passes the change's test: %v", mr.target.Branch, err)
 	}
 	if !passes {
 		return false, r.Ledger.Done(ctx, retests...)
@@ -88,7 +89,7 @@ func (r *Reviser) close(ctx context.Context, mr *mergeRequest) error {
 	if moved := mr.now.Head != "" && mr.now.Head != mr.tip; err != nil || !open || moved {
 		return err
 	}
-	job.Recordf(ctx, job.EventStep, "Closing the merge request")
+	progress.Recordf(ctx, progress.Step, "Closing the merge request")
 	why := fmt.Sprintf("At %.12s, %s passes this change's test without the change, so the merge request is no longer needed. "+
 		"Reopen it if that is wrong.", mr.target.Commit, mr.target.Branch)
 	closing := job.Feedback{Token: marker.Closing}
@@ -111,5 +112,5 @@ func (r *Reviser) recordReopening(ctx context.Context, mr *mergeRequest) error {
 	if !slices.Contains(mr.now.Keys, marker.Withdrawn) {
 		return nil
 	}
-	return r.amend(ctx, mr, marker.Replace(mr.now.Body, []job.Key{marker.Withdrawn}, marker.Reopened), mr.now.Draft)
+	return r.amend(ctx, mr, marker.Replace(mr.now.Body, []marker.Key{marker.Withdrawn}, marker.Reopened), mr.now.Draft)
 }

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/remote"
+	"autofixd/internal/system/remote"
+	"autofixd/internal/text/clip"
 )
 
 const (
@@ -69,7 +69,7 @@ func (c Client) Download(ctx context.Context, wanted []Pointer, into Store) map[
 			if err != nil {
 				failed[p] = err
 			}
-			if job.KindOf(err) == job.Passing {
+			if job.KindOf(err) == job.Transient {
 				general = err
 			}
 		}
@@ -245,7 +245,7 @@ func (c Client) judge(response *http.Response) error {
 	switch status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		problem.Kind, problem.Remedy = job.Passing, triesAgain
+		problem.Kind, problem.Remedy = job.Transient, triesAgain
 		return remote.After(remote.AskedPause(response.Header, time.Now()), problem)
 	}
 	return problem
@@ -259,7 +259,7 @@ func (c Client) brokeOff(err error) error {
 	if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || described || onDisk {
 		return err
 	}
-	return &job.Problem{Kind: job.Passing, Err: err, Remedy: triesAgain,
+	return &job.Problem{Kind: job.Transient, Err: err, Remedy: triesAgain,
 		Cause: fmt.Sprintf("the exchange with the LFS server %s broke off (%v)", c.URL, err)}
 }
 

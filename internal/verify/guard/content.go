@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 // leavingLink judges a link by its text alone. That is sound only while every

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/redact"
 )
 
 const (

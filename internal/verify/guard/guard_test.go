@@ -11,7 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"autofixd/internal/job"
-	"autofixd/internal/redact"
+	"autofixd/internal/text/redact"
 )
 
 const ownSecret = "the-daemons-own-token"

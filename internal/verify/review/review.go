@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/run/progress"
+	"autofixd/internal/text/clip"
 	"autofixd/prompts"
 )
 
@@ -45,7 +46,7 @@ type Reviewer struct {
 }
 
 type input struct {
-	Error    job.Error
+	Error    job.TrackedError
 	Diff     string
 	Excerpts []excerpt
 	Asked    string
@@ -76,7 +77,7 @@ func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) 
 	}
 	switch reply.Verdict {
 	case "fixes_cause":
-		job.Recordf(ctx, job.EventNote, "the review finds that it fixes the cause: %s", reply.Reason)
+		progress.Recordf(ctx, progress.Info, "the review finds that it fixes the cause: %s", reply.Reason)
 		return nil, nil
 	case "unrelated":
 		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + reply.Reason}}, nil

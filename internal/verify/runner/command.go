@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"autofixd/internal/escape"
+	"autofixd/internal/text/escape"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
-	"autofixd/internal/clip"
-	"autofixd/internal/disk"
+	"autofixd/internal/system/disk"
+	"autofixd/internal/text/clip"
 )
 
 const (

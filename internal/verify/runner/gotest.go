@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"autofixd/internal/clip"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 // maxResumes bounds how often one run is started again after Go panics.
@@ -167,7 +167,7 @@ func (c call) goUnit(importPath string) string {
 
 // resumeGo runs the tests that a panic kept from running. Without it one old
 // panic would hide every later test of its package.
-func (s Suite) resumeGo(ctx context.Context, workspace job.Workspace, only Selection, report *Report, crashed []string) error {
+func (s Suite) resumeGo(ctx context.Context, workspace job.Workspace, only Selection, report *Results, crashed []string) error {
 	for resumes := 0; len(crashed) > 0 && !report.TimedOut; resumes++ {
 		unit := crashed[0]
 		if resumes == maxResumes {

@@ -28,16 +28,16 @@ var globSyntax = regexp.MustCompile(`[*?[\]{}\\]`)
 
 // runForJUnit runs the command as it is and reads the reports that this run
 // wrote. One that was committed, or left by an earlier step, does not count.
-func (s Suite) runForJUnit(ctx context.Context, workspace job.Workspace) (Report, error) {
+func (s Suite) runForJUnit(ctx context.Context, workspace job.Workspace) (Results, error) {
 	root, err := os.OpenRoot(workspace.Dir)
 	if err != nil {
-		return Report{}, err
+		return Results{}, err
 	}
 	defer root.Close()
 	stale, _ := s.findJUnit(root)
 	output, err := workspace.Shell.Run(ctx, s.Command)
 	if err != nil {
-		return Report{}, err
+		return Results{}, err
 	}
 	report := newReport(output)
 	written, err := s.findJUnit(root)
@@ -71,7 +71,7 @@ func (s Suite) findJUnit(root *os.Root) (map[string]time.Time, error) {
 }
 
 // readJUnit adds the tests of one file, and reports whether there was one.
-func (r *Report) readJUnit(files *reader, runner, name, dir, root string) (bool, error) {
+func (r *Results) readJUnit(files *reader, runner, name, dir, root string) (bool, error) {
 	content, err := files.read(name)
 	if len(content) == 0 {
 		return false, err

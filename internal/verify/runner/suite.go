@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"autofixd/internal/escape"
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
 
 // The runners, by the names that their hooks write and a reviewer reads.
@@ -42,7 +42,7 @@ type Suite struct {
 
 // Run runs the suite, or a selection of it. An error means that the sandbox
 // broke or the context ended; whatever the tests do is in the report.
-func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection) (Report, error) {
+func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection) (Results, error) {
 	report, err := s.run(ctx, workspace, only)
 	paths := Relative(workspace)
 	report.Fault, report.Output = paths.Replace(report.Fault), paths.Replace(report.Output)
@@ -54,7 +54,7 @@ func (s Suite) Run(ctx context.Context, workspace job.Workspace, only Selection)
 	return report, err
 }
 
-func (s Suite) run(ctx context.Context, workspace job.Workspace, only Selection) (Report, error) {
+func (s Suite) run(ctx context.Context, workspace job.Workspace, only Selection) (Results, error) {
 	if len(s.JUnit) > 0 {
 		return s.runForJUnit(ctx, workspace)
 	}
@@ -102,14 +102,14 @@ func parse(runner string, c call) (findings, error) {
 	return findings{}, fmt.Errorf("%q is no known test runner", runner)
 }
 
-func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Selection) (Report, []string, error) {
+func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Selection) (Results, []string, error) {
 	root, err := filepath.EvalSymlinks(workspace.Dir)
 	if err != nil {
-		return Report{}, nil, err
+		return Results{}, nil, err
 	}
 	temp, err := os.OpenRoot(workspace.Temp)
 	if err != nil {
-		return Report{}, nil, err
+		return Results{}, nil, err
 	}
 	defer temp.Close()
 
@@ -119,16 +119,16 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 		extra["only"] += filepath.Join(root, unit) + "\n"
 	}
 	if err := install(temp, folder, extra); err != nil {
-		return Report{}, nil, fmt.Errorf("writing the test runners' hooks: %w", err)
+		return Results{}, nil, fmt.Errorf("writing the test runners' hooks: %w", err)
 	}
 	command := s.Command
 	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`, escape.ShellWord(filepath.Join(workspace.Temp, folder)), command.Line)
 	output, err := workspace.Shell.Run(ctx, command)
 	if err != nil {
-		return Report{}, nil, err
+		return Results{}, nil, err
 	}
 
-	run := hookedRun{Report: newReport(output), files: &reader{temp, maxReportBytes}, root: root}
+	run := hookedRun{Results: newReport(output), files: &reader{temp, maxReportBytes}, root: root}
 	for number := 1; number <= maxCalls; number++ {
 		name := path.Join(folder, "calls", strconv.Itoa(number))
 		if _, err := temp.Lstat(name); err != nil {
@@ -148,11 +148,11 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 	}
 	// Only the runners that have no hook pass their exit code on.
 	run.explainExit(run.Tests[hooked:])
-	return run.Report, run.crashed, nil
+	return run.Results, run.crashed, nil
 }
 
 type hookedRun struct {
-	Report
+	Results
 	files   *reader
 	root    string
 	crashed []string
@@ -188,18 +188,18 @@ func (r *hookedRun) readCall(folder string) error {
 	return nil
 }
 
-func newReport(output job.Output) Report {
-	return Report{TimedOut: output.TimedOut, ExitCode: output.ExitCode, Output: readable(output.Text())}
+func newReport(output job.Output) Results {
+	return Results{TimedOut: output.TimedOut, ExitCode: output.ExitCode, Output: readable(output.Text())}
 }
 
-func (r *Report) unreadable(err error) {
+func (r *Results) unreadable(err error) {
 	if err != nil {
 		r.addFault("A test report cannot be read: " + err.Error())
 	}
 }
 
 // explainExit makes a fault of a failed command unless one of tests is red.
-func (r *Report) explainExit(tests []Test) {
+func (r *Results) explainExit(tests []Test) {
 	switch {
 	case r.TimedOut:
 		r.addFault(r.Output + "\n(timed out)")

@@ -1,0 +1,134 @@
+package localfix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/summarize"
+	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
+	"autofixd/internal/text/phrase"
+)
+
+const (
+	accountLimit = 1500
+	detailLimit  = 800
+	lineWidth    = 160
+	testsListed  = 5
+)
+
+// summary is plain text. What a person does next comes last, where a terminal leaves it in view.
+func (t *try) summary() string {
+	result := t.result
+	verdict := []string{t.headline()}
+	for _, reason := range result.Verdict.Reasons {
+		verdict = append(verdict, "- "+indent(reason.Text, "  "))
+		if reason.Detail != "" {
+			verdict = append(verdict, "    "+indent(clip.Middle(reason.Detail, detailLimit), "    "))
+		}
+	}
+	var account []string
+	if said := result.Fix.Ending.Account; said != "" {
+		account = []string{"The fixer says:", "  " + indent(clip.Middle(said, accountLimit), "  ")}
+	}
+	var paragraphs []string
+	for _, lines := range [][]string{verdict, account, evidence(result.Verdict.Evidence), t.outputs()} {
+		if len(lines) > 0 {
+			paragraphs = append(paragraphs, strings.Join(lines, "\n"))
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func (t *try) headline() string {
+	verdict, changed := t.result.Verdict, !t.result.Fix.Change.Empty()
+	switch {
+	case t.stopped && changed:
+		return "Stopped. The patch so far is kept, and is not checked."
+	case t.stopped:
+		return "Stopped before any change."
+	case verdict.Outcome == job.Failed && changed:
+		return "Failed. The patch so far is kept, and is not checked."
+	case verdict.Outcome == job.Failed:
+		return "Failed."
+	case verdict.Outcome == job.Skipped:
+		return "Not started."
+	case verdict.Proven:
+		return "Ready, and proven."
+	case verdict.Outcome == job.Ready:
+		return "Ready, but not proven: there is no test command."
+	case verdict.Outcome == job.Draft:
+		return "Draft: the fix is not proven."
+	case changed:
+		return "Refused: read the patch with care before you use any of it."
+	}
+	return "No fix."
+}
+
+func evidence(seen job.Evidence) []string {
+	if len(seen.Checks) == 0 {
+		return nil
+	}
+	lines := []string{"Checked on clean copies:"}
+	row := func(name, before, after string) {
+		lines = append(lines, fmt.Sprintf("  %s: %s before, %s after", clip.Line(name, lineWidth), before, after))
+	}
+	turned := slices.DeleteFunc(slices.Clone(seen.NewTests), func(test job.TestResult) bool { return test.Before == test.After })
+	for _, test := range turned[:min(len(turned), testsListed)] {
+		row(test.Name, string(test.Before), string(test.After))
+	}
+	if more := len(turned) - testsListed; more > 0 {
+		lines = append(lines, "  and "+phrase.Count(more, "more new test"))
+	}
+	for _, check := range seen.Checks {
+		before, after := string(check.Before), string(check.After)
+		if check.Name == "test" {
+			before, after = tally(check.Before, seen.SuiteBefore), tally(check.After, seen.SuiteAfter)
+		}
+		row(fmt.Sprintf("%s `%s`", check.Name, check.Command), before, after)
+		if check.Name == "test" && check.After != job.StatusNotRun && len(seen.Runners) == 0 {
+			lines = append(lines, "  Only exit codes could be read, so a skipped or removed test would not show.")
+		}
+	}
+	if seen.ShowsError {
+		lines = append(lines, "  Without the fix, the new test reproduces the event's error.")
+	}
+	for _, line := range []string{summarize.OnBase(seen), seen.Refusal} {
+		if line != "" {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
+}
+
+func tally(status job.Status, counts *job.Tally) string {
+	if counts == nil {
+		return string(status)
+	}
+	return fmt.Sprintf("%s (%d of %d pass)", status, counts.Passed, counts.Passed+counts.Failed+counts.Skipped)
+}
+
+func (t *try) outputs() []string {
+	var lines []string
+	add := func(label, value string) {
+		if value != "" {
+			lines = append(lines, fmt.Sprintf("%-11s %s", label+":", value))
+		}
+	}
+	add("Cost", fmt.Sprintf("%s, %s", t.result.Cost, phrase.Count(t.result.Fix.Ending.Turns, "turn")))
+	add("Transcript", fmt.Sprint("autofixd show --fix ", t.record.ID))
+	add("Changed", clip.Line(strings.Join(t.result.Fix.Change.Paths(), ", "), lineWidth))
+	add("Fixed copy", t.fixedCopy)
+	if patch := t.result.PatchPath; patch != "" {
+		add("Patch", patch)
+		// In a subfolder git would silently leave out the files above it.
+		add("Apply it", fmt.Sprintf("git -C %s apply %s", escape.ShellWord(t.fix.Source.Root), escape.ShellWord(patch)))
+	}
+	return lines
+}
+
+func indent(text, by string) string {
+	return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+by)
+}

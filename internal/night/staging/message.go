@@ -1,0 +1,29 @@
+package staging
+
+import (
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
+)
+
+// message names each fix by its branch alone, and has no word that would close
+// an issue or resolve an error: a fix that is only staged has mended nothing yet.
+func (b Branch) message(base job.Base, included []Fix, trailer string) string {
+	subject := "Stage " + base.Branch + " with the proposed changes"
+	if len(included) == 0 {
+		subject = "Stage " + base.Branch + " with no proposed changes"
+	}
+	paragraphs := []string{escape.Subject(subject)}
+	var branches []string
+	for _, fix := range included {
+		branches = append(branches, "* "+escape.Subject(fix.Branch))
+	}
+	if len(branches) > 0 {
+		paragraphs = append(paragraphs, strings.Join(branches, "\n"))
+	}
+	if b.SkipCI {
+		paragraphs = append(paragraphs, "[skip ci]")
+	}
+	return strings.Join(append(paragraphs, trailer), "\n\n")
+}

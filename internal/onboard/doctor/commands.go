@@ -1,0 +1,113 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"autofixd/internal/text/clip"
+	"autofixd/internal/vcs"
+	"autofixd/internal/verify"
+	"autofixd/internal/workspace"
+)
+
+// quotedOutput bounds a command's output in a warning, in bytes.
+const quotedOutput = 1200
+
+// Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
+func (s Sheet) Commands(
+	ctx context.Context, tree *vcs.Tree,
+	setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings,
+) {
+	commands, started := settings.Commands, time.Now()
+	prepared, err := setUp(ctx)
+	if s.Failed("setup", err) {
+		s.NotTried("test", "setup")
+		return
+	}
+	settings.Missing = prepared.Missing()
+	for _, missing := range settings.Missing {
+		s.Warn("repository", missing.Lack(), missing.Remedy)
+	}
+	if commands.Setup != "" {
+		s.OK("setup", passes(commands.Setup, time.Since(started)))
+	}
+	ran := true
+	err = verify.Try(ctx, prepared, tree, settings, func(run verify.BaseRun) {
+		ran = ran && run.Broken == nil
+		s.baseRun(run, settings)
+	})
+	if s.Failed("services", err) {
+		s.NotTried("test", "services")
+		return
+	}
+	if commands.Test == "" {
+		s.Warn("test", "the project has no test command, so no fix can be proven", "Set test in the config.")
+	}
+	if ran {
+		s.leftovers(prepared.Byproducts())
+	}
+}
+
+func passes(command string, took time.Duration) string {
+	return fmt.Sprintf("`%s` passes in %s", command, rounded(took))
+}
+
+func rounded(took time.Duration) string {
+	if took < time.Minute {
+		return fmt.Sprintf("%.1fs", took.Seconds())
+	}
+	return took.Round(time.Second).String()
+}
+
+func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
+	fails := fmt.Sprintf("`%s` fails on the base after %s", run.Command, rounded(run.Took))
+	output := ":\n" + clip.Middle(run.Complaint, quotedOutput)
+	switch {
+	case s.Failed(run.Step, run.Broken):
+		if run.Step == "build" {
+			s.NotTried("test", "build")
+		}
+		return
+	case run.Step == "lint" && run.Complaint != "":
+		s.Warn("lint", fails+", so a fix would be a Draft"+output, "Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
+	case len(run.Red) > 0:
+		s.Warn("test", fails+", in "+list(run.Red),
+			"A red test guards nothing, so a fix near one is a Draft. Give them what they lack in setup, services or env, "+
+				"or list them under known_failures.")
+	case run.Complaint != "":
+		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
+	case run.Tally != nil && run.Tally.Failed > 0:
+		s.OK("test", fmt.Sprintf("`%s` has only known failures, in %s", run.Command, rounded(run.Took)))
+	default:
+		s.OK(run.Step, passes(run.Command, run.Took))
+	}
+	if run.Refusal != "" {
+		s.WarnInSentences(run.Step, run.Refusal)
+	}
+	switch tally := run.Tally; {
+	case run.Step != "test":
+	case tally != nil:
+		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped", list(run.Runners), tally.Passed, tally.Failed, tally.Skipped))
+	case len(settings.JUnit) > 0:
+		s.Warn("test", "only the exit code is read, since no file matches junit: "+list(settings.JUnit),
+			"Set junit to the path of the report that the command writes, relative to the folder that it runs in.")
+	default:
+		s.Warn("test", "only the exit code is read, so a removed or skipped test would go unseen", "Have the command write a JUnit report, and set junit to its path.")
+	}
+}
+
+func (s Sheet) leftovers(byproducts vcs.Byproducts) {
+	created, rewritten := byproducts.Names()
+	if len(created) > 0 {
+		s.Warn("leftovers", "the commands leave files that git does not ignore: "+list(created),
+			"autofixd keeps them out of a fix. Add them to .gitignore.")
+	}
+	if len(rewritten) > 0 {
+		s.Warn("leftovers", "the commands change tracked files: "+list(rewritten),
+			"autofixd keeps those changes out of a fix. Commit them, or use commands that only check.")
+	}
+	if len(created)+len(rewritten) == 0 {
+		s.OK("leftovers", "the commands leave nothing that git does not ignore")
+	}
+}

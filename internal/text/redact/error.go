@@ -1,0 +1,119 @@
+package redact
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
+)
+
+// Error returns a deep copy of failure with its personal data and credentials
+// masked, and its user gone. Source code and the names of files stay as they are.
+func Error(failure job.TrackedError) job.TrackedError {
+	var who user
+	if failure.Latest != nil {
+		who = newUser(failure.Latest.User)
+		failure.Latest = who.occurrence(*failure.Latest)
+	}
+	failure.Title, failure.Culprit = who.text(failure.Title), who.text(failure.Culprit)
+	return failure
+}
+
+// Error is the function Error, and also hides the daemon's own secrets in every
+// field: a team may use one token in autofixd and in the program that it watches.
+func (s *Scrubber) Error(failure job.TrackedError) job.TrackedError {
+	var hidden job.TrackedError
+	if text, err := s.JSON(failure, ""); err == nil && strings.Contains(text, placeholder) && json.Unmarshal([]byte(text), &hidden) == nil {
+		failure = hidden
+	}
+	return Error(failure)
+}
+
+func (u user) occurrence(o crash.Occurrence) *crash.Occurrence {
+	o.User = nil
+	o.Title, o.Message = u.text(o.Title), u.text(o.Message)
+	o.Release = u.pair(crash.Pair{Name: "release", Value: o.Release}).Value
+	o.Tags = mapped(o.Tags, u.pair)
+	o.Exceptions = mapped(o.Exceptions, func(e crash.Exception) crash.Exception {
+		return crash.Exception{Type: u.text(e.Type), Value: u.text(e.Value), Frames: mapped(e.Frames, u.frame)}
+	})
+	o.Breadcrumbs = mapped(o.Breadcrumbs, func(b crash.Breadcrumb) crash.Breadcrumb {
+		b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.pair)
+		return b
+	})
+	if thread := o.Thread; thread != nil {
+		o.Thread = &crash.Thread{Name: u.text(thread.Name), Frames: mapped(thread.Frames, u.frame)}
+	}
+	if r := o.Request; r != nil {
+		o.Request = &crash.Request{Method: r.Method, URL: u.text(r.URL), Query: u.text(r.Query), Headers: mapped(r.Headers, u.pair), Body: u.text(r.Body)}
+	}
+	return &o
+}
+
+func (u user) frame(frame crash.Frame) crash.Frame {
+	frame.Source, frame.Vars = slices.Clone(frame.Source), mapped(frame.Vars, u.pair)
+	frame.Filename, frame.AbsPath = u.query(frame.Filename), u.query(frame.AbsPath)
+	return frame
+}
+
+// query masks what follows a file's name: a browser gives the page's whole
+// address for a script that is part of the page.
+func (u user) query(path string) string {
+	if start := strings.IndexAny(path, "?#"); start >= 0 {
+		return path[:start] + u.text(path[start:])
+	}
+	return path
+}
+
+func (u user) text(text string) string {
+	return maskFound(text, func(text string) []span { return append(findAll(text), u.find(text)...) })
+}
+
+var (
+	versionName = regexp.MustCompile(`(?i)(?:version|release|^dist|^browser|^os|^runtime)$`)
+	// userTag is how Sentry's tag says which of a user's values it holds.
+	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
+)
+
+func (u user) pair(pair crash.Pair) crash.Pair {
+	meaning := meaningOf(pair.Name)
+	value := maskFound(pair.Value, func(text string) []span {
+		spans := append(findAll(text), u.find(text)...)
+		if versionName.MatchString(pair.Name) {
+			return slices.DeleteFunc(spans, func(found span) bool { return dottedNumber.MatchString(text[found.start:found.end]) })
+		}
+		return append(spans, wholeValue(text, meaning)...)
+	})
+	return crash.Pair{Name: u.text(pair.Name), Value: value}
+}
+
+// printedObject is an object as its language prints it, with fields that speak for themselves.
+var printedObject = regexp.MustCompile(`^(?:#?<[\w.:]+ .*=|[\w.]+[({].*[=:])`)
+
+func wholeValue(text string, meaning meaning) []span {
+	switch {
+	case meaning == ordinary:
+		return nil
+	case meaning == person && (opensGroup(text) || printedObject.MatchString(text)):
+		return findInPerson(text)
+	case opensGroup(text):
+		values, _ := group(text, 0)
+		return values
+	}
+	value := span{len(userTag.FindString(text)), len(text)}
+	if inside, end, ok := quoted(text, 0); ok && end == len(text) {
+		value = inside
+	}
+	return parts(text, value, meaning)
+}
+
+func mapped[T any](values []T, change func(T) T) []T {
+	values = slices.Clone(values)
+	for i, value := range values {
+		values[i] = change(value)
+	}
+	return values
+}
