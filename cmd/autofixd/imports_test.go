@@ -14,7 +14,8 @@ func layers() [][]string {
 	return [][]string{
 		{"text/clip", "text/phrase", "system/disk", "system/sleep", "forge/marker", "source/crash"},
 		{"job"},
-		{"run/progress", "text/escape", "text/redact", "text/richtext", "source", "daemon/schedule"},
+		{"text/richtext"},
+		{"run/progress", "text/escape", "text/redact", "source", "daemon/schedule"},
 		{"system/remote", "state/outbox", "prompts"},
 		{"llm", "state", "config", "vcs", "sandbox", "forge", "source/sentry", "source/frames"},
 		{"run", "workspace", "triage", "fixer", "verify", "summarize", "attempt", "daemon"},
