@@ -28,7 +28,7 @@ func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
 	wantUntouched()
 
 	wantText(t, ended.stderr, "test: sh run-tests.sh (from --test)", "Look first.", "# not committed", "untracked notes", "Open the shop", "+total() { echo right; }")
-	wantText(t, ended.stdout, "Ready, and proven.", "test `sh run-tests.sh`: passes before, passes after", "2 turns")
+	wantText(t, ended.stdout, "Ready, and proven.", "suite `sh run-tests.sh`: passes before, passes after", "2 turns")
 	transcript := w.exec("show", "last").wantCode(exitOK).stdout
 	wantText(t, transcript, "total is wrong for", "Ready, and proven.")
 	wantNoText(t, transcript+ended.stderr+ended.stdout, "\x1b", "hunter2", "jane.doe")

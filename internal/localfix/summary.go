@@ -2,7 +2,6 @@ package localfix
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"autofixd/internal/job"
@@ -16,7 +15,6 @@ const (
 	accountLimit = 1500
 	detailLimit  = 800
 	lineWidth    = 160
-	testsListed  = 5
 )
 
 // summary is plain text. What a person does next comes last, where a terminal leaves it in view.
@@ -34,7 +32,7 @@ func (t *try) summary() string {
 		account = []string{"The fixer says:", "  " + indent(clip.Middle(said, accountLimit), "  ")}
 	}
 	var paragraphs []string
-	for _, lines := range [][]string{verdict, account, evidence(result.Verdict.Evidence), t.outputs()} {
+	for _, lines := range [][]string{verdict, account, summarize.PlainEvidence(result.Verdict.Evidence), t.outputs()} {
 		if len(lines) > 0 {
 			paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 		}
@@ -65,49 +63,6 @@ func (t *try) headline() string {
 		return "Refused: read the patch with care before you use any of it."
 	}
 	return "No fix."
-}
-
-func evidence(seen job.Evidence) []string {
-	if len(seen.Checks) == 0 {
-		return nil
-	}
-	lines := []string{"Checked on clean copies:"}
-	row := func(name, before, after string) {
-		lines = append(lines, fmt.Sprintf("  %s: %s before, %s after", clip.Line(name, lineWidth), before, after))
-	}
-	turned := slices.DeleteFunc(slices.Clone(seen.NewTests), func(test job.TestResult) bool { return test.Before == test.After })
-	for _, test := range turned[:min(len(turned), testsListed)] {
-		row(test.Name, string(test.Before), string(test.After))
-	}
-	if more := len(turned) - testsListed; more > 0 {
-		lines = append(lines, "  and "+phrase.Count(more, "more new test"))
-	}
-	for _, check := range seen.Checks {
-		before, after := string(check.Before), string(check.After)
-		if check.Name == "test" {
-			before, after = tally(check.Before, seen.SuiteBefore), tally(check.After, seen.SuiteAfter)
-		}
-		row(fmt.Sprintf("%s `%s`", check.Name, check.Command), before, after)
-		if check.Name == "test" && check.After != job.StatusNotRun && len(seen.Runners) == 0 {
-			lines = append(lines, "  Only exit codes could be read, so a skipped or removed test would not show.")
-		}
-	}
-	if seen.ShowsError {
-		lines = append(lines, "  Without the fix, the new test reproduces the event's error.")
-	}
-	for _, line := range []string{summarize.OnBase(seen), seen.Refusal} {
-		if line != "" {
-			lines = append(lines, "  "+line)
-		}
-	}
-	return lines
-}
-
-func tally(status job.Status, counts *job.Tally) string {
-	if counts == nil {
-		return string(status)
-	}
-	return fmt.Sprintf("%s (%d of %d pass)", status, counts.Passed, counts.Passed+counts.Failed+counts.Skipped)
 }
 
 func (t *try) outputs() []string {

@@ -2,13 +2,11 @@ package summarize
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"autofixd/internal/job"
 	"autofixd/internal/text/clip"
 	"autofixd/internal/text/escape"
-	"autofixd/internal/text/phrase"
 )
 
 func (w Writer) evidence(evidence job.Evidence) page {
@@ -24,10 +22,7 @@ func (w Writer) evidence(evidence job.Evidence) page {
 	if evidence.ShowsError {
 		body.add("Without the fix, the new test **reproduces the production error**.")
 	}
-	tested := slices.ContainsFunc(evidence.Checks, func(check job.Check) bool { return check.Name == "test" && check.After != job.StatusNotRun })
-	if tested && len(evidence.Runners) == 0 {
-		body.add("This evidence is weaker than usual: only exit codes could be read, so a skipped or removed test would not show. Set `junit` to get results for each test.")
-	}
+	body.add(weakerEvidence(evidence))
 	body.add(w.names("Already failing on the base, and not counted", evidence.AlreadyRed), w.names("Flaky, and not counted", evidence.Flaky))
 	if evidence.Reproduce != "" {
 		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your files first.", escape.Block(clip.Middle(w.Scrubber.Hide(evidence.Reproduce), bodyLimit>>w.halvings)))
@@ -37,54 +32,18 @@ func (w Writer) evidence(evidence job.Evidence) page {
 }
 
 func (w Writer) table(evidence job.Evidence) string {
-	rows := []string{"| | Without the fix | With the fix |", "|---|---|---|"}
-	row := func(name, before, after string) {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", name, before, after))
-	}
-	// The tests that carry the proof come first, so that a cut keeps them.
-	tests := slices.Clone(evidence.NewTests)
-	slices.SortStableFunc(tests, func(a, b job.TestResult) int { return weight(b) - weight(a) })
-	for _, test := range tests[:min(len(tests), listLimit)] {
-		row(w.code(test.Name), string(test.Before), string(test.After))
-	}
-	if more := len(tests) - listLimit; more > 0 {
-		row(phrase.Count(more, "more new test"), "", "")
-	}
-	for _, check := range evidence.Checks {
-		name, before, after := check.Name, string(check.Before), string(check.After)
-		if check.Name == "test" {
-			name, before, after = "suite", tally(evidence.SuiteBefore, check.Before), tally(evidence.SuiteAfter, check.After)
+	lines := []string{"| | Without the fix | With the fix |", "|---|---|---|"}
+	for _, row := range evidenceRows(evidence, listLimit, func(text string) string { return "**" + text + "**" }) {
+		name := row.label
+		switch {
+		case row.label == "":
+			name = w.code(row.code)
+		case row.code != "":
+			name += ": " + w.code(row.code)
 		}
-		row(name+": "+w.code(check.Command), before, after)
+		lines = append(lines, fmt.Sprintf("| %s | %s | %s |", name, row.before, row.after))
 	}
-	return strings.Join(rows, "\n")
-}
-
-func weight(test job.TestResult) int {
-	switch {
-	case test.Before != test.After:
-		return 2
-	case test.After != job.StatusPassed:
-		return 1
-	}
-	return 0
-}
-
-func tally(counts *job.Tally, status job.Status) string {
-	if counts == nil {
-		return string(status)
-	}
-	text := fmt.Sprintf("%d passed", counts.Passed)
-	if counts.Failed > 0 {
-		text += fmt.Sprintf(", **%d failed**", counts.Failed)
-	}
-	if counts.Skipped > 0 {
-		text += fmt.Sprintf(", %d skipped", counts.Skipped)
-	}
-	if status == job.StatusFailed && counts.Failed == 0 {
-		text += ", but the command **fails**"
-	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (w Writer) names(label string, names []string) string {

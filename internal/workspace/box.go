@@ -67,6 +67,11 @@ func (p *Prepared) denied() []string { return append([]string{p.settings.Root}, 
 
 func (b *box) workspace() job.Workspace { return job.Workspace{Dir: b.dir, Temp: b.temp, Shell: b.Box} }
 
+// forChecks is the workspace for the project's own commands. The fixer is told of a full disk by their output.
+func (b *box) forChecks() job.Workspace {
+	return job.Workspace{Dir: b.dir, Temp: b.temp, Shell: b.watchingRoom()}
+}
+
 func (b *box) close() error {
 	b.stopServices()
 	return errors.Join(b.Close(), vcs.DiskProblem(removeAll(b.temp)))
@@ -75,7 +80,9 @@ func (b *box) close() error {
 // run runs one of the project's own commands, for the transcript to show.
 func (p *Prepared) run(ctx context.Context, in *box, line string) (job.Output, error) {
 	progress.Recordf(ctx, progress.Command, "%s", line)
-	output, err := in.Run(ctx, job.Command{Line: line, Dir: p.settings.Commands.Dir, Timeout: p.settings.Timeout, OutputLimit: outputLimit})
+	output, err := in.watchingRoom().Run(ctx, job.Command{
+		Line: line, Dir: p.settings.Commands.Dir, Timeout: p.settings.Timeout, OutputLimit: outputLimit,
+	})
 	if err == nil {
 		// A message quotes only the end, where half a secret would not be known.
 		output.Stdout, output.Stderr = p.scrubber.Hide(output.Stdout), p.scrubber.Hide(output.Stderr)

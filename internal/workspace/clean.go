@@ -16,7 +16,7 @@ var errPathInUse = errors.New("another copy of the workspace is in use")
 // Clean calls use with a clean copy that has files applied, in a new sandbox
 // with fresh services. The copy is gone afterwards. An open Copy waits meanwhile.
 func (p *Prepared) Clean(ctx context.Context, files []job.FileChange, use func(job.Workspace) error) error {
-	return p.withCleanCopy(ctx, files, func(in *box) error { return use(in.workspace()) })
+	return p.withCleanCopy(ctx, files, func(in *box) error { return use(in.forChecks()) })
 }
 
 // Base is Clean with no files, for running the project's commands on the base.
@@ -26,7 +26,7 @@ func (p *Prepared) Base(ctx context.Context, use func(job.Workspace) error) erro
 	return p.withCleanCopy(ctx, nil, func(in *box) error {
 		files := p.worktree()
 		defer files.close()
-		workspace := in.workspace()
+		workspace := in.forChecks()
 		workspace.Shell = observingShell{workspace.Shell, p, files}
 		if err := use(workspace); err != nil {
 			return err
