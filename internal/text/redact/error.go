@@ -41,7 +41,7 @@ func (u user) occurrence(o crash.Occurrence) *crash.Occurrence {
 		return crash.Exception{Type: u.text(e.Type), Value: u.text(e.Value), Frames: mapped(e.Frames, u.frame)}
 	})
 	o.Breadcrumbs = mapped(o.Breadcrumbs, func(b crash.Breadcrumb) crash.Breadcrumb {
-		b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.pair)
+		b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.crumbData)
 		return b
 	})
 	if thread := o.Thread; thread != nil {
@@ -78,8 +78,20 @@ var (
 	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
 )
 
-func (u user) pair(pair crash.Pair) crash.Pair {
-	meaning := meaningOf(pair.Name)
+func (u user) pair(pair crash.Pair) crash.Pair { return u.pairMeaning(pair, meaningOf(pair.Name)) }
+
+// queryParameters is what the SDKs call the values bound to a database query.
+var queryParameters = regexp.MustCompile(`^(?:db\.params|db\.query\.parameter\..+|bindings)$`)
+
+// crumbData masks all of a query's parameters: no name says which is a session's key or a password's hash.
+func (u user) crumbData(pair crash.Pair) crash.Pair {
+	if queryParameters.MatchString(pair.Name) {
+		return u.pairMeaning(pair, secret)
+	}
+	return u.pair(pair)
+}
+
+func (u user) pairMeaning(pair crash.Pair, meaning meaning) crash.Pair {
 	value := maskFound(pair.Value, func(text string) []span {
 		spans := append(findAll(text), u.find(text)...)
 		if versionName.MatchString(pair.Name) {

@@ -179,3 +179,17 @@ func TestAPagesAddressInAFrameLosesItsQuery(t *testing.T) {
 		t.Errorf("got %+v", frame)
 	}
 }
+
+func TestErrorMasksAQuerysParameters(t *testing.T) {
+	for name, marked := range map[string]string{
+		"db.params":            `["«5kq9w1zzvd18»",null,"«Kim Poe»"]`,
+		"db.query.parameter.0": "«5kq9w1zzvd18»",
+		"bindings":             `{"key":"«5kq9w1zzvd18»"}`,
+		"db.paramstyle":        "format",
+		"params":               `{"page":"2"}`,
+	} {
+		crumb := crash.Breadcrumb{Category: "query", Data: pairs(name, unmarked(marked))}
+		redacted := redact.Error(job.TrackedError{Latest: &crash.Occurrence{Breadcrumbs: []crash.Breadcrumb{crumb}}})
+		checkMasked(t, marked, redacted.Latest.Breadcrumbs[0].Data[0].Value)
+	}
+}
