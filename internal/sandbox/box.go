@@ -105,6 +105,7 @@ func open(ctx context.Context, spec Spec, most policy, limits limits) (*Box, err
 		closeAll(dir)
 		return nil, err
 	}
+	box.env = withJavaFolders(box.env, spec, box.policy())
 	return box, nil
 }
 

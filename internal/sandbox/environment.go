@@ -65,6 +65,26 @@ func environment(spec Spec) []string {
 	return override(own, spec.Env...)
 }
 
+const javaOptions = "JAVA_TOOL_OPTIONS"
+
+// withJavaFolders names the box's folders to the JVM, which reads neither TMPDIR nor HOME. It
+// does so only where the usual ones are refused, because each JVM then prints a line about it.
+func withJavaFolders(env []string, spec Spec, p policy) []string {
+	var options []string
+	if p.lacks(FeatureTmp) {
+		options = append(options, `-Djava.io.tmpdir="`+spec.Temp+`"`)
+	}
+	if p.lacks(FeatureHome) {
+		options = append(options, `-Duser.home="`+spec.Home+`"`)
+	}
+	if len(options) == 0 {
+		return env
+	}
+	// The project's own come last, and so win.
+	options = append(options, variable(env, javaOptions))
+	return override(env, javaOptions+"="+strings.TrimSpace(strings.Join(options, " ")))
+}
+
 func commandEnvironment(box []string, dir string, command job.Command) []string {
 	env := override(box, command.Env...)
 	path := append(slices.Clone(command.PathPrefix), variable(env, "PATH"))

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -75,23 +76,32 @@ func hostPolicy(t *testing.T) policy {
 	return policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
 }
 
+// underDocker is what Docker with AppArmor allows on Debian 12.
+func underDocker() policy { return policy{Landlock: landlockOldest, Namespaces: true, Container: true} }
+
 // eachPolicy runs a test on this kernel as it is and as the lesser hosts that the
 // sandbox accepts, with its folders under /tmp and elsewhere.
 func eachPolicy(t *testing.T, test func(*fixture)) {
 	t.Parallel()
-	newest := hostPolicy(t).Landlock
-	for name, host := range map[string]struct {
+	type host struct {
 		parent string
 		most   policy
-	}{
-		"newest":                    {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true}},
-		"newest under tmp":          {tmpFolder, policy{Landlock: newest, Namespaces: true, Mounts: true}},
-		"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true, Container: true}},
-		"newest without namespaces": {elsewhere, policy{Landlock: newest}},
-		"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true}},
-		"oldest without mounts":     {tmpFolder, policy{Landlock: landlockOldest, Namespaces: true, Container: true}},
-		"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest, Container: true}},
-	} {
+	}
+	newest := hostPolicy(t).Landlock
+	hosts := map[string]host{
+		"newest":                {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+		"oldest without mounts": {tmpFolder, underDocker()},
+	}
+	if testenv.All() {
+		maps.Copy(hosts, map[string]host{
+			"newest under tmp":          {tmpFolder, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+			"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true, Container: true}},
+			"newest without namespaces": {elsewhere, policy{Landlock: newest}},
+			"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true}},
+			"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest, Container: true}},
+		})
+	}
+	for name, host := range hosts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			host.most.Container = host.most.Container || host.most.Mounts && inContainer()
@@ -110,9 +120,7 @@ func (f *fixture) withDaemonsPath() *fixture {
 func (f *fixture) another() *fixture { return newFixtureIn(f.T, filepath.Dir(f.root), f.most) }
 
 // lacks reports whether the box says that it refuses a feature.
-func (f *fixture) lacks(feature Feature) bool {
-	return slices.ContainsFunc(f.open().Refused(), func(refusal Refusal) bool { return refusal.Feature == feature })
-}
+func (f *fixture) lacks(feature Feature) bool { return f.open().policy().lacks(feature) }
 
 // covered means that the box's own /tmp hides the fixture, but for what the box was given.
 func (f *fixture) covered() bool { return f.open().policy().Mounts && within(f.root, tmpFolder) }
@@ -249,6 +257,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
+	testenv.Slow(t, "it runs most tests again")
 	t.Parallel()
 	const uid = 54321 // has no entry in /etc/passwd
 	dir := must(os.MkdirTemp(elsewhere, "user"))
@@ -259,7 +268,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	syscall.ForkLock.RUnlock()
 	cmd := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.timeout=9m",
 		// What differs for a user is the same under every policy, so these two stand for a host and a container.
-		"-test.skip=TestReal(Toolchains|Programs)|/^(none|newest|oldest|.*_namespaces|newest_without_mounts)$")
+		"-test.skip=TestReal(Toolchains|Programs)|TestTheJVM|/^(none|newest|oldest|.*_namespaces|newest_without_mounts)$")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "TMPDIR="+dir, "GOCOVERDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
 	output, err := cmd.CombinedOutput()

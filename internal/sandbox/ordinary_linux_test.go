@@ -46,24 +46,53 @@ func TestSeesItsOwnProcessesWhereProcCanBeMounted(t *testing.T) {
 	}
 }
 
-// Both programs ignore some of the environment, and use what the sandbox has to stand in for.
-func TestRealProgramsFindAnOrdinaryLinux(t *testing.T) {
-	t.Parallel()
-	hostPolicy(t)
-	container := policy{Landlock: landlockOldest, Namespaces: true, Container: true}
-	for program, line := range map[string]string{
-		"java": `echo 'class A { public static void main(String[] a) throws Exception {
+func TestTellsTheJVMOfFoldersThatItWouldNotFind(t *testing.T) {
+	spec := Spec{Home: "/work/my home", Temp: "/tmp/own"}
+	for _, test := range []struct {
+		policy      policy
+		given, want string
+	}{
+		{policy{}, "", ""},
+		{policy{Landlock: 9, Namespaces: true, Mounts: true}, "-Xmx1g", "-Xmx1g"},
+		{policy{Landlock: 2, Namespaces: true, Container: true, SharedTmp: true}, "", ""},
+		{policy{Landlock: 2, Namespaces: true}, "", `-Djava.io.tmpdir="/tmp/own"`},
+		{policy{Landlock: 2, Container: true, SharedTmp: true}, "-Xmx1g", `-Duser.home="/work/my home" -Xmx1g`},
+	} {
+		env := withJavaFolders([]string{javaOptions + "=" + test.given}, spec, test.policy)
+		if got := variable(env, javaOptions); got != test.want {
+			t.Errorf("%+v: got %q, want %q", test.policy, got, test.want)
+		}
+	}
+}
+
+func TestTheJVMFindsAHomeAndATempFolder(t *testing.T) {
+	testenv.Slow(t, "it compiles Java")
+	testenv.Program(t, "java")
+	eachPolicy(t, func(f *fixture) {
+		f.withDaemonsPath().prints(`echo 'class A { public static void main(String[] a) throws Exception {
 			java.io.File.createTempFile("own", "").delete(); System.out.print(System.getProperty("user.home")); } }' >A.java
-			java -XX:TieredStopAtLevel=1 A.java 2>&1`,
-		"python3": `python3 -c 'import multiprocessing, os, pty, pwd; pty.openpty()
-print(multiprocessing.get_context("fork").Manager().list(pwd.getpwuid(os.getuid()))[5])' 2>&1`,
+			java -XX:TieredStopAtLevel=1 A.java`, f.spec.Home)
+	})
+}
+
+func TestRealProgramsUseSocketsAndTerminals(t *testing.T) {
+	testenv.Slow(t, "it starts real programs")
+	t.Parallel()
+	for program, line := range map[string]string{
+		"python3": `python3 -c 'import multiprocessing, pty; pty.openpty()
+print(multiprocessing.get_context("fork").Manager().list([42])[0])'`,
+		// As tsx does, to hear from its child.
+		"node": `node -e 'const net = require("net"), path = process.env.TMPDIR + "/ipc.pipe"
+			const server = net.createServer(client => { client.end("42"); server.close() })
+			server.listen(path, () => net.connect(path).pipe(process.stdout))'`,
 	} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, program)
-			f := newFixture(t, container).withDaemonsPath()
-			if !f.lacks(FeatureHome) {
-				f.prints(line, f.spec.Home)
+			for _, most := range []policy{hostPolicy(t), underDocker()} {
+				f := newFixture(t, most).withDaemonsPath()
+				f.needNamespaces()
+				f.prints(line, "42")
 			}
 		})
 	}

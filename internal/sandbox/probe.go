@@ -18,6 +18,8 @@ type Confinement struct {
 	// Namespaces means that a box has its own loopback, and that its commands
 	// cannot name other processes.
 	Namespaces bool `json:"namespaces"`
+	// SharedTmp means that boxes which are open at once cannot use the same name in /tmp.
+	SharedTmp bool `json:"shared_tmp,omitempty"`
 	// Refused lists what commands lack here.
 	Refused []Refusal `json:"refused,omitempty"`
 	// Costs has whole sentences on what a run should warn of, and the remedy.
@@ -68,7 +70,7 @@ func report(p policy, root bool) Confinement {
 			"Model-written commands can read the daemon's secrets, change your files and use the network. Remove `sandbox.mode: none` to confine them.",
 		}}
 	}
-	r := Confinement{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, Refused: p.refused()}
+	r := Confinement{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, SharedTmp: p.SharedTmp, Refused: p.refused()}
 	for _, refusal := range r.Refused {
 		if !refusal.Rare {
 			r.Costs = append(r.Costs, refusal.String())

@@ -1,5 +1,7 @@
 package sandbox
 
+import "slices"
+
 // Feature is something that works on an ordinary Linux and can be refused in a box.
 type Feature string
 
@@ -28,8 +30,9 @@ func (r Refusal) String() string { return r.What + " " + r.Remedy }
 
 const namespacesRemedy = "Allow user namespaces: in Docker, use the seccomp profile that compose.yaml names."
 
-// Refused lists what the box's commands lack on this host.
-func (b *Box) Refused() []Refusal { return b.policy().refused() }
+func (p policy) lacks(feature Feature) bool {
+	return slices.ContainsFunc(p.refused(), func(refusal Refusal) bool { return refusal.Feature == feature })
+}
 
 func (p policy) refused() []Refusal {
 	if p.Landlock == 0 {
@@ -73,7 +76,7 @@ func (p policy) refused() []Refusal {
 	})
 	add(!p.Namespaces, Refusal{
 		Feature: FeatureHome, Rare: true,
-		What:   "Programs that ignore HOME, such as the JVM, find a home that they cannot use.",
+		What:   "Programs that ignore HOME, such as ssh, find a home that they cannot use.",
 		Remedy: namespacesRemedy,
 	})
 	add(p.Namespaces && !p.Proc, Refusal{

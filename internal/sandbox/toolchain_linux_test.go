@@ -71,6 +71,7 @@ func TestFallsBackToSh(t *testing.T) {
 }
 
 func TestRealToolchains(t *testing.T) {
+	testenv.Slow(t, "it builds with real toolchains")
 	t.Parallel()
 	for program, line := range map[string]string{
 		"go": `go mod init shop 2>&1; echo 'package shop; func F() {}' >shop.go; go build ./...; go list fmt`,
@@ -101,12 +102,14 @@ func TestGitReadsBorrowedObjects(t *testing.T) {
 }
 
 func TestRealServices(t *testing.T) {
+	testenv.Slow(t, "it starts real servers")
 	t.Parallel()
 	debian := must(filepath.Glob("/usr/lib/postgresql/*/bin"))
 	for program, service := range map[string]struct{ start, ask string }{
 		"postgres": {
-			`initdb --no-sync -A trust -U postgres "$TMPDIR/db" >/dev/null && exec postgres -D "$TMPDIR/db" -k "$HOME"`,
-			`pg_isready -qh localhost && psql -h "$HOME" -U postgres -qAtc 'create table t as select 42; table t'`,
+			// The port names the socket, and the usual name may be taken in a shared /tmp.
+			`initdb --no-sync -A trust -U postgres db >/dev/null && exec postgres -D db -k /tmp -p 54329`,
+			`export PGPORT=54329; pg_isready -qh localhost && psql -h /tmp -U postgres -qAtc 'create table t as select 42; table t'`,
 		},
 		"redis-server": {`redis-server --dir "$TMPDIR"`, `redis-cli incrby n 42`},
 	} {
@@ -115,18 +118,20 @@ func TestRealServices(t *testing.T) {
 			if program != "postgres" || len(debian) == 0 {
 				testenv.Program(t, program)
 			}
-			f := newFixture(t, hostPolicy(t))
-			f.spec.Env = append(f.spec.Env, "PATH="+strings.Join(append(slices.Clone(debian), os.Getenv("PATH")), ":"))
-			f.needNamespaces()
-			process := f.start("(" + service.start + ") >log 2>&1")
-			f.eventually("the service answers", func() bool {
-				select {
-				case <-process.done:
-					t.Fatalf("the service ended: %s", f.allows("cat log"))
-				default:
-				}
-				return f.run(job.Command{Line: service.ask}).Stdout == "42\n"
-			})
+			for _, most := range []policy{hostPolicy(t), underDocker()} {
+				f := newFixture(t, most)
+				f.spec.Env = append(f.spec.Env, "PATH="+strings.Join(append(slices.Clone(debian), os.Getenv("PATH")), ":"))
+				f.needNamespaces()
+				process := f.start("(" + service.start + ") >log 2>&1")
+				f.eventually("the service answers", func() bool {
+					select {
+					case <-process.done:
+						t.Fatalf("the service ended: %s", f.allows("cat log"))
+					default:
+					}
+					return f.run(job.Command{Line: service.ask}).Stdout == "42\n"
+				})
+			}
 		})
 	}
 }

@@ -36,7 +36,7 @@ func (p *Prepared) worktree() worktree {
 	dir, private := p.path(currentDir, repoDir), p.path(currentDir, gitDir)
 	git := &gitBox{spec: sandbox.Spec{
 		Mode: p.settings.Mode, Cache: &p.cache, Dir: dir, Home: private, Temp: private,
-		Read: p.clone.Readable(), Deny: p.denied(),
+		Read: p.clone.Readable(), Deny: p.denied(), LittleScratch: true,
 	}}
 	return worktree{p.clone.At(vcs.Site{Dir: dir, Private: private, Shell: git}), git}
 }

@@ -25,7 +25,9 @@ func (d doctor) examineShared(ctx context.Context, sheet Sheet, projects []confi
 	confined := map[config.SandboxMode]*sandbox.Confinement{}
 	for _, project := range projects {
 		if _, tried := confined[project.Sandbox.Mode]; !tried {
-			confined[project.Sandbox.Mode] = examineSandbox(ctx, sheet, sandbox.Mode(project.Sandbox.Mode))
+			report := examineSandbox(ctx, sheet, sandbox.Mode(project.Sandbox.Mode))
+			confined[project.Sandbox.Mode] = report
+			examineSharedTmp(sheet, report, min(d.wiring.Config.Concurrency, len(d.wiring.Config.Projects)))
 		}
 	}
 	d.examineModels(ctx, sheet, projects)
@@ -52,6 +54,13 @@ func examineSandbox(ctx context.Context, sheet Sheet, mode sandbox.Mode) *sandbo
 		}
 	}
 	return &report
+}
+
+func examineSharedTmp(sheet Sheet, report *sandbox.Confinement, projectsAtOnce int) {
+	if report != nil && report.SharedTmp && projectsAtOnce > 1 {
+		sheet.Warn("sandbox", "this host allows no mounts, so projects that run at once cannot use the same name in /tmp",
+			"If their tests do, set `concurrency: 1`, or give each project a container.")
+	}
 }
 
 func (d doctor) examineModels(ctx context.Context, sheet Sheet, projects []config.Project) {
