@@ -48,6 +48,7 @@ func act(name string, args []string) int {
 		"trusted":     func() error { return unix.Setxattr(args[0], "trusted.note", nil, 0) },
 		"remove":      func() error { return os.RemoveAll(args[0]) },
 		"outlive":     func() error { return actOutlive(args[0]) },
+		"reopen":      func() error { return actReopen(args[0]) },
 		"chattr":      func() error { return unix.IoctlSetPointerInt(opened(), unix.FS_IOC_SETFLAGS, 0) },
 		"truncate":    func() error { return os.Truncate(args[0], 1) },
 		"empty":       func() error { return second(unix.Open(args[0], unix.O_RDONLY|unix.O_TRUNC, 0)) },
@@ -214,4 +215,16 @@ func actOutlive(path string) error {
 	}
 	fmt.Println(string(must(io.ReadAll(io.NewSectionReader(open, 0, 100)))), string(mapped))
 	return os.Remove(path + ".old")
+}
+
+// actReopen opens a folder many times, and must get the same free descriptor each time.
+func actReopen(path string) error {
+	free := must(unix.Dup(0))
+	for range 1000 {
+		check(unix.Close(free))
+		if fd, err := unix.Open(path, unix.O_DIRECTORY, 0); fd != free {
+			return errors.Join(fmt.Errorf("got descriptor %d, want %d", fd, free), err)
+		}
+	}
+	return nil
 }

@@ -22,16 +22,12 @@ type notification struct {
 	args   [6]uint64
 }
 
-// handler does a call in the caller's place. Its error is the call's, or one of these two.
+// handler does a call in the caller's place. Its error is the call's, or errGoAhead.
 type handler func(*jail, *caller) error
 
-var (
-	// errGoAhead has the kernel make the call. The caller can change what the call
-	// names before that, so it is only for calls that Landlock or the filter make safe.
-	errGoAhead = errors.New("the kernel makes the call")
-	// errAnswered means that the caller has its result.
-	errAnswered = errors.New("the call has returned")
-)
+// errGoAhead has the kernel make the call. The caller can change what the call
+// names before that, so it is only for calls that Landlock or the filter make safe.
+var errGoAhead = errors.New("the kernel makes the call")
 
 func handlers(p policy) map[uint32]handler {
 	all := socketCalls()
@@ -58,7 +54,8 @@ func (j *jail) broker(notifications *os.File, keeper int, limits limits) {
 	handlers := handlers(j.policy)
 	for awaitNotification(notifications) {
 		var n notification
-		if err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); errors.Is(err, unix.ENOENT) {
+		_, err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
+		if errors.Is(err, unix.ENOENT) {
 			continue // the caller was interrupted
 		} else if err != nil {
 			return // with the file closed, the kernel fails every such call
@@ -87,14 +84,14 @@ func awaitNotification(notifications *os.File) bool {
 	}
 }
 
-func ioctl(file *os.File, request uintptr, argument unsafe.Pointer) error {
+func ioctl(file *os.File, request uintptr, argument unsafe.Pointer) (int, error) {
 	for {
-		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, file.Fd(), request, uintptr(argument)); errno {
+		switch result, _, errno := unix.Syscall(unix.SYS_IOCTL, file.Fd(), request, uintptr(argument)); errno {
 		case 0:
-			return nil
+			return int(result), nil
 		case unix.EINTR:
 		default:
-			return errno
+			return 0, errno
 		}
 	}
 }

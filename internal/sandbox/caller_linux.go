@@ -25,6 +25,8 @@ type caller struct {
 	keeper    int
 	fileBytes uint64
 	memory    *os.File
+	// result is what the call returns if it succeeds.
+	result int64
 }
 
 func (c *caller) number(argument int) int { return int(int32(c.args[argument])) }

@@ -11,7 +11,7 @@ import (
 // response is struct seccomp_notif_resp.
 type response struct {
 	id    uint64
-	_     int64
+	value int64
 	errno int32
 	flags uint32
 }
@@ -24,7 +24,8 @@ type addition struct {
 
 // stillWaits vouches for what was read from /proc: the caller's id has not gone to another process.
 func (c *caller) stillWaits() error {
-	return ioctl(c.notifications, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&c.id))
+	_, err := ioctl(c.notifications, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&c.id))
+	return err
 }
 
 // finish ends the call with a handler's result.
@@ -33,8 +34,7 @@ func (c *caller) finish(result error) {
 	reply := response{id: c.id}
 	switch errno, _ := errors.AsType[unix.Errno](result); {
 	case result == nil:
-	case errors.Is(result, errAnswered):
-		return
+		reply.value = c.result
 	case errors.Is(result, errGoAhead):
 		reply.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 	case errno != 0:
@@ -42,15 +42,15 @@ func (c *caller) finish(result error) {
 	default:
 		reply.errno = -int32(unix.EPERM)
 	}
-	_ = ioctl(c.notifications, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply))
+	_, _ = ioctl(c.notifications, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply))
 }
 
 // give makes the call return a new descriptor for a file. Of flags it reads O_CLOEXEC.
 func (c *caller) give(file *os.File, flags int) error {
-	if err := c.add(file, flags, addition{flags: unix.SECCOMP_ADDFD_FLAG_SEND}); err != nil {
-		return err
-	}
-	return errAnswered
+	// SECCOMP_ADDFD_FLAG_SEND would save a call, but a signal to the daemon can make it answer with descriptor 0.
+	fd, err := c.add(file, flags, addition{})
+	c.result = int64(fd)
+	return err
 }
 
 // replace puts a socket in the place of one of the caller's descriptors, and closes the daemon's.
@@ -59,10 +59,11 @@ func (c *caller) replace(fd int, socket *os.File, flags int) error {
 	if err := unix.SetNonblock(int(socket.Fd()), flags&unix.O_NONBLOCK != 0); err != nil {
 		return err
 	}
-	return c.add(socket, flags, addition{flags: unix.SECCOMP_ADDFD_FLAG_SETFD, target: uint32(fd)})
+	_, err := c.add(socket, flags, addition{flags: unix.SECCOMP_ADDFD_FLAG_SETFD, target: uint32(fd)})
+	return err
 }
 
-func (c *caller) add(file *os.File, flags int, how addition) error {
+func (c *caller) add(file *os.File, flags int, how addition) (fd int, _ error) {
 	how.id, how.source, how.targetFlags = c.id, uint32(file.Fd()), uint32(flags&unix.O_CLOEXEC)
 	return ioctl(c.notifications, unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&how))
 }

@@ -2,13 +2,19 @@ package sandbox
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv"
 )
 
 // scratchName is a path in /tmp or /dev/shm that no other test uses.
@@ -35,7 +41,10 @@ func eachScratchFolder(t *testing.T, test func(f *fixture, name string)) {
 		} else {
 			test(f, f.scratchName(tmpFolder))
 		}
-		test(f, f.scratchName(shmFolder))
+		// The same code serves both.
+		if testenv.All() || f.lacks(FeatureTmp) {
+			test(f, f.scratchName(shmFolder))
+		}
 	})
 }
 
@@ -161,4 +170,25 @@ func TestWhatItIsGivenUnderTmpKeepsItsNames(t *testing.T) {
 	f.spec.Env = append(f.spec.Env, "PATH=/usr/bin:/bin:"+f.root+"/tools/current/bin")
 	f.prints("tool; cat "+byLink+`/file; touch "$HOME/file"; pwd -P`, "tool\ndata"+f.spec.Dir)
 	f.refuses("touch " + byLink + "/new")
+}
+
+// The daemon gets a signal whenever a child ends, and more from Go's scheduler. Linux 6.1 shows the fault.
+func TestASignalToTheDaemonSpoilsNoCall(t *testing.T) {
+	hostPolicy(t)
+	f := newFixture(t, underDocker())
+	process := f.start("$ACT reopen /tmp 2>&1")
+	tasks := must(os.ReadDir("/proc/self/task"))
+	for ended := false; !ended; {
+		for _, task := range tasks {
+			_ = unix.Tgkill(os.Getpid(), must(strconv.Atoi(task.Name())), unix.SIGURG)
+		}
+		select {
+		case <-process.done:
+			ended = true
+		case <-time.After(time.Millisecond):
+		}
+	}
+	if got := string(must(io.ReadAll(process.Stdout))); got != "" {
+		t.Errorf("got %q", got)
+	}
 }
