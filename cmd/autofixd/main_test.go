@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"autofixd/internal/testenv"
 )
@@ -16,6 +17,9 @@ import (
 const binaryVariable = "AUTOFIXD_TEST_BINARY"
 
 func TestMain(m *testing.M) {
+	if start := os.Getenv(clockVariable); start != "" {
+		mainFrom(must(time.Parse(time.RFC3339, start)))
+	}
 	if filepath.Base(os.Args[0]) == "autofixd" {
 		main()
 	}

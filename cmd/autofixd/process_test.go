@@ -43,7 +43,7 @@ func (o *output) String() string {
 }
 
 func (w *world) start(args ...string) *process {
-	p := &process{t: w.t, command: exec.CommandContext(w.t.Context(), os.Getenv(binaryVariable), args...)}
+	p := &process{t: w.t, command: exec.CommandContext(w.t.Context(), w.binary, args...)}
 	p.command.Dir, p.command.Env = w.dir, w.env
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
 	check(p.command.Start())

@@ -19,7 +19,7 @@ func isPost(r *http.Request, suffix string) bool {
 
 // killAt runs autofixd and kills it at its first write to a path: before the
 // server sees it, or after it took effect and before the reply.
-func (w *world) killAt(suffix string, tookEffect bool) {
+func (w *world) killAt(suffix string, tookEffect bool, args ...string) {
 	w.t.Helper()
 	reached, killed := make(chan struct{}), make(chan struct{})
 	w.setInterceptor(func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -33,14 +33,14 @@ func (w *world) killAt(suffix string, tookEffect bool) {
 		close(reached)
 		<-killed
 	})
-	w.killWhen(reached)
+	w.killWhen(reached, args...)
 	w.setInterceptor(nil)
 	close(killed)
 }
 
-func (w *world) killWhen(reached <-chan struct{}) {
+func (w *world) killWhen(reached <-chan struct{}, args ...string) {
 	w.t.Helper()
-	p := w.start("run")
+	p := w.start(append([]string{"run"}, args...)...)
 	ended := make(chan ending, 1)
 	go func() { ended <- p.wait() }()
 	select {

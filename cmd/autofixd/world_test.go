@@ -63,6 +63,8 @@ type world struct {
 	// HOME, PATH and proxy. confined runs the project's commands in the real sandbox. Both cost
 	// time, so they hold only where a test asks, or when all tests are run in full.
 	apart, confined bool
+	// binary is the program that a process of its own runs.
+	binary string
 
 	mu        sync.Mutex
 	script    script
@@ -74,7 +76,9 @@ type interceptor func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
-	w := &world{t: t, dir: t.TempDir(), apart: testenv.All(), confined: testenv.All()}
+	w := &world{
+		t: t, dir: t.TempDir(), apart: testenv.All(), confined: testenv.All(), binary: os.Getenv(binaryVariable),
+	}
 	w.sentry, w.gitlab = sentry.New("acme", sentryToken), gitlab.New(t.TempDir(), gitlabToken)
 	t.Cleanup(func() { _ = workspace.Remove(w.path("work")) })
 	w.model = model.New(modelKey, func(request model.Request) model.Reply {
