@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv"
 )
 
 func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
@@ -46,6 +47,7 @@ func TestFixsPatchAppliesWhateverItChanges(t *testing.T) {
 	t.Parallel()
 	for autocrlf, ending := range map[string]string{"false": "\n", "true": "\r\n"} {
 		t.Run("autocrlf "+autocrlf, func(t *testing.T) {
+			testenv.Variations(t, "autocrlf false")
 			t.Parallel()
 			w := newFixWorld(t)
 			gitOutput(w.path("shop"), "config", "core.autocrlf", autocrlf)

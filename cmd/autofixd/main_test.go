@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"testing"
 	"time"
@@ -30,6 +31,7 @@ func TestMain(m *testing.M) {
 		}
 	}
 	testenv.Overlap()
+	debug.SetGCPercent(400) // the heap is small, and would be collected all the time
 	os.Exit(withBinary(m))
 }
 

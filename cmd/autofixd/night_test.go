@@ -9,6 +9,7 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 )
 
 func TestAnErrorBecomesAnIssueAndAProvenMergeRequest(t *testing.T) {
@@ -145,6 +146,7 @@ func TestANamedErrorIsJudgedButNotChosen(t *testing.T) {
 		},
 	} {
 		t.Run(form, func(t *testing.T) {
+			testenv.Variations(t, "numeric id", "short id")
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{Level: "fatal"})

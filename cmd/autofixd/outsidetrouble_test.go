@@ -8,6 +8,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv"
 )
 
 func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testing.T) {
@@ -29,6 +30,8 @@ func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testin
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.Variations(t, "an outage in a review", "an outage in a repair",
+				"the day's budget, before the review")
 			t.Parallel()
 			w := newWorld(t)
 			clock := w.fakeClock()

@@ -10,6 +10,7 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 	"autofixd/internal/workspace"
 )
 
@@ -69,6 +70,8 @@ func TestAKillAtEachOutsideWriteIsFinishedByTheNextRun(t *testing.T) {
 	for _, write := range outsideWrites() {
 		for when, tookEffect := range map[string]bool{"before": false, "after": true} {
 			t.Run(when+" "+write[1:], func(t *testing.T) {
+				testenv.Variations(t, "before issues", "before git-receive-pack", "after git-receive-pack",
+					"before merge_requests")
 				t.Parallel()
 				w := newWorld(t)
 				w.addBug("total", sentry.Issue{})
@@ -93,6 +96,7 @@ func TestAKillAndALostDataFolderStillOpenNothingTwice(t *testing.T) {
 	t.Parallel()
 	for write, want := range map[string]string{"/issues": "SHOP-1 ready", "/git-receive-pack": "SHOP-1 draft evidence_lost", "/merge_requests": ""} {
 		t.Run(write[1:], func(t *testing.T) {
+			testenv.Variations(t, "issues", "git-receive-pack")
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{})

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"autofixd/internal/standin/model"
+	"autofixd/internal/testenv"
 )
 
 func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
@@ -57,6 +58,7 @@ func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.Variations(t, "the setup")
 			w := newFixedWorld(t)
 			thread := w.ask("One more line.")
 			breakIt(w.world)

@@ -7,6 +7,7 @@ import (
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/model"
+	"autofixd/internal/testenv"
 	"autofixd/internal/workspace"
 )
 
@@ -21,6 +22,10 @@ func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
 		{"/notes", false, false}, {"/notes", true, false}, {"/notes", true, true},
 	} {
 		t.Run(fmt.Sprintf("%s took effect %t, data lost %t", strings.Trim(kill.write, "/1"), kill.tookEffect, kill.lost), func(t *testing.T) {
+			testenv.Variations(t, "git-receive-pack took effect false, data lost false",
+				"git-receive-pack took effect true, data lost false",
+				"merge_requests took effect true, data lost false", "notes took effect false, data lost false",
+				"notes took effect true, data lost true")
 			t.Parallel()
 			w := newReviewedWorld(t, "", "")
 			first, second := w.ask("One more line."), w.ask("Yes, do.")

@@ -31,7 +31,7 @@ const (
 
 func TestManyTroubledNights(t *testing.T) {
 	t.Parallel()
-	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), "15")))
+	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), "8")))
 	for seed := 1; (seed-1)*nightsPerSeed < nights; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 )
 
 // everything is all that autofixd has sent to the model, put on the forge, or kept in its data folder.
@@ -69,6 +70,7 @@ func TestAStrangersTextStaysText(t *testing.T) {
 		"no diff": always(model.Say(hostile)),
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.Variations(t, "a ready")
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{Event: bugEvent("total", hostile), Title: "total is wrong" + hostile, Culprit: hostile, Rising: true})

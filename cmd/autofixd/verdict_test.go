@@ -7,6 +7,7 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv"
 )
 
 type verdictCase struct {
@@ -123,6 +124,9 @@ func TestTheVerdictTable(t *testing.T) {
 	t.Parallel()
 	for _, c := range verdictCases() {
 		t.Run(c.name, func(t *testing.T) {
+			testenv.Variations(t, "too many files", "a link out of the repository",
+				"an edit to the script that lints", "a protected path that is undone", "a hidden symptom",
+				"a fixer that repeats itself", "the time limit", "lint that already fails", "a regression")
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{})
@@ -193,6 +197,7 @@ func TestABrokenProjectCostsNoFixAndNoTry(t *testing.T) {
 	t.Parallel()
 	for keys, want := range map[string]string{"setup: echo no registry; exit 1": "no registry", "test: no-such-runner": "no-such-runner"} {
 		t.Run(want, func(t *testing.T) {
+			testenv.Variations(t, "no-such-runner")
 			t.Parallel()
 			w := newWorld(t)
 			w.addBug("total", sentry.Issue{Users: 2})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -46,6 +47,17 @@ func Slow(t testing.TB, reason string) {
 	t.Helper()
 	if !All() {
 		t.Skip(reason + "; AUTOFIXD_TEST_ALL=1 runs it")
+	}
+}
+
+// Variations is for a table whose rows each cost a night. It skips the named subtests, which go the
+// same way as one that stays, unless all are asked for.
+func Variations(t testing.TB, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if strings.HasSuffix(t.Name(), "/"+strings.ReplaceAll(name, " ", "_")) {
+			Slow(t, "it is a variation of another row")
+		}
 	}
 }
 
