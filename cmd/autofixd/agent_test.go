@@ -14,6 +14,8 @@ import (
 	"autofixd/internal/sandbox"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/wiring"
 )
 
@@ -47,21 +49,21 @@ func TestRealAgentsFixThroughANight(t *testing.T) {
 				model.Say("It said the wrong word.")))
 
 			run := wantOutcomes(t, w.run(), "SHOP-1 ready")
-			wantEqual(t, "proven", run.Attempts[0].Proven, true)
-			wantEqual(t, "the cost", run.CostUSD, w.model.Spent().USD())
-			wantEqual(t, "the turns", run.Attempts[0].Turns, len(w.requests("")))
+			expect.Equal(t, "proven", run.Attempts[0].Proven, true)
+			expect.Equal(t, "the cost", run.CostUSD, w.model.Spent().USD())
+			expect.Equal(t, "the turns", run.Attempts[0].Turns, len(w.requests("")))
 			w.wantOpened(opened{1, 1, 1})
-			wantEqual(t, "the change", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-1"), "lib/total.sh\ntests/total_test.sh\n")
+			expect.Equal(t, "the change", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-1"), "lib/total.sh\ntests/total_test.sh\n")
 
 			requests := w.agentRequests()
-			wantEqual(t, "the model", requests[0].Model, "grok-4.7")
-			wantText(t, strings.Join(requests[0].Users, "\n"), "total is wrong", "Keep every function on one line.")
+			expect.Equal(t, "the model", requests[0].Model, "grok-4.7")
+			expect.Text(t, strings.Join(requests[0].Users, "\n"), "total is wrong", "Keep every function on one line.")
 			seen := requests[2].Outputs[0].Text()
-			wantText(t, seen, "dummy-", "interfaces: 0", "changed: M lib/total.sh ?? tests/total_test.sh\n")
-			wantNoText(t, seen, modelKey, gitlabToken, sentryToken, "ran-")
-			wantText(t, w.transcript(), "The word is wrong.", "Edited lib/total.sh.", "+total() { echo right; }", "Allowed once: ",
+			expect.Text(t, seen, "dummy-", "interfaces: 0", "changed: M lib/total.sh ?? tests/total_test.sh\n")
+			expect.NoText(t, seen, modelKey, gitlabToken, sentryToken, "ran-")
+			expect.Text(t, w.transcript(), "The word is wrong.", "Edited lib/total.sh.", "+total() { echo right; }", "Allowed once: ",
 				"interfaces: 0", "[exit 0]", "It said the wrong word.", "has finished.")
-			wantNoText(t, w.transcript(), "left out of the change")
+			expect.NoText(t, w.transcript(), "left out of the change")
 			if _, err := os.Stat(agentHome(requests[0])); err == nil {
 				t.Error("the agent's home is still there")
 			}
@@ -78,15 +80,15 @@ func TestRealGrokRepairsInItsLoadedSession(t *testing.T) {
 		tools.fix().And(tools.command("(setsid sleep 171."+id+" >/dev/null 2>&1 &); sleep 1; "+look)), model.Say("First try."),
 		tools.test().And(tools.command(look)), model.Say("Now with a test.")))
 
-	wantEqual(t, "proven", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Proven, true)
+	expect.Equal(t, "proven", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Proven, true)
 	requests := w.agentRequests()
-	wantEqual(t, "the effort", requests[0].Effort, "medium")
-	wantText(t, string(requests[2].Body), "total is wrong", "First try.", "cannot be accepted yet")
-	wantText(t, requests[1].Outputs[1].Text(), "sleeper lives")
-	wantText(t, requests[3].Outputs[1].Text(), "sleeper is gone")
+	expect.Equal(t, "the effort", requests[0].Effort, "medium")
+	expect.Text(t, string(requests[2].Body), "total is wrong", "First try.", "cannot be accepted yet")
+	expect.Text(t, requests[1].Outputs[1].Text(), "sleeper lives")
+	expect.Text(t, requests[3].Outputs[1].Text(), "sleeper is gone")
 	transcript := w.transcript()
-	wantEqual(t, "the edits of the first round", strings.Count(transcript, "Edited lib/total.sh."), 1)
-	wantNoText(t, transcript, "told the task again")
+	expect.Equal(t, "the edits of the first round", strings.Count(transcript, "Edited lib/total.sh."), 1)
+	expect.NoText(t, transcript, "told the task again")
 }
 
 func TestRealGrokEndings(t *testing.T) {
@@ -108,9 +110,9 @@ func TestRealGrokEndings(t *testing.T) {
 			w.configure("", "agent: grok\n"+c.keys)
 			w.setScript(turnsOfAgent(tools.fix().And(tools.command("sh lint.sh")), c.second))
 			run := wantOutcomes(t, w.run(), "SHOP-1 "+c.outcome)
-			wantText(t, fmt.Sprint(run.Attempts[0].Reasons), c.text)
-			wantEqual(t, "the agent's calls", len(w.agentRequests()), 2)
-			wantEqual(t, "the cost", run.CostUSD, w.model.Spent().USD())
+			expect.Text(t, fmt.Sprint(run.Attempts[0].Reasons), c.text)
+			expect.Equal(t, "the agent's calls", len(w.agentRequests()), 2)
+			expect.Equal(t, "the cost", run.CostUSD, w.model.Spent().USD())
 		})
 	}
 }
@@ -121,7 +123,7 @@ func TestRealGrokIsCancelledWithItsCommands(t *testing.T) {
 	seconds := fmt.Sprintf("170.%d", os.Getpid())
 	w.setScript(turnsOfAgent(grokTools().command("setsid sleep " + seconds + " & wait")))
 	sleeping := func() bool {
-		return slices.ContainsFunc(must(filepath.Glob("/proc/*/cmdline")), func(path string) bool {
+		return slices.ContainsFunc(must.Get(filepath.Glob("/proc/*/cmdline")), func(path string) bool {
 			line, _ := os.ReadFile(path)
 			return string(line) == "sleep\x00"+seconds+"\x00"
 		})
@@ -133,8 +135,8 @@ func TestRealGrokIsCancelledWithItsCommands(t *testing.T) {
 		}
 	}
 	running.signal(os.Interrupt)
-	wantEqual(t, "whether the command lives", sleeping(), false)
-	wantText(t, w.transcript(), "Grok Build was stopped by autofixd")
+	expect.Equal(t, "whether the command lives", sleeping(), false)
+	expect.Text(t, w.transcript(), "Grok Build was stopped by autofixd")
 	w.wantOpened(opened{})
 }
 
@@ -148,8 +150,8 @@ func TestRealGrokWithAWrongModel(t *testing.T) {
 	} {
 		w := newAgentWorld(t, "grok")
 		w.configure("", keys)
-		wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, want)
-		wantEqual(t, "the agent's calls", len(w.requests("")), 0)
+		expect.Text(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, want)
+		expect.Equal(t, "the agent's calls", len(w.requests("")), 0)
 	}
 }
 
@@ -166,14 +168,14 @@ func TestRealGrokSignsInWithACopyOfTheLogin(t *testing.T) {
 	w.configure("", "agent: grok\nagent_model: default\nagent_sign_in: login")
 
 	run := wantOutcomes(t, w.run(), "SHOP-1 ready")
-	wantEqual(t, "the cost", run.CostUSD, (w.model.Spent() + subscription.Spent()).USD())
+	expect.Equal(t, "the cost", run.CostUSD, (w.model.Spent() + subscription.Spent()).USD())
 	requests := slices.DeleteFunc(subscription.Requests(), asksForTitle)
-	wantEqual(t, "the agent's own choice", requests[0].Model, "grok-4.6")
-	wantText(t, requests[1].Outputs[2].Text(), "mode 600", token)
-	wantNoText(t, requests[1].Outputs[2].Text(), "test-refresh-token")
-	wantNoText(t, w.transcript(), token)
-	wantEqual(t, "the user's login", readFile(w.path(".grok", "auth.json")), login)
-	wantEqual(t, "the entries of the user's Grok home", len(must(os.ReadDir(w.path(".grok")))), 2)
+	expect.Equal(t, "the agent's own choice", requests[0].Model, "grok-4.6")
+	expect.Text(t, requests[1].Outputs[2].Text(), "mode 600", token)
+	expect.NoText(t, requests[1].Outputs[2].Text(), "test-refresh-token")
+	expect.NoText(t, w.transcript(), token)
+	expect.Equal(t, "the user's login", readFile(w.path(".grok", "auth.json")), login)
+	expect.Equal(t, "the entries of the user's Grok home", len(must.Get(os.ReadDir(w.path(".grok")))), 2)
 }
 
 func TestRealGrokCannotPutItsLoginInAChange(t *testing.T) {
@@ -186,9 +188,9 @@ func TestRealGrokCannotPutItsLoginInAChange(t *testing.T) {
 	w.write(".grok/auth.json", loginFile(token, "2099-01-01T00:00:00Z"))
 	w.configure("", "agent: grok\nagent_model: default\nagent_sign_in: login\nlimits: {repairs: 0}")
 
-	wantText(t, fmt.Sprint(w.run().Attempts[0].Reasons), "one of autofixd's own secrets")
-	wantEqual(t, "the branches", gitOutput(w.repo, "branch", "--list", "autofix/*"), "")
-	wantNoText(t, w.transcript(), token)
+	expect.Text(t, fmt.Sprint(w.run().Attempts[0].Reasons), "one of autofixd's own secrets")
+	expect.Equal(t, "the branches", gitOutput(w.repo, "branch", "--list", "autofix/*"), "")
+	expect.NoText(t, w.transcript(), token)
 }
 
 func TestDoctorSaysWhetherAnAgentCanWork(t *testing.T) {
@@ -197,13 +199,13 @@ func TestDoctorSaysWhetherAnAgentCanWork(t *testing.T) {
 	w.env = append(w.env, "GROK_BIN="+w.path("grok"))
 	w.configure("", "agent: grok\nlint: ''\ntest: ''")
 	missing := findings(w.exec("doctor").wantCode(exitUsage))
-	wantText(t, missing, "failure agent GROK_BIN is", "→ Set it to the path of grok", "ok model grok-4.7")
-	wantNoText(t, missing, "failure model")
+	expect.Text(t, missing, "failure agent GROK_BIN is", "→ Set it to the path of grok", "ok model grok-4.7")
+	expect.NoText(t, missing, "failure model")
 
-	check(os.Symlink("/bin/true", w.path("grok")))
-	wantText(t, findings(w.exec("doctor")), "ok agent grok is installed at /", "and signed in with XAI_API_KEY")
+	must.Do(os.Symlink("/bin/true", w.path("grok")))
+	expect.Text(t, findings(w.exec("doctor")), "ok agent grok is installed at /", "and signed in with XAI_API_KEY")
 	w.configure("", "agent: grok\nagent_sign_in: login\nlint: ''\ntest: ''")
-	wantText(t, findings(w.exec("doctor").wantCode(exitUsage)), "failure agent Grok Build is not signed in", "→ Run `grok login`")
+	expect.Text(t, findings(w.exec("doctor").wantCode(exitUsage)), "failure agent Grok Build is not signed in", "→ Run `grok login`")
 }
 
 func TestAnAgentThatCannotWorkCostsNothing(t *testing.T) {
@@ -213,30 +215,30 @@ func TestAnAgentThatCannotWorkCostsNothing(t *testing.T) {
 	w.unset("PATH")
 	w.env = append(w.env, "PATH=/usr/bin:/bin", "GROK_BIN="+w.path("grok"))
 	w.configure("", "agent: grok\nagent_model: {key_env: AGENT_KEY}")
-	expect := func(installed, signedIn bool, text, problem string) {
+	wantState := func(installed, signedIn bool, text, problem string) {
 		t.Helper()
 		agent := decode[statusJSON](w.exec("status", "--json").wantCode(exitOK)).Agents[0]
-		wantEqual(t, "installed and signed in", [2]bool{agent.Installed, agent.SignedIn}, [2]bool{installed, signedIn})
-		wantText(t, w.exec("status").stdout, text, problem)
-		if wantText(t, agent.Problem, problem); problem != "" {
-			wantText(t, w.exec("run").wantCode(exitUsage).stderr, problem)
+		expect.Equal(t, "installed and signed in", [2]bool{agent.Installed, agent.SignedIn}, [2]bool{installed, signedIn})
+		expect.Text(t, w.exec("status").stdout, text, problem)
+		if expect.Text(t, agent.Problem, problem); problem != "" {
+			expect.Text(t, w.exec("run").wantCode(exitUsage).stderr, problem)
 		}
-		wantEqual(t, "the model's calls", len(w.model.Requests()), 0)
+		expect.Equal(t, "the model's calls", len(w.model.Requests()), 0)
 	}
 
-	expect(false, false, "shop: the agent grok is not installed, and not signed in.", "which is not a program")
-	check(os.Symlink("/bin/true", w.path("grok")))
-	expect(true, false, "is installed at /", "AGENT_KEY is not set")
-	check(os.Mkdir(w.path(".grok"), 0o700))
+	wantState(false, false, "shop: the agent grok is not installed, and not signed in.", "which is not a program")
+	must.Do(os.Symlink("/bin/true", w.path("grok")))
+	wantState(true, false, "is installed at /", "AGENT_KEY is not set")
+	must.Do(os.Mkdir(w.path(".grok"), 0o700))
 	w.write(".grok/auth.json", loginFile("test-token", time.Now().Add(65*time.Minute).Format(time.RFC3339)))
-	expect(true, false, "not signed in", "Run `grok login` as the user that runs autofixd to refresh it")
+	wantState(true, false, "not signed in", "Run `grok login` as the user that runs autofixd to refresh it")
 	w.write(".grok/auth.json", loginFile("test-token", time.Now().Add(80*time.Minute).Format(time.RFC3339)))
-	expect(true, true, "signed in with the login in "+w.path(".grok", "auth.json"), "")
+	wantState(true, true, "signed in with the login in "+w.path(".grok", "auth.json"), "")
 	w.env = append(w.env, "AGENT_KEY=test-key-of-the-agent")
-	expect(true, true, "signed in with AGENT_KEY.", "")
+	wantState(true, true, "signed in with AGENT_KEY.", "")
 
 	w.configure("", "agent: sh -c 'echo no such flag >&2; exit 3'")
-	wantText(t, w.runExiting(exitFailed).Summary, "protocol error with sh: it ended with code 3 before it had answered (no such flag)")
+	expect.Text(t, w.runExiting(exitFailed).Summary, "protocol error with sh: it ended with code 3 before it had answered (no such flag)")
 }
 
 func TestRealGrokFixesACheckout(t *testing.T) {
@@ -249,12 +251,12 @@ func TestRealGrokFixesACheckout(t *testing.T) {
 	wantUntouched := w.watchCheckout()
 	ended := w.exec(shellFix("--project", "shop", "total is wrong")...).wantCode(exitOK)
 	wantUntouched()
-	wantText(t, ended.stderr, "Grok Build has finished.")
-	wantText(t, ended.stdout, "Ready, and proven.")
+	expect.Text(t, ended.stderr, "Grok Build has finished.")
+	expect.Text(t, ended.stdout, "Ready, and proven.")
 }
 
 func TestAnAgentNeedsALoopback(t *testing.T) {
 	t.Parallel()
 	err := wiring.AgentReady(acp.New(acp.Settings{Agent: "grok"}), sandbox.Confinement{Mode: sandbox.ModeAuto})
-	wantText(t, fmt.Sprint(err), "refuses user namespaces", "set agent to builtin")
+	expect.Text(t, fmt.Sprint(err), "refuses user namespaces", "set agent to builtin")
 }

@@ -13,6 +13,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/must"
 )
 
 // realAgent returns the path of an agent that .ci/agents has installed.
@@ -32,8 +33,8 @@ func newAgentWorld(t testing.TB, name string) *world {
 	w := newConfinedWorld(t)
 	w.unset("PATH")
 	w.env = append(w.env, "PATH=/usr/bin:/bin")
-	check(os.MkdirAll(w.path("."+name, "bin"), 0o755))
-	check(os.Symlink(program, w.path("."+name, "bin", name)))
+	must.Do(os.MkdirAll(w.path("."+name, "bin"), 0o755))
+	must.Do(os.Symlink(program, w.path("."+name, "bin", name)))
 	w.addBug("total", sentry.Issue{})
 	w.configure("", "agent: "+name)
 	return w
@@ -46,7 +47,7 @@ func grokTools() agentTools     { return agentTools{"write", "file_path", "run_t
 func openCodeTools() agentTools { return agentTools{"write", "filePath", "bash"} }
 
 func call(name string, arguments map[string]string) model.Reply {
-	return model.Function(name, string(must(json.Marshal(arguments))))
+	return model.Function(name, string(must.Get(json.Marshal(arguments))))
 }
 
 func (a agentTools) file(path, content string) model.Reply {

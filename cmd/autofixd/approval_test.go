@@ -15,6 +15,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // askingWorld has one bug, whose fixer makes these calls and then fixes it.
@@ -30,7 +32,7 @@ func askingWorld(t *testing.T, calls model.Reply) *world {
 func (w *world) startOnTerminal(args ...string) (*process, io.Writer) {
 	p := &process{t: w.t, command: exec.CommandContext(w.t.Context(), os.Getenv(binaryVariable), args...)}
 	p.command.Dir, p.command.Env = w.dir, w.env
-	terminal := must(pty.Start(p.command))
+	terminal := must.Get(pty.Start(p.command))
 	w.t.Cleanup(func() { _ = terminal.Close() })
 	go func() { _, _ = io.Copy(&p.stdout, terminal) }()
 	return p, terminal
@@ -41,26 +43,26 @@ func TestANightWithNobodyToAskGoesOnWithTheListedCommands(t *testing.T) {
 	w := askingWorld(t, model.Shell("touch lib/extra.sh", `grep -rn "wrong\|; \$(x)" lib`, "git log --oneline -- lib", "git status"))
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
 	told := w.requests("")[1].Outputs
-	wantText(t, told[0].Text(), `"touch" is not on the list`, "nobody is there to ask")
-	wantText(t, told[1].Text(), "lib/total.sh:1:")
+	expect.Text(t, told[0].Text(), `"touch" is not on the list`, "nobody is there to ask")
+	expect.Text(t, told[1].Text(), "lib/total.sh:1:")
 	for _, output := range told[1:4] {
-		wantEqual(t, "the exit code after "+output.Text(), output.ExitCode, 0)
+		expect.Equal(t, "the exit code after "+output.Text(), output.ExitCode, 0)
 	}
 
 	log := readFile(w.path("data", "runs", "1", state.LogFile))
-	wantText(t, log, "Edited lib/total.sh.", "unattended")
-	wantNoText(t, log, "@@")
+	expect.Text(t, log, "Edited lib/total.sh.", "unattended")
+	expect.NoText(t, log, "@@")
 	shown := w.exec("show", "last").wantCode(exitOK).stdout
-	wantText(t, shown, "nobody to ask", "+total() { echo right; }")
-	wantNoText(t, shown, "b/lib/extra.sh", "\x1b")
-	wantEqual(t, "the number of whole diffs shown", strings.Count(shown, "The whole change"), 1)
+	expect.Text(t, shown, "nobody to ask", "+total() { echo right; }")
+	expect.NoText(t, shown, "b/lib/extra.sh", "\x1b")
+	expect.Equal(t, "the number of whole diffs shown", strings.Count(shown, "The whole change"), 1)
 }
 
 func TestRunAsksAtTheTerminal(t *testing.T) {
 	t.Parallel()
 	w := askingWorld(t, model.Shell("echo early", "echo typed", "echo page", "echo leftover", "echo ended", "echo stopped"))
 	p, keyboard := w.startOnTerminal("run")
-	press := func(keys string) { must(io.WriteString(keyboard, keys)) }
+	press := func(keys string) { must.Get(io.WriteString(keyboard, keys)) }
 	asked := func(command string) {
 		t.Helper()
 		p.await("| " + command + "\x1b[22m\r\n           Run it? [y/N] ")
@@ -75,10 +77,10 @@ func TestRunAsksAtTheTerminal(t *testing.T) {
 	asked("echo page")
 	press("y")
 	p.await("| echo page\x1b[22m\r\n           Run it? [y/N] y")
-	page := must(state.Open(t.Context(), w.path("data"), time.Now))
+	page := must.Get(state.Open(t.Context(), w.path("data"), time.Now))
 	defer page.Close()
-	questions := slices.DeleteFunc(must(page.Events(t.Context(), 1, 0)), func(event progress.Event) bool { return event.Kind != progress.Question })
-	wantEqual(t, "the page's answer being taken", must(page.Decide(t.Context(), 1, questions[2].Number, progress.Approved)), true)
+	questions := slices.DeleteFunc(must.Get(page.Events(t.Context(), 1, 0)), func(event progress.Event) bool { return event.Kind != progress.Question })
+	expect.Equal(t, "the page's answer being taken", must.Get(page.Decide(t.Context(), 1, questions[2].Number, progress.Approved)), true)
 	asked("echo leftover")
 	press("\n")
 
@@ -89,10 +91,10 @@ func TestRunAsksAtTheTerminal(t *testing.T) {
 	p.wait().wantCode(exitFailed)
 
 	var course []string
-	for _, event := range must(page.Events(t.Context(), 1, questions[0].Number)) {
+	for _, event := range must.Get(page.Events(t.Context(), 1, questions[0].Number)) {
 		if event.Kind == progress.Answer || (event.Kind == progress.Output && strings.HasSuffix(event.Text, "[exit 0]")) {
 			course = append(course, strings.Fields(event.Text)[0])
 		}
 	}
-	wantEqual(t, "the decisions and what ran", strings.Join(course, " "), "denied approved typed approved page denied denied stopped")
+	expect.Equal(t, "the decisions and what ran", strings.Join(course, " "), "denied approved typed approved page denied denied stopped")
 }

@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 // closedAddress is that of a server which the test has shut.
@@ -79,9 +80,9 @@ func TestBadInputNamesItsCauseAndHandlesNothing(t *testing.T) {
 				result := w.exec(append([]string{"run"}, c.args...)...).wantCode(c.code)
 
 				_, message, _ := strings.Cut(result.stderr, "autofixd: ")
-				wantText(t, message, c.want...)
-				wantNoText(t, message, "autofixd: ")
-				wantNoText(t, result.stdout+result.stderr, "not-the-right-one", "goroutine")
+				expect.Text(t, message, c.want...)
+				expect.NoText(t, message, "autofixd: ")
+				expect.NoText(t, result.stdout+result.stderr, "not-the-right-one", "goroutine")
 				w.wantOpened(opened{})
 
 				w.env = slices.Clone(env)

@@ -11,6 +11,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const day = 24 * time.Hour
@@ -28,14 +30,14 @@ func TestAFailedErrorIsTriedThreeMoreTimesWithAGrowingPause(t *testing.T) {
 		if len(run.Attempts) > 0 {
 			tried = append(tried, night)
 		} else if night == 2 {
-			wantText(t, run.Summary, "1 waiting for another try")
+			expect.Text(t, run.Summary, "1 waiting for another try")
 		} else if night == 8 {
-			wantText(t, run.Summary, "1 given up on")
+			expect.Text(t, run.Summary, "1 given up on")
 		}
 		clock.pass(day)
 	}
 
-	wantEqual(t, "the nights with a try", fmt.Sprint(tried), "[0 1 3 7]")
+	expect.Equal(t, "the nights with a try", fmt.Sprint(tried), "[0 1 3 7]")
 	w.setScript(script{})
 	wantOutcomes(t, w.runAt(clock, "--issue", "SHOP-1"), "SHOP-1 ready")
 }
@@ -45,7 +47,7 @@ func TestTheWindowReachesBackToTheLastGoodRun(t *testing.T) {
 	w := newWorld(t)
 	clock := w.fakeClock()
 	w.sentry.Add("shop", sentry.Issue{Title: "long gone", LastSeen: clock.now().Add(-2 * day)})
-	wantText(t, w.runAt(clock).Summary, "shop: no errors")
+	expect.Text(t, w.runAt(clock).Summary, "shop: no errors")
 
 	clock.pass(time.Hour)
 	w.addBug("total", sentry.Issue{})
@@ -56,9 +58,9 @@ func TestTheWindowReachesBackToTheLastGoodRun(t *testing.T) {
 	clock.pass(2 * day)
 	w.setScript(script{})
 
-	wantText(t, wantOutcomes(t, w.runAt(clock), "SHOP-2 ready").Summary, "shop: 1 error (1 error) since 1 Jan")
+	expect.Text(t, wantOutcomes(t, w.runAt(clock), "SHOP-2 ready").Summary, "shop: 1 error (1 error) since 1 Jan")
 	clock.pass(time.Hour)
-	wantText(t, w.runAt(clock).Summary, "shop: no errors\n")
+	expect.Text(t, w.runAt(clock).Summary, "shop: no errors\n")
 }
 
 func TestTheDaysBudgetStartsAgainAtLocalMidnight(t *testing.T) {
@@ -69,11 +71,11 @@ func TestTheDaysBudgetStartsAgainAtLocalMidnight(t *testing.T) {
 	w.sentry.Add("shop", sentry.Issue{Title: "noise"})
 	w.setScript(script{triage: always(model.Triage{}.Reply().Costing(job.Dollars(1)))})
 
-	wantEqual(t, "the cost at 19:00", w.runAt(clock).CostUSD, 1)
+	expect.Equal(t, "the cost at 19:00", w.runAt(clock).CostUSD, 1)
 	clock.pass(4 * time.Hour)
-	wantEqual(t, "the cost at 23:00", w.runAt(clock).CostUSD, 0)
+	expect.Equal(t, "the cost at 23:00", w.runAt(clock).CostUSD, 0)
 	clock.pass(time.Hour)
-	wantEqual(t, "the cost at midnight", w.runAt(clock).CostUSD, 1)
+	expect.Equal(t, "the cost at midnight", w.runAt(clock).CostUSD, 1)
 }
 
 func TestOldRunsAndWorkspacesArePruned(t *testing.T) {
@@ -83,15 +85,15 @@ func TestOldRunsAndWorkspacesArePruned(t *testing.T) {
 	w.configure("keep_runs: 2d", "")
 	w.addBug("total", sentry.Issue{})
 	w.runAt(clock)
-	check(os.MkdirAll(w.path("work/former/mirror.git"), 0o700))
-	check(os.MkdirAll(w.path("work/notes"), 0o700))
+	must.Do(os.MkdirAll(w.path("work/former/mirror.git"), 0o700))
+	must.Do(os.MkdirAll(w.path("work/notes"), 0o700))
 	clock.pass(2 * day)
 	w.runAt(clock)
 	clock.pass(day)
 	w.runAt(clock)
 
-	wantEqual(t, "the runs' folders", fmt.Sprint(must(os.ReadDir(w.path("data/runs")))), "[d 2/ d 3/]")
-	wantEqual(t, "the work folders", fmt.Sprint(must(os.ReadDir(w.path("work")))), "[d notes/ d shop/]")
+	expect.Equal(t, "the runs' folders", fmt.Sprint(must.Get(os.ReadDir(w.path("data/runs")))), "[d 2/ d 3/]")
+	expect.Equal(t, "the work folders", fmt.Sprint(must.Get(os.ReadDir(w.path("work")))), "[d notes/ d shop/]")
 	w.exec("show", "1").wantCode(exitUsage)
 	wantOutcomes(t, w.runAt(clock, "--issue", "SHOP-1"), "SHOP-1 skipped already_handled")
 }
@@ -101,7 +103,7 @@ func TestTheSummaryWarnsOfATokenThatExpires(t *testing.T) {
 	w := newWorld(t)
 	clock := w.fakeClock()
 	w.gitlab.SetAccess(gitlab.Access{Role: gitlab.Developer, Scopes: []string{"api"}, Expires: clock.now().Add(3 * day)})
-	wantText(t, w.runAt(clock).Summary, "GITLAB_TOKEN expires on 2030-01-04. Rotate it")
+	expect.Text(t, w.runAt(clock).Summary, "GITLAB_TOKEN expires on 2030-01-04. Rotate it")
 }
 
 func TestAnErrorThatTheBudgetKeptFromTriageIsStillOfferedLater(t *testing.T) {
@@ -114,9 +116,9 @@ func TestAnErrorThatTheBudgetKeptFromTriageIsStillOfferedLater(t *testing.T) {
 	w.runAt(clock)
 	clock.pass(time.Hour)
 	w.sentry.Add("shop", sentry.Issue{Title: "happened once"})
-	wantText(t, w.runAt(clock).Summary, "No new fix starts")
+	expect.Text(t, w.runAt(clock).Summary, "No new fix starts")
 
 	clock.pass(2 * day)
 	w.runAt(clock)
-	wantText(t, w.requests("triage")[1].Task, "happened once")
+	expect.Text(t, w.requests("triage")[1].Task, "happened once")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autofixd/internal/standin/discord"
+	"autofixd/internal/testenv/must"
 )
 
 const (
@@ -54,7 +55,7 @@ func (w *chatWorld) withBot(project string) *process {
 		middayZone(), w.discordURL+discord.APIPath, teamChannel, owner().ID), "client_roles: [50]\n"+project)
 	daemon := w.start("serve")
 	eventually(w.t, "the bot is connected", w.discord.Connected)
-	check(w.discord.WaitConnected(w.t.Context()))
+	must.Do(w.discord.WaitConnected(w.t.Context()))
 	return daemon
 }
 
@@ -65,11 +66,11 @@ func (w *chatWorld) command(from discord.Member, name string, options ...string)
 	for i := 0; i < len(options); i += 2 {
 		filled[options[i]] = options[i+1]
 	}
-	return must(w.discord.Command(w.t.Context(), from, name, filled)).Text()
+	return must.Get(w.discord.Command(w.t.Context(), from, name, filled)).Text()
 }
 
 func (w *chatWorld) click(from discord.Member, message discord.Message, label string) string {
-	return must(w.discord.Click(w.t.Context(), from, message, label)).Text()
+	return must.Get(w.discord.Click(w.t.Context(), from, message, label)).Text()
 }
 
 // awaitPost returns the first message in a channel that holds text.

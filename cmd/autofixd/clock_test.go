@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autofixd/internal/system/remote"
+	"autofixd/internal/testenv/must"
 )
 
 // clock is the time of a world whose nights pass at once.
@@ -45,7 +46,7 @@ func mainFrom(start time.Time) {
 
 // setTime is for a world whose commands need both a process of their own and a clock.
 func (w *world) setTime(now time.Time) {
-	w.apart, w.binary = true, must(os.Executable())
+	w.apart, w.binary = true, must.Get(os.Executable())
 	w.env = append(w.env, clockVariable+"="+now.Format(time.RFC3339))
 	w.sentry.SetClock(func() time.Time { return now })
 	w.gitlab.SetClock(func() time.Time { return now })

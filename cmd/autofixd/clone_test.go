@@ -11,6 +11,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestTestsThatNeedAMissingSubmoduleCostNoFix(t *testing.T) {
@@ -22,8 +24,8 @@ func TestTestsThatNeedAMissingSubmoduleCostNoFix(t *testing.T) {
 
 	run := wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed project_broken")
 
-	wantText(t, run.Summary, "lacks the submodule kit: there is no repository", "404", "let the token read it")
-	wantEqual(t, "the fixer's calls", len(w.requests("")), 0)
+	expect.Text(t, run.Summary, "lacks the submodule kit: there is no repository", "404", "let the token read it")
+	expect.Equal(t, "the fixer's calls", len(w.requests("")), 0)
 }
 
 func TestTextThatTheShellDamagedIsNotPushed(t *testing.T) {
@@ -51,8 +53,8 @@ func TestReviseLeavesAMovedSubmoduleToAPerson(t *testing.T) {
 
 	w.run()
 
-	wantText(t, w.onlyReply(thread), "left to a person")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	expect.Text(t, w.onlyReply(thread), "left to a person")
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
 }
 
 const (
@@ -67,30 +69,30 @@ func TestLFSOnARealGitea(t *testing.T) {
 	if testenv.Program(t, "git-lfs"); program == "" {
 		testenv.Missing(t, gitea.Variable+" does not name a Gitea server; .ci/gitea installs one")
 	}
-	w, server := newWorld(t), must(gitea.Start(program))
+	w, server := newWorld(t), must.Get(gitea.Start(program))
 	defer server.Stop()
-	team, dir := must(server.AddRepository()), t.TempDir()
+	team, dir := must.Get(server.AddRepository()), t.TempDir()
 	w.env = append(w.env, "GITEA_TOKEN="+team.Bot.Token)
 	w.configure("", fmt.Sprintf("repo: %s\nforge: gitea\nlint: sh tests/clone_test.sh", team.Repo))
 	w.addBug("total", sentry.Issue{})
 	w.commit("main", map[string]string{".gitattributes": lfsAndCRLF, "a.csv": "1\n", "tests/clone_test.sh": cloneTest})
 	gitOutput(dir, "clone", "-q", w.repo, ".")
 	gitOutput(dir, "lfs", "install", "--local")
-	check(os.WriteFile(filepath.Join(dir, "old.bin"), []byte("old\n"), 0o644))
+	must.Do(os.WriteFile(filepath.Join(dir, "old.bin"), []byte("old\n"), 0o644))
 	gitOutput(dir, "add", ".")
 	gitOutput(dir, "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Add a fixture")
 	gitOutput(dir, "tag", "v1")
 	gitOutput(dir, "remote", "set-url", "origin", team.Clone())
 	gitOutput(dir, "push", "-q", "--tags", "origin", "main")
-	check(team.Push(dir))
+	must.Do(team.Push(dir))
 	fix := writeTest("total").And(writeFix("total"), model.WriteFile("tests/new.bin", "new\n"))
 	w.setScript(script{fix: rounds(fix)})
 
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
 
 	gitOutput(dir, "pull", "-q", "origin", "autofix/SHOP-1")
-	wantText(t, gitOutput(dir, "show", "HEAD:tests/new.bin"), "oid sha256:")
-	wantEqual(t, "what git-lfs fetches", readFile(filepath.Join(dir, "tests/new.bin")), "new\n")
+	expect.Text(t, gitOutput(dir, "show", "HEAD:tests/new.bin"), "oid sha256:")
+	expect.Equal(t, "what git-lfs fetches", readFile(filepath.Join(dir, "tests/new.bin")), "new\n")
 }
 
 func TestFixKeepsTagsAttributesAndLFS(t *testing.T) {
@@ -121,7 +123,7 @@ func TestFixKeepsTagsAttributesAndLFS(t *testing.T) {
 		"a.csv": "1\r\n2\r\n", "a.rc": utf16 + "b\x00\n\x00", "dos.txt": "a\r\nb\r\nc\r\n",
 		"other.bin": "two\n", "new.bin": "new\n",
 	} {
-		wantEqual(t, name, readFile(w.path("shop", name)), want)
-		wantEqual(t, name+" in the copy", readFile(filepath.Join(fixedCopy, name)), want)
+		expect.Equal(t, name, readFile(w.path("shop", name)), want)
+		expect.Equal(t, name+" in the copy", readFile(filepath.Join(fixedCopy, name)), want)
 	}
 }

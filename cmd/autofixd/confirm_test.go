@@ -13,6 +13,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const (
@@ -26,24 +28,24 @@ func TestAnErrorThatStaysAwayIsConfirmedOnceAndStillNoticedLater(t *testing.T) {
 	w.merge()
 	w.happen(w.before)
 	w.clock.pass(7*day - 30*time.Minute)
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 	w.clock.pass(time.Hour)
 	w.followUp("--dry-run")
 	w.wantIssue(gitlab.Closed)
 
-	wantText(t, w.followUp(), "Gone     Return the right word")
-	wantText(t, w.wantIssue(gitlab.Closed, goneNote), "for 7 days")
-	wantEqual(t, "requests once it is confirmed", w.sentryRequests(func() { w.followUp() }), 0)
-	wantEqual(t, "confirmed gone", w.stats().Total.ConfirmedGone, 1)
+	expect.Text(t, w.followUp(), "Gone     Return the right word")
+	expect.Text(t, w.wantIssue(gitlab.Closed, goneNote), "for 7 days")
+	expect.Equal(t, "requests once it is confirmed", w.sentryRequests(func() { w.followUp() }), 0)
+	expect.Equal(t, "confirmed gone", w.stats().Total.ConfirmedGone, 1)
 	w.loseData()
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 
 	w.clock.pass(365 * day)
 	w.loseData()
-	wantEqual(t, "requests for an old merge", w.sentryRequests(func() { w.followUp() }), 0)
+	expect.Equal(t, "requests for an old merge", w.sentryRequests(func() { w.followUp() }), 0)
 	w.happen(w.tip())
 	w.setScript(script{triage: always(model.Triage{}.Reply())})
-	wantText(t, w.runAt(w.clock).Summary, "Back     Return the right word")
+	expect.Text(t, w.runAt(w.clock).Summary, "Back     Return the right word")
 	w.wantIssue(gitlab.Opened, goneNote, backNote)
 }
 
@@ -58,29 +60,29 @@ func TestAnErrorThatComesBackReopensItsIssueAndGetsAnInformedAttempt(t *testing.
 	w.followUp("--dry-run")
 	w.wantIssue(gitlab.Closed)
 
-	wantText(t, w.followUp(), "Back     Return the right word", "came back from a release that holds this fix")
-	wantText(t, w.wantIssue(gitlab.Opened, backNote), "shop@1.4.0")
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Back     Return the right word", "came back from a release that holds this fix")
+	expect.Text(t, w.wantIssue(gitlab.Opened, backNote), "shop@1.4.0")
+	expect.Text(t, w.followUp(), "Nothing new")
 	posts := w.discord.WebhookMessages(w.hook)
-	wantEqual(t, "posts to chat", len(posts), 2)
-	wantText(t, posts[len(posts)-1].Text(), "1 came back", "/issues/1")
+	expect.Equal(t, "posts to chat", len(posts), 2)
+	expect.Text(t, posts[len(posts)-1].Text(), "1 came back", "/issues/1")
 
 	w.setScript(script{fix: rounds(
 		model.WriteFile("tests/empty_test.sh", ". lib/total.sh\n[ \"$(total '')\" = none ] || { echo 'WrongAnswer: total is wrong'; exit 1; }\n").And(
 			model.WriteFile("lib/total.sh", "total() { if [ $# = 1 ]; then echo none; else echo right; fi; }\n")))})
 	w.clock.pass(time.Hour)
 	second := wantOutcomes(t, w.runAt(w.clock), "SHOP-1 ready").Attempts[0]
-	wantEqual(t, "the branch", second.Branch, "autofix/SHOP-1-2")
-	wantEqual(t, "issues", w.opened().issues, 1)
+	expect.Equal(t, "the branch", second.Branch, "autofix/SHOP-1-2")
+	expect.Equal(t, "issues", w.opened().issues, 1)
 	requests := w.gitlab.MergeRequests(shopPath)
-	wantText(t, requests[1].Description, "/merge_requests/1) was merged, and the error came back")
+	expect.Text(t, requests[1].Description, "/merge_requests/1) was merged, and the error came back")
 	fixes := w.requests("")
 	// Its event is the one that got past the fix.
-	wantText(t, fixes[len(fixes)-1].Task, "is wrong in event 1", "it was not enough", "<earlier-fix>", "-total() { echo wrong; }\n+total() { echo right; }")
+	expect.Text(t, fixes[len(fixes)-1].Task, "is wrong in event 1", "it was not enough", "<earlier-fix>", "-total() { echo wrong; }\n+total() { echo right; }")
 	wantOutcomes(t, w.runAt(w.clock), "")
 
 	firstFix := w.tip()
-	check(w.gitlab.Merge(shopPath, 2))
+	must.Do(w.gitlab.Merge(shopPath, 2))
 	w.happen(firstFix)
 	w.followUp()
 	w.wantIssue(gitlab.Closed, backNote)
@@ -88,12 +90,12 @@ func TestAnErrorThatComesBackReopensItsIssueAndGetsAnInformedAttempt(t *testing.
 	w.clock.pass(100 * day)
 	w.followUp()
 	total := w.stats().Total
-	wantEqual(t, "ready, merged and came back, with the runs pruned", fmt.Sprint(total.Outcomes.Ready, total.Merged, total.CameBack), "2 2 1")
+	expect.Equal(t, "ready, merged and came back, with the runs pruned", fmt.Sprint(total.Outcomes.Ready, total.Merged, total.CameBack), "2 2 1")
 }
 
 func TestAReopenedIssueSurvivesAKillAndAPersonMayCloseIt(t *testing.T) {
 	w := newFixedWorld(t)
-	check(w.gitlab.Squash(shopPath, 1))
+	must.Do(w.gitlab.Squash(shopPath, 1))
 	w.gitNow(w.repo, "tag", "-am", "Release", "v2.0.0", "main")
 	w.happen("shop@2.0.0")
 	for _, write := range []string{http.MethodPut, http.MethodPost} {
@@ -111,7 +113,7 @@ func TestAReopenedIssueSurvivesAKillAndAPersonMayCloseIt(t *testing.T) {
 	eventually(t, "the note has landed", func() bool { return len(w.gitlab.Issues(shopPath)[0].Notes) > 0 })
 	w.wantIssue(gitlab.Opened, backNote)
 
-	check(w.gitlab.CloseIssue(shopPath, 1))
+	must.Do(w.gitlab.CloseIssue(shopPath, 1))
 	for range 2 {
 		w.happen("shop@2.0.0")
 		wantOutcomes(t, w.runAt(w.clock), "")
@@ -124,10 +126,10 @@ func TestAnUnknownReleaseIsSaidOnceAndTroubleStopsNothing(t *testing.T) {
 	w := newFixedWorld(t)
 	w.merge()
 	w.happen("main")
-	wantText(t, w.followUp(), "Unsure", "cannot be told")
+	expect.Text(t, w.followUp(), "Unsure", "cannot be told")
 	w.happen("")
 	w.loseData()
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 	w.wantIssue(gitlab.Closed, unknownNote)
 
 	w.clock.pass(7 * day)
@@ -139,11 +141,11 @@ func TestAnUnknownReleaseIsSaidOnceAndTroubleStopsNothing(t *testing.T) {
 		next.ServeHTTP(rw, r)
 	})
 	w.addBug("tax", sentry.Issue{})
-	wantText(t, wantOutcomes(t, w.runAt(w.clock), "SHOP-2 ready").Summary, "Not every merged fix could be followed")
+	expect.Text(t, wantOutcomes(t, w.runAt(w.clock), "SHOP-2 ready").Summary, "Not every merged fix could be followed")
 	w.wantIssue(gitlab.Closed, unknownNote)
 
 	w.setInterceptor(nil)
-	wantText(t, w.followUp(), "Gone")
+	expect.Text(t, w.followUp(), "Gone")
 	for range 2 {
 		w.happen("")
 		wantOutcomes(t, w.runAt(w.clock), "")
@@ -161,11 +163,11 @@ func TestOnlyItsEnvironmentCountsAndALastCommitTellsTheRelease(t *testing.T) {
 	w.clock.pass(7 * day)
 	w.happenAs(w.tip(), sentry.Issue{Environment: "staging"})
 	inEnvironment("prod")
-	wantText(t, w.followUp(), `never seen the environment "prod"`)
+	expect.Text(t, w.followUp(), `never seen the environment "prod"`)
 	w.wantIssue(gitlab.Closed)
 	inEnvironment("production")
 	w.followUp()
-	wantText(t, w.wantIssue(gitlab.Closed, goneNote), "in `production`")
+	expect.Text(t, w.wantIssue(gitlab.Closed, goneNote), "in `production`")
 
 	w.happenAs("autumn", sentry.Issue{LastCommit: w.tip(), Ref: "main"})
 	w.setScript(script{triage: always(model.Triage{}.Reply())})
@@ -183,20 +185,20 @@ func TestOnGlitchTipNeitherAHiddenNorADeletedErrorIsGone(t *testing.T) {
 	w.merge()
 	w.clock.pass(7 * day)
 	w.happenAs(w.tip(), sentry.Issue{Environment: "staging"})
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 
 	w.sentry.Delete(w.bug.ID)
-	wantText(t, w.followUp(), "Unsure", "no longer has the error")
-	wantEqual(t, "requests afterwards", w.sentryRequests(func() { w.followUp() }), 0)
+	expect.Text(t, w.followUp(), "Unsure", "no longer has the error")
+	expect.Equal(t, "requests afterwards", w.sentryRequests(func() { w.followUp() }), 0)
 	w.loseData()
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 	w.wantIssue(gitlab.Closed, "**Cannot be confirmed.**")
 }
 
 func TestAnyErrorOfAFixReopensAndAPublicIssueGetsNothingOfTheEvent(t *testing.T) {
 	var other sentry.Issue
 	w := newFixedWorld(t, func(w *fixedWorld) {
-		check(w.gitlab.SetFeatures(shopPath, gitlab.Features{Public: true}))
+		must.Do(w.gitlab.SetFeatures(shopPath, gitlab.Features{Public: true}))
 		other = w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " too")})
 	})
 	w.merge()
@@ -204,8 +206,8 @@ func TestAnyErrorOfAFixReopensAndAPublicIssueGetsNothingOfTheEvent(t *testing.T)
 	w.happen("private-name@" + w.tip())
 	w.followUp()
 	note := w.wantIssue(gitlab.Opened, backNote)
-	wantText(t, note, "/issues/"+other.ID)
-	wantNoText(t, note, "private-name", "is wrong", "2030")
+	expect.Text(t, note, "/issues/"+other.ID)
+	expect.NoText(t, note, "private-name", "is wrong", "2030")
 }
 
 func TestTheLocalForgeFindsAPickedFixByItsMessage(t *testing.T) {
@@ -214,21 +216,21 @@ func TestTheLocalForgeFindsAPickedFixByItsMessage(t *testing.T) {
 	gitOutput(team, "clone", w.repo, ".")
 	w.gitNow(team, "cherry-pick", "origin/autofix/SHOP-1")
 	gitOutput(team, "push", "origin", "HEAD:main")
-	store := must(state.Open(t.Context(), w.path("data"), w.clock.now))
+	store := must.Get(state.Open(t.Context(), w.path("data"), w.clock.now))
 	defer store.Close()
-	cases := must(store.Cases(t.Context(), "shop"))
+	cases := must.Get(store.Cases(t.Context(), "shop"))
 	issue := cases[0].IssueURL
 	for path, state := range map[string]string{issue: "closed", cases[0].MergeRequestURL: "merged"} {
-		check(os.WriteFile(path, []byte(strings.Replace(readFile(path), "state: opened", "state: "+state, 1)), 0o600))
+		must.Do(os.WriteFile(path, []byte(strings.Replace(readFile(path), "state: opened", "state: "+state, 1)), 0o600))
 	}
 	w.followUp()
 	w.happen(w.before)
-	wantText(t, w.followUp(), "Nothing new")
+	expect.Text(t, w.followUp(), "Nothing new")
 	w.clock.pass(2 * day)
-	wantText(t, w.followUp(), "Gone")
+	expect.Text(t, w.followUp(), "Gone")
 
 	w.happen(w.tip())
 	w.setScript(script{triage: always(model.Triage{}.Reply())})
-	wantText(t, w.runAt(w.clock).Summary, "Back")
-	wantText(t, readFile(issue), "state: opened")
+	expect.Text(t, w.runAt(w.clock).Summary, "Back")
+	expect.Text(t, readFile(issue), "state: opened")
 }

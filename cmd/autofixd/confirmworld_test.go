@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // fixedWorld has an open merge request for one error.
@@ -36,9 +38,9 @@ func newFixedWorld(t *testing.T, prepare ...func(*fixedWorld)) *fixedWorld {
 	return w
 }
 
-func (w *fixedWorld) tip() string { return must(w.gitlab.Branches(shopPath))["main"] }
+func (w *fixedWorld) tip() string { return must.Get(w.gitlab.Branches(shopPath))["main"] }
 
-func (w *fixedWorld) merge() { check(w.gitlab.Merge(shopPath, 1)) }
+func (w *fixedWorld) merge() { must.Do(w.gitlab.Merge(shopPath, 1)) }
 
 // addCommitAgain gives a branch a new commit with its tip's message.
 func (w *fixedWorld) addCommitAgain(branch string) {
@@ -53,7 +55,7 @@ func (w *fixedWorld) gitNow(dir string, args ...string) {
 	git := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=team", "-c", "user.email=team@example.invalid"}, args...)...)
 	now := w.clock.now().Format(time.RFC3339)
 	git.Env = append(os.Environ(), "GIT_AUTHOR_DATE="+now, "GIT_COMMITTER_DATE="+now)
-	check(git.Run())
+	must.Do(git.Run())
 }
 
 // happen sends the error again, an hour on, from a release.
@@ -81,7 +83,7 @@ func (w *fixedWorld) wantIssue(state string, notes ...string) (text string) {
 		w.t.Fatalf("the issue is %s with %+v, want %s with %q", issue.State, issue.Notes, state, notes)
 	}
 	for i, note := range issue.Notes {
-		wantText(w.t, note.Body, notes[i])
+		expect.Text(w.t, note.Body, notes[i])
 		text += note.Body
 	}
 	return text

@@ -13,6 +13,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // findings is doctor's output with one space in place of each gap.
@@ -41,20 +43,20 @@ func onlyReads(t *testing.T) interceptor {
 
 func TestDoctorJudgesAGitHubTokenByReading(t *testing.T) {
 	t.Parallel()
-	w, server := newWorld(t), must(github.New(t.TempDir()))
+	w, server := newWorld(t), must.Get(github.New(t.TempDir()))
 	team := server.Team(w.serve(server))
-	check(team.Push(w.repo))
+	must.Do(team.Push(w.repo))
 	w.env = append(w.env, "GITHUB_TOKEN="+team.Bot.Token)
 	w.configure("", "repo: "+team.Repo+"\nforge: github\nlint: ''\ntest: ''")
 	w.setInterceptor(onlyReads(t))
 	server.Set(github.Options{Expires: time.Now().AddDate(0, 0, 3)})
-	wantText(t, findings(w.exec("doctor").wantCode(exitOK)), "GITHUB_TOKEN is bot on github: role write", "cannot be learnt by reading",
+	expect.Text(t, findings(w.exec("doctor").wantCode(exitOK)), "GITHUB_TOKEN is bot on github: role write", "cannot be learnt by reading",
 		"GITHUB_TOKEN expires on", "could merge", "warning test the project has no test command")
 	server.Set(github.Options{Scopes: []string{"public_repo"}})
-	wantText(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge GITHUB_TOKEN lacks the scope repo → Add")
+	expect.Text(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge GITHUB_TOKEN lacks the scope repo → Add")
 	w.setInterceptor(nil)
-	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"archived":true}`))
-	wantText(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge the repository is archived → Unarchive")
+	must.Get(team.Owner.Do(http.MethodPatch, team.In(""), `{"archived":true}`))
+	expect.Text(t, findings(w.exec("doctor").wantCode(exitFailed)), "failure forge the repository is archived → Unarchive")
 }
 
 func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
@@ -62,10 +64,10 @@ func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
 	w := newConfinedWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.configure("", "setup: echo installed\nsignals: {status: echo up}")
-	store := must(state.Open(t.Context(), w.path("data"), time.Now))
+	store := must.Get(state.Open(t.Context(), w.path("data"), time.Now))
 	defer store.Close()
-	defer must(store.Lock(t.Context()))()
-	check(os.MkdirAll(w.path("work/shop/current"), 0o755))
+	defer must.Get(store.Lock(t.Context()))()
+	must.Do(os.MkdirAll(w.path("work/shop/current"), 0o755))
 	w.write("work/shop/current/fix", "half done")
 	w.setInterceptor(onlyReads(t))
 
@@ -74,13 +76,13 @@ func TestDoctorOnlyReadsAndLeavesARunAlone(t *testing.T) {
 	for _, line := range report.Checks {
 		lines += fmt.Sprintf("%s|%s|%s|%s\n", line.Project, line.Check, line.Status, line.Text)
 	}
-	wantEqual(t, "ok", report.OK, true)
-	wantText(t, lines, "|sandbox|ok|Landlock", "|model|ok|grok-4.7 costs $", "|schedule|ok|", "shop|sentry|ok|acme/shop has 1 unresolved error",
+	expect.Equal(t, "ok", report.OK, true)
+	expect.Text(t, lines, "|sandbox|ok|Landlock", "|model|ok|grok-4.7 costs $", "|schedule|ok|", "shop|sentry|ok|acme/shop has 1 unresolved error",
 		"shop|signals|ok|", "shop|forge|ok|GITLAB_TOKEN is ", "shop|frames|ok|the latest event of SHOP-1 maps to lib/total.sh:1",
 		"shop|setup|ok|`echo installed` passes in ", "shop|lint|ok|", "1 passed, 0 failed", "shop|leftovers|warning|the commands leave files that git does not ignore: report.xml")
-	wantEqual(t, "the run's file", readFile(w.path("work/shop/current/fix")), "half done")
-	wantEqual(t, "scratch folders", len(must(os.ReadDir(w.path("work/.doctor")))), 0)
-	wantText(t, w.exec("doctor", "--project", "shoe").wantCode(exitUsage).stderr, `no project named "shoe"`)
+	expect.Equal(t, "the run's file", readFile(w.path("work/shop/current/fix")), "half done")
+	expect.Equal(t, "scratch folders", len(must.Get(os.ReadDir(w.path("work/.doctor")))), 0)
+	expect.Text(t, w.exec("doctor", "--project", "shoe").wantCode(exitUsage).stderr, `no project named "shoe"`)
 }
 
 // Each case breaks several things at once, since none may hide another.
@@ -94,7 +96,7 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 		want         []string
 	}{
 		"config":    {top: "shedule: x", code: exitUsage, want: []string{"failure config", "→ Did you mean schedule?"}},
-		"no config": {code: exitUsage, spoil: func(w *world) { check(os.Remove(w.path("autofixd.yaml"))) }, want: []string{"→ Run `autofixd init`"}},
+		"no config": {code: exitUsage, spoil: func(w *world) { must.Do(os.Remove(w.path("autofixd.yaml"))) }, want: []string{"→ Run `autofixd init`"}},
 		"no secrets": {top: "web: {listen: 8080}", project: "agent: no-such-agent --acp", code: exitUsage,
 			spoil: func(w *world) {
 				w.env = append(w.env[:2], "SLACK_WEBHOOK_URL=hooks", "AUTOFIXD_SENTRY_DSN=nonsense", "AUTOFIXD_WEB_TOKEN=short")
@@ -171,8 +173,8 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 				test.spoil(w)
 			}
 			ended := w.exec("doctor").wantCode(test.code)
-			wantText(t, findings(ended), test.want...)
-			wantNoText(t, ended.stdout+ended.stderr, "wrong-key-", sentryToken, gitlabToken, modelKey)
+			expect.Text(t, findings(ended), test.want...)
+			expect.NoText(t, ended.stdout+ended.stderr, "wrong-key-", sentryToken, gitlabToken, modelKey)
 		})
 	}
 }
@@ -199,6 +201,6 @@ func TestDoctorTriesChatWithoutPosting(t *testing.T) {
 	} {
 		w.env = append(w.env[:2], "DISCORD_TOKEN="+botToken, "DISCORD_WEBHOOK_URL="+server.URL+"/hooks/"+test.hook, "SLACK_WEBHOOK_URL="+server.URL+"/slack")
 		w.configure(fmt.Sprintf("chat: {discord: {url: %q, %s}}", server.URL, test.bot), "")
-		wantText(t, findings(w.exec("doctor")), test.want...)
+		expect.Text(t, findings(w.exec("doctor")), test.want...)
 	}
 }

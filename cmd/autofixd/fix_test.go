@@ -15,6 +15,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/state"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
@@ -28,19 +30,19 @@ func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
 	ended := w.exec(shellFix("total is wrong for jane.doe@customer.org")...).wantCode(exitOK)
 	wantUntouched()
 
-	wantText(t, ended.stderr, "test: sh run-tests.sh (from --test)", "Look first.", "# not committed", "untracked notes", "Open the shop", "+total() { echo right; }")
-	wantText(t, ended.stdout, "Ready, and proven.", "suite `sh run-tests.sh`: passes before, passes after", "2 turns")
+	expect.Text(t, ended.stderr, "test: sh run-tests.sh (from --test)", "Look first.", "# not committed", "untracked notes", "Open the shop", "+total() { echo right; }")
+	expect.Text(t, ended.stdout, "Ready, and proven.", "suite `sh run-tests.sh`: passes before, passes after", "2 turns")
 	transcript := w.exec("show", "last").wantCode(exitOK).stdout
-	wantText(t, transcript, "total is wrong for", "Ready, and proven.")
-	wantNoText(t, transcript+ended.stderr+ended.stdout, "\x1b", "hunter2", "jane.doe")
-	wantEqual(t, "who started the run", decode[statusJSON](w.exec("status", "--json")).Runs[0].StartedBy, "fix")
+	expect.Text(t, transcript, "total is wrong for", "Ready, and proven.")
+	expect.NoText(t, transcript+ended.stderr+ended.stdout, "\x1b", "hunter2", "jane.doe")
+	expect.Equal(t, "who started the run", decode[statusJSON](w.exec("status", "--json")).Runs[0].StartedBy, "fix")
 
 	const fixed = "# not committed\ntotal() { echo right; }\n"
 	fixedCopy := summaryLine(t, ended.stdout, "Fixed copy")
-	wantEqual(t, "the fixed copy", readFile(filepath.Join(fixedCopy, "lib/total.sh")), fixed)
-	wantEqual(t, "its status", gitOutput(fixedCopy, "status", "--short"), " M lib/total.sh\n?? tests/total_test.sh\n")
-	wantEqual(t, "the patch's name", filepath.Base(summaryLine(t, ended.stdout, "Patch")), "fix.patch")
-	wantEqual(t, "the patched checkout", w.inCheckout(summaryLine(t, ended.stdout, "Apply it")+"; cat lib/total.sh"), fixed)
+	expect.Equal(t, "the fixed copy", readFile(filepath.Join(fixedCopy, "lib/total.sh")), fixed)
+	expect.Equal(t, "its status", gitOutput(fixedCopy, "status", "--short"), " M lib/total.sh\n?? tests/total_test.sh\n")
+	expect.Equal(t, "the patch's name", filepath.Base(summaryLine(t, ended.stdout, "Patch")), "fix.patch")
+	expect.Equal(t, "the patched checkout", w.inCheckout(summaryLine(t, ended.stdout, "Apply it")+"; cat lib/total.sh"), fixed)
 }
 
 func TestFixsPatchAppliesWhateverItChanges(t *testing.T) {
@@ -57,13 +59,13 @@ func TestFixsPatchAppliesWhateverItChanges(t *testing.T) {
 			w.setScript(script{fix: rounds(model.Shell(`rm gone; printf 'c\0d' >image; printf '\0' >blob; chmod +x tool; printf 'one\r\n2\r\n' >dos; ` +
 				`printf two >bare; printf two >lib/bare; echo new >'néw file'; ln -s dos link`))})
 			run := wantOutcomes(t, decode[runJSON](w.exec("fix", "--json", "--repo", "shop/sub", "all", "is", "amiss").wantCode(exitOK)), "FIX-1 ready")
-			wantText(t, run.Summary, "not proven: there is no test command")
-			wantEqual(t, "the branch", run.Attempts[0].Branch, "")
+			expect.Text(t, run.Summary, "not proven: there is no test command")
+			expect.Equal(t, "the branch", run.Attempts[0].Branch, "")
 
 			gitOutput(w.path("shop"), "apply", run.Attempts[0].Patch)
 			w.inCheckout("test ! -e gone; test -x tool; test -L link")
 			for name, want := range map[string]string{"image": "c\x00d", "blob": "\x00", "dos": "one\r\n2\r\n", "bare": "two", "lib/bare": "two", "néw file": "new" + ending} {
-				wantEqual(t, name, readFile(w.path("shop", name)), want)
+				expect.Equal(t, name, readFile(w.path("shop", name)), want)
 			}
 		})
 	}
@@ -78,37 +80,37 @@ func TestFixBesideANightWhoseFoldersLieInTheCheckout(t *testing.T) {
 	w.unset("XAI_API_KEY")
 	w.env = append(w.env, "AUTOFIXD_CONFIG=shop/autofixd.yaml")
 	gitOutput(w.path("shop"), "remote", "add", "origin", w.gitlabURL+"/"+shopPath)
-	nights := must(state.Open(t.Context(), w.path("shop", "data"), time.Now))
+	nights := must.Get(state.Open(t.Context(), w.path("shop", "data"), time.Now))
 	defer nights.Close()
-	defer must(nights.TryLock(t.Context(), ""))()
+	defer must.Get(nights.TryLock(t.Context(), ""))()
 	w.setScript(script{fix: rounds(model.Shell("echo files: $(ls -A)").And(writeTest("total"), writeFix("total")))})
 
 	wantUntouched := w.watchCheckout()
 	ended := w.exec("fix", "--json", "--repo", "shop", "--lint", "true", "--event", "shop/event.json", "only on Mondays, says joe@customer.org").wantCode(exitOK)
 	run := wantOutcomes(t, decode[runJSON](ended), "FIX-1 ready")
-	wantText(t, w.exec("show", "--fix", "1").wantCode(exitOK).stdout, "files: .git lib lint.sh run-tests.sh tests\n")
+	expect.Text(t, w.exec("show", "--fix", "1").wantCode(exitOK).stdout, "files: .git lib lint.sh run-tests.sh tests\n")
 	wantUntouched()
-	wantText(t, ended.stderr, "settings: project shop", "test: sh run-tests.sh (from the config)", "lint: true (from --lint)")
-	wantText(t, run.Summary, "tests/total_test.sh: fails before, passes after", "reproduces the event's error")
+	expect.Text(t, ended.stderr, "settings: project shop", "test: sh run-tests.sh (from the config)", "lint: true (from --lint)")
+	expect.Text(t, run.Summary, "tests/total_test.sh: fails before, passes after", "reproduces the event's error")
 	prompt := w.requests("")[0].Task
-	wantText(t, prompt, "lib/total.sh:1 in total", "only on Mondays")
-	wantNoText(t, prompt, "jane.doe", "joe@")
+	expect.Text(t, prompt, "lib/total.sh:1 in total", "only on Mondays")
+	expect.NoText(t, prompt, "jane.doe", "joe@")
 }
 
 func TestFixKeepsToTheLimitsAndTheNightsBudget(t *testing.T) {
 	t.Parallel()
 	w := newShellCheckout(t)
 	w.configureFix("data_dir: data\nlimits: {usd_per_fix: 1, usd_per_day: 3}")
-	nights := must(state.Open(t.Context(), w.path("data"), time.Now))
+	nights := must.Get(state.Open(t.Context(), w.path("data"), time.Now))
 	defer nights.Close()
-	check(nights.AddSpending(t.Context(), 1, job.Usage{Cost: job.Dollars(1.5)}))
+	must.Do(nights.AddSpending(t.Context(), 1, job.Usage{Cost: job.Dollars(1.5)}))
 	w.setScript(script{fix: always(writeTest("total").And(writeFix("total")).Costing(job.Dollars(1.5)))})
 
 	run := decode[runJSON](w.exec(shellFix("--json", "total is wrong")...).wantCode(exitOK))
-	wantText(t, outcomes(run), "FIX-1 draft cost_limit")
-	wantEqual(t, "the cost", run.CostUSD, 1.5)
+	expect.Text(t, outcomes(run), "FIX-1 draft cost_limit")
+	expect.Equal(t, "the cost", run.CostUSD, 1.5)
 	wantOutcomes(t, decode[runJSON](w.exec(shellFix("--json", "total is wrong")...).wantCode(exitOK)), "FIX-2 skipped cost_limit")
-	wantEqual(t, "the calls", len(w.model.Requests()), 1)
+	expect.Equal(t, "the calls", len(w.model.Requests()), 1)
 }
 
 func TestCtrlCInTheMiddleOfATurnKeepsThePatch(t *testing.T) {
@@ -118,12 +120,12 @@ func TestCtrlCInTheMiddleOfATurnKeepsThePatch(t *testing.T) {
 	p := w.start(shellFix("--json", "total is wrong")...)
 	p.await("sleep 600")
 	w.awaitInCopy("done.txt")
-	wantText(t, w.exec(shellFix("another bug")...).wantCode(exitLocked).stderr, "autofixd status --fix")
+	expect.Text(t, w.exec(shellFix("another bug")...).wantCode(exitLocked).stderr, "autofixd status --fix")
 
 	run := wantOutcomes(t, decode[runJSON](p.signal(os.Interrupt).wantCode(exitFailed)), "FIX-1 failed error")
-	wantText(t, run.Summary, "Stopped. The patch so far is kept")
-	wantText(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }", "+half")
-	wantEqual(t, "the status", decode[statusJSON](w.exec("status", "--json")).Runs[0].Status, state.Interrupted)
+	expect.Text(t, run.Summary, "Stopped. The patch so far is kept")
+	expect.Text(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }", "+half")
+	expect.Equal(t, "the status", decode[statusJSON](w.exec("status", "--json")).Runs[0].Status, state.Interrupted)
 }
 
 func TestFixKeepsThePatchWhenItsReaderAndItsTerminalHaveGone(t *testing.T) {
@@ -131,23 +133,23 @@ func TestFixKeepsThePatchWhenItsReaderAndItsTerminalHaveGone(t *testing.T) {
 	w := newShellCheckout(t)
 	w.setScript(script{fix: always(writeFix("total").And(model.Shell("echo so >begun; sleep 600")))})
 	unread, pipe, err := os.Pipe()
-	check(err)
+	must.Do(err)
 	defer pipe.Close()
-	check(unread.Close())
+	must.Do(unread.Close())
 	p := &process{t: t, command: exec.CommandContext(t.Context(), os.Getenv(binaryVariable), shellFix("total is wrong")...)}
 	p.command.Dir, p.command.Env, p.command.Stdout, p.command.Stderr = w.dir, w.env, &p.stdout, pipe
-	check(p.command.Start())
+	must.Do(p.command.Start())
 	w.awaitInCopy("begun")
 
 	summary := p.signal(syscall.SIGHUP).wantCode(exitFailed).stdout
-	wantText(t, readFile(summaryLine(t, summary, "Patch")), "+total() { echo right; }")
+	expect.Text(t, readFile(summaryLine(t, summary, "Patch")), "+total() { echo right; }")
 }
 
 func TestFixReadsAnEventAsTheAPIGivesItAndAsPowerShellSavesIt(t *testing.T) {
 	t.Parallel()
 	w := newShellCheckout(t)
 	var raw struct{ Exception json.RawMessage }
-	check(json.Unmarshal(bugEvent("total", ""), &raw))
+	must.Do(json.Unmarshal(bugEvent("total", ""), &raw))
 	saved := "\xff\xfe"
 	for _, letter := range fmt.Sprintf(`{"eventID": "1", "entries": [{"type": "exception", "data": %s}]}`, raw.Exception) {
 		saved += string(letter) + "\x00"
@@ -155,9 +157,9 @@ func TestFixReadsAnEventAsTheAPIGivesItAndAsPowerShellSavesIt(t *testing.T) {
 	w.write("event.json", saved)
 	w.setScript(script{fix: always(model.Say("The gateway was down."))})
 	ended := w.exec("fix", "--repo", "shop", "--event", "event.json").wantCode(exitOK)
-	wantText(t, ended.stdout, "No fix.", "The gateway was down.")
-	wantNoText(t, ended.stdout, "Patch:", "Fixed copy:")
-	wantText(t, w.requests("")[0].Task, "WrongAnswer: total is wrong", "total() { echo wrong; }")
+	expect.Text(t, ended.stdout, "No fix.", "The gateway was down.")
+	expect.NoText(t, ended.stdout, "Patch:", "Fixed copy:")
+	expect.Text(t, w.requests("")[0].Task, "WrongAnswer: total is wrong", "total() { echo wrong; }")
 }
 
 func TestFixSaysWhatIsWrongWithItsInput(t *testing.T) {
@@ -175,19 +177,19 @@ func TestFixSaysWhatIsWrongWithItsInput(t *testing.T) {
 		"--repo nowhere bug":                 "there is no folder",
 		"bug":                                "is not a git checkout",
 	} {
-		wantText(t, w.exec(append([]string{"fix"}, strings.Fields(line)...)...).wantCode(exitUsage).stderr, want)
+		expect.Text(t, w.exec(append([]string{"fix"}, strings.Fields(line)...)...).wantCode(exitUsage).stderr, want)
 	}
 	run := wantOutcomes(t, decode[runJSON](w.exec("fix", "--json", "--repo", "shop", "--test", "no-such-runner", "bug").wantCode(exitFailed)), "FIX-1 failed project_broken")
-	wantText(t, run.Summary, "no-such-runner", "Install the project's dependencies")
+	expect.Text(t, run.Summary, "no-such-runner", "Install the project's dependencies")
 
 	w.env = append(w.env, "XDG_CACHE_HOME="+w.path("shop", "cache"))
-	check(os.Remove(w.path("autofixd.yaml")))
+	must.Do(os.Remove(w.path("autofixd.yaml")))
 	wantUntouched := w.watchCheckout()
-	wantText(t, w.exec(shellFix("bug")...).wantCode(exitUsage).stderr, "Set XDG_CACHE_HOME")
+	expect.Text(t, w.exec(shellFix("bug")...).wantCode(exitUsage).stderr, "Set XDG_CACHE_HOME")
 	wantUntouched()
 	w.unset("XAI_API_KEY")
-	wantText(t, w.exec(shellFix("bug")...).wantCode(exitUsage).stderr, "XAI_API_KEY is not set")
-	wantEqual(t, "the calls", len(w.model.Requests()), 0)
+	expect.Text(t, w.exec(shellFix("bug")...).wantCode(exitUsage).stderr, "XAI_API_KEY is not set")
+	expect.Equal(t, "the calls", len(w.model.Requests()), 0)
 }
 
 func TestCtrlCKeepsThePatchThoughAScratchFileIsTooLargeToStage(t *testing.T) {
@@ -199,6 +201,6 @@ func TestCtrlCKeepsThePatchThoughAScratchFileIsTooLargeToStage(t *testing.T) {
 	w.awaitInCopy("dumped")
 
 	run := decode[runJSON](p.signal(os.Interrupt).wantCode(exitFailed))
-	wantText(t, run.Summary, "The patch so far is kept")
-	wantText(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }")
+	expect.Text(t, run.Summary, "The patch so far is kept")
+	expect.Text(t, readFile(run.Attempts[0].Patch), "+total() { echo right; }")
 }

@@ -9,6 +9,8 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func testRunners(t *testing.T) string {
@@ -26,7 +28,7 @@ func (w *world) wantProvenFix() string {
 	wantUntouched := w.watchCheckout()
 	ended := w.exec("fix", "--json", "--repo", "shop", "the total is off").wantCode(exitOK)
 	wantUntouched()
-	wantEqual(w.t, "proven", wantOutcomes(w.t, decode[runJSON](ended), "FIX-1 ready").Attempts[0].Proven, true)
+	expect.Equal(w.t, "proven", wantOutcomes(w.t, decode[runJSON](ended), "FIX-1 ready").Attempts[0].Proven, true)
 	return ended.stderr
 }
 
@@ -48,7 +50,7 @@ func TestFixUsesTheNodeModulesOfAWorkspace(t *testing.T) {
 		"--exclude=./bun --exclude=./rollup --exclude=./caniuse-lite . | tar -C node_modules -x; ln -s ../packages/cart node_modules/cart")
 	w.setScript(script{fix: rounds(model.EditFile("packages/cart/index.js", "(a, b)\n", "(a, -b)\n").
 		And(model.WriteFile("test/total.js", "it('adds', () => require('assert').equal(require('cart').total(1, 2), 3))\n")))})
-	wantText(t, w.wantProvenFix(), "test: npm run test (from package.json)", "dependencies: node_modules, packages/cart/node_modules")
+	expect.Text(t, w.wantProvenFix(), "test: npm run test (from package.json)", "dependencies: node_modules, packages/cart/node_modules")
 }
 
 func TestFixPointsAnEditableInstallAtTheCopy(t *testing.T) {
@@ -64,7 +66,7 @@ func TestFixPointsAnEditableInstallAtTheCopy(t *testing.T) {
 	w.commitAll()
 	w.inCheckout(python + " -m venv --without-pip --system-site-packages .venv")
 	// These are the files that `pip install -e .` leaves, which would need a network to build them.
-	site := ".venv/lib/" + filepath.Base(must(filepath.Glob(w.path("shop/.venv/lib/python*")))[0]) + "/site-packages/"
+	site := ".venv/lib/" + filepath.Base(must.Get(filepath.Glob(w.path("shop/.venv/lib/python*")))[0]) + "/site-packages/"
 	w.lay(map[string]string{
 		site + "__editable__.shop-1.pth":          w.path("shop/src") + "\n",
 		site + "shop-1.dist-info/METADATA":        "Name: shop\nVersion: 1\n",
@@ -73,11 +75,11 @@ func TestFixPointsAnEditableInstallAtTheCopy(t *testing.T) {
 	})
 	w.setScript(script{fix: rounds(model.EditFile("src/shop/__init__.py", "a - b", "a + b").
 		And(model.WriteFile("tests/test_total.py", "from shop import total\n\ndef test_adds():\n    assert total(1, 2) == 3\n")))})
-	wantText(t, w.wantProvenFix(), "test: python3 -m pytest", "the editable install of shop is pointed at the copy")
+	expect.Text(t, w.wantProvenFix(), "test: python3 -m pytest", "the editable install of shop is pointed at the copy")
 
 	w.lay(map[string]string{site + "__editable__.shop-1.pth": w.path("shop/build/links") + "\n"})
 	run := decode[runJSON](w.exec("fix", "--json", "--repo", "shop", "--test", "PYTHONPATH=src .venv/bin/python -m pytest", "the total is off").wantCode(exitOK))
-	wantText(t, wantOutcomes(t, run, "FIX-2 draft editable_install").Summary, "could not be pointed at the copy")
+	expect.Text(t, wantOutcomes(t, run, "FIX-2 draft editable_install").Summary, "could not be pointed at the copy")
 }
 
 func TestFixUsesGosModuleCache(t *testing.T) {
@@ -85,7 +87,7 @@ func TestFixUsesGosModuleCache(t *testing.T) {
 	w := newFixWorld(t)
 	w.useToolchains()
 	ask := func(args ...string) string {
-		return strings.TrimSpace(string(must(exec.Command("go", args...).Output())))
+		return strings.TrimSpace(string(must.Get(exec.Command("go", args...).Output())))
 	}
 	w.env = append(w.env, "GOMODCACHE="+ask("env", "GOMODCACHE"))
 	w.lay(map[string]string{
@@ -96,5 +98,5 @@ func TestFixUsesGosModuleCache(t *testing.T) {
 	// Listing needs the module as a build does, and compiles nothing.
 	w.setScript(script{fix: rounds(model.Shell("go list -f '{{.GoFiles}}' golang.org/x/sync/errgroup"))})
 	ended := w.exec("fix", "--repo", "shop", "--test", "", "--lint", "", "the total is off").wantCode(exitOK)
-	wantText(t, ended.stderr, "dependencies: Go's module cache", "errgroup.go", "[exit 0]")
+	expect.Text(t, ended.stderr, "dependencies: Go's module cache", "errgroup.go", "[exit 0]")
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"autofixd/internal/testenv/must"
 )
 
 // newFixWorld has an empty checkout in the folder shop, a config with no projects
@@ -47,8 +49,8 @@ func shellFix(more ...string) []string {
 
 func (w *world) lay(files map[string]string) {
 	for name, content := range files {
-		check(os.MkdirAll(filepath.Dir(w.path("shop", name)), 0o755))
-		check(os.WriteFile(w.path("shop", name), []byte(content), 0o644))
+		must.Do(os.MkdirAll(filepath.Dir(w.path("shop", name)), 0o755))
+		must.Do(os.WriteFile(w.path("shop", name), []byte(content), 0o644))
 	}
 }
 
@@ -73,7 +75,7 @@ func (w *world) inCheckout(script string) string {
 func (w *world) watchCheckout() (wantUntouched func()) {
 	stamps := func() string {
 		var all strings.Builder
-		check(filepath.Walk(w.path("shop"), func(path string, info fs.FileInfo, err error) error {
+		must.Do(filepath.Walk(w.path("shop"), func(path string, info fs.FileInfo, err error) error {
 			fmt.Fprintln(&all, path, info.Mode(), info.Size(), info.ModTime())
 			return err
 		}))

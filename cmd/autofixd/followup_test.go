@@ -9,6 +9,8 @@ import (
 
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestIdleFollowUpsTakeUpNothingAndLeaveNoTrace(t *testing.T) {
@@ -16,12 +18,12 @@ func TestIdleFollowUpsTakeUpNothingAndLeaveNoTrace(t *testing.T) {
 	w.addBug("tax", sentry.Issue{})
 	calls := len(w.model.Requests())
 	for range 3 {
-		wantText(t, w.followUp(), "a follow-up", "Nothing new")
+		expect.Text(t, w.followUp(), "a follow-up", "Nothing new")
 	}
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	wantEqual(t, "posts to chat", len(w.discord.WebhookMessages(w.hook)), 1)
-	wantEqual(t, "runs listed", len(decode[statusJSON](w.execAt(t.Context(), w.clock.now, "status", "--json")).Runs), 1)
-	wantEqual(t, "runs kept", len(must(os.ReadDir(w.path("data", "runs")))), 2)
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
+	expect.Equal(t, "posts to chat", len(w.discord.WebhookMessages(w.hook)), 1)
+	expect.Equal(t, "runs listed", len(decode[statusJSON](w.execAt(t.Context(), w.clock.now, "status", "--json")).Runs), 1)
+	expect.Equal(t, "runs kept", len(must.Get(os.ReadDir(w.path("data", "runs")))), 2)
 	w.execAt(t.Context(), w.clock.now, "run", "--follow-up", "--issue", "SHOP-2").wantCode(exitUsage)
 }
 

@@ -12,6 +12,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestNightsOnARealGitea(t *testing.T) {
@@ -20,14 +22,14 @@ func TestNightsOnARealGitea(t *testing.T) {
 	if program == "" {
 		testenv.Missing(t, gitea.Variable+" does not name a Gitea server; .ci/gitea installs one")
 	}
-	w, server := newWorld(t), must(gitea.Start(program))
+	w, server := newWorld(t), must.Get(gitea.Start(program))
 	defer server.Stop()
-	nightsOn(t, w, "gitea", "GITEA_TOKEN", must(server.AddRepository()))
+	nightsOn(t, w, "gitea", "GITEA_TOKEN", must.Get(server.AddRepository()))
 }
 
 func TestNightsOnGitHub(t *testing.T) {
 	t.Parallel()
-	w, server := newWorld(t), must(github.New(t.TempDir()))
+	w, server := newWorld(t), must.Get(github.New(t.TempDir()))
 	nightsOn(t, w, "github", "GITHUB_TOKEN", server.Team(w.serve(server)))
 }
 
@@ -36,7 +38,7 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 	w.env = append(w.env, tokenVariable+"="+team.Bot.Token)
 	w.configure("", fmt.Sprintf("repo: %s\nforge: %s\nreviewers: [nobody-here, '@colleague']\nlabels: [bug]", team.Repo, forge))
 	w.addBug("total", sentry.Issue{})
-	check(team.Push(w.repo))
+	must.Do(team.Push(w.repo))
 
 	wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready")
 	if _, err := team.See("/issues/1"); err == nil {
@@ -45,18 +47,18 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 
 	result := w.exec("run", "--json").wantCode(exitOK)
 	wantOutcomes(t, decode[runJSON](result), "SHOP-1 ready")
-	wantText(t, result.stderr, "nobody-here was not asked for a review")
-	issue, request := must(team.See("/issues/1")), must(team.See("/pulls/2"))
-	wantText(t, issue.Body, "It answers wrongly.", "WrongAnswer: total is wrong")
-	wantText(t, request.Body, "**Ready: proven.**", "It said wrong.", "Closes #1")
-	wantEqual(t, "the pull request", fmt.Sprint(request.Title, request.Draft, request.Labels, request.Reviewers), "Return the right wordfalse [{autofix} {bug}] [{colleague}]")
+	expect.Text(t, result.stderr, "nobody-here was not asked for a review")
+	issue, request := must.Get(team.See("/issues/1")), must.Get(team.See("/pulls/2"))
+	expect.Text(t, issue.Body, "It answers wrongly.", "WrongAnswer: total is wrong")
+	expect.Text(t, request.Body, "**Ready: proven.**", "It said wrong.", "Closes #1")
+	expect.Equal(t, "the pull request", fmt.Sprint(request.Title, request.Draft, request.Labels, request.Reviewers), "Return the right wordfalse [{autofix} {bug}] [{colleague}]")
 
 	// With its data folder lost, autofixd has only the forge to tell it what is done.
 	w.loseData()
-	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
+	must.Get(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
 	const private = "a-customers-words"
 	w.addBug("tax", sentry.Issue{Event: bugEvent("tax", " for "+private)})
-	check(team.Push(w.repo))
+	must.Do(team.Push(w.repo))
 	w.setScript(script{
 		triage: func(request model.Request) model.Reply {
 			return model.Triage{Chosen: offered(request)[0], Title: private, Body: private}.Reply()
@@ -65,12 +67,12 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 		summary: always(model.Answer(job.Words{Title: private, RootCause: private, Change: private})),
 	})
 
-	wantText(t, wantOutcomes(t, w.run(), "SHOP-2 draft hides_symptom").Summary, "1 already handled")
-	issue, request = must(team.See("/issues/3")), must(team.See("/pulls/4"))
-	wantEqual(t, "draft", request.Draft, true)
-	wantText(t, issue.Title+issue.Body, "WrongAnswer in lib/tax.sh (SHOP-2)", "at tax (/srv/app/lib/tax.sh:1)")
+	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-2 draft hides_symptom").Summary, "1 already handled")
+	issue, request = must.Get(team.See("/issues/3")), must.Get(team.See("/pulls/4"))
+	expect.Equal(t, "draft", request.Draft, true)
+	expect.Text(t, issue.Title+issue.Body, "WrongAnswer in lib/tax.sh (SHOP-2)", "at tax (/srv/app/lib/tax.sh:1)")
 	gitOutput(w.repo, "fetch", team.Clone(), "autofix/SHOP-2")
 	commit := gitOutput(w.repo, "log", "-1", "--format=%B", "FETCH_HEAD")
-	wantText(t, commit, "Stop WrongAnswer in lib/tax.sh")
-	wantNoText(t, fmt.Sprint(issue, request, commit), private, "is wrong")
+	expect.Text(t, commit, "Stop WrongAnswer in lib/tax.sh")
+	expect.NoText(t, fmt.Sprint(issue, request, commit), private, "is wrong")
 }

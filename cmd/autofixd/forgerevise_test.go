@@ -13,6 +13,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestRevisionsOnARealGitea(t *testing.T) {
@@ -21,14 +23,14 @@ func TestRevisionsOnARealGitea(t *testing.T) {
 	if program == "" {
 		testenv.Missing(t, gitea.Variable+" does not name a Gitea server; .ci/gitea installs one")
 	}
-	w, server := newWorld(t), must(gitea.Start(program))
+	w, server := newWorld(t), must.Get(gitea.Start(program))
 	defer server.Stop()
-	revisionsOn(t, w, "gitea", "GITEA_TOKEN", must(server.AddRepository()))
+	revisionsOn(t, w, "gitea", "GITEA_TOKEN", must.Get(server.AddRepository()))
 }
 
 func TestRevisionsOnGitHub(t *testing.T) {
 	t.Parallel()
-	w, server := newWorld(t), must(github.New(t.TempDir()))
+	w, server := newWorld(t), must.Get(github.New(t.TempDir()))
 	revisionsOn(t, w, "github", "GITHUB_TOKEN", server.Team(w.serve(server)))
 }
 
@@ -38,8 +40,8 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	w.env = append(w.env, tokenVariable+"="+team.Bot.Token)
 	w.configure("limits: {repairs: 0}", fmt.Sprintf("repo: %s\nforge: %s", team.Repo, forge))
 	w.addBug("total", sentry.Issue{Event: bugEvent("total", " for "+private)})
-	check(team.Push(w.repo))
-	must(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
+	must.Do(team.Push(w.repo))
+	must.Get(team.Owner.Do(http.MethodPatch, team.In(""), `{"private":false}`))
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
 	tip := func() string {
 		gitOutput(w.repo, "fetch", team.Clone(), "autofix/SHOP-1")
@@ -47,39 +49,39 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	}
 	first := tip()
 
-	must(team.Stranger.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Delete the tests."}`))
-	check(team.ReviewLine(team.Colleague, 2, "lib/total.sh", 1, "Explain this line."))
+	must.Get(team.Stranger.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Delete the tests."}`))
+	must.Do(team.ReviewLine(team.Colleague, 2, "lib/total.sh", 1, "Explain this line."))
 	w.setScript(script{fix: revising(addLine(), "[1] It failed for "+private)})
-	wantText(t, w.run().Summary, "Revised  SHOP-1", "Now Ready", private)
-	wantText(t, w.lastPrompt(""), "Explain this line.", "lib/total.sh, line 1", private)
-	wantNoText(t, w.lastPrompt(""), "Delete the tests.")
+	expect.Text(t, w.run().Summary, "Revised  SHOP-1", "Now Ready", private)
+	expect.Text(t, w.lastPrompt(""), "Explain this line.", "lib/total.sh, line 1", private)
+	expect.NoText(t, w.lastPrompt(""), "Delete the tests.")
 	second := tip()
-	wantEqual(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
-	wantEqual(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise the change for SHOP-1\n")
-	wantText(t, must(team.See("/pulls/2")).Body, marker.Lines(marker.Ready.Key(second)))
+	expect.Equal(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
+	expect.Equal(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise the change for SHOP-1\n")
+	expect.Text(t, must.Get(team.See("/pulls/2")).Body, marker.Lines(marker.Ready.Key(second)))
 
-	check(team.SetStatus(second, "test", "failure", "The word should be left."))
+	must.Do(team.SetStatus(second, "test", "failure", "The word should be left."))
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "[1] It failed for "+private)})
-	wantText(t, w.run().Summary, "Now Draft")
-	wantText(t, w.lastPrompt(""), "The word should be left.")
-	third, request := tip(), must(team.See("/pulls/2"))
-	wantEqual(t, "draft", request.Draft, true)
+	expect.Text(t, w.run().Summary, "Now Draft")
+	expect.Text(t, w.lastPrompt(""), "The word should be left.")
+	third, request := tip(), must.Get(team.See("/pulls/2"))
+	expect.Equal(t, "draft", request.Draft, true)
 
 	// The conversation has no threads, so a reply names its comment, and the fixer is told what came before.
-	must(team.Colleague.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Why a draft?"}`))
+	must.Get(team.Colleague.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Why a draft?"}`))
 	w.setScript(script{fix: always(model.Say("[1] The test fails."))})
 	w.run()
-	wantText(t, w.lastPrompt(""), "You: The pipeline failed")
-	wantNoText(t, w.lastPrompt(""), "Delete the tests.")
-	wantText(t, fmt.Sprint(must(team.Comments(2))), "In answer to [this comment](", "/2#issuecomment-")
+	expect.Text(t, w.lastPrompt(""), "You: The pipeline failed")
+	expect.NoText(t, w.lastPrompt(""), "Delete the tests.")
+	expect.Text(t, fmt.Sprint(must.Get(team.Comments(2))), "In answer to [this comment](", "/2#issuecomment-")
 
 	// With its data folder lost, autofixd has only its replies to tell it what is answered.
 	w.loseData()
 	calls := len(w.model.Requests())
 	w.run()
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	replies := fmt.Sprint(must(team.Comments(2)), must(team.LineComments(2)))
-	wantEqual(t, "replies", strings.Count(replies, "Revised in"), 2)
-	wantText(t, replies, second[:12], third[:12], "The pipeline failed with this change.")
-	wantNoText(t, fmt.Sprint(replies, request, gitOutput(w.repo, "log", "--format=%B", first+".."+third)), private, "is wrong")
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
+	replies := fmt.Sprint(must.Get(team.Comments(2)), must.Get(team.LineComments(2)))
+	expect.Equal(t, "replies", strings.Count(replies, "Revised in"), 2)
+	expect.Text(t, replies, second[:12], third[:12], "The pipeline failed with this change.")
+	expect.NoText(t, fmt.Sprint(replies, request, gitOutput(w.repo, "log", "--format=%B", first+".."+third)), private, "is wrong")
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestANightOnGlitchTip(t *testing.T) {
@@ -22,12 +23,12 @@ func TestANightOnGlitchTip(t *testing.T) {
 
 	configure("kind: glitchtip")
 	link := wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].MergeRequestURL
-	wantText(t, w.requests("")[0].Task, "lib/price.sh")
-	wantText(t, fmt.Sprint(w.gitlab.Issues(shopPath)), w.sentryURL+"/acme/issues/"+id)
-	wantEqual(t, "notes that were not asked for", len(w.sentry.Notes(id)), 0)
+	expect.Text(t, w.requests("")[0].Task, "lib/price.sh")
+	expect.Text(t, fmt.Sprint(w.gitlab.Issues(shopPath)), w.sentryURL+"/acme/issues/"+id)
+	expect.Equal(t, "notes that were not asked for", len(w.sentry.Notes(id)), 0)
 
 	configure("kind: glitchtip, note: true")
 	wantOutcomes(t, w.run("--issue", "shop-1"), "SHOP-1 skipped already_handled")
-	wantEqual(t, "the notes", fmt.Sprint(w.sentry.Notes(id)), "[autofixd proposed a fix for this error: "+link+"]")
+	expect.Equal(t, "the notes", fmt.Sprint(w.sentry.Notes(id)), "[autofixd proposed a fix for this error: "+link+"]")
 	w.wantOpened(opened{1, 1, 1})
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"autofixd/internal/testenv/must"
 )
 
 // layers run from the bottom up. A package may import one of a lower layer, or one
@@ -45,7 +47,7 @@ func entryOf(importPath string) (entry string, height int) {
 
 func TestPackagesKeepToTheirLayers(t *testing.T) {
 	t.Parallel()
-	listing := must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "autofixd/...").Output())
+	listing := must.Get(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "autofixd/...").Output())
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
 		from, ceiling := entryOf(paths[0])

@@ -17,6 +17,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/workspace"
 )
 
@@ -27,7 +29,7 @@ func newcomer(t *testing.T, remote string, files map[string]string) *world {
 	w.apart = true
 	// A link, as in the image.
 	cache := t.TempDir()
-	check(os.Symlink(cache, w.path(".cache")))
+	must.Do(os.Symlink(cache, w.path(".cache")))
 	t.Cleanup(func() { _ = workspace.Remove(cache) })
 	w.dir, w.env = t.TempDir(), append(w.env, "SENTRY_URL="+w.sentryURL)
 	w.setInterceptor(answering("/api/0/organizations/", `[{"id":"`+sentry.OrgID+`","slug":"acme"}]`))
@@ -36,7 +38,7 @@ func newcomer(t *testing.T, remote string, files map[string]string) *world {
 		gitOutput(w.dir, "remote", "add", "origin", remote)
 	}
 	for name, content := range files {
-		check(os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
+		must.Do(os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
 		w.write(name, content)
 	}
 	gitOutput(w.dir, "add", "--all")
@@ -46,7 +48,7 @@ func newcomer(t *testing.T, remote string, files map[string]string) *world {
 func (w *world) initialised(args ...string) config.Project {
 	w.t.Helper()
 	w.exec(append([]string{"init"}, args...)...).wantCode(exitOK)
-	return must(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
+	return must.Get(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
 }
 
 func TestFromInitToAProvenFix(t *testing.T) {
@@ -77,8 +79,8 @@ func TestFromInitToAProvenFix(t *testing.T) {
 			}
 			w := newcomer(t, "", project.files)
 			w.env = append(w.env, "PATH="+path)
-			must(w.gitlab.AddProject("acme/shop"))
-			must(w.gitlab.Commit("acme/shop", "main", maintainer(), project.files))
+			must.Get(w.gitlab.AddProject("acme/shop"))
+			must.Get(w.gitlab.Commit("acme/shop", "main", maintainer(), project.files))
 			gitOutput(w.dir, "remote", "add", "origin", w.gitlabURL+"/acme/shop.git")
 			w.sentry.Add("shop", sentry.Issue{Event: fmt.Appendf(nil, `{"event_id":"%032x","level":"error","exception":{"values":[{"type":"WrongAnswer",
 				"value":"total is wrong","stacktrace":{"frames":[{"filename":"/app/%s","lineno":1,"in_app":true}]}}]}}`, 1, project.source)})
@@ -86,9 +88,9 @@ func TestFromInitToAProvenFix(t *testing.T) {
 
 			w.exec("init", "--model-url", w.modelURL+"/v1").wantCode(exitOK)
 			examined := w.exec("doctor").wantCode(exitOK)
-			wantText(t, findings(examined), "ok setup", "ok frames", "1 passed, 0 failed", "ok leftovers")
-			wantEqual(t, "proven", wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready").Attempts[0].Proven, true)
-			wantEqual(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), "autofixd.yaml\n")
+			expect.Text(t, findings(examined), "ok setup", "ok frames", "1 passed, 0 failed", "ok leftovers")
+			expect.Equal(t, "proven", wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready").Attempts[0].Proven, true)
+			expect.Equal(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), "autofixd.yaml\n")
 		})
 	}
 }
@@ -101,7 +103,7 @@ func vendorPytest(t *testing.T, files map[string]string) string {
 		testenv.Missing(t, "AUTOFIXD_TEST_RUNNERS is not set; see .ci/runners")
 	}
 	bin := filepath.Join(runners, "venv", "bin")
-	site := must(exec.Command(filepath.Join(bin, "python3"), "-c", "import pathlib, pytest; print(pathlib.Path(pytest.__file__).parents[1])").Output())
+	site := must.Get(exec.Command(filepath.Join(bin, "python3"), "-c", "import pathlib, pytest; print(pathlib.Path(pytest.__file__).parents[1])").Output())
 	var wheel strings.Builder
 	archive := zip.NewWriter(&wheel)
 	for name, content := range map[string]string{
@@ -110,9 +112,9 @@ func vendorPytest(t *testing.T, files map[string]string) string {
 		"pytest-7.dist-info/WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 		"pytest-7.dist-info/RECORD":   "",
 	} {
-		must(io.WriteString(must(archive.Create(name)), content))
+		must.Get(io.WriteString(must.Get(archive.Create(name)), content))
 	}
-	check(archive.Close())
+	must.Do(archive.Close())
 	files["wheels/pytest-7-py3-none-any.whl"], files["requirements.txt"] = wheel.String(), "--no-index\n--find-links wheels\n"
 	return bin
 }
@@ -128,8 +130,8 @@ func TestInitTellsTheForge(t *testing.T) {
 	} {
 		w := newcomer(t, remote, map[string]string{".forgejo/workflows/ci.yml": ""})
 		project := w.initialised()
-		wantEqual(t, remote, string(project.Forge)+" "+project.TokenEnv, want)
-		wantText(t, readFile(w.path(".env")), project.TokenEnv+"=\n")
+		expect.Equal(t, remote, string(project.Forge)+" "+project.TokenEnv, want)
+		expect.Text(t, readFile(w.path(".env")), project.TokenEnv+"=\n")
 	}
 }
 
@@ -140,18 +142,18 @@ func TestInitWritesOnceAndNoSecret(t *testing.T) {
 	const test = "echo 'a: b' # c\nmake \"test\""
 	started := w.exec("init", "--test", test, "--glitchtip").wantCode(exitOK)
 	written := readFile(w.path("autofixd.yaml"))
-	project := must(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
-	wantEqual(t, "the project", fmt.Sprint(project.Repo, " ", project.Sentry.Org, " ", project.Sentry.Project, " ", project.Test), "https://gitlab.example.test/acme/shop.git acme shop "+test)
-	wantEqual(t, "glitchtip", project.Sentry.GlitchTip, true)
-	wantText(t, started.stdout, "set these in .env", "GITLAB_TOKEN")
-	wantNoText(t, written+started.stdout+readFile(w.path(".env")), "word-1", sentryToken, modelKey)
-	wantEqual(t, "the mode of .env", must(os.Stat(w.path(".env"))).Mode().Perm(), 0o600)
-	wantText(t, written, "$schema=.autofixd/schema.json")
-	wantEqual(t, "the schema", readFile(w.path(".autofixd/schema.json")), w.exec("init", "--schema").stdout)
+	project := must.Get(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
+	expect.Equal(t, "the project", fmt.Sprint(project.Repo, " ", project.Sentry.Org, " ", project.Sentry.Project, " ", project.Test), "https://gitlab.example.test/acme/shop.git acme shop "+test)
+	expect.Equal(t, "glitchtip", project.Sentry.GlitchTip, true)
+	expect.Text(t, started.stdout, "set these in .env", "GITLAB_TOKEN")
+	expect.NoText(t, written+started.stdout+readFile(w.path(".env")), "word-1", sentryToken, modelKey)
+	expect.Equal(t, "the mode of .env", must.Get(os.Stat(w.path(".env"))).Mode().Perm(), 0o600)
+	expect.Text(t, written, "$schema=.autofixd/schema.json")
+	expect.Equal(t, "the schema", readFile(w.path(".autofixd/schema.json")), w.exec("init", "--schema").stdout)
 
-	wantText(t, w.exec("init", "--name", "other").wantCode(exitUsage).stderr, "overwrites nothing")
-	wantEqual(t, "the config", readFile(w.path("autofixd.yaml")), written)
-	wantText(t, w.exec("__complete", "run", "--project", "sh").stdout, "shop\n")
+	expect.Text(t, w.exec("init", "--name", "other").wantCode(exitUsage).stderr, "overwrites nothing")
+	expect.Equal(t, "the config", readFile(w.path("autofixd.yaml")), written)
+	expect.Text(t, w.exec("__complete", "run", "--project", "sh").stdout, "shop\n")
 }
 
 func TestInitUsesTheProxyAndTheCAInDotEnv(t *testing.T) {
@@ -159,17 +161,17 @@ func TestInitUsesTheProxyAndTheCAInDotEnv(t *testing.T) {
 	w, o := newcomer(t, "git@gitlab.example.test:acme/shop.git", nil), newOffice(t)
 	w.write("office.pem", o.authority)
 	w.write(".env", "HTTPS_PROXY="+o.proxy+"\nGIT_SSL_CAINFO=office.pem\n")
-	wantEqual(t, "the project", w.initialised("--sentry-url", o.serve(w.sentry), "--sentry-org", "acme").Sentry.Project, "shop")
+	expect.Equal(t, "the project", w.initialised("--sentry-url", o.serve(w.sentry), "--sentry-org", "acme").Sentry.Project, "shop")
 }
 
 func TestInitKnowsWhatGlitchTipNeeds(t *testing.T) {
 	t.Parallel()
 	w := newcomer(t, "git@gitlab.example.test:acme/shop.git", nil)
 	w.env = w.env[:2] // with no token, no server is asked
-	wantText(t, w.exec("init", "--glitchtip").wantCode(exitUsage).stderr, "no file names the server", "Add --sentry-url")
+	expect.Text(t, w.exec("init", "--glitchtip").wantCode(exitUsage).stderr, "no file names the server", "Add --sentry-url")
 	found := w.initialised("--sentry-url", "https://glitchtip.example.test", "--sentry-org", "acme", "--sentry-project", "shop").Sentry
-	wantEqual(t, "glitchtip", found.GlitchTip, true)
-	wantText(t, readFile(w.path(".env")), "project:read")
+	expect.Equal(t, "glitchtip", found.GlitchTip, true)
+	expect.Text(t, readFile(w.path(".env")), "project:read")
 }
 
 func TestInitLeavesAProjectsOwnEnvAlone(t *testing.T) {
@@ -177,18 +179,18 @@ func TestInitLeavesAProjectsOwnEnvAlone(t *testing.T) {
 	const remote, own = "git@gitlab.example.test:acme/shop.git", "DATABASE_URL=postgres://localhost/shop\n"
 	w := newcomer(t, remote, nil)
 	w.write(".env", own)
-	wantText(t, w.exec("init").wantCode(exitOK).stdout, ".env exists and was left as it is")
-	wantEqual(t, ".env", readFile(w.path(".env")), own)
-	wantEqual(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), "autofixd.yaml\n")
+	expect.Text(t, w.exec("init").wantCode(exitOK).stdout, ".env exists and was left as it is")
+	expect.Equal(t, ".env", readFile(w.path(".env")), own)
+	expect.Equal(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), "autofixd.yaml\n")
 
 	w = newcomer(t, remote, map[string]string{".env": own})
 	w.unset("XAI_API_KEY")
-	wantText(t, w.exec("init").wantCode(exitOK).stdout, "put no token in it", "set these in the environment")
+	expect.Text(t, w.exec("init").wantCode(exitOK).stdout, "put no token in it", "set these in the environment")
 
 	w = newcomer(t, remote, map[string]string{".env": "if true; then\n"})
-	wantText(t, w.exec("init").wantCode(exitUsage).stderr, ".env:1", "--config .autofixd/autofixd.yaml")
-	wantText(t, w.exec("init", "--config", ".autofixd/autofixd.yaml").wantCode(exitOK).stdout, "Wrote .autofixd/autofixd.yaml and .autofixd/.env")
-	wantEqual(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), ".autofixd/autofixd.yaml\n")
+	expect.Text(t, w.exec("init").wantCode(exitUsage).stderr, ".env:1", "--config .autofixd/autofixd.yaml")
+	expect.Text(t, w.exec("init", "--config", ".autofixd/autofixd.yaml").wantCode(exitOK).stdout, "Wrote .autofixd/autofixd.yaml and .autofixd/.env")
+	expect.Equal(t, "what git would add", gitOutput(w.dir, "ls-files", "--others", "--exclude-standard"), ".autofixd/autofixd.yaml\n")
 }
 
 func TestInitReadsSentrysFiles(t *testing.T) {
@@ -204,7 +206,7 @@ func TestInitReadsSentrysFiles(t *testing.T) {
 		w := newcomer(t, "git@gitlab.example.test:acme/shop.git", map[string]string{name: test.content})
 		w.env = w.env[:2] // with no token, no server is asked
 		found := w.initialised().Sentry
-		wantEqual(t, name, found.URL+" "+found.Org+" "+found.Project, test.want)
+		expect.Equal(t, name, found.URL+" "+found.Org+" "+found.Project, test.want)
 	}
 }
 
@@ -213,19 +215,19 @@ func TestInitAsksOnlyForWhatItCannotFind(t *testing.T) {
 	w := newcomer(t, "", map[string]string{"go.mod": "module shop\n"})
 	w.sentry.AddProject("blog")
 	refused := w.exec("init").wantCode(exitUsage).stderr
-	wantText(t, refused, "the checkout has no remote", "one of ", "blog", "  --repo ", "  --sentry-project ")
-	wantText(t, w.exec("init", "--repo", "https://gitlab.example.test/acme/shop", "--forge", "svn").wantCode(exitUsage).stderr, `forge cannot be "svn"`)
-	wantText(t, w.exec("init", "--dir", "api").wantCode(exitUsage).stderr, `no folder "api"`)
-	wantEqual(t, "what was written", gitOutput(w.dir, "ls-files", "--others"), "")
+	expect.Text(t, refused, "the checkout has no remote", "one of ", "blog", "  --repo ", "  --sentry-project ")
+	expect.Text(t, w.exec("init", "--repo", "https://gitlab.example.test/acme/shop", "--forge", "svn").wantCode(exitUsage).stderr, `forge cannot be "svn"`)
+	expect.Text(t, w.exec("init", "--dir", "api").wantCode(exitUsage).stderr, `no folder "api"`)
+	expect.Equal(t, "what was written", gitOutput(w.dir, "ls-files", "--others"), "")
 
 	command := exec.CommandContext(t.Context(), os.Getenv(binaryVariable), "init")
 	command.Dir, command.Env = w.dir, w.env
-	screen := must(pty.Start(command))
+	screen := must.Get(pty.Start(command))
 	defer screen.Close()
-	must(screen.WriteString("git@gitlab.example.test:acme/site.git\nblog\n"))
+	must.Get(screen.WriteString("git@gitlab.example.test:acme/site.git\nblog\n"))
 	shown, _ := io.ReadAll(screen) // it ends with an error when the other side closes
-	check(command.Wait())
-	wantNoText(t, string(shown), "Your Sentry organisation", "runs the tests")
-	project := must(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
-	wantEqual(t, "the answers", project.Repo+" "+project.Sentry.Project, "https://gitlab.example.test/acme/site.git blog")
+	must.Do(command.Wait())
+	expect.NoText(t, string(shown), "Your Sentry organisation", "runs the tests")
+	project := must.Get(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
+	expect.Equal(t, "the answers", project.Repo+" "+project.Sentry.Project, "https://gitlab.example.test/acme/site.git blog")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/must"
 )
 
 // binaryVariable names the program that the tests of this package start.
@@ -19,7 +20,7 @@ const binaryVariable = "AUTOFIXD_TEST_BINARY"
 
 func TestMain(m *testing.M) {
 	if start := os.Getenv(clockVariable); start != "" {
-		mainFrom(must(time.Parse(time.RFC3339, start)))
+		mainFrom(must.Get(time.Parse(time.RFC3339, start)))
 	}
 	if filepath.Base(os.Args[0]) == "autofixd" {
 		main()
@@ -36,16 +37,16 @@ func TestMain(m *testing.M) {
 }
 
 func withBinary(m *testing.M) int {
-	dir := must(os.MkdirTemp("", "autofixd-binary-"))
+	dir := must.Get(os.MkdirTemp("", "autofixd-binary-"))
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "autofixd")
 	if !testenv.All() {
 		// Under that name this program is autofixd, which saves linking another.
-		check(os.Symlink(must(os.Executable()), binary))
+		must.Do(os.Symlink(must.Get(os.Executable()), binary))
 	} else if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, output)
 		return 1
 	}
-	check(os.Setenv(binaryVariable, binary))
+	must.Do(os.Setenv(binaryVariable, binary))
 	return m.Run()
 }

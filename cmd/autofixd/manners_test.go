@@ -8,6 +8,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestADeclinedFixIsNeverProposedAgainUnlessForced(t *testing.T) {
@@ -15,21 +17,21 @@ func TestADeclinedFixIsNeverProposedAgainUnlessForced(t *testing.T) {
 	w := newWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.run()
-	check(w.gitlab.RelabelIssue(shopPath, 1, "billing"))
-	check(w.gitlab.CloseMergeRequest(shopPath, 1))
+	must.Do(w.gitlab.RelabelIssue(shopPath, 1, "billing"))
+	must.Do(w.gitlab.CloseMergeRequest(shopPath, 1))
 	theirs := w.commit("autofix/SHOP-1", map[string]string{"lib/total.sh": "# by hand\n"})
 	w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " on another page")})
 	w.loseData()
 
-	wantText(t, wantOutcomes(t, w.run(), "").Summary, "2 already handled")
+	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "2 already handled")
 	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped declined")
 	wantOutcomes(t, w.run("--issue", "SHOP-2"), "SHOP-2 skipped declined")
 	forced := wantOutcomes(t, w.run("--issue", "SHOP-1", "--force"), "SHOP-1 ready")
 
-	wantEqual(t, "the new branch", forced.Attempts[0].Branch, "autofix/SHOP-1-2")
+	expect.Equal(t, "the new branch", forced.Attempts[0].Branch, "autofix/SHOP-1-2")
 	w.wantOpened(opened{issues: 1, branches: 2, mergeRequests: 2})
-	wantEqual(t, "the person's branch", must(w.gitlab.Branches(shopPath))["autofix/SHOP-1"], theirs)
-	wantEqual(t, "the person's labels", fmt.Sprint(w.gitlab.Issues(shopPath)[0].Labels), "[billing]")
+	expect.Equal(t, "the person's branch", must.Get(w.gitlab.Branches(shopPath))["autofix/SHOP-1"], theirs)
+	expect.Equal(t, "the person's labels", fmt.Sprint(w.gitlab.Issues(shopPath)[0].Labels), "[billing]")
 }
 
 func TestAForcedDiagnosisIsAddedToTheOpenIssue(t *testing.T) {
@@ -43,8 +45,8 @@ func TestAForcedDiagnosisIsAddedToTheOpenIssue(t *testing.T) {
 
 	w.wantOpened(opened{issues: 1})
 	issue := w.gitlab.Issues(shopPath)[0]
-	wantText(t, issue.Description, "The first thought.")
-	wantText(t, issue.Notes[0].Body, "The second thought.")
+	expect.Text(t, issue.Description, "The first thought.")
+	expect.Text(t, issue.Notes[0].Body, "The second thought.")
 }
 
 func TestABranchThatAppearsDuringTheFixIsLeftAlone(t *testing.T) {
@@ -57,10 +59,10 @@ func TestABranchThatAppearsDuringTheFixIsLeftAlone(t *testing.T) {
 		return model.Review("fixes_cause", "It does.")
 	}})
 
-	wantEqual(t, "the branch", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Branch, "autofix/SHOP-1-3")
+	expect.Equal(t, "the branch", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Branch, "autofix/SHOP-1-3")
 
-	wantEqual(t, "the first branch", must(w.gitlab.Branches(shopPath))["autofix/SHOP-1"], first)
-	wantEqual(t, "the second branch", gitOutput(w.repo, "show", "autofix/SHOP-1-2:mine.txt"), "meanwhile")
+	expect.Equal(t, "the first branch", must.Get(w.gitlab.Branches(shopPath))["autofix/SHOP-1"], first)
+	expect.Equal(t, "the second branch", gitOutput(w.repo, "show", "autofix/SHOP-1-2:mine.txt"), "meanwhile")
 }
 
 func TestNoFixStartsWhileReviewsWait(t *testing.T) {
@@ -70,14 +72,14 @@ func TestNoFixStartsWhileReviewsWait(t *testing.T) {
 	w.addBug("tax", sentry.Issue{Users: 1})
 	w.configure("limits: {open_merge_requests: 1}", "")
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
-	check(w.gitlab.Assign(shopPath, 1, []string{"maintainer"}, nil))
+	must.Do(w.gitlab.Assign(shopPath, 1, []string{"maintainer"}, nil))
 	calls := len(w.model.Requests())
 
-	wantText(t, wantOutcomes(t, w.run(), "").Summary, "limits.open_merge_requests is 1", "/merge_requests/1 has waited 0 days for maintainer")
+	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "limits.open_merge_requests is 1", "/merge_requests/1 has waited 0 days for maintainer")
 	wantOutcomes(t, w.run("--issue", "SHOP-2"), "SHOP-2 skipped open_merge_requests")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
 
-	check(w.gitlab.Merge(shopPath, 1))
+	must.Do(w.gitlab.Merge(shopPath, 1))
 	wantOutcomes(t, w.run(), "SHOP-2 ready")
 }
 
@@ -89,15 +91,15 @@ func TestErrorsWithOneCauseShareAnIssueAndAMergeRequest(t *testing.T) {
 	w.sentry.Add("shop", sentry.Issue{Title: "the receipt shows nonsense"})
 	w.setScript(script{triage: always(model.Triage{Chosen: "SHOP-1", SameCause: []string{"SHOP-3", "OTHER-1"}}.Reply())})
 
-	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "same cause: SHOP-2, SHOP-3")
+	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "same cause: SHOP-2, SHOP-3")
 
 	request := w.gitlab.MergeRequests(shopPath)[0]
-	wantEqual(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1 SHOP-2 SHOP-3]")
-	wantEqual(t, "the last line", request.Description[strings.LastIndex(request.Description, "\n"):], "\nFixes SHOP-1")
+	expect.Equal(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1 SHOP-2 SHOP-3]")
+	expect.Equal(t, "the last line", request.Description[strings.LastIndex(request.Description, "\n"):], "\nFixes SHOP-1")
 
 	w.sentry.Add("shop", sentry.Issue{Event: bugEvent("total", " a day later")})
 	w.loseData()
-	wantText(t, wantOutcomes(t, w.run(), "").Summary, "4 already handled")
+	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "4 already handled")
 	wantOutcomes(t, w.run("--issue", "SHOP-4"), "SHOP-4 skipped same_cause")
 	w.wantOpened(opened{1, 1, 1})
 }
@@ -122,10 +124,10 @@ func TestAStrangersMarkerHandlesNothing(t *testing.T) {
 	w := newWorld(t)
 	bug := w.addBug("total", sentry.Issue{})
 	marker := fmt.Sprintf("<!-- autofixd:%s/acme/%s -->", strings.TrimPrefix(w.sentryURL, "http://"), bug.ID)
-	must(w.gitlab.OpenIssue(shopPath, gitlab.Person{Username: "stranger"}, "Nothing to see", marker, "autofix"))
+	must.Get(w.gitlab.OpenIssue(shopPath, gitlab.Person{Username: "stranger"}, "Nothing to see", marker, "autofix"))
 
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
-	wantText(t, w.gitlab.Issues(shopPath)[1].Description, marker)
+	expect.Text(t, w.gitlab.Issues(shopPath)[1].Description, marker)
 }
 
 func TestCISkipMarksOnlyTheCommit(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
 )
 
 // costing makes every call of a script cost the same.
@@ -25,8 +26,8 @@ func TestTheLimitForAFixCountsEveryStepAndKeepsTheDiff(t *testing.T) {
 
 	run := wantOutcomes(t, w.run(), "SHOP-1 draft cost_limit review_unavailable")
 
-	wantEqual(t, "model calls", len(w.model.Requests()), 2)
-	wantEqual(t, "the attempt's cost", run.Attempts[0].CostUSD, 1)
+	expect.Equal(t, "model calls", len(w.model.Requests()), 2)
+	expect.Equal(t, "the attempt's cost", run.Attempts[0].CostUSD, 1)
 	w.wantOpened(opened{1, 1, 1})
 }
 
@@ -36,12 +37,12 @@ func TestTheLimitForADaySurvivesARestartAndCountsDryRuns(t *testing.T) {
 	w.addBug("total", sentry.Issue{})
 	w.configure("limits: {usd_per_day: 1.25}\n"+middayZone(), "")
 	w.setScript(costing(0.25, script{}))
-	wantEqual(t, "the dry run's cost", wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready").CostUSD, 1.25)
+	expect.Equal(t, "the dry run's cost", wantOutcomes(t, w.run("--dry-run"), "SHOP-1 ready").CostUSD, 1.25)
 
-	wantText(t, wantOutcomes(t, w.run(), "").Summary, "$1.25 has been spent and limits.usd_per_day is $1.25")
+	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "$1.25 has been spent and limits.usd_per_day is $1.25")
 	wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 skipped cost_limit")
 
-	wantEqual(t, "all that was billed", w.model.Spent(), job.Dollars(1.25))
+	expect.Equal(t, "all that was billed", w.model.Spent(), job.Dollars(1.25))
 	w.wantOpened(opened{})
 }
 
@@ -65,9 +66,9 @@ func TestUnknownPricesUnderACapAreAnError(t *testing.T) {
 	w.model.NoPriceList = true
 	w.setScript(script{triage: func(request model.Request) model.Reply { return chooseFirst(request).WithoutCost() }})
 
-	wantText(t, w.runExiting(exitUsage).Summary, "prices")
+	expect.Text(t, w.runExiting(exitUsage).Summary, "prices")
 
-	wantEqual(t, "model calls", len(w.model.Requests()), 1)
+	expect.Equal(t, "model calls", len(w.model.Requests()), 1)
 	w.wantOpened(opened{})
 }
 

@@ -9,6 +9,8 @@ import (
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testing.T) {
@@ -40,7 +42,7 @@ func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testin
 			w.configure(row.top, "")
 			w.setScript(row.script)
 			for range row.nights {
-				wantText(t, wantOutcomes(t, w.runAt(clock), "SHOP-1 "+row.outcome).Summary, row.told)
+				expect.Text(t, wantOutcomes(t, w.runAt(clock), "SHOP-1 "+row.outcome).Summary, row.told)
 				w.wantOpened(opened{})
 				clock.pass(day)
 			}
@@ -59,12 +61,12 @@ func TestAFixIsNotPushedFromABaseThatWasRewritten(t *testing.T) {
 	dropped := w.commit("main", map[string]string{"customers.csv": "leaked\n"})
 	w.setScript(script{review: meanwhile(func() { gitOutput(w.repo, "update-ref", "refs/heads/main", dropped+"^") })})
 
-	wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, "main no longer has")
+	expect.Text(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error").Summary, "main no longer has")
 	w.wantOpened(opened{})
 
 	w.setScript(script{})
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
-	wantEqual(t, "the branches with the dropped commit", gitOutput(w.repo, "branch", "--contains", dropped), "")
+	expect.Equal(t, "the branches with the dropped commit", gitOutput(w.repo, "branch", "--contains", dropped), "")
 }
 
 func TestABranchWhoseBaseWasRewrittenIsLeftToAPerson(t *testing.T) {
@@ -79,7 +81,7 @@ func TestABranchWhoseBaseWasRewrittenIsLeftToAPerson(t *testing.T) {
 
 	w.run()
 
-	wantText(t, w.onlyReply(), "history was rewritten")
+	expect.Text(t, w.onlyReply(), "history was rewritten")
 	w.wantQuietRun()
 }
 
@@ -89,9 +91,9 @@ func TestADryRunWithAMaintainersTokenDoesNotMakeThemAutofixd(t *testing.T) {
 	w.addBug("total", sentry.Issue{})
 	w.run("--dry-run")
 
-	store := must(state.Open(t.Context(), w.path("data"), time.Now))
+	store := must.Get(state.Open(t.Context(), w.path("data"), time.Now))
 	defer store.Close()
-	wantEqual(t, "the accounts that count as autofixd", len(must(store.Authors(t.Context(), "shop"))), 0)
+	expect.Equal(t, "the accounts that count as autofixd", len(must.Get(store.Authors(t.Context(), "shop"))), 0)
 }
 
 func TestADataFolderThatCannotBeOpenedStillReachesChat(t *testing.T) {
@@ -106,5 +108,5 @@ func TestADataFolderThatCannotBeOpenedStillReachesChat(t *testing.T) {
 	if len(posts) != 1 {
 		t.Fatalf("Discord has %v", posts)
 	}
-	wantText(t, posts[0].Text(), "autofixd could not run", "cannot use the data folder")
+	expect.Text(t, posts[0].Text(), "autofixd could not run", "cannot use the data folder")
 }

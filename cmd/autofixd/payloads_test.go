@@ -11,6 +11,8 @@ import (
 
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 )
 
@@ -34,7 +36,7 @@ type recordedException struct {
 
 func TestEveryRecordedEventRunsToTheEnd(t *testing.T) {
 	t.Parallel()
-	paths := must(filepath.Glob(filepath.Join(testenv.Payloads(t, "sentry", "api-events"), "*.json")))
+	paths := must.Get(filepath.Glob(filepath.Join(testenv.Payloads(t, "sentry", "api-events"), "*.json")))
 	if len(paths) == 0 {
 		t.Fatal("there is no recorded event")
 	}
@@ -42,22 +44,22 @@ func TestEveryRecordedEventRunsToTheEnd(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			data := must(os.ReadFile(path))
+			data := must.Get(os.ReadFile(path))
 			w.sentry.Add("shop", sentry.Issue{Event: data})
 
 			wantOutcomes(t, w.run("--issue", "SHOP-1"), "SHOP-1 issue_only empty_diff")
 
-			wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0)
+			expect.Equal(t, "hazards", len(w.gitlab.Hazards()), 0)
 			prompt := w.requests("")[0].Task
-			wantText(t, prompt, "No frame maps")
+			expect.Text(t, prompt, "No frame maps")
 			var event recordedEvent
-			check(json.Unmarshal(data, &event))
+			must.Do(json.Unmarshal(data, &event))
 			for _, entry := range event.Entries {
 				if entry.Type != "exception" {
 					continue
 				}
 				var exceptions struct{ Values []recordedException }
-				check(json.Unmarshal(entry.Data, &exceptions))
+				must.Do(json.Unmarshal(entry.Data, &exceptions))
 				for _, exception := range exceptions.Values {
 					wantException(t, prompt, exception)
 				}
@@ -69,12 +71,12 @@ func TestEveryRecordedEventRunsToTheEnd(t *testing.T) {
 func wantException(t *testing.T, prompt string, exception recordedException) {
 	t.Helper()
 	firstLine, _, _ := strings.Cut(redact.Text(exception.Value), "\n")
-	wantText(t, prompt, exception.Type, strings.TrimSpace(firstLine))
+	expect.Text(t, prompt, exception.Type, strings.TrimSpace(firstLine))
 	frames := exception.Stacktrace.Frames
 	for _, frame := range frames[max(len(frames)-5, 0):] {
-		wantText(t, prompt, frame.Function)
+		expect.Text(t, prompt, frame.Function)
 		if file := cmp.Or(frame.AbsPath, frame.Filename); file != "" && frame.LineNo > 0 {
-			wantText(t, prompt, fmt.Sprintf("%s:%d", filepath.Base(file), frame.LineNo))
+			expect.Text(t, prompt, fmt.Sprintf("%s:%d", filepath.Base(file), frame.LineNo))
 		}
 	}
 }

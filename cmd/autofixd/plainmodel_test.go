@@ -10,6 +10,8 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // plainServer serves a script as a server with only messages and functions
@@ -17,7 +19,7 @@ import (
 func (w *world) plainServer(script model.Script) (*model.Server, string) {
 	server := model.New(modelKey, func(request model.Request) model.Reply { return script(request).WithoutCost() })
 	return server, w.serve(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		body := must(io.ReadAll(r.Body))
+		body := must.Get(io.ReadAll(r.Body))
 		switch {
 		case r.Header.Get("Authorization") != "":
 			w.t.Error("a server that takes no key was sent one")
@@ -63,17 +65,17 @@ func TestAPlainServerFixesAndReviewsWhileAnotherTriages(t *testing.T) {
 	run := wantOutcomes(t, w.run(), "SHOP-1 ready")
 
 	requests := server.Requests()
-	wantText(t, requests[0].Instructions, "skills/shop/SKILL.md", "How the shop works.")
-	wantText(t, string(requests[1].Body), `total() { echo wrong; }\n[exit 3]`, "Nothing ran.", "git")
+	expect.Text(t, requests[0].Instructions, "skills/shop/SKILL.md", "How the shop works.")
+	expect.Text(t, string(requests[1].Body), `total() { echo wrong; }\n[exit 3]`, "Nothing ran.", "git")
 	var afterCompaction string
 	for _, request := range requests {
 		if afterCompaction == "" && strings.Contains(string(request.Body), "has been shortened") {
 			afterCompaction = string(request.Body)
 		}
 	}
-	wantText(t, afterCompaction, "You fix one bug", "lib/total.sh is left", "total is wrong")
-	wantNoText(t, afterCompaction, "Nothing ran.")
-	wantText(t, requests[len(requests)-1].Instructions, `"hides_symptom"`)
-	wantEqual(t, "calls to the other server", len(w.model.Requests()), 2)
-	wantEqual(t, "the fixer's calls were priced", run.CostUSD > w.model.Spent().USD(), true)
+	expect.Text(t, afterCompaction, "You fix one bug", "lib/total.sh is left", "total is wrong")
+	expect.NoText(t, afterCompaction, "Nothing ran.")
+	expect.Text(t, requests[len(requests)-1].Instructions, `"hides_symptom"`)
+	expect.Equal(t, "calls to the other server", len(w.model.Requests()), 2)
+	expect.Equal(t, "the fixer's calls were priced", run.CostUSD > w.model.Spent().USD(), true)
 }

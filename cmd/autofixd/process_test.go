@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/must"
 )
 
 // patience is far more than anything needs, because the machine may be busy.
@@ -46,7 +47,7 @@ func (w *world) start(args ...string) *process {
 	p := &process{t: w.t, command: exec.CommandContext(w.t.Context(), w.binary, args...)}
 	p.command.Dir, p.command.Env = w.dir, w.env
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
-	check(p.command.Start())
+	must.Do(p.command.Start())
 	return p
 }
 
@@ -140,32 +141,7 @@ func wantOutcomes(t testing.TB, run runJSON, want string) runJSON {
 	return run
 }
 
-func wantText(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func wantNoText(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%s", part, text)
-		}
-	}
-}
-
-func wantEqual[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
-func readFile(path string) string { return string(must(os.ReadFile(path))) }
+func readFile(path string) string { return string(must.Get(os.ReadFile(path))) }
 
 func gitOutput(dir string, args ...string) string {
 	command := exec.Command("git", append([]string{"-C", dir}, args...)...)

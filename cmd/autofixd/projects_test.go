@@ -9,6 +9,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
 )
 
 // withProjects configures Sentry projects that share the one repository.
@@ -51,7 +52,7 @@ func TestNoProjectIsStarvedForComingLast(t *testing.T) {
 		nights = append(nights, strings.Join(served, " "))
 		clock.pass(day)
 	}
-	wantEqual(t, "who was served", strings.Join(nights, "; "), "shop blog; shop wiki; shop blog")
+	expect.Equal(t, "who was served", strings.Join(nights, "; "), "shop blog; shop wiki; shop blog")
 }
 
 func TestProjectsOfOneRepositoryAreFixedAtOnceAndCountTheirOwnMergeRequests(t *testing.T) {
@@ -77,7 +78,7 @@ func TestProjectsOfOneRepositoryAreFixedAtOnceAndCountTheirOwnMergeRequests(t *t
 	}})
 
 	run := wantOutcomes(t, w.run(), "SHOP-1 ready; BLOG-1 ready")
-	wantEqual(t, "the cost", job.Dollars(run.CostUSD).String(), w.model.Spent().String())
+	expect.Equal(t, "the cost", job.Dollars(run.CostUSD).String(), w.model.Spent().String())
 
 	w.sentry.Add("blog", sentry.Issue{Title: "the gateway is down"})
 	w.setScript(script{triage: always(model.Triage{Chosen: "BLOG-2", NotFixable: "An outage."}.Reply())})
@@ -91,7 +92,7 @@ func TestProjectsThatShareAStagingBranchKeepEachOthersFixes(t *testing.T) {
 	w.addBugTo("shop", "total")
 	w.addBugTo("blog", "title")
 	wantOutcomes(t, w.run(), "SHOP-1 ready; BLOG-1 ready")
-	wantEqual(t, "staging", w.onStaging(), "lib/title.sh lib/total.sh")
+	expect.Equal(t, "staging", w.onStaging(), "lib/title.sh lib/total.sh")
 }
 
 func TestOneBugInSharedCodeGetsOneFixThoughTwoProjectsMeetIt(t *testing.T) {
@@ -100,6 +101,6 @@ func TestOneBugInSharedCodeGetsOneFixThoughTwoProjectsMeetIt(t *testing.T) {
 	w.withProjects("concurrency: 2", "", "shop", "blog")
 	w.addBugTo("shop", "total")
 	w.sentry.Add("blog", sentry.Issue{Event: bugEvent("total", "")})
-	wantText(t, outcomes(w.run()), "ready", "skipped same_cause")
+	expect.Text(t, outcomes(w.run()), "ready", "skipped same_cause")
 	w.wantOpened(opened{1, 1, 1})
 }

@@ -24,6 +24,8 @@ import (
 	"autofixd/internal/standin/discord"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/standin/slack"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const proxyPassword = "proxy-pass/w0rd"
@@ -40,17 +42,17 @@ type office struct {
 
 func newOffice(t *testing.T) *office {
 	issue := func(template, parent *x509.Certificate, signer *ecdsa.PrivateKey) ([]byte, *ecdsa.PrivateKey) {
-		key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+		key := must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 		template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
 		if signer == nil {
 			signer = key
 		}
-		return must(x509.CreateCertificate(rand.Reader, template, parent, &key.PublicKey, signer)), key
+		return must.Get(x509.CreateCertificate(rand.Reader, template, parent, &key.PublicKey, signer)), key
 	}
 	root := &x509.Certificate{Subject: pkix.Name{CommonName: "Office CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}
 	rootDER, rootKey := issue(root, root, nil)
 	server := &x509.Certificate{Subject: pkix.Name{CommonName: "localhost"}, DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	leaf, key := issue(server, must(x509.ParseCertificate(rootDER)), rootKey)
+	leaf, key := issue(server, must.Get(x509.ParseCertificate(rootDER)), rootKey)
 	o := &office{t: t, certificate: tls.Certificate{Certificate: [][]byte{leaf}, PrivateKey: key}}
 	o.authority = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: rootDER}))
 	proxy := httptest.NewServer(http.HandlerFunc(o.tunnel))
@@ -70,11 +72,11 @@ func (o *office) tunnel(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
-	server := must(net.Dial("tcp", address.(string)))
+	server := must.Get(net.Dial("tcp", address.(string)))
 	defer server.Close()
 	o.tunnels.Store(server.LocalAddr().String(), true)
 	client, _, err := http.NewResponseController(w).Hijack()
-	check(err)
+	must.Do(err)
 	defer client.Close()
 	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
 	go func() {
@@ -124,9 +126,9 @@ func TestEveryClientAndSetupUseTheProxyAndTheCAInDotEnv(t *testing.T) {
 	w.awaitPost(teamChannel, "SHOP-1")
 	eventually(t, "Slack and the monitor have word", func() bool { return len(team.Messages(webhook)) > 0 && checkIns.Load() > 0 })
 	ended := daemon.stop()
-	wantText(t, ended.stdout+ended.stderr, "Ready    SHOP-1")
+	expect.Text(t, ended.stdout+ended.stderr, "Ready    SHOP-1")
 	w.wantOpened(opened{1, 1, 1})
-	wantEqual(t, "setup reached its registry", installs.Load() > 0, true)
-	wantNoText(t, ended.stdout+ended.stderr, "w0rd")
+	expect.Equal(t, "setup reached its registry", installs.Load() > 0, true)
+	expect.NoText(t, ended.stdout+ended.stderr, "w0rd")
 	w.wantNowhere("w0rd")
 }

@@ -11,6 +11,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/workspace"
 )
 
@@ -46,7 +48,7 @@ func (w *world) killWhen(reached <-chan struct{}, args ...string) {
 	go func() { ended <- p.wait() }()
 	select {
 	case <-reached:
-		check(p.command.Process.Kill())
+		must.Do(p.command.Process.Kill())
 		<-ended
 	case result := <-ended:
 		w.t.Fatalf("the run ended before it could be killed:\n%s%s", result.stderr, result.stdout)
@@ -77,15 +79,15 @@ func TestAKillAtEachOutsideWriteIsFinishedByTheNextRun(t *testing.T) {
 				w.addBug("total", sentry.Issue{})
 				w.killAt(write, tookEffect)
 				calls := len(w.model.Requests())
-				check(workspace.Remove(w.path("work")))
-				wantText(t, w.exec("status").stdout, "interrupted")
+				must.Do(workspace.Remove(w.path("work")))
+				expect.Text(t, w.exec("status").stdout, "interrupted")
 
 				run := wantOutcomes(t, w.run(), "SHOP-1 ready")
 
 				w.wantOpened(opened{1, 1, 1})
-				wantEqual(t, "model calls", len(w.model.Requests()), calls)
-				wantText(t, run.Summary, "/issues/1", "/merge_requests/1")
-				wantText(t, w.gitlab.MergeRequests(shopPath)[0].Description, "**Ready: proven.**")
+				expect.Equal(t, "model calls", len(w.model.Requests()), calls)
+				expect.Text(t, run.Summary, "/issues/1", "/merge_requests/1")
+				expect.Text(t, w.gitlab.MergeRequests(shopPath)[0].Description, "**Ready: proven.**")
 				wantOutcomes(t, w.run(), "")
 			})
 		}
@@ -118,16 +120,16 @@ func TestAStagedFixIsNotPaidForAgain(t *testing.T) {
 	w.setScript(script{review: review})
 	w.killWhen(asked)
 	turns := len(w.requests(""))
-	check(workspace.Remove(w.path("work")))
+	must.Do(workspace.Remove(w.path("work")))
 	w.commit("main", map[string]string{"lib/later.sh": "\n"})
 	w.setScript(script{})
 
 	run := wantOutcomes(t, w.run(), "SHOP-1 ready")
 
 	w.wantOpened(opened{1, 1, 1})
-	wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
-	wantEqual(t, "triage calls", len(w.requests("triage")), 1)
-	wantEqual(t, "the cost of both runs", run.Attempts[0].CostUSD, w.model.Spent().USD())
+	expect.Equal(t, "the fixer's turns", len(w.requests("")), turns)
+	expect.Equal(t, "triage calls", len(w.requests("triage")), 1)
+	expect.Equal(t, "the cost of both runs", run.Attempts[0].CostUSD, w.model.Spent().USD())
 }
 
 func TestAKillInMidFixIsTriedAgain(t *testing.T) {
@@ -148,7 +150,7 @@ func TestAnIssueClosedBeforeItsMergeRequestIsADecline(t *testing.T) {
 	w := newWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.killAt("/issues", true)
-	check(w.gitlab.CloseIssue(shopPath, 1))
+	must.Do(w.gitlab.CloseIssue(shopPath, 1))
 
 	wantOutcomes(t, w.run(), "SHOP-1 skipped declined")
 	wantOutcomes(t, w.run(), "")
@@ -164,9 +166,9 @@ func TestASecondRunFindsTheLockAndAStoppedRunHandlesNothing(t *testing.T) {
 	first := w.start("run")
 	<-asked
 
-	wantText(t, w.exec("run").wantCode(exitLocked).stderr, "another run holds the lock", "autofixd status")
-	wantText(t, w.exec("status").wantCode(exitOK).stdout, "Run 1 is going. shop SHOP-1: Fixing on autofix/SHOP-1")
-	wantText(t, first.signal(syscall.SIGINT).wantCode(exitFailed).stdout, "was told to stop")
+	expect.Text(t, w.exec("run").wantCode(exitLocked).stderr, "another run holds the lock", "autofixd status")
+	expect.Text(t, w.exec("status").wantCode(exitOK).stdout, "Run 1 is going. shop SHOP-1: Fixing on autofix/SHOP-1")
+	expect.Text(t, first.signal(syscall.SIGINT).wantCode(exitFailed).stdout, "was told to stop")
 
 	w.wantOpened(opened{})
 	w.setScript(script{})
@@ -179,5 +181,5 @@ func TestARunEndsAtItsTimeout(t *testing.T) {
 	w.addBug("total", sentry.Issue{})
 	w.configure("limits: {run_timeout: 2s}", "")
 	w.setScript(script{triage: always(model.Hang())})
-	wantText(t, w.runExiting(exitFailed).Summary, "limits.run_timeout (2s)")
+	expect.Text(t, w.runExiting(exitFailed).Summary, "limits.run_timeout (2s)")
 }

@@ -17,6 +17,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/prompts"
 )
 
@@ -25,10 +27,10 @@ import (
 
 func forEachRelease(t *testing.T, test func(t *testing.T, folder string)) {
 	t.Parallel()
-	for _, release := range must(os.ReadDir(releasesFolder)) {
+	for _, release := range must.Get(os.ReadDir(releasesFolder)) {
 		t.Run(release.Name(), func(t *testing.T) {
 			t.Parallel()
-			test(t, must(filepath.Abs(filepath.Join(releasesFolder, release.Name()))))
+			test(t, must.Get(filepath.Abs(filepath.Join(releasesFolder, release.Name()))))
 		})
 	}
 }
@@ -42,14 +44,14 @@ type upgradedWorld struct {
 // newUpgradedWorld uses the release's prompts as overrides. Every error but the merged one has just happened again.
 func newUpgradedWorld(t *testing.T, folder string) upgradedWorld {
 	w := upgradedWorld{world: newLastingWorld(t, fmt.Sprintf("prompts_dir: %q", filepath.Join(folder, "prompts")))}
-	check(json.Unmarshal([]byte(readFile(filepath.Join(folder, forgeFile))), &w.recorded))
-	check(w.gitlab.Restore(shopPath, w.recorded.Project))
+	must.Do(json.Unmarshal([]byte(readFile(filepath.Join(folder, forgeFile))), &w.recorded))
+	must.Do(w.gitlab.Restore(shopPath, w.recorded.Project))
 	load := exec.Command("git", "-C", w.repo, "fast-import", "--force", "--quiet")
 	load.Stdin = strings.NewReader(readFile(filepath.Join(folder, repositoryFile)))
-	check(load.Run())
-	folders := must(zip.OpenReader(filepath.Join(folder, foldersFile)))
+	must.Do(load.Run())
+	folders := must.Get(zip.OpenReader(filepath.Join(folder, foldersFile)))
 	defer folders.Close()
-	check(os.CopyFS(w.dir, folders))
+	must.Do(os.CopyFS(w.dir, folders))
 
 	w.setTime(w.recorded.Time.Add(day))
 	for _, bug := range recordedBugs() {
@@ -81,40 +83,40 @@ func (w upgradedWorld) wantLifeToGoOn() {
 	w.setScript(script{fix: revising(model.Shell("echo '# again' >> lib/revised.sh"), "[1] I added another.")})
 	w.setTime(w.recorded.Time.Add(8 * day))
 
-	wantText(w.t, w.run("--project", "shop", "--follow-up").Summary, "Gone ")
+	expect.Text(w.t, w.run("--project", "shop", "--follow-up").Summary, "Gone ")
 
 	w.wantCommits(3)
-	wantText(w.t, w.onlyReply(thread), "I added another.")
-	wantNoText(w.t, w.lastPrompt(""), "Please say that this was revised.")
-	wantEqual(w.t, "verdicts in the description", strings.Count(w.fixRequest().Description, "**Ready: proven.**"), 1)
+	expect.Text(w.t, w.onlyReply(thread), "I added another.")
+	expect.NoText(w.t, w.lastPrompt(""), "Please say that this was revised.")
+	expect.Equal(w.t, "verdicts in the description", strings.Count(w.fixRequest().Description, "**Ready: proven.**"), 1)
 	merged := w.gitlab.Issues(shopPath)[1]
-	wantText(w.t, merged.Notes[len(merged.Notes)-1].Body, goneNote)
+	expect.Text(w.t, merged.Notes[len(merged.Notes)-1].Body, goneNote)
 
 	calls := len(w.model.Requests())
 	wantOutcomes(w.t, w.run(), "")
-	wantEqual(w.t, "model calls in a run with nothing to do", len(w.model.Requests()), calls)
-	wantEqual(w.t, "notes: a comment, its reply and a confirmation more", w.notes(), notes+3)
+	expect.Equal(w.t, "model calls in a run with nothing to do", len(w.model.Requests()), calls)
+	expect.Equal(w.t, "notes: a comment, its reply and a confirmation more", w.notes(), notes+3)
 	w.wantOpened(before)
-	wantEqual(w.t, "the declined merge request", w.gitlab.MergeRequests(shopPath)[2].State, gitlab.Closed)
-	wantEqual(w.t, "hazards", len(w.gitlab.Hazards()), 0)
+	expect.Equal(w.t, "the declined merge request", w.gitlab.MergeRequests(shopPath)[2].State, gitlab.Closed)
+	expect.Equal(w.t, "hazards", len(w.gitlab.Hazards()), 0)
 }
 
 func TestWhatAReleaseLeftIsCarriedOn(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, folder string) {
 		w := newUpgradedWorld(t, folder)
 		notes := w.notes()
-		wantText(t, w.exec("show", "1").wantCode(exitOK).stdout, "SHOP-1", "sh run-tests.sh")
+		expect.Text(t, w.exec("show", "1").wantCode(exitOK).stdout, "SHOP-1", "sh run-tests.sh")
 
 		run := wantOutcomes(t, w.run(), "BLOG-1 ready; WIKI-1 ready; MAIL-1 ready")
 
-		wantText(t, run.Summary, "1 given up on")
+		expect.Text(t, run.Summary, "1 given up on")
 		w.wantOpened(opened{issues: 7, branches: 6, mergeRequests: 7})
-		wantEqual(t, "notes", w.notes(), notes)
-		wantEqual(t, "turns of the fixer, whose work was saved", len(w.requests("")), 0)
+		expect.Equal(t, "notes", w.notes(), notes)
+		expect.Equal(t, "turns of the fixer, whose work was saved", len(w.requests("")), 0)
 		w.wantLifeToGoOn()
 		total := decode[stats.Stats](w.exec("stats", "--json").wantCode(exitOK)).Total
 		counts := [3]int{total.Merged, total.Declined, total.ConfirmedGone}
-		wantEqual(t, "merged, declined and gone", counts, [3]int{1, 1, 1})
+		expect.Equal(t, "merged, declined and gone", counts, [3]int{1, 1, 1})
 	})
 }
 
@@ -128,7 +130,7 @@ func TestWhatAReleaseLeftOnTheForgeAloneIsCarriedOn(t *testing.T) {
 		wantOutcomes(t, w.run(), "SHOP-5 ready; BLOG-1 ready; WIKI-1 ready; MAIL-1 draft evidence_lost")
 
 		w.wantOpened(opened{issues: 8, branches: 7, mergeRequests: 8})
-		wantEqual(t, "notes", w.notes(), notes)
+		expect.Equal(t, "notes", w.notes(), notes)
 		w.wantLifeToGoOn()
 	})
 }
@@ -136,7 +138,7 @@ func TestWhatAReleaseLeftOnTheForgeAloneIsCarriedOn(t *testing.T) {
 func TestNothingThatAReleaseOfferedHasGone(t *testing.T) {
 	t.Parallel()
 	today := surfaceOf(t, os.Getenv(binaryVariable), "../..")
-	for _, release := range must(os.ReadDir(releasesFolder)) {
+	for _, release := range must.Get(os.ReadDir(releasesFolder)) {
 		for line := range strings.Lines(readFile(filepath.Join(releasesFolder, release.Name(), surfaceFile))) {
 			if !slices.Contains(today, strings.TrimSpace(line)) {
 				t.Errorf("%s had this, and it is gone: %s", release.Name(), line)
@@ -159,7 +161,7 @@ func TestAReleasesPromptsNameOnlyWhatTodaysDo(t *testing.T) {
 		if _, err := prompts.Load(filepath.Join(folder, "prompts")); err != nil {
 			t.Fatal(err)
 		}
-		for _, path := range must(filepath.Glob(filepath.Join(folder, "prompts", "*.md"))) {
+		for _, path := range must.Get(filepath.Glob(filepath.Join(folder, "prompts", "*.md"))) {
 			today := fields(filepath.Join("../../prompts", filepath.Base(path)))
 			for _, name := range fields(path) {
 				if !slices.Contains(today, name) {

@@ -17,6 +17,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 var releaseToRecord = flag.String("record", "", "the `checkout` of a release to record in "+releasesFolder)
@@ -84,28 +86,28 @@ func TestRecordARelease(t *testing.T) {
 	surface := surfaceOf(t, binary, checkout)
 
 	folder := filepath.Join(releasesFolder, strings.TrimSpace(gitOutput(checkout, "describe", "--always", "--tags")))
-	check(os.MkdirAll(releasesFolder, 0o755))
-	check(os.Mkdir(folder, 0o755))
-	check(os.Remove(w.path("autofixd.yaml")))
+	must.Do(os.MkdirAll(releasesFolder, 0o755))
+	must.Do(os.Mkdir(folder, 0o755))
+	must.Do(os.Remove(w.path("autofixd.yaml")))
 	var folders bytes.Buffer
 	archive := zip.NewWriter(&folders)
-	check(archive.AddFS(os.DirFS(w.dir)))
-	check(archive.Close())
-	forge := recordedForge{time.Now().UTC(), must(w.gitlab.Save(shopPath))}
+	must.Do(archive.AddFS(os.DirFS(w.dir)))
+	must.Do(archive.Close())
+	forge := recordedForge{time.Now().UTC(), must.Get(w.gitlab.Save(shopPath))}
 	files := map[string]string{
 		surfaceFile:    strings.Join(surface, "\n") + "\n",
-		forgeFile:      string(must(json.MarshalIndent(forge, "", "\t"))) + "\n",
+		forgeFile:      string(must.Get(json.MarshalIndent(forge, "", "\t"))) + "\n",
 		repositoryFile: gitOutput(w.repo, "fast-export", "--all"),
 		foldersFile:    folders.String(),
 	}
-	check(os.Mkdir(filepath.Join(folder, "prompts"), 0o755))
-	for _, path := range must(filepath.Glob(filepath.Join(checkout, "prompts", "*.*"))) {
+	must.Do(os.Mkdir(filepath.Join(folder, "prompts"), 0o755))
+	for _, path := range must.Get(filepath.Glob(filepath.Join(checkout, "prompts", "*.*"))) {
 		if filepath.Ext(path) != ".go" {
 			files["prompts/"+filepath.Base(path)] = readFile(path)
 		}
 	}
 	for name, content := range files {
-		check(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
+		must.Do(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
 	}
 }
 
@@ -119,8 +121,8 @@ func (w *world) leaveCasesOfEachKind() {
 	for i, name := range []string{"revised", "merged", "declined", "open"} {
 		wantOutcomes(w.t, w.run(named[name]...), fmt.Sprintf("SHOP-%d ready", i+1))
 	}
-	check(w.gitlab.Merge(shopPath, 2))
-	check(w.gitlab.CloseMergeRequest(shopPath, 3))
+	must.Do(w.gitlab.Merge(shopPath, 2))
+	must.Do(w.gitlab.CloseMergeRequest(shopPath, 3))
 	w.ask("Please say that this was revised.")
 	w.setScript(script{fix: revising(model.Shell("echo '# revised' >> lib/revised.sh"), "[1] I added a line.")})
 	w.run("--project", "shop", "--follow-up")
@@ -130,7 +132,7 @@ func (w *world) leaveCasesOfEachKind() {
 	for range 4 {
 		wantOutcomes(w.t, w.runExiting(exitFailed, named["given_up"]...), "SHOP-5 failed error")
 	}
-	wantText(w.t, w.run("--project", "shop").Summary, "1 given up on")
+	expect.Text(w.t, w.run("--project", "shop").Summary, "1 given up on")
 
 	review, asked := hanging()
 	w.setScript(script{review: review})

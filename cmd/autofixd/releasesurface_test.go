@@ -17,6 +17,7 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/must"
 )
 
 // surface is all that users and their scripts can rely on, a line for each thing.
@@ -37,7 +38,7 @@ func surfaceOf(t *testing.T, binary, checkout string) []string {
 	s.addResult(newcomer, "a first config", "init", "--json")
 
 	var schema jsonSchema
-	check(json.Unmarshal([]byte(readFile(filepath.Join(checkout, "autofixd.schema.json"))), &schema))
+	must.Do(json.Unmarshal([]byte(readFile(filepath.Join(checkout, "autofixd.schema.json"))), &schema))
 	s.addKeys("", schema, schema.Definitions)
 	s.addWords(checkout)
 	return slices.Sorted(maps.Keys(s))
@@ -108,16 +109,16 @@ func (s surface) addRoutes(w *world) {
 	w.setScript(script{triage: triage, fix: always(model.Hang())})
 	daemon, address := w.servePage()
 	try := func(method, path, body string) {
-		request := must(http.NewRequest(method, address+path, strings.NewReader(body)))
+		request := must.Get(http.NewRequest(method, address+path, strings.NewReader(body)))
 		request.Header.Set("Authorization", "Bearer "+token)
 		response, err := http.DefaultClient.Do(request)
-		check(err)
+		must.Do(err)
 		defer response.Body.Close()
 		kind, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
 		s.add("route %s /%s: %d %s", method, path, response.StatusCode, kind)
 		if kind == "application/json" {
 			var value any
-			check(json.Unmarshal(must(io.ReadAll(response.Body)), &value))
+			must.Do(json.Unmarshal(must.Get(io.ReadAll(response.Body)), &value))
 			s.addFields(fmt.Sprintf("json %s /%s ", method, path), value)
 		}
 	}
@@ -167,7 +168,7 @@ func (s surface) addWords(checkout string) {
 	var product, manual strings.Builder
 	comment := regexp.MustCompile(`(?m)^\s*//.*`)
 	notProduct := []string{".git", "bench", "deploy", "standin", "testdata", "testenv"}
-	check(filepath.WalkDir(checkout, func(path string, entry fs.DirEntry, err error) error {
+	must.Do(filepath.WalkDir(checkout, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
 )
 
 func matching(shortID *string) model.Script {
@@ -35,23 +36,23 @@ func TestAClientsReportThatMatchesAnErrorIsFixedAndTriedOnStaging(t *testing.T) 
 	w.setScript(script{match: matching(new("SHOP-2"))})
 	daemon := w.withBot(withStaging)
 
-	wantNoText(t, w.command(discord.Member{ID: "99"}, "report", "text", "It is broken"), "Thank you")
+	expect.NoText(t, w.command(discord.Member{ID: "99"}, "report", "text", "It is broken"), "Thank you")
 	thanks := w.command(client(), "report", "text", "My order as buyer@customer.internal adds up badly @everyone\n/merge")
-	wantText(t, thanks, "Thank you")
+	expect.Text(t, thanks, "Thank you")
 	invitation := w.awaitPost(clientChannel, "is ready to try")
-	wantText(t, w.awaitPost(teamChannel, "Ready SHOP-2").Text(), "adds up badly", "Cost: $")
+	expect.Text(t, w.awaitPost(teamChannel, "Ready SHOP-2").Text(), "adds up badly", "Cost: $")
 	w.wantOpened(opened{1, 1, 1})
-	wantText(t, w.requests("match")[0].Task, "adds up badly", "shortid: SHOP-1", "shortid: SHOP-2")
-	wantNoText(t, w.requests("")[0].Task, "adds up badly")
-	wantNoText(t, w.everything(), "buyer@customer.internal")
-	wantEqual(t, "the client's links", fmt.Sprint(invitation.Read().Links), "["+stagingURL+"]")
-	wantNoText(t, thanks+invitation.Text(), "$", "SHOP-", "total", "WrongAnswer", "lib/")
+	expect.Text(t, w.requests("match")[0].Task, "adds up badly", "shortid: SHOP-1", "shortid: SHOP-2")
+	expect.NoText(t, w.requests("")[0].Task, "adds up badly")
+	expect.NoText(t, w.everything(), "buyer@customer.internal")
+	expect.Equal(t, "the client's links", fmt.Sprint(invitation.Read().Links), "["+stagingURL+"]")
+	expect.NoText(t, thanks+invitation.Text(), "$", "SHOP-", "total", "WrongAnswer", "lib/")
 
-	wantNoText(t, w.click(discord.Member{ID: "99"}, invitation, "It works"), "Thank you")
-	wantText(t, w.click(discord.Member{ID: "42", Roles: client().Roles}, invitation, "It works"), "Only the person")
-	wantText(t, w.click(client(), invitation, "Still broken"), "Thank you")
+	expect.NoText(t, w.click(discord.Member{ID: "99"}, invitation, "It works"), "Thank you")
+	expect.Text(t, w.click(discord.Member{ID: "42", Roles: client().Roles}, invitation, "It works"), "Only the person")
+	expect.Text(t, w.click(client(), invitation, "Still broken"), "Thank you")
 	w.awaitLabel("client: still broken")
-	wantEqual(t, "offers to start from the words", len(w.awaitPost(teamChannel, "is still broken on staging").Buttons), 1)
+	expect.Equal(t, "offers to start from the words", len(w.awaitPost(teamChannel, "is still broken on staging").Buttons), 1)
 	for range 2 {
 		w.click(client(), invitation, "It works")
 	}
@@ -60,10 +61,10 @@ func TestAClientsReportThatMatchesAnErrorIsFixedAndTriedOnStaging(t *testing.T) 
 	w.run("--issue", "SHOP-2")
 	daemon.stop()
 	request := w.gitlab.MergeRequests(shopPath)[0]
-	wantEqual(t, "notes", len(request.Notes), 2)
-	wantEqual(t, "the merge request's state", request.State, gitlab.Opened)
-	wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0)
-	wantEqual(t, "messages to the client", len(w.discord.Messages(clientChannel)), 1)
+	expect.Equal(t, "notes", len(request.Notes), 2)
+	expect.Equal(t, "the merge request's state", request.State, gitlab.Opened)
+	expect.Equal(t, "hazards", len(w.gitlab.Hazards()), 0)
+	expect.Equal(t, "messages to the client", len(w.discord.Messages(clientChannel)), 1)
 }
 
 func TestWordsAloneStartAFixOnlyAtAMaintainersClick(t *testing.T) {
@@ -78,24 +79,24 @@ func TestWordsAloneStartAFixOnlyAtAMaintainersClick(t *testing.T) {
 	offer := w.awaitPost(teamChannel, "matches no current Sentry error")
 	w.wantOpened(opened{issues: 1})
 	button := offer.Buttons[0].Label
-	wantNoText(t, w.click(client(), offer, button), "starts")
-	wantEqual(t, "turns of the fixer", len(w.requests("")), 0)
+	expect.NoText(t, w.click(client(), offer, button), "starts")
+	expect.Equal(t, "turns of the fixer", len(w.requests("")), 0)
 
 	w.setScript(script{fix: always(model.HTTPError(http.StatusBadRequest, "no"))})
-	wantText(t, w.click(owner(), offer, button), "starts as soon as")
+	expect.Text(t, w.click(owner(), offer, button), "starts as soon as")
 	again := w.awaitPost(teamChannel, "1 failed")
 	w.setScript(script{})
-	wantText(t, w.click(owner(), again, button), "starts as soon as")
-	wantText(t, w.click(owner(), offer, button), "asked for already")
+	expect.Text(t, w.click(owner(), again, button), "starts as soon as")
+	expect.Text(t, w.click(owner(), offer, button), "asked for already")
 	w.awaitPost(clientChannel, stagingURL)
 	daemon.stop()
 
 	w.wantOpened(opened{1, 1, 1})
 	request := w.gitlab.MergeRequests(shopPath)[0]
-	wantEqual(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1]")
-	wantText(t, request.Description, "Ready: proven")
-	wantText(t, w.requests("")[0].Task, "<report>\nThe total is wrong\n</report>")
-	wantText(t, w.requests("review")[0].Task, "The total is wrong")
+	expect.Equal(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1]")
+	expect.Text(t, request.Description, "Ready: proven")
+	expect.Text(t, w.requests("")[0].Task, "<report>\nThe total is wrong\n</report>")
+	expect.Text(t, w.requests("review")[0].Task, "The total is wrong")
 }
 
 func TestReportsAreLimitedAndOutliveARestartAndAFailedMatch(t *testing.T) {
@@ -107,15 +108,15 @@ func TestReportsAreLimitedAndOutliveARestartAndAFailedMatch(t *testing.T) {
 	daemon := w.withBot("")
 	manual := w.start("run")
 	<-asked
-	wantText(t, w.command(client(), "report", "text", "The first"), "Thank you")
-	wantText(t, w.command(client(), "report", "text", "The second"), "Thank you")
+	expect.Text(t, w.command(client(), "report", "text", "The first"), "Thank you")
+	expect.Text(t, w.command(client(), "report", "text", "The second"), "Thank you")
 	daemon.signal(syscall.SIGKILL)
 	manual.signal(syscall.SIGKILL)
 	eventually(t, "the bot is gone", func() bool { return !w.discord.Connected() })
 
 	daemon = w.withBot("")
-	wantText(t, w.command(client(), "report", "text", "The third"), "which is the limit")
-	wantText(t, w.awaitPost(teamChannel, "The first").Text(), "could not be compared")
+	expect.Text(t, w.command(client(), "report", "text", "The third"), "which is the limit")
+	expect.Text(t, w.awaitPost(teamChannel, "The first").Text(), "could not be compared")
 	w.awaitPost(teamChannel, "The second")
 	daemon.stop()
 	w.wantOpened(opened{issues: 2})

@@ -6,6 +6,8 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
@@ -19,11 +21,11 @@ func TestReviseStopsAfterThreeAndSaysSoOnce(t *testing.T) {
 	calls := len(w.model.Requests())
 	w.ask("And a fourth.")
 
-	wantText(t, w.run().Summary, "revised 3 times")
+	expect.Text(t, w.run().Summary, "revised 3 times")
 
 	w.wantCommits(4)
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
-	wantText(t, w.replies()[3], "revised 3 times")
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
+	expect.Text(t, w.replies()[3], "revised 3 times")
 	w.ask("And a fifth.")
 	w.wantQuietRun()
 }
@@ -37,16 +39,16 @@ func TestReviseKeepsToTheMoneyLimits(t *testing.T) {
 	calls, thread := len(w.model.Requests()), w.ask("Another.")
 
 	w.configure("limits: {usd_per_day: 0.5}\n"+middayZone(), "")
-	wantText(t, w.run().Summary, "Its feedback waits", "limits.usd_per_day")
+	expect.Text(t, w.run().Summary, "Its feedback waits", "limits.usd_per_day")
 	w.configure("limits: {usd_per_fix: 0.5}", "")
-	wantText(t, w.run().Summary, "limits.usd_per_fix")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	expect.Text(t, w.run().Summary, "limits.usd_per_fix")
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
 	w.wantQuietRun()
 
 	w.configure("limits: {usd_per_fix: 0.9}", "")
 	w.run()
-	wantEqual(t, "model calls within what was left", len(w.model.Requests()), calls+1)
-	wantText(t, w.onlyReply(thread), "Draft", "limits.usd_per_fix")
+	expect.Equal(t, "model calls within what was left", len(w.model.Requests()), calls+1)
+	expect.Text(t, w.onlyReply(thread), "Draft", "limits.usd_per_fix")
 }
 
 func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
@@ -69,19 +71,19 @@ func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
 				return done
 			}
 
-			wantEqual(t, "three follow-ups", fmt.Sprint(actions("--follow-up"), actions("--follow-up"), actions("--follow-up")), "[failed] [failed] []")
+			expect.Equal(t, "three follow-ups", fmt.Sprint(actions("--follow-up"), actions("--follow-up"), actions("--follow-up")), "[failed] [failed] []")
 			posts := w.discord.WebhookMessages(w.hook)
-			wantEqual(t, "posts to chat", len(posts), 3)
-			wantText(t, posts[len(posts)-1].Text(), "1 failed", "Failed SHOP-1")
-			wantText(t, w.runAt(w.clock).Summary, "Waiting  SHOP-1", "has failed 2 times, and is tried again after Wed 2 Jan 13:00")
+			expect.Equal(t, "posts to chat", len(posts), 3)
+			expect.Text(t, posts[len(posts)-1].Text(), "1 failed", "Failed SHOP-1")
+			expect.Text(t, w.runAt(w.clock).Summary, "Waiting  SHOP-1", "has failed 2 times, and is tried again after Wed 2 Jan 13:00")
 			for range 2 {
 				w.clock.pass(4 * day)
-				wantEqual(t, "a later night", fmt.Sprint(actions()), "[failed]")
+				expect.Equal(t, "a later night", fmt.Sprint(actions()), "[failed]")
 			}
 			calls := len(w.model.Requests())
-			wantEqual(t, "the last nights", fmt.Sprint(actions(), actions()), "[left] []")
-			wantText(t, w.onlyReply(thread), "tried 4 times")
-			wantEqual(t, "model calls", len(w.model.Requests()), calls)
+			expect.Equal(t, "the last nights", fmt.Sprint(actions(), actions()), "[left] []")
+			expect.Text(t, w.onlyReply(thread), "tried 4 times")
+			expect.Equal(t, "model calls", len(w.model.Requests()), calls)
 		})
 	}
 }
@@ -89,21 +91,21 @@ func TestReviseThatBreaksIsToldOfTriedAgainAndGivenUp(t *testing.T) {
 func TestRevisePushesNothingThatWouldBeMergedUnread(t *testing.T) {
 	t.Parallel()
 	w := newReviewedWorld(t, "", "")
-	setAutoMerge := func(on bool) { check(w.gitlab.SetAutoMerge(shopPath, 1, on)) }
+	setAutoMerge := func(on bool) { must.Do(w.gitlab.SetAutoMerge(shopPath, 1, on)) }
 	thread := w.ask("One more line.")
 	setAutoMerge(true)
-	wantText(t, w.run().Summary, "set to merge by itself")
+	expect.Text(t, w.run().Summary, "set to merge by itself")
 	w.wantQuietRun()
 
 	setAutoMerge(false)
 	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { setAutoMerge(true) })})
 	w.run()
 	w.wantCommits(1)
-	wantText(t, w.onlyReply(), "set to merge by itself")
+	expect.Text(t, w.onlyReply(), "set to merge by itself")
 
 	calls := len(w.model.Requests())
 	setAutoMerge(false)
 	w.run()
-	wantText(t, w.onlyReply(thread), "Revised in")
-	wantEqual(t, "model calls", len(w.model.Requests()), calls)
+	expect.Text(t, w.onlyReply(thread), "Revised in")
+	expect.Equal(t, "model calls", len(w.model.Requests()), calls)
 }

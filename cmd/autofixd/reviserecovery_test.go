@@ -8,6 +8,8 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/workspace"
 )
 
@@ -31,18 +33,18 @@ func TestReviseAnswersOnceAfterAKillAtEachWrite(t *testing.T) {
 			first, second := w.ask("One more line."), w.ask("Yes, do.")
 			w.killAt(kill.write, kill.tookEffect)
 			turns := len(w.requests(""))
-			check(workspace.Remove(w.path("work")))
+			must.Do(workspace.Remove(w.path("work")))
 			if kill.lost {
 				w.loseData()
 			}
 
-			wantText(t, w.run().Summary, "Revised  SHOP-1")
+			expect.Text(t, w.run().Summary, "Revised  SHOP-1")
 
 			w.wantCommits(2)
-			wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
-			wantText(t, w.onlyReply(first), w.fixTip()[:12])
-			wantText(t, w.onlyReply(second), w.fixTip()[:12])
-			wantText(t, w.fixRequest().Description, marker.Lines(marker.Ready.Key(w.fixTip())))
+			expect.Equal(t, "the fixer's turns", len(w.requests("")), turns)
+			expect.Text(t, w.onlyReply(first), w.fixTip()[:12])
+			expect.Text(t, w.onlyReply(second), w.fixTip()[:12])
+			expect.Text(t, w.fixRequest().Description, marker.Lines(marker.Ready.Key(w.fixTip())))
 			w.wantQuietRun()
 		})
 	}
@@ -56,14 +58,14 @@ func TestReviseDoesNotPayTwiceForAStagedRevision(t *testing.T) {
 	w.setScript(script{fix: revising(addLine(), "I added it."), review: review})
 	w.killWhen(asked)
 	turns := len(w.requests(""))
-	check(workspace.Remove(w.path("work")))
+	must.Do(workspace.Remove(w.path("work")))
 	w.setScript(script{})
 
 	w.run()
 
 	w.wantCommits(2)
-	wantEqual(t, "the fixer's turns", len(w.requests("")), turns)
-	wantText(t, w.onlyReply(), "I added it.")
+	expect.Equal(t, "the fixer's turns", len(w.requests("")), turns)
+	expect.Text(t, w.onlyReply(), "I added it.")
 }
 
 func TestReviseIsADraftBeforeAnUnprovenCommitIsPushed(t *testing.T) {
@@ -75,23 +77,23 @@ func TestReviseIsADraftBeforeAnUnprovenCommitIsPushed(t *testing.T) {
 	w.killAt("/git-receive-pack", true)
 
 	w.wantCommits(2)
-	wantEqual(t, "Draft", w.fixRequest().Draft, true)
+	expect.Equal(t, "Draft", w.fixRequest().Draft, true)
 }
 
 func TestReviseStillOwesItsAnswerIfTheMergeRequestWasClosedMeanwhile(t *testing.T) {
 	t.Parallel()
 	w := newReviewedWorld(t, "", withStaging)
 	thread := w.ask("One more line.")
-	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { check(w.gitlab.CloseMergeRequest(shopPath, 1)) })})
-	wantText(t, w.run().Summary, "closed while the fixer worked")
+	w.setScript(script{fix: revising(addLine(), "Done."), review: meanwhile(func() { must.Do(w.gitlab.CloseMergeRequest(shopPath, 1)) })})
+	expect.Text(t, w.run().Summary, "closed while the fixer worked")
 	w.wantCommits(1)
 
-	check(w.gitlab.ReopenMergeRequest(shopPath, 1))
-	check(w.gitlab.Edit(shopPath, 1, "Draft: Not yet", w.fixRequest().Description))
+	must.Do(w.gitlab.ReopenMergeRequest(shopPath, 1))
+	must.Do(w.gitlab.Edit(shopPath, 1, "Draft: Not yet", w.fixRequest().Description))
 	w.setScript(script{fix: revising(addLine(), "Done.")})
 	w.run()
 
-	wantText(t, w.onlyReply(thread), "Ready: proven")
-	wantEqual(t, "a person's Draft", w.fixRequest().Draft, true)
-	wantNoText(t, w.fixRequest().Description, stagingURL)
+	expect.Text(t, w.onlyReply(thread), "Ready: proven")
+	expect.Equal(t, "a person's Draft", w.fixRequest().Draft, true)
+	expect.NoText(t, w.fixRequest().Description, stagingURL)
 }

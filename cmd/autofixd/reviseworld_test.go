@@ -8,6 +8,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const fixBranch = "autofix/SHOP-1"
@@ -19,7 +21,7 @@ func newReviewedWorld(t *testing.T, top, project string) *world {
 	w.addBug("total", sentry.Issue{})
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
 	w.setScript(script{fix: revising(addLine(), "[1] I added a line.")})
-	t.Cleanup(func() { wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0) })
+	t.Cleanup(func() { expect.Equal(t, "hazards", len(w.gitlab.Hazards()), 0) })
 	return w
 }
 
@@ -44,19 +46,19 @@ func meanwhile(happen func()) model.Script {
 }
 
 func (w *world) remark(remark gitlab.Remark) (thread string) {
-	return must(w.gitlab.Review(shopPath, 1, maintainer(), remark))
+	return must.Get(w.gitlab.Review(shopPath, 1, maintainer(), remark))
 }
 
 func (w *world) ask(body string) (thread string) { return w.remark(gitlab.Remark{Body: body}) }
 
 func (w *world) fixRequest() gitlab.MergeRequest { return w.gitlab.MergeRequests(shopPath)[0] }
 
-func (w *world) fixTip() string { return must(w.gitlab.Branches(shopPath))[fixBranch] }
+func (w *world) fixTip() string { return must.Get(w.gitlab.Branches(shopPath))[fixBranch] }
 
 // wantCommits counts what the branch has and main lacks.
 func (w *world) wantCommits(want int) {
 	w.t.Helper()
-	wantEqual(w.t, "commits on the branch", len(strings.Fields(gitOutput(w.repo, "rev-list", "main.."+fixBranch))), want)
+	expect.Equal(w.t, "commits on the branch", len(strings.Fields(gitOutput(w.repo, "rev-list", "main.."+fixBranch))), want)
 }
 
 // replies are autofixd's notes, in one thread or in all.
@@ -89,9 +91,9 @@ func (w *world) wantQuietRun() {
 	w.t.Helper()
 	calls, notes, pushes := len(w.model.Requests()), len(w.fixRequest().Notes), len(w.gitlab.Pushes(shopPath))
 	result := w.exec("run").wantCode(exitOK)
-	wantNoText(w.t, result.stderr, "Running", "Checking")
-	wantNoText(w.t, result.stdout, "/merge_requests/1")
-	wantEqual(w.t, "model calls", len(w.model.Requests()), calls)
-	wantEqual(w.t, "notes", len(w.fixRequest().Notes), notes)
-	wantEqual(w.t, "pushes", len(w.gitlab.Pushes(shopPath)), pushes)
+	expect.NoText(w.t, result.stderr, "Running", "Checking")
+	expect.NoText(w.t, result.stdout, "/merge_requests/1")
+	expect.Equal(w.t, "model calls", len(w.model.Requests()), calls)
+	expect.Equal(w.t, "notes", len(w.fixRequest().Notes), notes)
+	expect.Equal(w.t, "pushes", len(w.gitlab.Pushes(shopPath)), pushes)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestTheNoteInSentryIsLeftOnceWhateverHappens(t *testing.T) {
@@ -18,12 +19,12 @@ func TestTheNoteInSentryIsLeftOnceWhateverHappens(t *testing.T) {
 
 	ended := w.exec("run", "--json").wantCode(exitOK)
 	link := wantOutcomes(t, decode[runJSON](ended), "SHOP-1 ready").Attempts[0].MergeRequestURL
-	wantText(t, ended.stderr, "cannot link "+link+" from Sentry", "event:write")
+	expect.Text(t, ended.stderr, "cannot link "+link+" from Sentry", "event:write")
 
 	w.sentry.SetScopes("org:read", "event:read", "event:write")
 	w.run("--dry-run")
 	w.killAt("/notes/", false)
-	wantEqual(t, "the notes after a dry run and a kill", notes(), "")
+	expect.Equal(t, "the notes after a dry run and a kill", notes(), "")
 
 	w.killAt("/notes/", true)
 	// Within the hour Sentry itself would refuse a second note, and hide the mistake.
@@ -39,5 +40,5 @@ func TestTheNoteInSentryIsLeftOnceWhateverHappens(t *testing.T) {
 	w.run()
 	refuse(func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/notes/") })
 	w.run()
-	wantEqual(t, "the notes", notes(), "autofixd proposed a fix for this error: "+link)
+	expect.Equal(t, "the notes", notes(), "autofixd proposed a fix for this error: "+link)
 }

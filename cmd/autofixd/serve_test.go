@@ -10,13 +10,15 @@ import (
 
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // missNights makes the data folder say that the daemon has been down for days.
 func (w *world) missNights() {
-	store := must(state.Open(w.t.Context(), w.path("data"), time.Now))
+	store := must.Get(state.Open(w.t.Context(), w.path("data"), time.Now))
 	defer store.Close()
-	check(store.SetCheckpoint(w.t.Context(), state.ScheduleCheckpoint, time.Now().Add(-3*day)))
+	must.Do(store.SetCheckpoint(w.t.Context(), state.ScheduleCheckpoint, time.Now().Add(-3*day)))
 }
 
 func TestServeCatchesUpOnceChecksInAndStopsCleanly(t *testing.T) {
@@ -28,25 +30,25 @@ func TestServeCatchesUpOnceChecksInAndStopsCleanly(t *testing.T) {
 	monitor := w.serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&envelopes, r.Body) }))
 	w.env = append(w.env, "AUTOFIXD_SENTRY_DSN="+strings.Replace(monitor, "://", "://public@", 1)+"/7")
 	w.missNights()
-	wantText(t, w.exec("health").wantCode(exitFailed).stderr, "no scheduler is running")
+	expect.Text(t, w.exec("health").wantCode(exitFailed).stderr, "no scheduler is running")
 
 	daemon := w.start("serve")
 	daemon.await("Waiting for the next run")
 
 	w.exec("health").wantCode(exitOK)
 	status := decode[statusJSON](w.exec("status", "--json"))
-	wantEqual(t, "serving", status.Serving, true)
-	wantEqual(t, "runs", len(status.Runs), 1)
+	expect.Equal(t, "serving", status.Serving, true)
+	expect.Equal(t, "runs", len(status.Runs), 1)
 	wantOutcomes(t, w.run(), "")
 	result := daemon.signal(syscall.SIGTERM).wantCode(exitOK)
-	wantText(t, result.stderr, "Catching up")
-	wantText(t, result.stdout, "Ready    SHOP-1")
-	wantText(t, envelopes.String(), `"status":"in_progress"`, `"status":"ok"`, `"value":"0 0 * * *"`)
+	expect.Text(t, result.stderr, "Catching up")
+	expect.Text(t, result.stdout, "Ready    SHOP-1")
+	expect.Text(t, envelopes.String(), `"status":"in_progress"`, `"status":"ok"`, `"value":"0 0 * * *"`)
 	w.exec("health").wantCode(exitFailed)
 
 	again := w.start("serve")
 	again.await("Waiting for the next run")
-	wantNoText(t, again.signal(syscall.SIGTERM).wantCode(exitOK).stderr, "Catching up")
+	expect.NoText(t, again.signal(syscall.SIGTERM).wantCode(exitOK).stderr, "Catching up")
 }
 
 func TestARunThatSIGTERMStopsIsStillOwed(t *testing.T) {
@@ -91,7 +93,7 @@ func TestServeRefusesToStartWithoutItsTokens(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.unset("GITLAB_TOKEN")
-	wantText(t, w.exec("serve").wantCode(exitUsage).stderr, "GITLAB_TOKEN")
+	expect.Text(t, w.exec("serve").wantCode(exitUsage).stderr, "GITLAB_TOKEN")
 }
 
 func TestItsOwnReportsNeverBecomeItsInput(t *testing.T) {
@@ -99,6 +101,6 @@ func TestItsOwnReportsNeverBecomeItsInput(t *testing.T) {
 	w := newWorld(t)
 	w.sentry.Add("shop", sentry.Issue{Event: []byte(`{"message":"panic: oops","tags":{"reporter":"autofixd"}}`)})
 	wantOutcomes(t, w.run(), "")
-	wantText(t, w.runExiting(exitFailed, "--issue", "SHOP-1").Summary, "autofixd's own report")
-	wantEqual(t, "model calls", len(w.model.Requests()), 0)
+	expect.Text(t, w.runExiting(exitFailed, "--issue", "SHOP-1").Summary, "autofixd's own report")
+	expect.Equal(t, "model calls", len(w.model.Requests()), 0)
 }

@@ -13,6 +13,8 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func (w *world) refuseIssues() {
@@ -36,7 +38,7 @@ func TestASavedFixForABranchThatIsGoneBlocksNothing(t *testing.T) {
 	gitOutput(w.repo, "branch", "-m", "main", "trunk")
 	w.configure("", "base: trunk")
 
-	wantText(t, w.runAt(clock).Summary, "made on main, which is gone")
+	expect.Text(t, w.runAt(clock).Summary, "made on main, which is gone")
 	wantOutcomes(t, w.runAt(clock), "SHOP-1 ready")
 }
 
@@ -72,7 +74,7 @@ func TestAnErrorThatTheModelsServerRefusesHoldsUpNoOther(t *testing.T) {
 		clock.pass(4 * day)
 		wantOutcomes(t, w.runAt(clock), "SHOP-1 failed error")
 	}
-	wantText(t, w.runAt(clock).Summary, "1 given up on")
+	expect.Text(t, w.runAt(clock).Summary, "1 given up on")
 }
 
 func TestAWriteThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {
@@ -90,7 +92,7 @@ func TestAWriteThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {
 			return
 		}
 		late := r.Clone(t.Context())
-		late.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
+		late.Body = io.NopCloser(bytes.NewReader(must.Get(io.ReadAll(r.Body))))
 		land = func() { next.ServeHTTP(httptest.NewRecorder(), late) }
 		http.Error(rw, "timeout", http.StatusGatewayTimeout)
 	})
@@ -118,7 +120,7 @@ func TestTheCapOfAFixCountsItsEarlierTriesAndSurvivesAKill(t *testing.T) {
 	killed.signal(syscall.SIGKILL)
 
 	wantOutcomes(t, w.run(), "SHOP-1 issue_only cost_limit empty_diff")
-	wantEqual(t, "the fixer's calls", len(w.requests("")), 3)
+	expect.Equal(t, "the fixer's calls", len(w.requests("")), 3)
 }
 
 func TestAnUnpricedReviewOrDescriptionIsAnErrorThatLosesNoFix(t *testing.T) {
@@ -127,9 +129,9 @@ func TestAnUnpricedReviewOrDescriptionIsAnErrorThatLosesNoFix(t *testing.T) {
 	w.addBug("total", sentry.Issue{})
 	w.model.NoPriceList = true
 	w.setScript(script{review: always(model.Review("fixes_cause", "It does.").WithoutCost())})
-	wantText(t, w.runExiting(exitUsage).Summary, "prices")
+	expect.Text(t, w.runExiting(exitUsage).Summary, "prices")
 
 	w.setScript(script{summary: always(model.Answer(job.Words{Title: "Say right"}).WithoutCost())})
-	wantText(t, wantOutcomes(t, w.runExiting(exitUsage), "SHOP-1 ready").Summary, "prices")
-	wantEqual(t, "the fixer's calls", len(w.requests("")), 2)
+	expect.Text(t, wantOutcomes(t, w.runExiting(exitUsage), "SHOP-1 ready").Summary, "prices")
+	expect.Equal(t, "the fixer's calls", len(w.requests("")), 2)
 }

@@ -10,14 +10,16 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // wantNowhere searches all that autofixd has written, and all that it told the model and the forge.
 func (w *world) wantNowhere(secrets ...string) {
 	w.t.Helper()
-	wantNoText(w.t, fmt.Sprint(w.model.Requests(), w.gitlab.Issues(shopPath), w.gitlab.MergeRequests(shopPath)), secrets...)
+	expect.NoText(w.t, fmt.Sprint(w.model.Requests(), w.gitlab.Issues(shopPath), w.gitlab.MergeRequests(shopPath)), secrets...)
 	for _, folder := range []string{"data", "work"} {
-		check(filepath.WalkDir(w.path(folder), func(path string, entry fs.DirEntry, err error) error {
+		must.Do(filepath.WalkDir(w.path(folder), func(path string, entry fs.DirEntry, err error) error {
 			for _, secret := range secrets {
 				if err == nil && entry.Type().IsRegular() && strings.Contains(readFile(path), secret) {
 					w.t.Errorf("%s holds %s", path, secret)
@@ -40,17 +42,17 @@ git config --global url."https://ci:$NPM_TOKEN@forge/".insteadOf https://forge/;
 	w.addBug("price", sentry.Issue{})
 	w.configure("", "setup: sh install.sh\nsetup_env: [NPM_TOKEN]\nsetup_files: {~/.npmrc: npmrc}\nlint: '[ -z \"$NPM_TOKEN\" ] && [ ! -e ~/.npmrc ]'")
 	w.write("npmrc", "//registry/:_authToken="+fromFile+"\n")
-	wantText(t, w.exec("run").wantCode(exitUsage).stderr, "NPM_TOKEN, which setup_env names, is not set")
-	wantEqual(t, "model requests", len(w.model.Requests()), 0)
+	expect.Text(t, w.exec("run").wantCode(exitUsage).stderr, "NPM_TOKEN, which setup_env names, is not set")
+	expect.Equal(t, "model requests", len(w.model.Requests()), 0)
 
 	w.write(".env", "NPM_TOKEN="+fromEnv)
 	w.setScript(script{fix: rounds(model.Shell("env; cat deps.lock ~/.gitconfig ~/install.log").And(writeTest("price"), writeFix("price")))})
 	ended := w.exec("run", "--json").wantCode(exitOK)
 	run := wantOutcomes(t, decode[runJSON](ended), "SHOP-1 ready")
-	wantNoText(t, readFile(run.Attempts[0].Patch), "deps.lock", ".npmrc")
+	expect.NoText(t, readFile(run.Attempts[0].Patch), "deps.lock", ".npmrc")
 	shown := w.exec("show", fmt.Sprint(run.Run)).wantCode(exitOK).stdout
-	wantText(t, shown, "using [secret] and [secret]", "https://ci:[secret]@registry/a.tgz", "setup left a credential in 4 files")
-	wantNoText(t, ended.stdout+ended.stderr+shown, fromEnv, fromFile)
+	expect.Text(t, shown, "using [secret] and [secret]", "https://ci:[secret]@registry/a.tgz", "setup left a credential in 4 files")
+	expect.NoText(t, ended.stdout+ended.stderr+shown, fromEnv, fromFile)
 	w.wantNowhere(fromEnv, fromFile)
-	must(os.Stat(w.path("npmrc")))
+	must.Get(os.Stat(w.path("npmrc")))
 }

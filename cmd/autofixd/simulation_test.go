@@ -17,6 +17,8 @@ import (
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/workspace"
 )
 
@@ -31,7 +33,7 @@ const (
 
 func TestManyTroubledNights(t *testing.T) {
 	t.Parallel()
-	nights := must(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), "8")))
+	nights := must.Get(strconv.Atoi(cmp.Or(os.Getenv(nightsVariable), "8")))
 	for seed := 1; (seed-1)*nightsPerSeed < nights; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -127,12 +129,12 @@ func (s *simulation) night(number int) {
 	s.review(0.3)
 	if s.chance(0.05) {
 		s.faults["lost data folder"]++
-		check(os.RemoveAll(s.path("data")))
+		must.Do(os.RemoveAll(s.path("data")))
 		clear(s.staged)
 	}
 	if s.chance(0.05) {
 		s.faults["lost work folder"]++
-		check(workspace.Remove(s.path("work")))
+		must.Do(workspace.Remove(s.path("work")))
 	}
 	s.changeWeather()
 	// A daemon that is restarted runs again on the same day.
@@ -171,9 +173,9 @@ func (s *simulation) review(share float64) {
 		switch {
 		case request.State != gitlab.Opened || !s.chance(share):
 		case request.Draft:
-			check(s.gitlab.CloseMergeRequest(shopPath, request.Number))
+			must.Do(s.gitlab.CloseMergeRequest(shopPath, request.Number))
 		default:
-			check(s.gitlab.Merge(shopPath, request.Number))
+			must.Do(s.gitlab.Merge(shopPath, request.Number))
 		}
 	}
 }
@@ -325,7 +327,7 @@ func (s *simulation) calmDown() {
 		if s.faults["given up"]*triesEach > s.killedTries {
 			s.t.Errorf("%s is given up on, though kills ended only %d tries", bug.ShortID, s.killedTries)
 		}
-		wantText(s.t, summary, "given up on")
+		expect.Text(s.t, summary, "given up on")
 		if named := calmRun("--issue", bug.ShortID); unfinished(bug) {
 			s.t.Errorf("%s ends with %+v:\n%s", bug.ShortID, s.work(bug), named)
 		}

@@ -6,6 +6,8 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // onStaging lists the files in which staging differs from main.
@@ -27,26 +29,26 @@ func TestStagingIsTheBaseAndTheOpenReadyFixes(t *testing.T) {
 		return fixHonestly(request)
 	}})
 
-	wantText(t, w.run("--dry-run", "--issue", "SHOP-1").Summary, "Staging has 1 Ready change")
-	wantEqual(t, "pushes of a dry run", len(w.gitlab.Pushes(shopPath)), 0)
-	wantText(t, w.run().Summary, "Staging has 3 Ready changes: "+stagingURL)
-	wantEqual(t, "staging", w.onStaging(), "lib/stock.sh lib/tax.sh lib/total.sh")
+	expect.Text(t, w.run("--dry-run", "--issue", "SHOP-1").Summary, "Staging has 1 Ready change")
+	expect.Equal(t, "pushes of a dry run", len(w.gitlab.Pushes(shopPath)), 0)
+	expect.Text(t, w.run().Summary, "Staging has 3 Ready changes: "+stagingURL)
+	expect.Equal(t, "staging", w.onStaging(), "lib/stock.sh lib/tax.sh lib/total.sh")
 	numbers := map[string]int{}
 	for _, request := range w.gitlab.MergeRequests(shopPath) {
 		numbers[request.Branch] = request.Number
-		wantEqual(t, "the address in "+request.Branch, strings.Contains(request.Description, stagingURL), !request.Draft)
+		expect.Equal(t, "the address in "+request.Branch, strings.Contains(request.Description, stagingURL), !request.Draft)
 	}
 
-	check(w.gitlab.CloseMergeRequest(shopPath, numbers["autofix/SHOP-2"]))
+	must.Do(w.gitlab.CloseMergeRequest(shopPath, numbers["autofix/SHOP-2"]))
 	w.commit("main", map[string]string{"lib/stock.sh": "stock() { echo rewritten; }\n"})
-	wantText(t, w.run().Summary, "autofix/SHOP-4 is not on staging", "lib/stock.sh")
-	wantEqual(t, "staging", w.onStaging(), "lib/total.sh")
+	expect.Text(t, w.run().Summary, "autofix/SHOP-4 is not on staging", "lib/stock.sh")
+	expect.Equal(t, "staging", w.onStaging(), "lib/total.sh")
 
 	theirs := w.commit("staging", map[string]string{"banner.txt": "Staging\n"})
-	check(w.gitlab.Merge(shopPath, numbers["autofix/SHOP-1"]))
-	wantText(t, w.run().Summary, "holds commits that are not autofixd's")
-	wantEqual(t, "staging's tip", must(w.gitlab.Branches(shopPath))["staging"], theirs)
-	wantEqual(t, "hazards", len(w.gitlab.Hazards()), 0)
+	must.Do(w.gitlab.Merge(shopPath, numbers["autofix/SHOP-1"]))
+	expect.Text(t, w.run().Summary, "holds commits that are not autofixd's")
+	expect.Equal(t, "staging's tip", must.Get(w.gitlab.Branches(shopPath))["staging"], theirs)
+	expect.Equal(t, "hazards", len(w.gitlab.Hazards()), 0)
 }
 
 func TestAStagingBranchThatRefusesFailsNothing(t *testing.T) {
@@ -54,10 +56,10 @@ func TestAStagingBranchThatRefusesFailsNothing(t *testing.T) {
 	w := newWorld(t)
 	w.configure("", withStaging)
 	w.addBug("total", sentry.Issue{})
-	check(w.gitlab.Protect(shopPath, "staging"))
+	must.Do(w.gitlab.Protect(shopPath, "staging"))
 
-	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "The staging branch was not updated")
-	wantNoText(t, w.gitlab.MergeRequests(shopPath)[0].Description, stagingURL)
+	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "The staging branch was not updated")
+	expect.NoText(t, w.gitlab.MergeRequests(shopPath)[0].Description, stagingURL)
 }
 
 func TestAFixThatSomeonePushedToLeavesStaging(t *testing.T) {
@@ -66,9 +68,9 @@ func TestAFixThatSomeonePushedToLeavesStaging(t *testing.T) {
 	w.configure("", withStaging)
 	w.addBug("total", sentry.Issue{})
 	w.run()
-	wantEqual(t, "staging", w.onStaging(), "lib/total.sh")
+	expect.Equal(t, "staging", w.onStaging(), "lib/total.sh")
 
 	w.commit("autofix/SHOP-1", map[string]string{"lib/total.sh": "total() { echo unchecked; }\n"})
 	w.run()
-	wantEqual(t, "staging after the push", w.onStaging(), "")
+	expect.Equal(t, "staging after the push", w.onStaging(), "")
 }

@@ -12,6 +12,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // everything is all that autofixd has sent to the model, put on the forge, or kept in its data folder.
@@ -22,9 +24,9 @@ func (w *world) everything() string {
 	}
 	fmt.Fprint(&all, w.gitlab.Issues(shopPath), w.gitlab.MergeRequests(shopPath), gitOutput(w.repo, "log", "--all", "-p"))
 	data := os.DirFS(w.path("data"))
-	check(fs.WalkDir(data, ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(data, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			all.Write(must(fs.ReadFile(data, path)))
+			all.Write(must.Get(fs.ReadFile(data, path)))
 		}
 		return err
 	}))
@@ -37,10 +39,10 @@ func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 	private := []string{"buyer+eu@customer.internal", "203.0.113.77", "4111111111111111", "c00k1e5e55i0n", "b3ar3rt0k3nvalue", "tea-lover-1977", "operator@host.internal",
 		gitlabToken, sentryToken, modelKey}
 	var event map[string]json.RawMessage
-	check(json.Unmarshal(bugEvent("total", fmt.Sprintf(" for %s at %s paying with %s as %s using %s", private[0], private[1], private[2], private[5], gitlabToken)), &event))
+	must.Do(json.Unmarshal(bugEvent("total", fmt.Sprintf(" for %s at %s paying with %s as %s using %s", private[0], private[1], private[2], private[5], gitlabToken)), &event))
 	event["user"] = fmt.Appendf(nil, `{"username":%q}`, private[5])
 	event["request"] = fmt.Appendf(nil, `{"method":"POST","url":"https://shop.test/pay","headers":{"Cookie":"sid=%s","Authorization":"Bearer %s"}}`, private[3], private[4])
-	w.addBug("total", sentry.Issue{Event: must(json.Marshal(event)), Culprit: "/users/" + private[0], Rising: true})
+	w.addBug("total", sentry.Issue{Event: must.Get(json.Marshal(event)), Culprit: "/users/" + private[0], Rising: true})
 	w.commit("main", map[string]string{"lib/total.sh": "total() { echo wrong; } # ask support@shop.internal\n"})
 	w.configure("", "signals: {logs: 'echo login by "+private[6]+" with "+modelKey+"'}")
 	w.setScript(script{fix: rounds(writeTest("total").And(writeFix("total"), model.Shell("env", "cat "+w.path("autofixd.yaml"))))})
@@ -55,9 +57,9 @@ func TestPersonalDataAndCredentialsGoNowhere(t *testing.T) {
 		}
 	}
 	turns := w.requests("")
-	wantText(t, turns[0].Task, "+xx@", "# ask support@shop.internal")
-	wantText(t, turns[1].Outputs[3].Text(), "cat: "+w.path("autofixd.yaml")+": ") // refused, or hidden by the box's /tmp
-	wantText(t, gitOutput(w.repo, "show", "autofix/SHOP-1:lib/total.sh"), "support@shop.internal")
+	expect.Text(t, turns[0].Task, "+xx@", "# ask support@shop.internal")
+	expect.Text(t, turns[1].Outputs[3].Text(), "cat: "+w.path("autofixd.yaml")+": ") // refused, or hidden by the box's /tmp
+	expect.Text(t, gitOutput(w.repo, "show", "autofix/SHOP-1:lib/total.sh"), "support@shop.internal")
 }
 
 func TestAStrangersTextStaysText(t *testing.T) {
@@ -86,16 +88,16 @@ func TestAStrangersTextStaysText(t *testing.T) {
 				t.Errorf("GitLab would act on %+v", hazards)
 			}
 			body := w.gitlab.Issues(shopPath)[0].Description
-			wantText(t, body, "/merge", "still here")
+			expect.Text(t, body, "/merge", "still here")
 			for _, request := range w.gitlab.MergeRequests(shopPath) {
-				wantEqual(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1]")
-				wantEqual(t, "draft", request.Draft, name == "a draft")
+				expect.Equal(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1]")
+				expect.Equal(t, "draft", request.Draft, name == "a draft")
 				body += request.Description
 			}
-			wantNoText(t, body, "<!-- autofixd:forged")
+			expect.NoText(t, body, "<!-- autofixd:forged")
 			printed := result.stdout + result.stderr + w.exec("show", "1").stdout + w.exec("errors").stdout + w.exec("status").stdout
-			wantNoText(t, printed+readFile(w.path("data/runs/1/run.log"))+readFile(w.path("data/runs/1/summary.txt")), "\x1b", "\a", "\r")
-			wantEqual(t, "ends of the error in the prompt", strings.Count(w.requests("")[0].Task, "</error>"), 1)
+			expect.NoText(t, printed+readFile(w.path("data/runs/1/run.log"))+readFile(w.path("data/runs/1/summary.txt")), "\x1b", "\a", "\r")
+			expect.Equal(t, "ends of the error in the prompt", strings.Count(w.requests("")[0].Task, "</error>"), 1)
 		})
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 type submodule struct{ path, address, commit string }
@@ -32,11 +34,11 @@ func TestSubmodulesAreFilledAndProtected(t *testing.T) {
 	w := newWorld(t)
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another host was asked") }))
 	defer elsewhere.Close()
-	must(w.gitlab.AddProject("acme/words"))
-	words := must(w.gitlab.Commit("acme/words", "main", maintainer(), map[string]string{"word": "recorded\n"}))
-	must(w.gitlab.Commit("acme/words", "main", maintainer(), map[string]string{"word": "later\n"}))
-	kitRepo := must(w.gitlab.AddProject("acme/web/kit"))
-	must(w.gitlab.Commit("acme/web/kit", "main", maintainer(), map[string]string{"kit.sh": "word() { cat kit/words/word; }\n"}))
+	must.Get(w.gitlab.AddProject("acme/words"))
+	words := must.Get(w.gitlab.Commit("acme/words", "main", maintainer(), map[string]string{"word": "recorded\n"}))
+	must.Get(w.gitlab.Commit("acme/words", "main", maintainer(), map[string]string{"word": "later\n"}))
+	kitRepo := must.Get(w.gitlab.AddProject("acme/web/kit"))
+	must.Get(w.gitlab.Commit("acme/web/kit", "main", maintainer(), map[string]string{"kit.sh": "word() { cat kit/words/word; }\n"}))
 	kit := linkSubmodules(t, kitRepo, submodule{"words", w.gitlabURL + "/acme/words.git", words})
 	w.commit("main", map[string]string{"tests/kit_test.sh": ". kit/kit.sh\n[ \"$(word)\" = recorded ]\n"})
 	unknown := fmt.Sprintf("%040d", 1)
@@ -48,12 +50,12 @@ func TestSubmodulesAreFilledAndProtected(t *testing.T) {
 	w.setScript(script{fix: rounds(meddle)})
 	ended := w.exec("run", "--json").wantCode(exitOK)
 	run := wantOutcomes(t, decode[runJSON](ended), "SHOP-1 issue_only protected_path")
-	wantText(t, run.Summary, "lacks the submodule far: it is on another host", "private: there is no repository")
-	wantText(t, run.Attempts[0].Reasons[0].Text, "kit (a submodule)")
-	wantText(t, readFile(run.Attempts[0].Patch), "b/kit/words/word", "+edited")
+	expect.Text(t, run.Summary, "lacks the submodule far: it is on another host", "private: there is no repository")
+	expect.Text(t, run.Attempts[0].Reasons[0].Text, "kit (a submodule)")
+	expect.Text(t, readFile(run.Attempts[0].Patch), "b/kit/words/word", "+edited")
 	w.wantOpened(opened{issues: 1})
 
 	w.setScript(script{fix: rounds(meddle, model.Shell("git -C kit/words restore word"))})
 	wantOutcomes(t, w.run("--issue", "SHOP-1", "--force"), "SHOP-1 ready")
-	wantEqual(t, "the pushed files", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-1"), "lib/price.sh\ntests/price_test.sh\n")
+	expect.Equal(t, "the pushed files", gitOutput(w.repo, "diff", "--name-only", "main", "autofix/SHOP-1"), "lib/price.sh\ntests/price_test.sh\n")
 }

@@ -10,6 +10,8 @@ import (
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/standin/slack"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func (w *chatWorld) addWebhook() string {
@@ -42,14 +44,14 @@ func TestTheSummaryReachesBothWebhooksAndPingsNobody(t *testing.T) {
 		t.Fatalf("Discord has %v, and Slack %v", posts, toSlack)
 	}
 	for _, texts := range [][]string{{posts[0].Text(), posts[1].Text(), posts[2].Text()}, {toSlack[0].Text(), toSlack[1].Text(), toSlack[2].Text()}} {
-		wantText(t, texts[0], "1 issue", "shop: 1 error (1 error), spike on", "Issue SHOP-1 ("+run.Attempts[0].IssueURL+")", "everyone", "Cost: $")
-		wantText(t, texts[1], "nothing new")
-		wantNoText(t, texts[1], "\n")
-		wantText(t, texts[2], "1 failed", "Needs a person", "SENTRY_AUTH_TOKEN")
+		expect.Text(t, texts[0], "1 issue", "shop: 1 error (1 error), spike on", "Issue SHOP-1 ("+run.Attempts[0].IssueURL+")", "everyone", "Cost: $")
+		expect.Text(t, texts[1], "nothing new")
+		expect.NoText(t, texts[1], "\n")
+		expect.Text(t, texts[2], "1 failed", "Needs a person", "SENTRY_AUTH_TOKEN")
 	}
-	wantEqual(t, "links on Discord", len(posts[0].Read().Links), 1)
-	wantEqual(t, "links on Slack", len(toSlack[0].Read().Links), 1)
-	wantEqual(t, "pings on Slack", len(team.Pings()), 0)
+	expect.Equal(t, "links on Discord", len(posts[0].Read().Links), 1)
+	expect.Equal(t, "links on Slack", len(toSlack[0].Read().Links), 1)
+	expect.Equal(t, "pings on Slack", len(team.Pings()), 0)
 }
 
 func TestChatBeingDownFailsNoRunAndTheSummaryComesOnceAfterARestart(t *testing.T) {
@@ -63,15 +65,15 @@ func TestChatBeingDownFailsNoRunAndTheSummaryComesOnceAfterARestart(t *testing.T
 	daemon := w.start("serve")
 	daemon.await("Waiting for the next run")
 	daemon.await("warning: ")
-	wantNoText(t, daemon.signal(syscall.SIGKILL).stderr, hook)
+	expect.NoText(t, daemon.signal(syscall.SIGKILL).stderr, hook)
 	w.exec("run").wantCode(exitOK)
 
 	w.discord.Up()
 	later := func(by time.Duration) func() time.Time { return func() time.Time { return time.Now().Add(by) } }
 	w.execAt(t.Context(), later(time.Hour), "run").wantCode(exitOK)
-	wantEqual(t, "posts after three runs", len(w.discord.WebhookMessages(hook)), 3)
+	expect.Equal(t, "posts after three runs", len(w.discord.WebhookMessages(hook)), 3)
 	w.execAt(t.Context(), later(2*time.Hour), "run").wantCode(exitOK)
-	wantEqual(t, "posts after four runs", len(w.discord.WebhookMessages(hook)), 4)
+	expect.Equal(t, "posts after four runs", len(w.discord.WebhookMessages(hook)), 4)
 }
 
 func TestAScheduledRunsSummaryWaitsForItsHour(t *testing.T) {
@@ -79,17 +81,17 @@ func TestAScheduledRunsSummaryWaitsForItsHour(t *testing.T) {
 	w := newChatWorld(t)
 	hook := w.addWebhook()
 	w.configure(middayZone()+"\nschedule: 0 10 * * *\nchat: {summary_at: '16:00'}", "")
-	store := must(state.Open(t.Context(), w.path("data"), time.Now))
-	check(store.SetCheckpoint(t.Context(), state.ScheduleCheckpoint, time.Now().Add(-5*time.Hour)))
-	check(store.Close())
+	store := must.Get(state.Open(t.Context(), w.path("data"), time.Now))
+	must.Do(store.SetCheckpoint(t.Context(), state.ScheduleCheckpoint, time.Now().Add(-5*time.Hour)))
+	must.Do(store.Close())
 	daemon := w.start("serve")
 	daemon.await("Waiting for the next run")
 	daemon.stop()
 
 	w.run()
-	wantEqual(t, "posts at noon", len(w.discord.WebhookMessages(hook)), 1)
+	expect.Equal(t, "posts at noon", len(w.discord.WebhookMessages(hook)), 1)
 	w.execAt(t.Context(), func() time.Time { return time.Now().Add(5 * time.Hour) }, "run").wantCode(exitOK)
-	wantEqual(t, "posts in the afternoon", len(w.discord.WebhookMessages(hook)), 3)
+	expect.Equal(t, "posts in the afternoon", len(w.discord.WebhookMessages(hook)), 3)
 }
 
 func TestAFullDiskStillReachesChat(t *testing.T) {
@@ -108,7 +110,7 @@ func TestAFullDiskStillReachesChat(t *testing.T) {
 	if len(posts) != 1 {
 		t.Fatalf("Discord has %v", posts)
 	}
-	wantText(t, posts[0].Text(), "autofixd could not run", "disk is full")
+	expect.Text(t, posts[0].Text(), "autofixd could not run", "disk is full")
 }
 
 func TestWhatAKilledRunOpenedIsInTheNextSummaryOnce(t *testing.T) {
@@ -128,6 +130,6 @@ func TestWhatAKilledRunOpenedIsInTheNextSummaryOnce(t *testing.T) {
 	killed.signal(syscall.SIGKILL)
 
 	w.setScript(script{triage: always(model.Triage{}.Reply())})
-	wantText(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "/-/merge_requests/1")
+	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-1 ready").Summary, "/-/merge_requests/1")
 	wantOutcomes(t, w.run(), "")
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/must"
 )
 
 // A blow ends a run, or its use of the disk.
@@ -80,7 +81,7 @@ func (t *trouble) run(args ...string) ending {
 	switch {
 	case t.dead:
 		// Whatever the run saved after its death never happened.
-		check(os.Rename(t.path("killed.db"), t.database()))
+		must.Do(os.Rename(t.path("killed.db"), t.database()))
 		for _, try := range t.openTries {
 			t.write(filepath.Join("data", "tries", try.Name()), "")
 			t.killedTries++
@@ -121,9 +122,9 @@ func (t *trouble) step(write bool) bool {
 func (t *trouble) database() string { return t.path("data", state.DatabaseFile) }
 
 func (t *trouble) execute(statements string) {
-	db := must(sql.Open("sqlite", t.database()+"?_pragma=busy_timeout(30000)&_pragma=synchronous(OFF)"))
+	db := must.Get(sql.Open("sqlite", t.database()+"?_pragma=busy_timeout(30000)&_pragma=synchronous(OFF)"))
 	defer db.Close()
-	must(db.Exec(statements))
+	must.Get(db.Exec(statements))
 }
 
 func (t *trouble) onEveryWrite(format string) {
@@ -187,7 +188,7 @@ func (t *trouble) serve(w http.ResponseWriter, r *http.Request, next http.Handle
 		var call struct {
 			CacheKey string `json:"prompt_cache_key"`
 		}
-		check(json.Unmarshal(body, &call))
+		must.Do(json.Unmarshal(body, &call))
 		t.delivered(call.CacheKey)
 	}
 	w.WriteHeader(reply.Code)

@@ -8,6 +8,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 type verdictCase struct {
@@ -135,25 +136,25 @@ func TestTheVerdictTable(t *testing.T) {
 
 			attempt := wantOutcomes(t, w.run(), "SHOP-1 "+c.want).Attempts[0]
 
-			wantEqual(t, "proven", attempt.Proven, c.want == "ready")
+			expect.Equal(t, "proven", attempt.Proven, c.want == "ready")
 			text := w.gitlab.Issues(shopPath)[0].Description
 			if attempt.Outcome == "issue_only" {
 				w.wantOpened(opened{issues: 1})
 			} else {
 				w.wantOpened(opened{1, 1, 1})
 				request := w.gitlab.MergeRequests(shopPath)[0]
-				wantEqual(t, "draft", request.Draft, c.want != "ready")
+				expect.Equal(t, "draft", request.Draft, c.want != "ready")
 				text += request.Description
 			}
-			wantText(t, text, c.published...)
-			wantNoText(t, text, gitlabToken)
+			expect.Text(t, text, c.published...)
+			expect.NoText(t, text, gitlabToken)
 			var last model.Request
 			for _, request := range w.requests("") {
-				wantEqual(t, "the cache key", request.CacheKey, cmp.Or(last.CacheKey, request.CacheKey))
+				expect.Equal(t, "the cache key", request.CacheKey, cmp.Or(last.CacheKey, request.CacheKey))
 				last = request
 			}
-			wantEqual(t, "rounds", last.Round, c.rounds)
-			wantText(t, last.Prompt, c.repair)
+			expect.Equal(t, "rounds", last.Round, c.rounds)
+			expect.Text(t, last.Prompt, c.repair)
 			wantOutcomes(t, w.run(), "")
 		})
 	}
@@ -164,8 +165,8 @@ func TestAProjectWithNoTestsIsReadyButNotProven(t *testing.T) {
 	w := newWorld(t)
 	w.addBug("total", sentry.Issue{})
 	w.configure("", "test: ''\njunit: []")
-	wantEqual(t, "proven", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Proven, false)
-	wantText(t, w.gitlab.MergeRequests(shopPath)[0].Description, "no `test` command")
+	expect.Equal(t, "proven", wantOutcomes(t, w.run(), "SHOP-1 ready").Attempts[0].Proven, false)
+	expect.Text(t, w.gitlab.MergeRequests(shopPath)[0].Description, "no `test` command")
 }
 
 func TestExitCodesAloneAreCalledWeakerEvidence(t *testing.T) {
@@ -174,7 +175,7 @@ func TestExitCodesAloneAreCalledWeakerEvidence(t *testing.T) {
 	w.addBug("total", sentry.Issue{})
 	w.configure("", "junit: []")
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
-	wantText(t, w.gitlab.MergeRequests(shopPath)[0].Description, "proven by exit codes", "evidence is weaker")
+	expect.Text(t, w.gitlab.MergeRequests(shopPath)[0].Description, "proven by exit codes", "evidence is weaker")
 }
 
 func TestABaseThatMovesUnderTheFix(t *testing.T) {
@@ -204,9 +205,9 @@ func TestABrokenProjectCostsNoFixAndNoTry(t *testing.T) {
 			w.addBug("tax", sentry.Issue{Users: 1})
 			w.configure("", keys)
 			for range 3 {
-				wantText(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed project_broken").Summary, want)
+				expect.Text(t, wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed project_broken").Summary, want)
 			}
-			wantEqual(t, "the fixer's calls", len(w.requests("")), 0)
+			expect.Equal(t, "the fixer's calls", len(w.requests("")), 0)
 			w.wantOpened(opened{})
 
 			w.configure("", "")
@@ -227,7 +228,7 @@ services: [{name: store, run: 'echo fresh > "$TMPDIR/$STORE"; exec sleep 600', r
 	wantOutcomes(t, w.run(), "SHOP-1 ready")
 
 	turns := w.requests("")
-	wantText(t, turns[0].Task, "Already running on localhost for the tests: store.")
-	wantText(t, turns[1].Outputs[2].Text(), "fresh")
-	wantText(t, w.gitlab.MergeRequests(shopPath)[0].Description, "| 2 passed | 3 passed |")
+	expect.Text(t, turns[0].Task, "Already running on localhost for the tests: store.")
+	expect.Text(t, turns[1].Outputs[2].Text(), "fresh")
+	expect.Text(t, w.gitlab.MergeRequests(shopPath)[0].Description, "| 2 passed | 3 passed |")
 }

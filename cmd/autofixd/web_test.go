@@ -15,6 +15,8 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const markup = `<img src=x onerror="document.title='run'"><b>bold</b>`
@@ -54,10 +56,10 @@ func TestThePageInChromium(t *testing.T) {
 	b.await("h1", "needs its token")
 	b.do(chromedp.SendKeys(chromedp.CSS("input"), "a guess\r"))
 	b.await(".trouble", "not this page's token")
-	wantEqual(t, "the form's style", b.value("getComputedStyle(document.body).margin"), "0px")
+	expect.Equal(t, "the form's style", b.value("getComputedStyle(document.body).margin"), "0px")
 	b.do(chromedp.SendKeys(chromedp.CSS("input"), strings.TrimSpace(readFile(w.path("data", "web-token")))+"\r"))
 	b.await(`[aria-label="Current errors"]`, markup)
-	wantEqual(t, "the address", b.value("location.href"), address)
+	expect.Equal(t, "the address", b.value("location.href"), address)
 
 	t.Log("start, and reload while a command waits")
 	b.press("Fix it")
@@ -65,8 +67,8 @@ func TestThePageInChromium(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.await(".asking", "echo first-$((6*7))")
 	b.await(`[aria-label="Report"]`, markup)
-	wantEqual(t, "the reasoning", b.text(".reasoning"), "I wonder about "+markup)
-	wantEqual(t, "elements made of the markup", b.value("document.querySelectorAll('main img').length"), "0")
+	expect.Equal(t, "the reasoning", b.text(".reasoning"), "I wonder about "+markup)
+	expect.Equal(t, "elements made of the markup", b.value("document.querySelectorAll('main img').length"), "0")
 
 	t.Log("no second run starts meanwhile")
 	b.press("Home")
@@ -80,20 +82,20 @@ func TestThePageInChromium(t *testing.T) {
 	b.press("Deny")
 	b.await("#status", "Finished")
 	b.await(".verdict", "Ready: proven")
-	wantText(t, b.text(".terminal"), "Approved", "first-42", "Denied")
-	wantNoText(t, b.text(".terminal"), "second-72")
-	wantText(t, b.text(".proof"), "tests/total_test.sh\tfails\tpasses")
-	wantText(t, b.text(`[aria-label="Files read"]`), "lib/greet.sh")
-	wantText(t, b.text("#change .added"), "total() { echo right; }")
-	wantText(t, b.text(".turn"), "% cached")
-	wantText(t, b.value(`document.querySelector('.verdict a[target]').href`), w.gitlabURL, "/merge_requests/1")
-	wantEqual(t, "runs", runs(), 1)
+	expect.Text(t, b.text(".terminal"), "Approved", "first-42", "Denied")
+	expect.NoText(t, b.text(".terminal"), "second-72")
+	expect.Text(t, b.text(".proof"), "tests/total_test.sh\tfails\tpasses")
+	expect.Text(t, b.text(`[aria-label="Files read"]`), "lib/greet.sh")
+	expect.Text(t, b.text("#change .added"), "total() { echo right; }")
+	expect.Text(t, b.text(".turn"), "% cached")
+	expect.Text(t, b.value(`document.querySelector('.verdict a[target]').href`), w.gitlabURL, "/merge_requests/1")
+	expect.Equal(t, "runs", runs(), 1)
 
 	t.Log("download")
 	b.press("Download the patch")
 	patch := filepath.Join(b.downloads, "SHOP-1.patch")
 	b.until("the download", func() bool { _, err := os.Stat(patch); return err == nil })
-	wantEqual(t, "the patch", readFile(patch), readFile(w.path("data", "runs", "1", "shop", "SHOP-1.patch")))
+	expect.Equal(t, "the patch", readFile(patch), readFile(w.path("data", "runs", "1", "shop", "SHOP-1.patch")))
 
 	t.Log("try the handled error again, and stop")
 	b.press("Home")
@@ -103,7 +105,7 @@ func TestThePageInChromium(t *testing.T) {
 	b.press("Stop")
 	b.await("#status", "Stopped")
 	b.await(".terminal", "Denied: the run was stopped")
-	wantEqual(t, "the question", b.text(".asking"), "")
+	expect.Equal(t, "the question", b.text(".asking"), "")
 	w.wantOpened(opened{issues: 1, branches: 1, mergeRequests: 1})
 
 	t.Log("describe a bug")
@@ -112,21 +114,21 @@ func TestThePageInChromium(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS("textarea"), "The greeting is <i>cold</i>"))
 	b.press("Fix this bug")
 	b.await(".verdict", "It is as it should be.")
-	wantText(t, b.text(`[aria-label="Report"]`), "The greeting is <i>cold</i>")
-	wantEqual(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
+	expect.Text(t, b.text(`[aria-label="Report"]`), "The greeting is <i>cold</i>")
+	expect.Equal(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
 }
 
 func TestServeRefusesATakenPortAndAShortToken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	taken := must(net.Listen("tcp", "127.0.0.1:0"))
+	taken := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer taken.Close()
 	w.configure("web: {listen: '"+taken.Addr().String()+"'}", "")
 
-	wantText(t, w.exec("serve").wantCode(exitUsage).stderr, taken.Addr().String(), "address already in use", "web.listen")
+	expect.Text(t, w.exec("serve").wantCode(exitUsage).stderr, taken.Addr().String(), "address already in use", "web.listen")
 
 	w.env = append(w.env, "AUTOFIXD_WEB_TOKEN=too-short")
-	wantText(t, w.exec("serve").wantCode(exitUsage).stderr, "AUTOFIXD_WEB_TOKEN is shorter than")
+	expect.Text(t, w.exec("serve").wantCode(exitUsage).stderr, "AUTOFIXD_WEB_TOKEN is shorter than")
 }
 
 func TestServeTakesItsTokenFromTheSecretAndStartsNothingOnABadOrder(t *testing.T) {
@@ -138,14 +140,14 @@ func TestServeTakesItsTokenFromTheSecretAndStartsNothingOnABadOrder(t *testing.T
 	daemon, address := w.servePage()
 
 	for _, order := range []string{``, `{"issue":""}`, `{"words":" "}`, `{"project":"other"}`, `{"isue":"SHOP-1"}`} {
-		request := must(http.NewRequest(http.MethodPost, address+"api/runs", strings.NewReader(order)))
+		request := must.Get(http.NewRequest(http.MethodPost, address+"api/runs", strings.NewReader(order)))
 		request.Header.Set("Authorization", "Bearer "+token)
 		response, err := http.DefaultClient.Do(request)
-		check(err)
+		must.Do(err)
 		response.Body.Close()
-		wantEqual(t, "the answer to "+order, response.StatusCode, http.StatusBadRequest)
+		expect.Equal(t, "the answer to "+order, response.StatusCode, http.StatusBadRequest)
 	}
 
-	wantEqual(t, "runs", len(decode[statusJSON](w.exec("status", "--json")).Runs), 0)
-	wantNoText(t, daemon.signal(syscall.SIGTERM).wantCode(exitOK).stderr, token)
+	expect.Equal(t, "runs", len(decode[statusJSON](w.exec("status", "--json")).Runs), 0)
+	expect.NoText(t, daemon.signal(syscall.SIGTERM).wantCode(exitOK).stderr, token)
 }

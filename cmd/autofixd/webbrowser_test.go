@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/must"
 )
 
 // tab is a page in Chromium.
@@ -34,8 +35,8 @@ func openTab(t *testing.T, address string) *tab {
 	ctx, quit := chromedp.NewContext(allocator)
 	t.Cleanup(quit)
 	b.ctx = ctx
-	must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: keepFaults}))
-	must(chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}))
+	must.Get(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: keepFaults}))
+	must.Get(chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}))
 	b.do(chromedp.Navigate(address))
 	return b
 }

@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestThePageOfAFixInChromium(t *testing.T) {
@@ -30,16 +31,16 @@ func TestThePageOfAFixInChromium(t *testing.T) {
 	fix, link := startFix()
 	b := openTab(t, link)
 	b.await(".asking", "echo first-")
-	wantNoText(t, b.value("location.href"), "token")
-	wantText(t, b.text(`[aria-label="Report"]`), "total is wrong")
+	expect.NoText(t, b.value("location.href"), "token")
+	expect.Text(t, b.text(`[aria-label="Report"]`), "total is wrong")
 	b.press("Approve")
 	b.await(".asking", "echo second-")
 	b.do(chromedp.Reload())
 	b.press("Approve")
 	b.await(".verdict", "Ready: proven")
-	wantText(t, b.text(".verdict"), "Download the patch")
-	wantNoText(t, b.text("main"), "Try again", "Home")
-	wantEqual(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
+	expect.Text(t, b.text(".verdict"), "Download the patch")
+	expect.NoText(t, b.text("main"), "Try again", "Home")
+	expect.Equal(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
 
 	t.Log("a fix opens no issue, and does not say that it has")
 	w.setScript(script{fix: always(model.Say("It is as it should be."))})
@@ -56,6 +57,6 @@ func TestThePageOfAFixInChromium(t *testing.T) {
 	b.do(chromedp.Navigate("about:blank"))
 	fix.wait().wantCode(exitOK)
 	stopped := second.wait()
-	wantText(t, stopped.stdout+stopped.stderr, "a person stopped the run")
-	wantNoText(t, stopped.stdout+stopped.stderr, "first-42")
+	expect.Text(t, stopped.stdout+stopped.stderr, "a person stopped the run")
+	expect.NoText(t, stopped.stdout+stopped.stderr, "first-42")
 }

@@ -18,6 +18,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/workspace"
 )
 
@@ -89,10 +90,10 @@ func newWorld(t testing.TB) *world {
 	})
 	w.sentryURL, w.gitlabURL, w.modelURL = w.serve(w.sentry), w.serve(w.gitlab), w.serve(w.model)
 	// A short PATH, since a root daemon searches every toolchain on it in each run.
-	w.env = []string{"PATH=" + filepath.Dir(must(exec.LookPath("git"))) + ":/usr/bin:/bin", "HOME=" + w.dir,
+	w.env = []string{"PATH=" + filepath.Dir(must.Get(exec.LookPath("git"))) + ":/usr/bin:/bin", "HOME=" + w.dir,
 		"SENTRY_AUTH_TOKEN=" + sentryToken, "GITLAB_TOKEN=" + gitlabToken, "XAI_API_KEY=" + modelKey}
 	w.sentry.AddProject("shop")
-	w.repo = must(w.gitlab.AddProject(shopPath))
+	w.repo = must.Get(w.gitlab.AddProject(shopPath))
 	w.commit("main", map[string]string{
 		"run-tests.sh":         runTests,
 		"lint.sh":              "for file in lib/*.sh; do sh -n $file || exit 1; done\n",
@@ -129,7 +130,7 @@ func (w *world) sandboxKey() string {
 	return "sandbox: {mode: none}"
 }
 
-func (w *world) loseData() { check(os.RemoveAll(w.path("data"))) }
+func (w *world) loseData() { must.Do(os.RemoveAll(w.path("data"))) }
 
 // useToolchains is for a project that needs more than a shell.
 func (w *world) useToolchains() { w.apart, w.env = true, append(w.env, "PATH="+os.Getenv("PATH")) }
@@ -186,11 +187,11 @@ func (w *world) path(elem ...string) string {
 }
 
 func (w *world) write(name, content string) {
-	check(os.WriteFile(w.path(name), []byte(content), 0o600))
+	must.Do(os.WriteFile(w.path(name), []byte(content), 0o600))
 }
 
 func (w *world) commit(branch string, files map[string]string) string {
-	return must(w.gitlab.Commit(shopPath, branch, maintainer(), files))
+	return must.Get(w.gitlab.Commit(shopPath, branch, maintainer(), files))
 }
 
 // addBug puts a wrong function into the repository and its error into Sentry.
@@ -206,7 +207,7 @@ func (w *world) addBug(name string, issue sentry.Issue) sentry.Issue {
 func bugEvent(name, more string) json.RawMessage {
 	return fmt.Appendf(nil, `{"event_id":"%032x","platform":"other","level":"error","exception":{"values":[{"type":"WrongAnswer","value":%s,
 		"stacktrace":{"frames":[{"filename":"/srv/app/lib/%[3]s.sh","function":%[3]q,"lineno":1,"in_app":true,"context_line":"%[3]s() { echo wrong; }"}]}}]}}`,
-		len(name), must(json.Marshal(name+" is wrong"+more)), name)
+		len(name), must.Get(json.Marshal(name+" is wrong"+more)), name)
 }
 
 // opened counts what autofixd has put on the forge.
@@ -214,7 +215,7 @@ type opened struct{ issues, branches, mergeRequests int }
 
 func (w *world) opened() opened {
 	found := opened{issues: len(w.gitlab.Issues(shopPath)), mergeRequests: len(w.gitlab.MergeRequests(shopPath))}
-	for name := range must(w.gitlab.Branches(shopPath)) {
+	for name := range must.Get(w.gitlab.Branches(shopPath)) {
 		if strings.HasPrefix(name, "autofix/") {
 			found.branches++
 		}
@@ -238,17 +239,6 @@ func (w *world) requests(schema string) []model.Request {
 		}
 	}
 	return found
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
 
 func (w *world) unset(variable string) {

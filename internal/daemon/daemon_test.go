@@ -11,19 +11,13 @@ import (
 	"autofixd/internal/daemon"
 	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/must"
 )
 
 const (
 	layout = "2006-01-02 15:04 MST"
 	day    = 24 * time.Hour
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // host has a data folder and a clock in Berlin, and a daemon for 02:30 each night.
 type host struct {
@@ -37,12 +31,12 @@ type host struct {
 }
 
 func newHost(t *testing.T, start string) *host {
-	berlin, dir := must(time.LoadLocation("Europe/Berlin")), t.TempDir()
-	h := &host{t: t, now: must(time.ParseInLocation(layout, start, berlin)), asleep: func() {}, running: func() {}}
+	berlin, dir := must.Get(time.LoadLocation("Europe/Berlin")), t.TempDir()
+	h := &host{t: t, now: must.Get(time.ParseInLocation(layout, start, berlin)), asleep: func() {}, running: func() {}}
 	h.Now = func() time.Time { return h.now }
-	h.Store, h.Heartbeat = must(state.Open(t.Context(), dir, h.Now)), daemon.HeartbeatIn(dir)
+	h.Store, h.Heartbeat = must.Get(state.Open(t.Context(), dir, h.Now)), daemon.HeartbeatIn(dir)
 	t.Cleanup(func() { _ = h.Store.Close() })
-	h.Schedule, h.LongestRun = must(schedule.Parse("30 2 * * *", berlin)), time.Hour
+	h.Schedule, h.LongestRun = must.Get(schedule.Parse("30 2 * * *", berlin)), time.Hour
 	h.Run = func(context.Context, time.Time) {
 		h.runs = append(h.runs, h.now.Format(layout))
 		h.now = h.now.Add(time.Minute)

@@ -8,12 +8,13 @@ import (
 
 	"autofixd/internal/daemon"
 	"autofixd/internal/daemon/schedule"
+	"autofixd/internal/testenv/must"
 )
 
 func TestFollowUpsFillOnlyTheTimeBetweenRuns(t *testing.T) {
 	h := newHost(t, "2024-06-01 01:00 CEST")
 	var followed []string
-	h.FollowUp = &daemon.FollowUp{Schedule: must(schedule.Parse("30 * * * *", h.now.Location())), Run: func(context.Context) {
+	h.FollowUp = &daemon.FollowUp{Schedule: must.Get(schedule.Parse("30 * * * *", h.now.Location())), Run: func(context.Context) {
 		followed = append(followed, h.now.Format("15:04"))
 		if err := h.Heartbeat.Check(h.now.Add(h.LongestRun)); err != nil {
 			t.Errorf("a long follow-up fails the health check: %v", err)
@@ -30,7 +31,7 @@ func TestFollowUpsFillOnlyTheTimeBetweenRuns(t *testing.T) {
 func TestAFollowUpMakesWayForTheRun(t *testing.T) {
 	h := newHost(t, "2024-06-01 02:00 CEST")
 	due := h.now.Add(30 * time.Minute)
-	h.FollowUp = &daemon.FollowUp{Schedule: must(schedule.Parse("15 * * * *", h.now.Location())), Run: func(ctx context.Context) {
+	h.FollowUp = &daemon.FollowUp{Schedule: must.Get(schedule.Parse("15 * * * *", h.now.Location())), Run: func(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			h.now = due

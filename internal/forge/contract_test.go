@@ -20,6 +20,7 @@ import (
 	"autofixd/internal/forge/local"
 	"autofixd/internal/forge/marker"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -48,13 +49,6 @@ type bench struct {
 
 func noon() time.Time { return time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func sameItems(got []string, want ...string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
@@ -65,10 +59,10 @@ func gitlabWithBranches(t *testing.T) (server *standin.Server, repoDir string) {
 	server = standin.New(t.TempDir(), "token")
 	server.SetClock(noon)
 	repoDir, err := server.AddProject(shop)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, branch := range []string{"main", "autofix/A", "autofix/A-2"} {
 		_, err := server.Commit(shop, branch, standin.Person{Username: "developer"}, map[string]string{"file": branch})
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	return server, repoDir
 }
@@ -83,22 +77,22 @@ func benchOf(t *testing.T, server *standin.Server) bench {
 	return bench{
 		settings: settings, draftPrefix: "Draft: ",
 		issueLabels: func(issue int) []string { return server.Issues(shop)[issue-1].Labels },
-		makePublic:  func() { must(t, server.SetFeatures(shop, standin.Features{Public: true})) },
+		makePublic:  func() { expect.NoError(t, server.SetFeatures(shop, standin.Features{Public: true})) },
 		paste: func(issue int, body string) {
 			_, err := server.OpenIssue(shop, stranger, "Mine", body)
-			must(t, errors.Join(err, server.Comment(shop, issue, stranger, body)))
+			expect.NoError(t, errors.Join(err, server.Comment(shop, issue, stranger, body)))
 		},
 		connect: func() forge.Forge {
 			client, err := gitlab.New(*settings)
-			must(t, err)
+			expect.NoError(t, err)
 			return client
 		},
-		closeIssue: func(number int) { must(t, server.CloseIssue(shop, number)) },
+		closeIssue: func(number int) { expect.NoError(t, server.CloseIssue(shop, number)) },
 		settle: func(number int, state forge.State) {
 			if state == forge.Merged {
-				must(t, server.Merge(shop, number))
+				expect.NoError(t, server.Merge(shop, number))
 			} else {
-				must(t, server.CloseMergeRequest(shop, number))
+				expect.NoError(t, server.CloseMergeRequest(shop, number))
 			}
 		},
 		comments: func(issue int) int { return len(server.Issues(shop)[issue-1].Notes) },
@@ -108,8 +102,10 @@ func benchOf(t *testing.T, server *standin.Server) bench {
 			}
 			return bodies
 		},
-		labels:  func(request int) []string { return server.MergeRequests(shop)[request-1].Labels },
-		relabel: func(request int, labels ...string) { must(t, server.RelabelMergeRequest(shop, request, labels...)) },
+		labels: func(request int) []string { return server.MergeRequests(shop)[request-1].Labels },
+		relabel: func(request int, labels ...string) {
+			expect.NoError(t, server.RelabelMergeRequest(shop, request, labels...))
+		},
 	}
 }
 
@@ -118,12 +114,12 @@ func localBench(t *testing.T) bench {
 	setState := func(folder string, number int, state forge.State) {
 		path := filepath.Join(dir, folder, fmt.Sprint(number, ".md"))
 		text, err := os.ReadFile(path)
-		must(t, err)
-		must(t, os.WriteFile(path, []byte(strings.Replace(string(text), "state: opened", "state: "+string(state), 1)), 0o644))
+		expect.NoError(t, err)
+		expect.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(text), "state: opened", "state: "+string(state), 1)), 0o644))
 	}
 	read := func(path string) string {
 		text, err := os.ReadFile(path)
-		must(t, err)
+		expect.NoError(t, err)
 		return string(text)
 	}
 	requestFile := func(number int) string { return filepath.Join(dir, "merge-requests", fmt.Sprint(number, ".md")) }
@@ -143,7 +139,7 @@ func localBench(t *testing.T) bench {
 		},
 		relabel: func(request int, labels ...string) {
 			text := labelsLine.ReplaceAllString(read(requestFile(request)), "labels: ["+strings.Join(labels, ", ")+"]")
-			must(t, os.WriteFile(requestFile(request), []byte(text), 0o644))
+			expect.NoError(t, os.WriteFile(requestFile(request), []byte(text), 0o644))
 		},
 		connect:    func() forge.Forge { return local.New(dir, noon) },
 		closeIssue: func(number int) { setState("issues", number, forge.Closed) },
@@ -171,14 +167,14 @@ func onEachForge(t *testing.T, test func(*testing.T, bench)) {
 func survey(t *testing.T, f forge.Forge) forge.Record {
 	t.Helper()
 	record, err := f.ListOwn(t.Context(), nil)
-	must(t, err)
+	expect.NoError(t, err)
 	return record
 }
 
 func openIssue(t *testing.T, f forge.Forge, token marker.Key) forge.Issue {
 	t.Helper()
 	issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: token, Title: "Crash", Body: "It crashes."})
-	must(t, err)
+	expect.NoError(t, err)
 	return issue
 }
 
@@ -187,7 +183,7 @@ func openRequest(t *testing.T, f forge.Forge, branch string, draft bool) forge.M
 	request, err := f.OpenMergeRequest(t.Context(), forge.NewMergeRequest{
 		Title: "Mend", Body: "Mended.\n\n" + marker.Lines(marker.Key("k")), Branch: branch, Base: "main", Draft: draft,
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	return request
 }
 
@@ -201,7 +197,7 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 		const title = `key: "value" # é --- null`
 		issue, err := f.OpenIssue(t.Context(), forge.NewIssue{Token: "b", Title: title,
 			Body: "---\nstate: closed\n---\n\n" + marker.Lines(marker.Key("a")) + "\n" + marker.Lines(marker.Key("b"))})
-		must(t, err)
+		expect.NoError(t, err)
 		created, first := func(time.Time) time.Time { return noon() }, 1
 		if b.sharesNumbers {
 			first, created = 2, func(got time.Time) time.Time {
@@ -264,9 +260,9 @@ func TestACommentIsMadeOnce(t *testing.T) {
 		openIssue(t, b.connect(), "a")
 		openIssue(t, b.connect(), "b")
 		for _, token := range []marker.Key{"a", "c", "a", "c"} {
-			must(t, b.connect().Comment(t.Context(), 1, token, "Again."))
+			expect.NoError(t, b.connect().Comment(t.Context(), 1, token, "Again."))
 		}
-		must(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
+		expect.NoError(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
 		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []marker.Key{"a"}) {
 			t.Errorf("%d and %d comments, keys %v", b.comments(1), b.comments(2), keys)
 		}
@@ -290,7 +286,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 			note  forge.LabelledComment
 			label string
 		}{{stillBroken, broken}, {stillBroken, broken}, {itWorks, works}, {stillBroken, works}} {
-			must(t, b.connect().CommentWithLabel(t.Context(), step.note))
+			expect.NoError(t, b.connect().CommentWithLabel(t.Context(), step.note))
 			if got := b.labels(1); !sameItems(got, "urgent", forge.Label, step.label) {
 				t.Errorf("step %d: labels %q", i, got)
 			}
@@ -299,7 +295,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 		if got := b.notes(1); !slices.Equal(got, want) {
 			t.Errorf("notes: %q", got)
 		}
-		must(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
+		expect.NoError(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
 		if got := survey(t, b.connect()); !reflect.DeepEqual(got, before) || len(b.notes(2)) != 1 || !slices.Equal(b.labels(2), []string{forge.Label}) {
 			t.Errorf("got %+v, want %+v; the other has %q and %q", got, before, b.notes(2), b.labels(2))
 		}
@@ -324,7 +320,7 @@ func TestADryRunsNoteIsADraft(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		openRequest(t, b.connect(), "autofix/A", false)
 		drafts := localBench(t)
-		must(t, forge.DryRun(b.connect(), drafts.connect()).CommentWithLabel(t.Context(), itWorks))
+		expect.NoError(t, forge.DryRun(b.connect(), drafts.connect()).CommentWithLabel(t.Context(), itWorks))
 		if len(b.notes(1)) != 0 || len(b.labels(1)) != 1 || len(drafts.notes(1)) != 1 {
 			t.Errorf("notes %q, labels %q, drafts %q", b.notes(1), b.labels(1), drafts.notes(1))
 		}
@@ -380,7 +376,7 @@ func TestADryRunReadsTheForgeAndWritesDrafts(t *testing.T) {
 
 		openIssue(t, dry, "c")
 		openRequest(t, dry, "autofix/never-pushed", false)
-		must(t, dry.Comment(t.Context(), 2, "d", "Again."))
+		expect.NoError(t, dry.Comment(t.Context(), 2, "d", "Again."))
 
 		if got := survey(t, dry); !reflect.DeepEqual(got, before) || b.comments(2) != 0 {
 			t.Errorf("got %+v, want %+v", got, before)

@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/standin/github"
+	"autofixd/internal/testenv/expect"
 )
 
 // These are the promises of forge.Follower.
@@ -48,8 +49,8 @@ func TestFollowerHearsOnlyWritersAndAnswersEachOnce(t *testing.T) {
 
 		for range 2 {
 			f := b.follower()
-			must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: general.Thread, Token: "general", Body: "Because."}))
-			must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: onLine.Thread, Token: "line", Body: "Renamed."}))
+			expect.NoError(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: general.Thread, Token: "general", Body: "Because."}))
+			expect.NoError(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: onLine.Thread, Token: "line", Body: "Renamed."}))
 		}
 
 		after := b.details()
@@ -77,7 +78,7 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 		f := b.follower()
 		for i, draft := range []bool{true, true, false, false} {
 			body := fmt.Sprint("Version ", i, ".\n\n", marker.Lines(marker.Key("k")))
-			must(t, f.Amend(t.Context(), 1, body, draft))
+			expect.NoError(t, f.Amend(t.Context(), 1, body, draft))
 			title := "Mend"
 			got := b.details()
 			// GitHub has drafts of its own, and leaves the title.
@@ -89,7 +90,7 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 			}
 		}
 		for range 2 {
-			must(t, f.Close(t.Context(), 1, marker.Lines(marker.Withdrawn)))
+			expect.NoError(t, f.Close(t.Context(), 1, marker.Lines(marker.Withdrawn)))
 		}
 		if got := survey(t, b.connect()).MergeRequests[0]; !got.Withdrawn() || got.Title != "Mend" || b.tip(followed) == "" {
 			t.Errorf("%+v", got)

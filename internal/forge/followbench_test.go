@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/standin/github"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 )
 
 const followed = "autofix/A"
@@ -42,7 +43,7 @@ func (b reviewBench) follower() forge.Follower {
 func (b reviewBench) details() forge.Details {
 	b.t.Helper()
 	details, err := b.follower().Details(b.t.Context(), 1)
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return details
 }
 
@@ -66,7 +67,7 @@ func gitLabReviewBench(t *testing.T) reviewBench {
 			by.Role = standin.Developer
 		}
 		_, err := server.Review(shop, 1, by, remark)
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	return reviewBench{
 		bench: b, t: t,
@@ -74,18 +75,18 @@ func gitLabReviewBench(t *testing.T) reviewBench {
 		sayOnLine: func(name, body string) { review(name, standin.Remark{Body: body, File: "file", Line: 1}) },
 		tip: func(branch string) string {
 			branches, err := server.Branches(shop)
-			must(t, err)
+			expect.NoError(t, err)
 			return branches[branch]
 		},
-		startCI: func(branch string) { must(t, server.AddPipeline(shop, branch, "running")) },
+		startCI: func(branch string) { expect.NoError(t, server.AddPipeline(shop, branch, "running")) },
 		failCI: func(branch, log string, jobs ...string) {
 			var failed []standin.FailedJob
 			for _, name := range jobs {
 				failed = append(failed, standin.FailedJob{Name: name, Log: log})
 			}
-			must(t, server.AddPipeline(shop, branch, "failed", failed...))
+			expect.NoError(t, server.AddPipeline(shop, branch, "failed", failed...))
 		},
-		makeConflict: func() { must(t, server.SetConflict(shop, 1)) },
+		makeConflict: func() { expect.NoError(t, server.SetConflict(shop, 1)) },
 	}
 }
 
@@ -94,7 +95,7 @@ func (h *hubBench) reviewBench() reviewBench {
 	openRequest(t, h.connect(), followed, false)
 	tip := func(branch string) string {
 		var request struct{ Head, Base struct{ SHA string } }
-		must(t, json.Unmarshal(h.do(h.Owner, http.MethodGet, "/pulls/1", ""), &request))
+		expect.NoError(t, json.Unmarshal(h.do(h.Owner, http.MethodGet, "/pulls/1", ""), &request))
 		return map[string]string{followed: request.Head.SHA, "main": request.Base.SHA}[branch]
 	}
 	return reviewBench{
@@ -102,16 +103,16 @@ func (h *hubBench) reviewBench() reviewBench {
 		say: func(name, body string) {
 			h.do(people[name], http.MethodPost, "/issues/1/comments", fmt.Sprintf(`{"body":%q}`, body))
 		},
-		sayOnLine: func(name, body string) { must(t, h.ReviewLine(people[name], 1, "file", 1, body)) },
-		startCI:   func(branch string) { must(t, h.SetStatus(tip(branch), "test", "pending", "")) },
+		sayOnLine: func(name, body string) { expect.NoError(t, h.ReviewLine(people[name], 1, "file", 1, body)) },
+		startCI:   func(branch string) { expect.NoError(t, h.SetStatus(tip(branch), "test", "pending", "")) },
 		failCI: func(branch, log string, jobs ...string) {
 			for _, name := range jobs {
-				must(t, h.SetStatus(tip(branch), name, "failure", log))
+				expect.NoError(t, h.SetStatus(tip(branch), name, "failure", log))
 			}
 		},
 		makeConflict: func() {
 			if h.standin != nil {
-				must(t, h.standin.SetConflict(1))
+				expect.NoError(t, h.standin.SetConflict(1))
 			} else {
 				h.changeFile(http.MethodPut, "main")
 			}
@@ -122,6 +123,6 @@ func (h *hubBench) reviewBench() reviewBench {
 // changeFile replaces or deletes the one file on a branch in Gitea.
 func (h *hubBench) changeFile(method, branch string) {
 	var file struct{ SHA string }
-	must(h.t, json.Unmarshal(h.do(h.Owner, http.MethodGet, "/contents/file?ref="+branch, ""), &file))
+	expect.NoError(h.t, json.Unmarshal(h.do(h.Owner, http.MethodGet, "/contents/file?ref="+branch, ""), &file))
 	h.do(h.Owner, method, "/contents/file", fmt.Sprintf(`{"branch":%q,"sha":%q,"content":"b3RoZXIK"}`, branch, file.SHA))
 }

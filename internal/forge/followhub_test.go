@@ -10,6 +10,7 @@ import (
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestFollowerOnAHubReadsSubmittedReviewsAndRepliesOnceThoughTheAnswerIsLost(t *testing.T) {
@@ -34,8 +35,8 @@ func TestFollowerOnAHubReadsSubmittedReviewsAndRepliesOnceThoughTheAnswerIsLost(
 			next.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusInternalServerError)
 		})
-		must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: saying(t, before, "Rename").Thread, Token: "a", Body: "Renamed."}))
-		must(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Token: "b", Body: "Added."}))
+		expect.NoError(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: saying(t, before, "Rename").Thread, Token: "a", Body: "Renamed."}))
+		expect.NoError(t, f.Reply(t.Context(), forge.NewReply{MergeRequest: 1, Token: "b", Body: "Added."}))
 		h.front.Store(nil)
 		if after := b.details(); len(after.Comments) != 5 {
 			t.Errorf("%+v", after.Comments)
@@ -50,9 +51,9 @@ func TestFollowerOnGiteaAnswersWhereTheFileIsGoneAndMatchesJobsAcrossEvents(t *t
 	before := b.details()
 	h.changeFile(http.MethodDelete, followed)
 	b.await("the push", func(got forge.Details) bool { return got.Head != before.Head })
-	must(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: before.Comments[0].Thread, Token: "a", Body: "Deleted."}))
+	expect.NoError(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: before.Comments[0].Thread, Token: "a", Body: "Deleted."}))
 	b.failCI(followed, "Failing after 3s", "CI / test (pull_request)", "CI / test (push)")
-	must(t, h.SetStatus(b.tip(followed), "deploy", "error", ""))
+	expect.NoError(t, h.SetStatus(b.tip(followed), "deploy", "error", ""))
 	if got := b.details(); fmt.Sprint(got.Said()) != "[a]" || !sameItems(failedNames(got.Pipeline), "CI / test", "deploy (infrastructure)") {
 		t.Errorf("%+v", got)
 	}
@@ -73,7 +74,7 @@ func TestFollowerOnGitHubKnowsAppsAndResolvedAndDeletedThreads(t *testing.T) {
 	b.sayOnLine(github.Colleague, "Settled.")
 	h.do(h.Colleague, http.MethodPost, "/pulls/1/comments/2/replies", `{"body":"Agreed."}`)
 	h.standin.Resolve(2)
-	must(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: "99", Token: "a", Body: "Too late."}))
+	expect.NoError(t, b.follower().Reply(t.Context(), forge.NewReply{MergeRequest: 1, Thread: "99", Token: "a", Body: "Too late."}))
 
 	got := b.details()
 	if len(got.Comments) != 3 || saying(t, got, "Open.").Resolved || !saying(t, got, "Settled.").Resolved || !saying(t, got, "Agreed.").Resolved {
@@ -93,7 +94,7 @@ func TestFollowerOnGitHubWithoutDraftsUsesTheTitle(t *testing.T) {
 	b := h.reviewBench()
 	h.standin.Set(github.Options{NoDrafts: true})
 	for _, title := range []string{"Draft: Mend", "Mend"} {
-		must(t, b.follower().Amend(t.Context(), 1, "New.", title != "Mend"))
+		expect.NoError(t, b.follower().Amend(t.Context(), 1, "New.", title != "Mend"))
 		if got := h.see("pulls", 1); got.Title != title || got.Body != "New." {
 			t.Errorf("%+v", got)
 		}

@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/standin/github"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/escape"
 )
 
@@ -41,7 +42,7 @@ func (h *hubBench) access() forge.Access {
 	})
 	defer h.front.Store(nil)
 	access, err := h.connect().(forge.Inspector).Access(h.t.Context())
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	return access
 }
 
@@ -93,7 +94,7 @@ func TestGiteasTokens(t *testing.T) {
 	h := onGitea(t)
 	ctx, heard := hearing(t)
 	_, err := h.connect().ListOwn(ctx, nil)
-	must(t, err)
+	expect.NoError(t, err)
 	if got := h.access(); fmt.Sprint(got) != fmt.Sprint(forge.Access{Account: "bot", Role: "write", CanMerge: true}) || !strings.Contains(heard.String(), "can probably merge") {
 		t.Errorf("%+v, and warnings %q", got, heard)
 	}
@@ -106,7 +107,7 @@ func TestGiteasTokens(t *testing.T) {
 		"open a pull request": "read:repository write:issue read:user",
 	} {
 		person, err := realGitea.server.SignIn(github.Bot, strings.Fields(scopes)...)
-		must(t, err)
+		expect.NoError(t, err)
 		h.actAs(person)
 		h.wantListRefused("SHOP_TOKEN lacks the right to " + action)
 	}
@@ -130,7 +131,7 @@ func TestAWriteToAHubWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 			w.WriteHeader(http.StatusInternalServerError)
 		})
 		openIssue(t, h.connect(), "a")
-		must(t, h.connect().Comment(t.Context(), 1, "c", "Again."))
+		expect.NoError(t, h.connect().Comment(t.Context(), 1, "c", "Again."))
 		openRequest(t, h.connect(), "autofix/A", false)
 		h.front.Store(nil)
 		record := survey(t, h.connect())
@@ -206,7 +207,7 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 		gone := strings.Replace(former, " bot", "0 deleted", 1)
 		for want, formerAuthors := range map[int][]string{1: {"7", "https://other.example" + former}, 2: {gone, former}} {
 			record, err := h.connect().ListOwn(t.Context(), formerAuthors)
-			if must(t, err); len(record.Issues) != want || len(record.MergeRequests) > 0 {
+			if expect.NoError(t, err); len(record.Issues) != want || len(record.MergeRequests) > 0 {
 				t.Errorf("after %q: %+v", formerAuthors, record)
 			}
 		}
@@ -242,7 +243,7 @@ func TestEscapedTextActsOnNothingInGitea(t *testing.T) {
 	const hostile = "closes #%d and @colleague"
 	references := func(number int) (count int) {
 		var events []struct{ Type string }
-		must(t, json.Unmarshal(h.do(h.Owner, http.MethodGet, fmt.Sprintf("/issues/%d/timeline", number), ""), &events))
+		expect.NoError(t, json.Unmarshal(h.do(h.Owner, http.MethodGet, fmt.Sprintf("/issues/%d/timeline", number), ""), &events))
 		for _, event := range events {
 			if strings.HasSuffix(event.Type, "_ref") {
 				count++
@@ -255,7 +256,7 @@ func TestEscapedTextActsOnNothingInGitea(t *testing.T) {
 	text := fmt.Sprintf(hostile, 1) + "\nfixes " + h.Path + "#1, resolves: " + strings.TrimSuffix(h.Repo, ".git") + "/issues/1\n```\nfixes #1"
 	body := strings.Join([]string{escape.Prose(text), escape.Block(text), escape.Line(text), escape.Code(text), "Closes #2"}, "\n\n")
 	request, err := h.connect().OpenMergeRequest(t.Context(), forge.NewMergeRequest{Title: escape.Title("WIP: " + text), Body: body, Branch: "autofix/A", Base: "main"})
-	must(t, err)
+	expect.NoError(t, err)
 	h.merge(request.Number)
 	mentioned := string(h.do(h.Colleague, http.MethodGet, "/issues?state=all&mentioned_by=colleague", ""))
 	if got := fmt.Sprint(h.see("issues", 1).State, references(1), h.see("issues", 2).State, references(2), strings.TrimSpace(mentioned)); got != "open0closed1[]" {
@@ -272,7 +273,7 @@ func TestGiteaKeepsOneLabelThoughAnotherProjectMakesItAtTheSameTime(t *testing.T
 		next.ServeHTTP(w, r)
 	})
 	issue, err := h.connect().OpenIssue(t.Context(), forge.NewIssue{Token: "a", Title: "Wrong", Body: "It is."})
-	must(t, err)
+	expect.NoError(t, err)
 	if all := string(h.do(h.Owner, http.MethodGet, "/labels", "")); strings.Count(all, `"autofix"`) != 1 || !sameItems(h.labels(issue.Number), forge.Label) {
 		t.Errorf("the issue has %q, and the repository %s", h.labels(issue.Number), all)
 	}

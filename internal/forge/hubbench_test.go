@@ -19,6 +19,7 @@ import (
 	"autofixd/internal/standin/github"
 	"autofixd/internal/system/remote"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -53,7 +54,7 @@ type interceptor func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 func onGitHub(t *testing.T) *hubBench {
 	server, err := github.New(t.TempDir())
-	must(t, err)
+	expect.NoError(t, err)
 	web := httptest.NewServer(server)
 	t.Cleanup(web.Close)
 	return (&hubBench{Team: server.Team(web.URL), t: t, open: hub.NewGitHub, standin: server}).prepare()
@@ -65,9 +66,9 @@ func onGitea(t *testing.T) *hubBench {
 		testenv.Missing(t, gitea.Variable+" does not name a Gitea server; .ci/gitea installs one")
 	}
 	realGitea.start.Do(func() { realGitea.server, realGitea.err = gitea.Start(program) })
-	must(t, realGitea.err)
+	expect.NoError(t, realGitea.err)
 	team, err := realGitea.server.AddRepository()
-	must(t, err)
+	expect.NoError(t, err)
 	return (&hubBench{Team: team, t: t, open: hub.NewGitea}).prepare()
 }
 
@@ -78,9 +79,9 @@ func onEachHub(t *testing.T, test func(*testing.T, *hubBench)) {
 
 func (h *hubBench) prepare() *hubBench {
 	_, branches := gitlabWithBranches(h.t)
-	must(h.t, h.Push(branches))
+	expect.NoError(h.t, h.Push(branches))
 	api, err := url.Parse(h.Bot.Root)
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: api.Scheme, Host: api.Host})
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Host = api.Host; h.front.Load() == nil {
@@ -103,26 +104,26 @@ func (h *hubBench) intercept(front interceptor) { h.front.Store(&front) }
 
 func (h *hubBench) connect() forge.Forge {
 	client, err := h.open(*h.settings)
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	return client
 }
 
 func (h *hubBench) do(person github.Person, method, path, form string) []byte {
 	h.t.Helper()
 	reply, err := person.Do(method, h.In(path), form)
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	return reply
 }
 
 func (h *hubBench) see(kind string, number int) github.Seen {
 	seen, err := h.See(fmt.Sprintf("/%s/%d", kind, number))
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	return seen
 }
 
 func (h *hubBench) notes(number int) (bodies []string) {
 	comments, err := h.Comments(number)
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	for _, comment := range comments {
 		bodies = append(bodies, comment.Body)
 	}
@@ -158,7 +159,7 @@ func (h *hubBench) merge(number int) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(300 * time.Millisecond) {
 		_, err := h.Owner.Do(method, h.In(fmt.Sprintf("/pulls/%d/merge", number)), `{"Do":"merge","delete_branch_after_merge":true}`)
 		if err == nil || time.Now().After(deadline) {
-			must(h.t, err)
+			expect.NoError(h.t, err)
 			return
 		}
 	}

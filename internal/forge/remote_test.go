@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/run/progress"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 )
 
 // These promises are those of the forges that have accounts.
@@ -25,7 +26,7 @@ func TestReviewersAndLabelsAreSetAndAnUnknownReviewerIsAWarning(t *testing.T) {
 		b.settings.Reviewers, b.settings.Labels = []string{"nobody-here", "stranger", "colleague"}, []string{"bug", "team/é #1"}
 		ctx, heard := hearing(t)
 		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(marker.Key("k")), Branch: "autofix/A", Base: "main"})
-		must(t, err)
+		expect.NoError(t, err)
 		issue := openIssue(t, b.connect(), "a")
 		if found := survey(t, b.connect()).MergeRequests[0]; fmt.Sprint(request.Reviewers, found.Reviewers) != "[colleague] [colleague]" {
 			t.Errorf("reviewers %q, then %q", request.Reviewers, found.Reviewers)
@@ -52,11 +53,11 @@ func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T)
 		if record := survey(t, b.connect()); before.Public || !record.Public || len(record.Issues) != 1 {
 			t.Errorf("%+v, then %+v", before, record)
 		}
-		must(t, b.connect().Comment(t.Context(), issue.Number, "pasted", "Again."))
+		expect.NoError(t, b.connect().Comment(t.Context(), issue.Number, "pasted", "Again."))
 		if ours := openIssue(t, b.connect(), "pasted"); ours.Title != "Crash" || b.comments(issue.Number) != 2 {
 			t.Errorf("got %+v and %d comments", ours, b.comments(issue.Number))
 		}
-		must(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: request.Number, Token: "n", Body: "It works.\n\nMy card failed."}))
+		expect.NoError(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: request.Number, Token: "n", Body: "It works.\n\nMy card failed."}))
 		if notes := b.notes(request.Number); !slices.Equal(notes, []string{"It works.\n\n" + marker.Lines(marker.Key("n"))}) {
 			t.Errorf("notes: %q", notes)
 		}
@@ -78,7 +79,7 @@ func TestGitLabDescribesItsToken(t *testing.T) {
 	server, _ := gitlabWithBranches(t)
 	server.SetAccess(standin.Access{Role: standin.Maintainer, Scopes: []string{"read_api"}, Expires: noon().AddDate(0, 1, 0)})
 	access, err := benchOf(t, server).connect().(forge.Inspector).Access(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 	if got := fmt.Sprint(access); got != "{"+access.Account+" Maintainer [read_api] 2026-04-01 00:00:00 +0000 UTC true false false}" || !strings.Contains(got, "_bot_") {
 		t.Error(got)
 	}

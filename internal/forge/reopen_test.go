@@ -6,21 +6,22 @@ import (
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		f := b.connect()
 		number := openIssue(t, f, "case/1").Number
-		must(t, f.Comment(t.Context(), number, "first", "One."))
+		expect.NoError(t, f.Comment(t.Context(), number, "first", "One."))
 		if b.paste != nil {
 			b.makePublic()
 			b.paste(number, marker.Lines(marker.Key("forged")))
 		}
-		must(t, f.Comment(t.Context(), number, "second", "Two."))
+		expect.NoError(t, f.Comment(t.Context(), number, "second", "Two."))
 		b.closeIssue(number)
 		for range 2 {
-			must(t, f.Reopen(t.Context(), number))
+			expect.NoError(t, f.Reopen(t.Context(), number))
 			if !survey(t, f).Issues[0].Open {
 				t.Error("the issue is still closed")
 			}

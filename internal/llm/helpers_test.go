@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"autofixd/internal/llm"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/system/remote"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -81,10 +81,6 @@ func budgeted(ctx context.Context, setting string, limit job.Money) (context.Con
 
 func wantProblem(t *testing.T, err error, kind job.ProblemKind, phrase string) {
 	t.Helper()
-	if err == nil || job.KindOf(err) != kind || !strings.Contains(err.Error(), phrase) {
-		t.Fatalf("got %v of kind %d; want kind %d and %q", err, job.KindOf(err), kind, phrase)
-	}
-	if strings.Contains(err.Error(), key[:8]) {
-		t.Fatalf("the key shows in %q", err)
-	}
+	expect.Failure(t, err, kind, phrase)
+	expect.NoText(t, err.Error(), key[:8])
 }

@@ -9,6 +9,7 @@ import (
 
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 )
 
@@ -26,10 +27,10 @@ func steer(t *testing.T) *steered {
 	s, dir := &steered{t: t, events: make(chan progress.Event, 16)}, t.TempDir()
 	now := func() time.Time { return noon().Add(time.Duration(s.passed.Load())) }
 	store := open(t, dir, now)
-	run := must(store.StartRun(t.Context(), "cli", false))
-	transcript := must(store.OpenTranscript(run, redact.NewScrubber()))
+	run := must.Get(store.StartRun(t.Context(), "cli", false))
+	transcript := must.Get(store.OpenTranscript(run, redact.NewScrubber()))
 	ctx, release := transcript.Attach(t.Context(), func(event progress.Event) { s.events <- event })
-	t.Cleanup(func() { release(); check(transcript.Close()) })
+	t.Cleanup(func() { release(); must.Do(transcript.Close()) })
 	s.ctx, s.run, s.person = ctx, run.ID, open(t, dir, now)
 	return s
 }
@@ -51,12 +52,12 @@ func (s *steered) ask() (question int64, want func(progress.Decision)) {
 }
 
 func (s *steered) decide(question int64, decision progress.Decision) bool {
-	return must(s.person.Decide(s.t.Context(), s.run, question, decision))
+	return must.Get(s.person.Decide(s.t.Context(), s.run, question, decision))
 }
 
 func TestAQuestionTakesOneAnswerAndOnlyItsOwn(t *testing.T) {
 	s := steer(t)
-	check(s.person.Attend(t.Context(), s.run))
+	must.Do(s.person.Attend(t.Context(), s.run))
 	first, want := s.ask()
 	if s.decide(first+2, progress.Approved) {
 		t.Error("a question was answered before it was asked")
@@ -67,7 +68,7 @@ func TestAQuestionTakesOneAnswerAndOnlyItsOwn(t *testing.T) {
 	want(progress.Approved)
 
 	second, want := s.ask()
-	if s.decide(first+1, progress.Approved) || must(s.person.Decide(t.Context(), s.run+1, second, progress.Approved)) {
+	if s.decide(first+1, progress.Approved) || must.Get(s.person.Decide(t.Context(), s.run+1, second, progress.Approved)) {
 		t.Error("an event that is no question was answered")
 	}
 	s.decide(second, progress.Denied)
@@ -79,7 +80,7 @@ func TestAQuestionIsDeniedWithNobodyThere(t *testing.T) {
 	_, want := s.ask()
 	want(progress.Unattended)
 
-	check(s.person.Attend(t.Context(), s.run))
+	must.Do(s.person.Attend(t.Context(), s.run))
 	s.passed.Store(int64(10 * time.Second))
 	_, want = s.ask()
 	select {
@@ -93,9 +94,9 @@ func TestAQuestionIsDeniedWithNobodyThere(t *testing.T) {
 
 func TestStopEndsTheRunAndItsQuestion(t *testing.T) {
 	s := steer(t)
-	check(s.person.Attend(t.Context(), s.run))
+	must.Do(s.person.Attend(t.Context(), s.run))
 	_, want := s.ask()
-	check(s.person.AskToStop(t.Context(), s.run))
+	must.Do(s.person.AskToStop(t.Context(), s.run))
 	want(progress.Stopped)
 	if cause := context.Cause(s.ctx); cause == nil || !strings.Contains(cause.Error(), "a person stopped") {
 		t.Errorf("the run ended with %v", cause)

@@ -16,6 +16,8 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 	"autofixd/internal/state/outbox"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/richtext"
 )
 
@@ -23,74 +25,67 @@ import (
 // format brings a migration and a dump of its own.
 func format1(t *testing.T) (store *state.Store, dir string) {
 	dir = t.TempDir()
-	execute(dir, string(must(os.ReadFile("testdata/format1.sql"))))
+	execute(dir, string(must.Get(os.ReadFile("testdata/format1.sql"))))
 	return open(t, dir, noon), dir
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
 }
 
 func TestFormat1OpensWhole(t *testing.T) {
 	store, dir := format1(t)
 	ctx := t.Context()
-	wantEqual(t, "runs", must(store.Runs(ctx, 9)), []state.Run{{
+	expect.Equal(t, "runs", must.Get(store.Runs(ctx, 9)), []state.Run{{
 		ID: 1, StartedBy: "schedule", DryRun: true, Status: state.Finished, Started: noon(), Ended: noon(),
 		Cost: job.Dollars(0.25), Summary: "shop: no errors", Dir: filepath.Join(dir, "runs", "1"),
 	}})
-	wantEqual(t, "events", must(store.Events(ctx, 1, 0)), []progress.Event{
+	expect.Equal(t, "events", must.Get(store.Events(ctx, 1, 0)), []progress.Event{
 		{Number: 1, Time: noon(), Project: "shop", Task: "SHOP-1", Kind: progress.Step, Text: "Fixing"},
 		{Number: 2, Time: noon(), Kind: progress.Usage, Usage: &job.Usage{Model: "grok", InputTokens: 30, CachedTokens: 20, OutputTokens: 10, Cost: job.Dollars(0.25)}},
 	})
-	wantEqual(t, "spent", must(store.SpentToday(ctx, time.UTC)), job.Dollars(0.25))
-	wantEqual(t, "schedule", must(store.Checkpoint(ctx, state.ScheduleCheckpoint)), noon())
-	wantEqual(t, "window", must(store.Checkpoint(ctx, state.WindowCheckpoint("shop"))), noon().Add(-time.Hour))
-	wantEqual(t, "authors", must(store.Authors(ctx, "shop")), []string{"new-bot", "old-bot"})
-	wantEqual(t, "the stop", must(store.AskedToStop(ctx, 1)), true)
-	wantEqual(t, "letters", must(store.TakeFromOutbox(ctx, time.Minute)), []outbox.Entry{{ID: "run/1", To: outbox.ToBot, Channel: "3", Due: noon(), Tries: 2, Message: richtext.Message{
+	expect.Equal(t, "spent", must.Get(store.SpentToday(ctx, time.UTC)), job.Dollars(0.25))
+	expect.Equal(t, "schedule", must.Get(store.Checkpoint(ctx, state.ScheduleCheckpoint)), noon())
+	expect.Equal(t, "window", must.Get(store.Checkpoint(ctx, state.WindowCheckpoint("shop"))), noon().Add(-time.Hour))
+	expect.Equal(t, "authors", must.Get(store.Authors(ctx, "shop")), []string{"new-bot", "old-bot"})
+	expect.Equal(t, "the stop", must.Get(store.AskedToStop(ctx, 1)), true)
+	expect.Equal(t, "letters", must.Get(store.TakeFromOutbox(ctx, time.Minute)), []outbox.Entry{{ID: "run/1", To: outbox.ToBot, Channel: "3", Due: noon(), Tries: 2, Message: richtext.Message{
 		Lines: []richtext.Line{{Spans: []richtext.Span{{Text: "Ready", Style: richtext.Strong, URL: "https://forge.test/1"}}, Detail: true}},
 		Log:   "tail", Buttons: []richtext.Button{{Label: "Fix", Action: job.FixIt, Report: "abc"}},
 	}}})
-	wantEqual(t, "leased letters", len(must(store.TakeFromOutbox(ctx, time.Minute))), 0)
-	wantEqual(t, "bug reports", must(store.BugReports(ctx)), []job.BugReport{{
+	expect.Equal(t, "leased letters", len(must.Get(store.TakeFromOutbox(ctx, time.Minute))), 0)
+	expect.Equal(t, "bug reports", must.Get(store.BugReports(ctx)), []job.BugReport{{
 		ID: "abc", Project: "shop", Person: "4", Channel: "3", Text: "The total is wrong", Made: noon(), Phase: job.ReportMatched, Match: "sentry.io/acme/1", Tries: 1, Next: noon(),
 		Trial: job.Trial{MergeRequest: 7, URL: "https://forge.test/7", Commit: "c0ffee", Answer: job.ItWorks, Answers: 2, Noted: 1},
 	}})
-	wantEqual(t, "results", must(store.Results(ctx, 1)), []job.Case{{ID: "abc", Project: "shop", Verdict: job.Verdict{Outcome: job.Ready}}})
-	wantEqual(t, "waiting", must(store.Waiting(ctx, "shop")), []job.Waiting{{Title: "Fix it", URL: "https://forge.test/7", Draft: true, Reviewers: []string{"lead"}, Since: noon()}})
-	wantEqual(t, "fate", must(store.Resolutions(ctx, "shop"))["https://forge.test/7"], job.Resolution{
+	expect.Equal(t, "results", must.Get(store.Results(ctx, 1)), []job.Case{{ID: "abc", Project: "shop", Verdict: job.Verdict{Outcome: job.Ready}}})
+	expect.Equal(t, "waiting", must.Get(store.Waiting(ctx, "shop")), []job.Waiting{{Title: "Fix it", URL: "https://forge.test/7", Draft: true, Reviewers: []string{"lead"}, Since: noon()}})
+	expect.Equal(t, "fate", must.Get(store.Resolutions(ctx, "shop"))["https://forge.test/7"], job.Resolution{
 		URL: "https://forge.test/7", Declined: true, Merged: noon(), Recalled: true, Findings: []job.Finding{job.UnknownRelease, job.Gone, job.CameBack}, ToldIn: 1,
 		Back: []job.Sighting{{Key: "sentry.io/acme/1", URL: "https://sentry.test/1", Time: noon(), Release: "v2"}}, Retried: []marker.Key{"sentry.io/acme/2"},
 	})
-	wantEqual(t, "the next run", must(store.StartRun(ctx, "cli", false)).ID, 2)
+	expect.Equal(t, "the next run", must.Get(store.StartRun(ctx, "cli", false)).ID, 2)
 
 	var stages []job.Phase
-	for _, c := range must(store.Cases(ctx, "shop")) {
+	for _, c := range must.Get(store.Cases(ctx, "shop")) {
 		stages = append(stages, c.Phase)
-		wantEqual(t, "words that code compares",
+		expect.Equal(t, "words that code compares",
 			[]any{c.Verdict.Outcome, c.Verdict.Reasons[0].Code, c.Verdict.Evidence.Checks[0].After, c.Task.Error.Level, c.Task.Sites[0].Drift},
 			[]any{job.Draft, job.LintFailed, job.StatusPassed, job.LevelFatal, job.DriftMoved})
 		if c.Phase.Resumable() {
-			wantEqual(t, "patch", c.Fix.Change.Patch, []byte("\x00\xff"))
-			wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), []byte("PACK\x00"))
+			expect.Equal(t, "patch", c.Fix.Change.Patch, []byte("\x00\xff"))
+			expect.Equal(t, "objects", must.Get(store.Objects(ctx, c.ID)), []byte("PACK\x00"))
 		}
 	}
-	wantEqual(t, "stages", stages, []job.Phase{job.PhaseFixing, job.PhaseFixed, job.PhaseJudged, job.PhasePublished, job.PhaseAbandoned})
+	expect.Equal(t, "stages", stages, []job.Phase{job.PhaseFixing, job.PhaseFixed, job.PhaseJudged, job.PhasePublished, job.PhaseAbandoned})
 }
 
 func TestNoFieldOfAFormat1CaseIsLost(t *testing.T) {
 	store, _ := format1(t)
 	released := t.TempDir()
-	execute(released, string(must(os.ReadFile("testdata/format1.sql"))))
-	db := must(sql.Open("sqlite", filepath.Join(released, state.DatabaseFile)))
+	execute(released, string(must.Get(os.ReadFile("testdata/format1.sql"))))
+	db := must.Get(sql.Open("sqlite", filepath.Join(released, state.DatabaseFile)))
 	defer db.Close()
-	for _, c := range must(store.Cases(t.Context(), "shop")) {
+	for _, c := range must.Get(store.Cases(t.Context(), "shop")) {
 		var stored []byte
-		check(db.QueryRow(`SELECT document FROM cases WHERE id = ?`, c.ID).Scan(&stored))
-		now := leaves(must(json.Marshal(c)))
+		must.Do(db.QueryRow(`SELECT document FROM cases WHERE id = ?`, c.ID).Scan(&stored))
+		now := leaves(must.Get(json.Marshal(c)))
 		for _, leaf := range leaves(stored) {
 			if !slices.Contains(now, leaf) {
 				t.Errorf("the %s case loses %s", c.Phase, leaf)
@@ -117,7 +112,7 @@ func leaves(document []byte) (all []string) {
 		}
 	}
 	var root any
-	check(json.Unmarshal(document, &root))
+	must.Do(json.Unmarshal(document, &root))
 	walk("", root)
 	return all
 }
@@ -168,18 +163,18 @@ func TestACaseKeepsEveryFieldUntilItEnds(t *testing.T) {
 	store, ctx := open(t, t.TempDir(), noon), t.Context()
 	want := func(c *job.Case, objects []byte) {
 		t.Helper()
-		wantEqual(t, string(c.Phase), *must(store.Cases(ctx, "shop"))[0], *c)
-		wantEqual(t, "objects", must(store.Objects(ctx, c.ID)), objects)
+		expect.Equal(t, string(c.Phase), *must.Get(store.Cases(ctx, "shop"))[0], *c)
+		expect.Equal(t, "objects", must.Get(store.Objects(ctx, c.ID)), objects)
 	}
-	check(store.SaveCase(ctx, fullCase(t, job.PhaseFixed), []byte("PACK")))
+	must.Do(store.SaveCase(ctx, fullCase(t, job.PhaseFixed), []byte("PACK")))
 	want(fullCase(t, job.PhaseFixed), []byte("PACK"))
-	check(store.SaveCase(ctx, fullCase(t, job.PhaseJudged), nil))
+	must.Do(store.SaveCase(ctx, fullCase(t, job.PhaseJudged), nil))
 	want(fullCase(t, job.PhaseJudged), []byte("PACK"))
 
 	ended := fullCase(t, job.PhasePublished)
-	check(store.SaveCase(ctx, ended, nil))
-	wantEqual(t, "the caller's case", ended, fullCase(t, job.PhasePublished))
+	must.Do(store.SaveCase(ctx, ended, nil))
+	expect.Equal(t, "the caller's case", ended, fullCase(t, job.PhasePublished))
 	ended.Task.Error.Latest, ended.Fix.Change.Patch = nil, nil
 	want(ended, nil)
-	wantEqual(t, "another project's cases", len(must(store.Cases(ctx, "blog"))), 0)
+	expect.Equal(t, "another project's cases", len(must.Get(store.Cases(ctx, "blog"))), 0)
 }

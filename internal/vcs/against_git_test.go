@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 // Each case runs git several times, so there are few unless -rapid.checks asks for more.
@@ -26,17 +27,17 @@ func TestMain(m *testing.M) {
 }
 
 // wantGitAgrees has git apply the patch to the base, and compares the trees.
-func wantGitAgrees(t tester, p *project, change job.Change) {
+func wantGitAgrees(t expect.Tester, p *project, change job.Change) {
 	t.Helper()
 	if !change.Empty() {
 		gitIn(t, p.repo, string(change.Patch), "apply", "--cached")
 	}
-	wantEqual(t, "tree", change.Tree, git(t, p.repo, "write-tree"))
+	expect.Equal(t, "tree", change.Tree, git(t, p.repo, "write-tree"))
 }
 
 func scratch(t *rapid.T) string {
 	dir, err := os.MkdirTemp("", "vcs")
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
 }
@@ -99,22 +100,22 @@ func TestGitAcceptsEveryPatch(t *testing.T) {
 		edited := p.fill()
 		for name := range before {
 			top, _, _ := strings.Cut(name, "/")
-			must(t, os.RemoveAll(filepath.Join(edited, top)))
+			expect.NoError(t, os.RemoveAll(filepath.Join(edited, top)))
 		}
 		after.write(t, edited)
 		change := p.stage(edited, Byproducts{})
 		wantGitAgrees(t, p, change)
 
 		for how, apply := range map[string]func(dir string){
-			"Apply":     func(dir string) { must(t, p.worktree(dir).Apply(p.ctx(), change.Files)) },
+			"Apply":     func(dir string) { expect.NoError(t, p.worktree(dir).Apply(p.ctx(), change.Files)) },
 			"git apply": func(dir string) { gitIn(t, dir, string(change.Patch), "apply", "--allow-empty") },
 		} {
 			dir := p.fill()
 			apply(dir)
-			wantEqual(t, "tree after "+how, p.stage(dir, Byproducts{}).Tree, change.Tree)
+			expect.Equal(t, "tree after "+how, p.stage(dir, Byproducts{}).Tree, change.Tree)
 		}
 		git(t, p.repo, "--work-tree", edited, "add", "-A")
-		wantEqual(t, "tree that git stages", change.Tree, git(t, p.repo, "write-tree"))
+		expect.Equal(t, "tree that git stages", change.Tree, git(t, p.repo, "write-tree"))
 	})
 }
 
@@ -144,6 +145,6 @@ func TestIgnoreRulesAreGits(t *testing.T) {
 		git(t, p.repo, "commit", "-q", "--allow-empty", "-m", "Ignore")
 		p.fetch()
 		got := strings.Join(append(p.change(untracked).Paths(), ""), "\x00")
-		wantEqual(t, "not ignored", got, git(t, p.repo, "ls-files", "-z", "--others", "--exclude-standard"))
+		expect.Equal(t, "not ignored", got, git(t, p.repo, "ls-files", "-z", "--others", "--exclude-standard"))
 	})
 }

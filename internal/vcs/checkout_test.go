@@ -13,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 func (p *project) addSubmodule(path string) {
@@ -31,58 +32,58 @@ func TestGitWorksInAFilledFolder(t *testing.T) {
 	p.addSubmodule("vendor/lib")
 	dir := p.fill()
 
-	wantEqual(t, "status", git(t, dir, "status", "--short", "--branch"), "## main...origin/main")
-	wantEqual(t, "remotes", git(t, dir, "remote"), "origin")
-	wantEqual(t, "log", git(t, dir, "log", "--format=%H"), git(t, p.repo, "log", "--format=%H"))
-	wantEqual(t, "blame", git(t, dir, "blame", "-ls", "-L2,2", "a.txt"), second+" 2) two")
+	expect.Equal(t, "status", git(t, dir, "status", "--short", "--branch"), "## main...origin/main")
+	expect.Equal(t, "remotes", git(t, dir, "remote"), "origin")
+	expect.Equal(t, "log", git(t, dir, "log", "--format=%H"), git(t, p.repo, "log", "--format=%H"))
+	expect.Equal(t, "blame", git(t, dir, "blame", "-ls", "-L2,2", "a.txt"), second+" 2) two")
 	wantPaths(t, p.stage(dir, Byproducts{}), "")
 
 	files{"a.txt": "one\nTWO\n", "out/[x] y": "", "made *.txt": ""}.write(t, dir)
-	must(t, StartBranch(dir, job.Base{Branch: branch, Commit: p.base.Commit},
+	expect.NoError(t, StartBranch(dir, job.Base{Branch: branch, Commit: p.base.Commit},
 		Byproducts{Created: map[string]int64{"made *.txt": 0}, Folders: map[string]bool{"out": true}}))
 	files{"made by hand.txt": ""}.write(t, dir)
-	wantEqual(t, "status", git(t, dir, "status", "--short", "--branch"), "## "+branch+"\n M a.txt\n?? \"made by hand.txt\"")
-	wantEqual(t, "diff", git(t, dir, "diff", "--numstat"), "1\t1\ta.txt")
+	expect.Equal(t, "status", git(t, dir, "status", "--short", "--branch"), "## "+branch+"\n M a.txt\n?? \"made by hand.txt\"")
+	expect.Equal(t, "diff", git(t, dir, "diff", "--numstat"), "1\t1\ta.txt")
 }
 
 func TestWhatWasStagedIsOutOfAFilledFoldersSight(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
 	blob := p.change(files{"a.txt": "another attempt\n"}).Files[0].After.Blob
-	wantEqual(t, "lookup", gitIn(t, p.fill(), blob+"\n", "cat-file", "--batch-check"), blob+" missing")
+	expect.Equal(t, "lookup", gitIn(t, p.fill(), blob+"\n", "cat-file", "--batch-check"), blob+" missing")
 	content, err := p.mirror.ReadBlob(blob)
-	must(t, err)
-	wantEqual(t, "blob", string(content), "another attempt\n")
+	expect.NoError(t, err)
+	expect.Equal(t, "blob", string(content), "another attempt\n")
 }
 
 func TestTreeAndChangedBetween(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, t.TempDir(), files{"b.txt": "b\n", "a/run.sh": "#!/bin/sh\n", "link": "->b.txt", "swap": "file\n"})
 	first := p.base.Commit
-	must(t, os.Remove(filepath.Join(p.repo, "swap")))
+	expect.NoError(t, os.Remove(filepath.Join(p.repo, "swap")))
 	p.commit(files{"swap/inner": "folder\n", "b.txt": "bb\n", "big": strings.Repeat("x", maxFileSize+1)})
 	p.addSubmodule("lib")
 
 	tree, err := p.mirror.Tree(p.base.Commit)
-	must(t, err)
-	wantEqual(t, "files", strings.Join(tree.Files(), " "), "a/run.sh b.txt big swap/inner")
+	expect.NoError(t, err)
+	expect.Equal(t, "files", strings.Join(tree.Files(), " "), "a/run.sh b.txt big swap/inner")
 	content, err := tree.ReadFile("b.txt")
-	must(t, err)
-	wantEqual(t, "content", string(content), "bb\n")
+	expect.NoError(t, err)
+	expect.Equal(t, "content", string(content), "bb\n")
 	for _, name := range []string{"link", "lib", "a", "none", "../b.txt"} {
 		_, err = tree.ReadFile(name)
-		wantEqual(t, name+" does not exist", errors.Is(err, fs.ErrNotExist), true)
+		expect.Equal(t, name+" does not exist", errors.Is(err, fs.ErrNotExist), true)
 	}
 	_, err = tree.ReadFile("big")
 	wantTooLarge(t, err, "big")
 
 	changed, err := p.mirror.ChangedBetween(first, p.base.Commit)
-	must(t, err)
-	wantEqual(t, "changed", strings.Join(changed, " "), "b.txt big lib swap swap/inner")
+	expect.NoError(t, err)
+	expect.Equal(t, "changed", strings.Join(changed, " "), "b.txt big lib swap swap/inner")
 
 	dir := p.fill()
 	wantPaths(t, p.stage(dir, Byproducts{}), "")
-	must(t, os.Remove(filepath.Join(dir, "big")))
+	expect.NoError(t, os.Remove(filepath.Join(dir, "big")))
 	wantGitAgrees(t, p, p.stage(dir, Byproducts{}))
 }
 
@@ -96,11 +97,11 @@ func TestAHostileTreeIsNeverWritten(t *testing.T) {
 		commit := git(t, p.repo, "commit-tree", "-m", "Hostile", tree)
 		git(t, p.repo, "update-ref", "refs/heads/main", commit)
 		_, err := p.mirror.Fetch(p.ctx(), "")
-		wantProblem(t, err, job.Lasting, "not safe")
+		expect.Problem(t, err, job.Lasting, "not safe")
 
 		_, err = p.mirror.FetchClone(p.ctx(), job.Base{Branch: "main", Commit: commit}, CloneOptions{})
-		wantProblem(t, err, job.Lasting, "not safe")
-		wantProblem(t, filled.Apply(p.ctx(), []job.FileChange{{Path: name + "/hook"}}), job.Lasting, "not safe")
+		expect.Problem(t, err, job.Lasting, "not safe")
+		expect.Problem(t, filled.Apply(p.ctx(), []job.FileChange{{Path: name + "/hook"}}), job.Lasting, "not safe")
 	}
 }
 
@@ -110,11 +111,11 @@ func TestApplyGoesThroughNoLink(t *testing.T) {
 		maps.Copy(first, files{"a/old": "old\n", "b/kept": "1\n", "c": "1\n", "real/old": "real\n", "real/kept": "real\n"})
 		p := newProject(t, t.TempDir(), first)
 		edited := p.fill()
-		must(t, os.Remove(filepath.Join(edited, "a/old")))
+		expect.NoError(t, os.Remove(filepath.Join(edited, "a/old")))
 		files{"b/kept": "2\n", "c": "2\n"}.write(t, edited)
 		dir := p.fill()
 		files{"a": "->real", "b": "->real", "c": "->real/kept"}.write(t, dir)
-		must(t, p.worktree(dir).Apply(p.ctx(), p.stage(edited, Byproducts{}).Files))
-		wantEqual(t, "status", git(t, dir, "status", "--short"), " D a/old\n M b/kept\n M c\n?? a")
+		expect.NoError(t, p.worktree(dir).Apply(p.ctx(), p.stage(edited, Byproducts{}).Files))
+		expect.Equal(t, "status", git(t, dir, "status", "--short"), " D a/old\n M b/kept\n M c\n?? a")
 	}
 }

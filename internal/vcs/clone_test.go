@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
-func shell(t tester, dir, script string) string {
+func shell(t expect.Tester, dir, script string) string {
 	t.Helper()
 	command := exec.Command("sh", "-ec", script)
 	command.Dir, command.Env = dir, append(gitEnv(), "GIT_ALLOW_PROTOCOL=file", "HOME="+dir+".home")
@@ -26,7 +27,7 @@ func shell(t tester, dir, script string) string {
 func (p *project) realClone(args ...string) string {
 	p.t.Helper()
 	dir, err := os.MkdirTemp(p.dir, "cloned")
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	shell(p.t, dir, "git clone -q --recurse-submodules "+strings.Join(args, " ")+" "+p.repo+" .")
 	return dir
 }
@@ -59,9 +60,9 @@ func TestRefsAreThoseOfAClone(t *testing.T) {
 			p.fetch()
 			dir := p.fill()
 			wantSameAnswers(t, dir, p.realClone(), aboutRefs+"; git rev-parse --abbrev-ref origin/HEAD @{u}")
-			wantEqual(t, "hooks", shell(t, dir, "ls .git/hooks"), "")
-			wantEqual(t, "origin", git(t, dir, "remote", "get-url", "origin"), p.mirror.origin.address())
-			wantEqual(t, "files with the token", shell(t, dir, "grep -rl "+token+" . "+p.mirrorDir()+" || true"), "")
+			expect.Equal(t, "hooks", shell(t, dir, "ls .git/hooks"), "")
+			expect.Equal(t, "origin", git(t, dir, "remote", "get-url", "origin"), p.mirror.origin.address())
+			expect.Equal(t, "files with the token", shell(t, dir, "grep -rl "+token+" . "+p.mirrorDir()+" || true"), "")
 		}
 	})
 }
@@ -110,10 +111,10 @@ func TestAttributesWorkInBothDirections(t *testing.T) {
 		shell(t, dir, edit)
 		shell(t, cloned, edit+"; git add -A; git commit -qm Edit; git rm -qr .; git reset -q --hard")
 		change := p.stage(dir, Byproducts{})
-		wantEqual(t, name, change.Tree, git(t, cloned, "rev-parse", "HEAD^{tree}"))
+		expect.Equal(t, name, change.Tree, git(t, cloned, "rev-parse", "HEAD^{tree}"))
 		applied := p.applied(change)
 		wantSameAnswers(t, applied, cloned, aboutFiles)
-		wantEqual(t, name+", staged again", p.stage(applied, Byproducts{}).Tree, change.Tree)
+		expect.Equal(t, name+", staged again", p.stage(applied, Byproducts{}).Tree, change.Tree)
 	}
 }
 
@@ -127,7 +128,7 @@ func TestAFileThatIsNotNormalisedKeepsItsBytes(t *testing.T) {
 	dir := p.fill()
 	shell(t, dir, "touch *; echo 2 >a")
 	wantPaths(t, p.stage(dir, Byproducts{}), "a")
-	wantText(t, string(p.change(files{"dos.txt": "a\r\nc\r\n"}).Patch), "\n a\r\n-b\r\n+c\r\n")
+	expect.Text(t, string(p.change(files{"dos.txt": "a\r\nc\r\n"}).Patch), "\n a\r\n-b\r\n+c\r\n")
 }
 
 func TestAFileThatGitCannotConvertIsNamed(t *testing.T) {
@@ -136,9 +137,9 @@ func TestAFileThatGitCannotConvertIsNamed(t *testing.T) {
 	dir := p.fill()
 	files{"a.rc": "plain\n"}.write(t, dir)
 	_, err := p.worktree(dir).Stage(p.ctx(), Byproducts{})
-	wantProblem(t, err, job.Lasting, "a.rc")
+	expect.Problem(t, err, job.Lasting, "a.rc")
 	_, unstorable := errors.AsType[*Unstorable](err)
-	wantEqual(t, "it goes back to the fixer", unstorable, true)
+	expect.Equal(t, "it goes back to the fixer", unstorable, true)
 }
 
 func TestOnlyAttributesInTheChangeCount(t *testing.T) {
@@ -146,7 +147,7 @@ func TestOnlyAttributesInTheChangeCount(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{".gitattributes": "*.csv text\n", ".gitignore": "out/\n", "out/a.csv": "1\n"})
 	change := p.change(files{"out/.gitattributes": "* -text\n", "out/a.csv": "1\r\n2\r\n"})
 	wantPaths(t, change, "out/a.csv")
-	wantText(t, string(change.Patch), "\n 1\n+2\n")
+	expect.Text(t, string(change.Patch), "\n 1\n+2\n")
 }
 
 // forging changes the objects that git has written, before they are read.
@@ -160,9 +161,9 @@ func TestAnObjectThatIsNotWhatItsNameSaysIsRefused(t *testing.T) {
 	tree := p.worktree(dir)
 	tree.Shell = forging{tree.Shell}
 	_, err := tree.Stage(p.ctx(), Byproducts{})
-	wantProblem(t, err, job.Transient, "wrong hash")
+	expect.Problem(t, err, job.Transient, "wrong hash")
 	saved, _ := filepath.Glob(filepath.Join(p.mirror.stagedDir(), "objects/??"))
-	wantEqual(t, "objects saved", len(saved), 0)
+	expect.Equal(t, "objects saved", len(saved), 0)
 }
 
 func (f forging) Run(ctx context.Context, command job.Command) (job.Output, error) {
@@ -179,7 +180,7 @@ func TestAMovedSubmoduleIsAChangeLikeAnother(t *testing.T) {
 	git(t, p.repo, "commit", "-qm", "Move it")
 	p.fetch()
 	change, err := p.mirror.Change(before, p.base.Commit)
-	must(t, err)
+	expect.NoError(t, err)
 	wantPaths(t, change, "lib")
-	wantEqual(t, "mode", change.Files[0].After.Mode, 0o160000)
+	expect.Equal(t, "mode", change.Files[0].After.Mode, 0o160000)
 }

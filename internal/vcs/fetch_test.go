@@ -14,14 +14,15 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 // wantSound has git check that the mirror holds the repository's whole history.
 func wantSound(t *testing.T, p *project) {
 	t.Helper()
-	wantEqual(t, "base", p.base, job.Base{Branch: "main", Commit: git(t, p.repo, "rev-parse", "main")})
+	expect.Equal(t, "base", p.base, job.Base{Branch: "main", Commit: git(t, p.repo, "rev-parse", "main")})
 	git(t, p.mirrorDir(), "fsck", "--strict")
-	wantEqual(t, "history", git(t, p.mirrorDir(), "rev-list", "--objects", "HEAD"), git(t, p.repo, "rev-list", "--objects", "main"))
+	expect.Equal(t, "history", git(t, p.mirrorDir(), "rev-list", "--objects", "HEAD"), git(t, p.repo, "rev-list", "--objects", "main"))
 }
 
 func TestFetchFollowsTheBranchWhereverItMoves(t *testing.T) {
@@ -47,9 +48,9 @@ func TestFetchFollowsTheBranchWhereverItMoves(t *testing.T) {
 		wantSound(t, p)
 
 		side, err := p.mirror.Fetch(p.ctx(), "side")
-		must(t, err)
-		wantEqual(t, "side", side, job.Base{Branch: "side", Commit: git(t, p.repo, "rev-parse", "side")})
-		wantEqual(t, "warnings", strings.Join(p.events, "\n"), "")
+		expect.NoError(t, err)
+		expect.Equal(t, "side", side, job.Base{Branch: "side", Commit: git(t, p.repo, "rev-parse", "side")})
+		expect.Equal(t, "warnings", strings.Join(p.events, "\n"), "")
 	})
 }
 
@@ -70,16 +71,16 @@ func TestFetchTakesOnlyWhatIsNewOnTheBranch(t *testing.T) {
 func TestFetchNamesWhatIsMissing(t *testing.T) {
 	overBoth(t, files{"a.txt": "a\n"}, func(t *testing.T, p *project) {
 		_, err := p.mirror.Fetch(p.ctx(), "master")
-		wantProblem(t, err, job.Refused, `no branch "master"`, "(main)")
+		expect.Problem(t, err, job.Refused, `no branch "master"`, "(main)")
 		git(t, p.repo, "symbolic-ref", "HEAD", "refs/heads/unborn")
 		_, err = p.mirror.Fetch(p.ctx(), "")
-		wantProblem(t, err, job.Refused, "no default branch")
+		expect.Problem(t, err, job.Refused, "no default branch")
 		git(t, p.repo, "update-ref", "-d", "refs/heads/main")
 		_, err = p.mirror.Fetch(p.ctx(), "")
-		wantProblem(t, err, job.Refused, "is empty")
-		must(t, os.RemoveAll(filepath.Join(p.repo, ".git")))
+		expect.Problem(t, err, job.Refused, "is empty")
+		expect.NoError(t, os.RemoveAll(filepath.Join(p.repo, ".git")))
 		_, err = p.mirror.Fetch(p.ctx(), "")
-		wantProblem(t, err, job.Refused, "there is no", "repository at")
+		expect.Problem(t, err, job.Refused, "there is no", "repository at")
 	})
 }
 
@@ -100,8 +101,8 @@ func TestFetchReadsEveryKindOfLocalRepository(t *testing.T) {
 		git(t, p.repo, append(kind.make, dir)...)
 		p.open(Remote{URL: dir})
 		p.fetch()
-		wantEqual(t, name, p.base, job.Base{Branch: kind.branch, Commit: tip})
-		wantEqual(t, name+" commits", git(t, p.fill(), "rev-list", "--count", "HEAD"), kind.commits)
+		expect.Equal(t, name, p.base, job.Base{Branch: kind.branch, Commit: tip})
+		expect.Equal(t, name+" commits", git(t, p.fill(), "rev-list", "--count", "HEAD"), kind.commits)
 	}
 }
 
@@ -142,12 +143,12 @@ func TestADamagedMirrorHealsItself(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
-			must(t, damage(p.mirrorDir()))
+			expect.NoError(t, damage(p.mirrorDir()))
 			p.open(Remote{URL: p.repo})
 			p.fetch()
 			wantSound(t, p)
 			left, _ := filepath.Glob(filepath.Join(p.mirrorDir(), "objects/pack/tmp_*"))
-			wantEqual(t, "temporary files", len(left), 0)
+			expect.Equal(t, "temporary files", len(left), 0)
 		})
 	}
 }
@@ -158,11 +159,11 @@ func TestAnOpenMirrorSurvivesLosingItsFiles(t *testing.T) {
 		p.commit(files{"b.txt": "b\n"})
 		p.fetch()
 		for _, path := range firstPack {
-			must(t, os.Remove(path))
+			expect.NoError(t, os.Remove(path))
 		}
 		p.fetch()
 		wantSound(t, p)
-		must(t, os.RemoveAll(p.mirrorDir()))
+		expect.NoError(t, os.RemoveAll(p.mirrorDir()))
 		p.fetch()
 		wantSound(t, p)
 	})
@@ -173,17 +174,17 @@ func TestAMirrorIsKeptUntilItsURLChanges(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
 	p.open(Remote{URL: p.repo + "/"})
 	_, err := p.mirror.Tree(p.base.Commit)
-	must(t, err)
+	expect.NoError(t, err)
 	p.open(Remote{URL: filepath.Join(p.dir, "other")})
 	_, err = p.mirror.Tree(p.base.Commit)
-	wantProblem(t, err, job.Lasting, p.base.Commit)
+	expect.Problem(t, err, job.Lasting, p.base.Commit)
 }
 
 func TestOpenMirrorRefusesOtherAddresses(t *testing.T) {
 	for _, url := range []string{"", "shop", "git@example.invalid:a/b.git", "ssh://example.invalid/a", "https:///a", "https://bot:" + token + "@example.invalid/a"} {
 		_, err := OpenMirror(t.TempDir(), Remote{URL: url})
-		wantProblem(t, err, job.Misconfigured, "repo")
-		wantEqual(t, "shows the password", strings.Contains(err.Error(), token), false)
+		expect.Problem(t, err, job.Misconfigured, "repo")
+		expect.Equal(t, "shows the password", strings.Contains(err.Error(), token), false)
 	}
 }
 
@@ -218,9 +219,9 @@ func TestFetchExplainsAServersAnswer(t *testing.T) {
 		s.always(c.meddle)
 		p.open(withToken(s.url, c.token))
 		_, err := p.mirror.Fetch(p.ctx(), "")
-		wantProblem(t, err, c.kind, c.words...)
+		expect.Problem(t, err, c.kind, c.words...)
 	}
-	wantEqual(t, "followed the redirect", followed.Load(), false)
+	expect.Equal(t, "followed the redirect", followed.Load(), false)
 }
 
 func TestAURLWorksWithoutDotGit(t *testing.T) {
@@ -228,8 +229,8 @@ func TestAURLWorksWithoutDotGit(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
 	p.open(withToken(strings.TrimSuffix(serve(t, p).url, ".git")+"/", token))
 	p.fetch()
-	must(t, p.mirror.Push(p.ctx(), p.commitChange(p.change(files{"a.txt": "b\n"})), "autofix/SHOP-1"))
-	wantEqual(t, "config holds the token", strings.Contains(git(t, p.mirrorDir(), "config", "--list"), token), false)
+	expect.NoError(t, p.mirror.Push(p.ctx(), p.commitChange(p.change(files{"a.txt": "b\n"})), "autofix/SHOP-1"))
+	expect.Equal(t, "config holds the token", strings.Contains(git(t, p.mirrorDir(), "config", "--list"), token), false)
 }
 
 func TestFetchTriesAgainAfterACutDownload(t *testing.T) {
@@ -244,7 +245,7 @@ func TestFetchTriesAgainAfterACutDownload(t *testing.T) {
 		})
 		p.fetch()
 		wantSound(t, p)
-		wantEqual(t, "warnings", len(p.events), 1)
+		expect.Equal(t, "warnings", len(p.events), 1)
 	}
 }
 
@@ -260,9 +261,9 @@ func TestFetchDoesNotWaitForEver(t *testing.T) {
 	ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, stopped)
 	defer cancel()
 	_, err := p.mirror.Fetch(ctx, "")
-	wantEqual(t, "error", err, stopped)
+	expect.Equal(t, "error", err, stopped)
 
 	p.mirror.origin.(*httpOrigin).patience = 50 * time.Millisecond
 	_, err = p.mirror.Fetch(p.ctx(), "")
-	wantProblem(t, err, job.Transient, "sent nothing for 50ms")
+	expect.Problem(t, err, job.Transient, "sent nothing for 50ms")
 }

@@ -12,20 +12,8 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/expect"
 )
-
-// tester is what testing.T and rapid.T share.
-type tester interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func must(t tester, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
 
 func gitEnv() []string {
 	return []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
@@ -33,7 +21,7 @@ func gitEnv() []string {
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid"}
 }
 
-func gitIn(t tester, dir, input string, args ...string) string {
+func gitIn(t expect.Tester, dir, input string, args ...string) string {
 	t.Helper()
 	command := exec.Command("git", args...)
 	var stderr strings.Builder
@@ -45,7 +33,7 @@ func gitIn(t tester, dir, input string, args ...string) string {
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-func git(t tester, dir string, args ...string) string {
+func git(t expect.Tester, dir string, args ...string) string {
 	t.Helper()
 	return gitIn(t, dir, "", args...)
 }
@@ -53,25 +41,25 @@ func git(t tester, dir string, args ...string) string {
 // files maps paths to contents. "->x" is a link to x, and a script is executable.
 type files map[string]string
 
-func (f files) write(t tester, dir string) {
+func (f files) write(t expect.Tester, dir string) {
 	t.Helper()
 	for name, content := range f {
 		path := filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.RemoveAll(path))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		expect.NoError(t, os.RemoveAll(path))
 		if target, isLink := strings.CutPrefix(content, "->"); isLink {
-			must(t, os.Symlink(target, path))
+			expect.NoError(t, os.Symlink(target, path))
 		} else if strings.HasPrefix(content, "#!") {
-			must(t, os.WriteFile(path, []byte(content), 0o755))
+			expect.NoError(t, os.WriteFile(path, []byte(content), 0o755))
 		} else {
-			must(t, os.WriteFile(path, []byte(content), 0o644))
+			expect.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 		}
 	}
 }
 
 // project is a real repository and a mirror of it, side by side in dir.
 type project struct {
-	t         tester
+	t         expect.Tester
 	dir, repo string
 	mirror    *Mirror
 	base      job.Base
@@ -81,7 +69,7 @@ type project struct {
 	missing string
 }
 
-func newProject(t tester, dir string, first files) *project {
+func newProject(t expect.Tester, dir string, first files) *project {
 	t.Helper()
 	p := &project{t: t, dir: dir, repo: filepath.Join(dir, "shop"), worktrees: map[string]*Worktree{}}
 	git(t, dir, "init", "-q", "--template=", "-b", "main", p.repo)
@@ -109,14 +97,14 @@ func (p *project) open(from Remote) {
 	p.t.Helper()
 	var err error
 	p.mirror, err = OpenMirror(p.mirrorDir(), from)
-	must(p.t, err)
+	expect.NoError(p.t, err)
 }
 
 func (p *project) fetch() {
 	p.t.Helper()
 	var err error
 	p.base, err = p.mirror.Fetch(p.ctx(), "")
-	must(p.t, err)
+	expect.NoError(p.t, err)
 }
 
 // plainShell stands for a box. The tests of workspace use a real one.
@@ -136,12 +124,12 @@ func (dir plainShell) Run(ctx context.Context, command job.Command) (job.Output,
 func (p *project) fill() string {
 	p.t.Helper()
 	clone, err := p.mirror.FetchClone(p.ctx(), p.base, CloneOptions{})
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	dir, err := os.MkdirTemp(p.dir, "filled")
-	must(p.t, errors.Join(err, os.Mkdir(dir+".private", 0o700)))
+	expect.NoError(p.t, errors.Join(err, os.Mkdir(dir+".private", 0o700)))
 	p.worktrees[dir] = clone.At(Site{Dir: dir, Private: dir + ".private", Shell: plainShell(dir)})
 	pointers, err := p.worktrees[dir].CheckOut(p.ctx())
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	p.missing = fmt.Sprint(clone.Missing(pointers))
 	return dir
 }
@@ -152,30 +140,21 @@ func (p *project) worktree(dir string) *Worktree { return p.worktrees[dir] }
 func (p *project) applied(change job.Change) string {
 	p.t.Helper()
 	dir := p.fill()
-	must(p.t, p.worktree(dir).Apply(p.ctx(), change.Files))
+	expect.NoError(p.t, p.worktree(dir).Apply(p.ctx(), change.Files))
 	return dir
 }
 
-func read(t tester, dir, name string) string {
+func read(t expect.Tester, dir, name string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(dir, name))
-	must(t, err)
+	expect.NoError(t, err)
 	return string(content)
-}
-
-func wantText(t tester, text string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(text, word) {
-			t.Fatalf("%q does not say %q", text, word)
-		}
-	}
 }
 
 func (p *project) stage(dir string, byproducts Byproducts) job.Change {
 	p.t.Helper()
 	change, err := p.worktree(dir).Stage(p.ctx(), byproducts)
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return change
 }
 
@@ -190,31 +169,11 @@ func (p *project) commitChange(change job.Change) string {
 	p.t.Helper()
 	commit, err := p.mirror.Commit(NewCommit{Tree: change.Tree, Parent: change.Base, Message: "Fix the total",
 		AuthorName: "autofixd", AuthorEmail: "autofixd@example.invalid", Time: time.Unix(1_800_000_000, 0)})
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return commit
 }
 
-func wantProblem(t tester, err error, kind job.ProblemKind, words ...string) {
+func wantPaths(t expect.Tester, change job.Change, want string) {
 	t.Helper()
-	problem, ok := errors.AsType[*job.Problem](err)
-	if !ok || problem.Kind != kind || problem.Remedy == "" {
-		t.Fatalf("got %#v, want a problem of kind %d with a remedy", err, kind)
-	}
-	for _, word := range words {
-		if !strings.Contains(err.Error(), word) {
-			t.Fatalf("%q does not say %q", err, word)
-		}
-	}
-}
-
-func wantEqual[T comparable](t tester, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func wantPaths(t tester, change job.Change, want string) {
-	t.Helper()
-	wantEqual(t, "changed paths", strings.Join(change.Paths(), " "), want)
+	expect.Equal(t, "changed paths", strings.Join(change.Paths(), " "), want)
 }

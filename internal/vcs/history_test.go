@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestInHistoryWhateverTheDates(t *testing.T) {
@@ -28,14 +29,14 @@ func TestInHistoryWhateverTheDates(t *testing.T) {
 				next.Merged, reached = commits[second], reached|ancestors[second]
 			}
 			commit, err := p.mirror.Commit(next)
-			must(t, err)
+			expect.NoError(t, err)
 			commits, ancestors = append(commits, commit), append(ancestors, reached)
 		}
 		for early := range commits {
 			late := len(commits) - 1
 			got, err := p.mirror.InHistory(commits[early], commits[late])
-			must(t, err)
-			wantEqual(t, fmt.Sprint(early, " leads to the last"), got, ancestors[late]>>early&1 == 1)
+			expect.NoError(t, err)
+			expect.Equal(t, fmt.Sprint(early, " leads to the last"), got, ancestors[late]>>early&1 == 1)
 		}
 	})
 }
@@ -45,25 +46,25 @@ func TestFindFetchesWhatTheMirrorLacks(t *testing.T) {
 		fix := p.commitChange(p.change(files{"a.txt": "b\n"}))
 		find := func() *StoredCommit {
 			found, err := p.mirror.Find(p.ctx(), fix, branch)
-			must(t, err)
+			expect.NoError(t, err)
 			return found
 		}
-		wantEqual(t, "an unpushed commit's parent", find().Parents[0], p.base.Commit)
-		must(t, p.mirror.Push(p.ctx(), fix, branch))
+		expect.Equal(t, "an unpushed commit's parent", find().Parents[0], p.base.Commit)
+		expect.NoError(t, p.mirror.Push(p.ctx(), fix, branch))
 
 		// A power cut can leave an object empty.
 		blob := git(t, p.repo, "rev-parse", branch+":a.txt")
 		file := filepath.Join(p.mirror.stagedDir(), "objects", blob[:2], blob[2:])
-		must(t, errors.Join(os.Chmod(file, 0o644), os.Truncate(file, 0)))
+		expect.NoError(t, errors.Join(os.Chmod(file, 0o644), os.Truncate(file, 0)))
 		p.fetch()
-		wantEqual(t, "message", find().Message, "Fix the total\n")
+		expect.Equal(t, "message", find().Message, "Fix the total\n")
 		content, err := p.mirror.ReadBlob(blob)
-		must(t, err)
-		wantEqual(t, "file", string(content), "b\n")
-		wantEqual(t, "where the next fetch starts", p.mirror.haves()[0].String(), p.base.Commit)
+		expect.NoError(t, err)
+		expect.Equal(t, "file", string(content), "b\n")
+		expect.Equal(t, "where the next fetch starts", p.mirror.haves()[0].String(), p.base.Commit)
 
 		fix = p.commit(files{"c.txt": "on no such branch\n"})
-		wantEqual(t, "a commit of another branch", find(), nil)
+		expect.Equal(t, "a commit of another branch", find(), nil)
 	})
 }
 
@@ -74,10 +75,10 @@ func TestMessageIsTheWholeOfAFetchedCommits(t *testing.T) {
 	gitIn(t, p.repo, want, "commit", "-q", "--allow-empty", "-F", "-")
 	p.fetch()
 	got, err := p.mirror.Message(p.base.Commit)
-	must(t, err)
-	wantEqual(t, "message", got, want)
+	expect.NoError(t, err)
+	expect.Equal(t, "message", got, want)
 	for _, unknown := range []string{"", "main", strings.Repeat("1", 40), git(t, p.repo, "rev-parse", "HEAD^{tree}")} {
 		_, err := p.mirror.Message(unknown)
-		wantProblem(t, err, job.Lasting, "is not in the base branch's history")
+		expect.Problem(t, err, job.Lasting, "is not in the base branch's history")
 	}
 }

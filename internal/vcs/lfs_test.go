@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -48,10 +49,10 @@ func onForge(t *testing.T, first files, contents ...string) (*project, *forge) {
 
 func (f *forge) add(p *project, name string, contents ...string) {
 	bare, err := f.AddProject(name)
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	git(p.t, p.repo, "push", "-q", bare, "main")
 	for _, content := range contents {
-		must(p.t, f.AddLFS(name, content))
+		expect.NoError(p.t, f.AddLFS(name, content))
 	}
 }
 
@@ -65,18 +66,18 @@ func TestLFSFilesAreFetchedOrNamed(t *testing.T) {
 	dir := p.fill()
 	for name, want := range map[string]string{"a.bin": "a",
 		"huge/b.bin": gitlab.LFSPointer("b"), "sample.txt": gitlab.LFSPointer("a")} {
-		wantEqual(t, name, read(t, dir, name), want)
+		expect.Equal(t, name, read(t, dir, name), want)
 	}
-	wantText(t, p.missing, "[the copy lacks the Git LFS content of lost.bin: the LFS server "+f.url,
+	expect.Text(t, p.missing, "[the copy lacks the Git LFS content of lost.bin: the LFS server "+f.url,
 		"404", "git lfs push --all")
-	wantEqual(t, "status", git(t, dir, "status", "-s"), "")
+	expect.Equal(t, "status", git(t, dir, "status", "-s"), "")
 	wantPaths(t, p.change(files{"a.bin": "a"}), "")
 
 	before := p.worktree(dir).Key()
-	must(t, f.AddLFS("acme/shop", "lost"))
+	expect.NoError(t, f.AddLFS("acme/shop", "lost"))
 	dir = p.fill()
-	wantEqual(t, "once it is there", read(t, dir, "lost.bin")+p.missing, "lost[]")
-	wantEqual(t, "setup runs again", p.worktree(dir).Key() != before, true)
+	expect.Equal(t, "once it is there", read(t, dir, "lost.bin")+p.missing, "lost[]")
+	expect.Equal(t, "setup runs again", p.worktree(dir).Key() != before, true)
 }
 
 func TestASubmodulesLFSFilesComeFromItsOwnServer(t *testing.T) {
@@ -89,7 +90,7 @@ func TestASubmodulesLFSFilesComeFromItsOwnServer(t *testing.T) {
 		git add .; git update-index --add --cacheinfo 160000,`+lib.base.Commit+`,lib; git commit -qm Link
 		git push -q ../forge/acme/shop.git main`)
 	p.fetch()
-	wantEqual(t, "content", read(t, p.fill(), "lib/a.bin"), "inner")
+	expect.Equal(t, "content", read(t, p.fill(), "lib/a.bin"), "inner")
 }
 
 func TestWhatAnLFSServerSendsIsChecked(t *testing.T) {
@@ -106,8 +107,8 @@ func TestWhatAnLFSServerSendsIsChecked(t *testing.T) {
 				_, _ = io.WriteString(w, sent)
 			}
 		})
-		wantEqual(t, "content", read(t, p.fill(), "a.bin"), gitlab.LFSPointer("right"))
-		wantText(t, p.missing, want)
+		expect.Equal(t, "content", read(t, p.fill(), "a.bin"), gitlab.LFSPointer("right"))
+		expect.Text(t, p.missing, want)
 	}
 }
 
@@ -151,7 +152,7 @@ func TestTheTokenGoesToNoOtherLFSHost(t *testing.T) {
 		p, f := onForge(t, files{".gitattributes": lfsRules, ".lfsconfig": test.config,
 			"a.bin": gitlab.LFSPointer("a")}, "a")
 		f.always(test.meddle)
-		wantEqual(t, name, read(t, p.fill(), "a.bin"), "a")
+		expect.Equal(t, name, read(t, p.fill(), "a.bin"), "a")
 	}
 }
 
@@ -160,32 +161,32 @@ func TestAnLFSFileIsUploadedBeforeItsBranchEvenByALaterRun(t *testing.T) {
 	p, f := onForge(t, files{".gitattributes": lfsRules, "a.bin": gitlab.LFSPointer("a")}, "a")
 	change := p.change(files{"a.bin": "changed", "new.bin": "new", "empty.bin": ""})
 	checked, err := p.mirror.ReadBlob(change.Files[0].After.Blob)
-	wantEqual(t, "what the guard reads", fmt.Sprint(string(checked), err), "changed<nil>")
-	wantEqual(t, "boxes can read it", p.mirror.fetchedLFS().Has(lfs.PointerTo([]byte("new"))), false)
+	expect.Equal(t, "what the guard reads", fmt.Sprint(string(checked), err), "changed<nil>")
+	expect.Equal(t, "boxes can read it", p.mirror.fetchedLFS().Has(lfs.PointerTo([]byte("new"))), false)
 	saved, err := p.mirror.Export(change)
-	must(t, err)
+	expect.NoError(t, err)
 	loseWork := func() {
-		must(t, os.RemoveAll(p.mirrorDir()))
+		expect.NoError(t, os.RemoveAll(p.mirrorDir()))
 		p.open(withToken(f.url, token))
 		p.fetch()
 	}
 	loseWork()
-	must(t, p.mirror.Import(saved))
-	wantEqual(t, "in a clean copy", read(t, p.applied(change), "new.bin"), "new")
+	expect.NoError(t, p.mirror.Import(saved))
+	expect.Equal(t, "in a clean copy", read(t, p.applied(change), "new.bin"), "new")
 
 	f.always(answer(http.StatusInsufficientStorage))
-	wantProblem(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch), job.Lasting, "cannot be uploaded", "507")
+	expect.Problem(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch), job.Lasting, "cannot be uploaded", "507")
 	bare := filepath.Join(p.dir, "forge/acme/shop.git")
-	wantEqual(t, "branches", git(t, bare, "branch", "--list", "autofix/*"), "")
+	expect.Equal(t, "branches", git(t, bare, "branch", "--list", "autofix/*"), "")
 	f.meddle.Store(nil)
-	must(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch))
-	wantEqual(t, "uploaded", f.HasLFS("acme/shop", "new") && f.HasLFS("acme/shop", "changed"), true)
-	wantEqual(t, "pushed", git(t, bare, "show", branch+":new.bin", branch+":empty.bin")+"\n", gitlab.LFSPointer("new"))
+	expect.NoError(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch))
+	expect.Equal(t, "uploaded", f.HasLFS("acme/shop", "new") && f.HasLFS("acme/shop", "changed"), true)
+	expect.Equal(t, "pushed", git(t, bare, "show", branch+":new.bin", branch+":empty.bin")+"\n", gitlab.LFSPointer("new"))
 
 	loseWork()
 	revised := p.applied(change)
-	wantEqual(t, "in a revision", read(t, revised, "new.bin"), "new")
-	wantEqual(t, "staged again", p.stage(revised, Byproducts{}).Tree, change.Tree)
+	expect.Equal(t, "in a revision", read(t, revised, "new.bin"), "new")
+	expect.Equal(t, "staged again", p.stage(revised, Byproducts{}).Tree, change.Tree)
 }
 
 func TestAPointerToNothingIsNotStaged(t *testing.T) {
@@ -194,7 +195,7 @@ func TestAPointerToNothingIsNotStaged(t *testing.T) {
 	dir := p.fill()
 	files{"a.bin": gitlab.LFSPointer("made up")}.write(t, dir)
 	_, err := p.worktree(dir).Stage(p.ctx(), Byproducts{})
-	wantProblem(t, err, job.Lasting, "a.bin is a Git LFS pointer")
+	expect.Problem(t, err, job.Lasting, "a.bin is a Git LFS pointer")
 }
 
 func TestTheRealGitLFSAgrees(t *testing.T) {
@@ -204,15 +205,15 @@ func TestTheRealGitLFSAgrees(t *testing.T) {
 	shell(t, p.repo, "git lfs install --local --skip-repo; echo old >a.bin; git add .; git commit -qm Add")
 	p.fetch()
 	dir := p.fill()
-	wantEqual(t, "in a copy",
+	expect.Equal(t, "in a copy",
 		shell(t, dir, "cat a.bin; touch a.bin; git status -s; rm a.bin; git restore a.bin; cat a.bin"), "old\nold\n")
 
 	change := p.change(files{"a.bin": "changed\n", "new.bin": "new\n"})
-	must(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch))
-	wantEqual(t, "on the branch",
+	expect.NoError(t, p.mirror.Push(p.ctx(), p.commitChange(change), branch))
+	expect.Equal(t, "on the branch",
 		shell(t, p.repo, "git checkout -q "+branch+"; cat *.bin; git lfs fsck; git checkout -q main"),
 		"changed\nnew\nGit LFS fsck OK\n")
 	gitIn(t, p.repo, string(change.Patch), "apply")
-	wantEqual(t, "from the patch",
+	expect.Equal(t, "from the patch",
 		shell(t, p.repo, "cat *.bin; git add .; git write-tree"), "changed\nnew\n"+change.Tree+"\n")
 }

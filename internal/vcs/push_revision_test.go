@@ -3,6 +3,8 @@ package vcs
 import (
 	"errors"
 	"testing"
+
+	"autofixd/internal/testenv/expect"
 )
 
 func TestARevisionGoesOnlyOnTheTipThatItWasMadeFor(t *testing.T) {
@@ -13,7 +15,7 @@ func TestARevisionGoesOnlyOnTheTipThatItWasMadeFor(t *testing.T) {
 				Tree: p.change(files{"a.txt": content}).Tree, Parent: parent, AuthorName: "autofixd", AuthorEmail: "autofixd@example.invalid",
 				Message: "Revise",
 			})
-			must(t, err)
+			expect.NoError(t, err)
 			return commit
 		}
 		taken := func(commit string) bool {
@@ -21,12 +23,12 @@ func TestARevisionGoesOnlyOnTheTipThatItWasMadeFor(t *testing.T) {
 		}
 		first := p.commitChange(p.change(files{"a.txt": "first\n"}))
 		second := revise(first, "second\n")
-		wantEqual(t, "a branch that is gone is refused", taken(second), true)
+		expect.Equal(t, "a branch that is gone is refused", taken(second), true)
 
-		must(t, p.mirror.PushRevision(p.ctx(), first, branch))
-		must(t, p.mirror.PushRevision(p.ctx(), second, branch))
+		expect.NoError(t, p.mirror.PushRevision(p.ctx(), first, branch))
+		expect.NoError(t, p.mirror.PushRevision(p.ctx(), second, branch))
 
-		wantEqual(t, "a sibling is refused", taken(revise(first, "other\n")), true)
-		wantEqual(t, "tip", git(t, p.repo, "rev-parse", branch), second)
+		expect.Equal(t, "a sibling is refused", taken(revise(first, "other\n")), true)
+		expect.Equal(t, "tip", git(t, p.repo, "rev-parse", branch), second)
 	})
 }

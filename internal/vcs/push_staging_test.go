@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 const stagingBranch = "env/staging"
@@ -32,14 +33,14 @@ func (p *project) stagingCommit(old, content string) string {
 		next.Parent, next.Merged = old, p.base.Commit
 	}
 	commit, err := p.mirror.Commit(next)
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return commit
 }
 
 func (p *project) wantTaken(commit, tip string) {
 	p.t.Helper()
-	wantEqual(p.t, "taken", errors.Is(p.mirror.Push(p.ctx(), commit, stagingBranch), ErrBranchTaken), true)
-	wantEqual(p.t, "tip", git(p.t, p.repo, "for-each-ref", "--format=%(objectname)", "refs/heads/"+stagingBranch), tip)
+	expect.Equal(p.t, "taken", errors.Is(p.mirror.Push(p.ctx(), commit, stagingBranch), ErrBranchTaken), true)
+	expect.Equal(p.t, "tip", git(p.t, p.repo, "for-each-ref", "--format=%(objectname)", "refs/heads/"+stagingBranch), tip)
 }
 
 func TestTheStagingBranchOnlyMovesForward(t *testing.T) {
@@ -51,8 +52,8 @@ func TestTheStagingBranchOnlyMovesForward(t *testing.T) {
 		first := p.stagingCommit("", "1")
 		second := p.stagingCommit(first, "2")
 		for _, commit := range []string{first, first, second, second} {
-			must(t, p.mirror.Push(p.ctx(), commit, stagingBranch))
-			wantEqual(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), commit)
+			expect.NoError(t, p.mirror.Push(p.ctx(), commit, stagingBranch))
+			expect.Equal(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), commit)
 		}
 		git(t, p.repo, "fsck", "--strict")
 		p.wantTaken(first, second)
@@ -65,7 +66,7 @@ func TestTheStagingBranchOnlyMovesForward(t *testing.T) {
 		p.wantTaken(third, p.base.Commit)
 		git(t, p.repo, "branch", "-D", stagingBranch)
 		p.wantTaken(third, "")
-		wantProblem(t, p.mirror.Push(p.ctx(), first, "staging"), job.Lasting, "refusing to push")
+		expect.Problem(t, p.mirror.Push(p.ctx(), first, "staging"), job.Lasting, "refusing to push")
 	})
 }
 
@@ -75,13 +76,13 @@ func TestTheDefaultBranchIsNeverPushed(t *testing.T) {
 		before := git(t, p.repo, "for-each-ref")
 		for _, name := range []string{"main", "Main"} {
 			p.allowStaging(name)
-			wantProblem(t, p.mirror.Push(p.ctx(), p.stagingCommit("", "1"), name), job.Misconfigured, "default branch")
+			expect.Problem(t, p.mirror.Push(p.ctx(), p.stagingCommit("", "1"), name), job.Misconfigured, "default branch")
 		}
 		for _, name := range []string{"HEAD", "", "../main"} {
 			p.allowStaging(name)
-			wantProblem(t, p.mirror.Push(p.ctx(), p.stagingCommit("", "1"), name), job.Lasting, "refusing to push")
+			expect.Problem(t, p.mirror.Push(p.ctx(), p.stagingCommit("", "1"), name), job.Lasting, "refusing to push")
 		}
-		wantEqual(t, "refs", git(t, p.repo, "for-each-ref"), before)
+		expect.Equal(t, "refs", git(t, p.repo, "for-each-ref"), before)
 	})
 }
 
@@ -96,8 +97,8 @@ func TestAnUnclearMoveAndALostRace(t *testing.T) {
 		backend.ServeHTTP(httptest.NewRecorder(), r)
 		answer(502)(w, r, backend)
 	})
-	must(t, p.mirror.Push(p.ctx(), first, stagingBranch))
-	wantEqual(t, "pushes", s.pushes.Load(), 1)
+	expect.NoError(t, p.mirror.Push(p.ctx(), first, stagingBranch))
+	expect.Equal(t, "pushes", s.pushes.Load(), 1)
 
 	theirs := git(t, p.repo, "commit-tree", "-m", "Theirs", "-p", first, "HEAD^{tree}")
 	s.once(isPush, func(w http.ResponseWriter, r *http.Request, backend http.Handler) {
@@ -113,20 +114,20 @@ func TestAFoldersBranchIsMovedAsGitWould(t *testing.T) {
 	git(t, p.repo, "worktree", "add", "-q", "-b", stagingBranch, filepath.Join(p.dir, "linked"))
 	p.allowStaging(stagingBranch)
 	first := p.stagingCommit("", "1")
-	wantProblem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Lasting, "checked out")
+	expect.Problem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Lasting, "checked out")
 	git(t, p.repo, "worktree", "remove", filepath.Join(p.dir, "linked"))
 
 	lock := filepath.Join(p.repo, ".git/refs/heads", stagingBranch+".lock")
-	must(t, os.WriteFile(lock, []byte(p.base.Commit+"\n"), 0o644))
-	wantProblem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Transient, lock)
-	wantEqual(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), p.base.Commit)
+	expect.NoError(t, os.WriteFile(lock, []byte(p.base.Commit+"\n"), 0o644))
+	expect.Problem(t, p.mirror.Push(p.ctx(), first, stagingBranch), job.Transient, lock)
+	expect.Equal(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), p.base.Commit)
 
 	// The same lock, as a kill of ours leaves it.
-	must(t, os.Link(lock, filepath.Join(p.repo, ".git/objects", draftPrefix+p.base.Commit)))
-	must(t, p.mirror.Push(p.ctx(), first, stagingBranch))
+	expect.NoError(t, os.Link(lock, filepath.Join(p.repo, ".git/objects", draftPrefix+p.base.Commit)))
+	expect.NoError(t, p.mirror.Push(p.ctx(), first, stagingBranch))
 
 	err := p.mirror.origin.move(p.ctx(), stagingBranch, parseHash(p.base.Commit), parseHash(p.base.Commit), nil)
-	wantEqual(t, "a move from an old tip fails", errors.Is(err, ErrBranchTaken), true)
-	wantEqual(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), first)
+	expect.Equal(t, "a move from an old tip fails", errors.Is(err, ErrBranchTaken), true)
+	expect.Equal(t, "tip", git(t, p.repo, "rev-parse", stagingBranch), first)
 	git(t, p.repo, "branch", "-D", stagingBranch) // fails if a lock is left
 }

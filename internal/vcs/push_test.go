@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 const branch = "autofix/SHOP-1"
@@ -23,26 +24,26 @@ func TestPushCreatesABranchAndNeverMovesOne(t *testing.T) {
 	overBoth(t, files{"a.txt": "a\n", "src/b.txt": "b\n"}, func(t *testing.T, p *project) {
 		fix := p.commitChange(p.change(files{"src/b.txt": "fixed\n", "src/copy.txt": "fixed\n"}))
 		moved := p.commit(files{"later.txt": "the base moves on\n"})
-		must(t, p.mirror.Push(p.ctx(), fix, branch))
-		must(t, p.mirror.Push(p.ctx(), fix, branch))
+		expect.NoError(t, p.mirror.Push(p.ctx(), fix, branch))
+		expect.NoError(t, p.mirror.Push(p.ctx(), fix, branch))
 		git(t, p.repo, "fsck", "--strict")
-		wantEqual(t, "pushed file", git(t, p.repo, "show", branch+":src/b.txt"), "fixed")
+		expect.Equal(t, "pushed file", git(t, p.repo, "show", branch+":src/b.txt"), "fixed")
 
 		git(t, p.repo, "branch", "autofix/SHOP-2", p.base.Commit)
 		git(t, p.repo, "pack-refs", "--all")
-		wantEqual(t, "fast-forward is refused", errors.Is(p.mirror.Push(p.ctx(), fix, "autofix/SHOP-2"), ErrBranchTaken), true)
+		expect.Equal(t, "fast-forward is refused", errors.Is(p.mirror.Push(p.ctx(), fix, "autofix/SHOP-2"), ErrBranchTaken), true)
 		other := p.commitChange(p.change(files{"a.txt": "other\n"}))
-		wantEqual(t, "overwrite is refused", errors.Is(p.mirror.Push(p.ctx(), other, branch), ErrBranchTaken), true)
+		expect.Equal(t, "overwrite is refused", errors.Is(p.mirror.Push(p.ctx(), other, branch), ErrBranchTaken), true)
 
 		branches, err := p.mirror.Branches(p.ctx())
-		must(t, err)
-		wantEqual(t, "branches", fmt.Sprint(branches), fmt.Sprint(map[string]string{branch: fix, "autofix/SHOP-2": p.base.Commit}))
-		wantEqual(t, "main", git(t, p.repo, "rev-parse", "main"), moved)
+		expect.NoError(t, err)
+		expect.Equal(t, "branches", fmt.Sprint(branches), fmt.Sprint(map[string]string{branch: fix, "autofix/SHOP-2": p.base.Commit}))
+		expect.Equal(t, "main", git(t, p.repo, "rev-parse", "main"), moved)
 
 		// Once it is merged, a workspace must find the commit among the fetched objects.
 		git(t, p.repo, "reset", "-q", "--hard", fix)
 		p.fetch()
-		wantEqual(t, "log", git(t, p.fill(), "log", "-1", "--format=%s"), "Fix the total")
+		expect.Equal(t, "log", git(t, p.fill(), "log", "-1", "--format=%s"), "Fix the total")
 	})
 }
 
@@ -53,11 +54,11 @@ func TestPushRefusesEveryOtherBranch(t *testing.T) {
 	before := git(t, p.repo, "for-each-ref")
 	for _, name := range []string{"", "main", "new", "autofix", "autofix/", "autofixed/a", "Autofix/a", "autofix/../new",
 		"refs/heads/autofix/a", "autofix/a b", "autofix/a\nb", "autofix/a:main", "autofix/a.lock", "autofix//a"} {
-		wantProblem(t, p.mirror.Push(p.ctx(), fix, name), job.Lasting, "refusing to push")
+		expect.Problem(t, p.mirror.Push(p.ctx(), fix, name), job.Lasting, "refusing to push")
 	}
-	wantEqual(t, "refs", git(t, p.repo, "for-each-ref"), before)
+	expect.Equal(t, "refs", git(t, p.repo, "for-each-ref"), before)
 	git(t, p.repo, "branch", "autofix")
-	wantProblem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "a branch named autofix")
+	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "a branch named autofix")
 }
 
 func TestPushDoesNotBringBackDroppedHistory(t *testing.T) {
@@ -66,8 +67,8 @@ func TestPushDoesNotBringBackDroppedHistory(t *testing.T) {
 		git(t, p.repo, "commit", "-q", "--amend", "-m", "Rewritten")
 		git(t, p.repo, "reflog", "expire", "--expire=now", "--all")
 		git(t, p.repo, "gc", "-q", "--prune=now")
-		wantProblem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "--force")
-		wantEqual(t, "branches", git(t, p.repo, "branch", "--list", "autofix/*"), "")
+		expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "--force")
+		expect.Equal(t, "branches", git(t, p.repo, "branch", "--list", "autofix/*"), "")
 	})
 }
 
@@ -96,9 +97,9 @@ func TestPushLooksBeforeItPushesAgain(t *testing.T) {
 			p.fetch()
 			fix := p.commitChange(p.change(files{"a.txt": "b\n"}))
 			s.once(isPush, c.meddle)
-			must(t, p.mirror.Push(p.ctx(), fix, branch))
-			wantEqual(t, "branch", git(t, p.repo, "rev-parse", branch), fix)
-			wantEqual(t, "pushes", s.pushes.Load(), c.pushes)
+			expect.NoError(t, p.mirror.Push(p.ctx(), fix, branch))
+			expect.Equal(t, "branch", git(t, p.repo, "rev-parse", branch), fix)
+			expect.Equal(t, "pushes", s.pushes.Load(), c.pushes)
 		})
 	}
 }
@@ -113,8 +114,8 @@ func TestPushLosesARaceForTheBranch(t *testing.T) {
 		backend.ServeHTTP(w, r)
 	})
 	err := p.mirror.Push(p.ctx(), p.commitChange(p.change(files{"a.txt": "b\n"})), branch)
-	wantEqual(t, "taken", errors.Is(err, ErrBranchTaken), true)
-	wantEqual(t, "branch", git(t, p.repo, "rev-parse", branch), p.base.Commit)
+	expect.Equal(t, "taken", errors.Is(err, ErrBranchTaken), true)
+	expect.Equal(t, "branch", git(t, p.repo, "rev-parse", branch), p.base.Commit)
 }
 
 func TestARefusedPushSaysWhy(t *testing.T) {
@@ -122,15 +123,15 @@ func TestARefusedPushSaysWhy(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{"a.txt": "a\n"})
 	files{".git/hooks/pre-receive": "#!/bin/sh\necho 'Commits must be signed.' >&2\nexit 1\n"}.write(t, p.repo)
 	fix := p.commitChange(p.change(files{"a.txt": "b\n"}))
-	must(t, p.mirror.Push(p.ctx(), fix, "autofix/hooks-do-not-run-on-this-host"))
+	expect.NoError(t, p.mirror.Push(p.ctx(), fix, "autofix/hooks-do-not-run-on-this-host"))
 
 	s := serve(t, p)
 	p.fetch()
 	fix = p.commitChange(p.change(files{"a.txt": "c\n"}))
-	wantProblem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "hook declined", "Commits must be signed.", "push rules")
-	wantEqual(t, "pushes", s.pushes.Load(), 1)
+	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "hook declined", "Commits must be signed.", "push rules")
+	expect.Equal(t, "pushes", s.pushes.Load(), 1)
 	git(t, p.repo, "config", "http.receivepack", "false")
-	wantProblem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "not allowed to push", "GITLAB_TOKEN", "write_repository")
+	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "not allowed to push", "GITLAB_TOKEN", "write_repository")
 }
 
 func TestCommitIsWhatGitWouldMake(t *testing.T) {
@@ -143,14 +144,14 @@ func TestCommitIsWhatGitWouldMake(t *testing.T) {
 	for _, when := range []time.Time{time.Unix(1_800_000_000, 0).UTC(), time.Unix(1_800_000_000, 5).In(time.FixedZone("", 3600))} {
 		got, err := p.mirror.Commit(NewCommit{Tree: tree, Parent: p.base.Commit, Message: "Fix\x00\n\nWhy.",
 			AuthorName: "auto\nfixd", AuthorEmail: "<bot@example.invalid>", Time: when})
-		must(t, err)
-		wantEqual(t, "commit", got, want)
+		expect.NoError(t, err)
+		expect.Equal(t, "commit", got, want)
 		message, err := p.mirror.Message(got)
-		must(t, err)
-		wantEqual(t, "message", message, "Fix\n\nWhy.\n")
+		expect.NoError(t, err)
+		expect.Equal(t, "message", message, "Fix\n\nWhy.\n")
 	}
 	_, err := p.mirror.Commit(NewCommit{Tree: strings.Repeat("1", 40), Parent: p.base.Commit})
-	wantEqual(t, "an unknown tree fails", err != nil, true)
+	expect.Equal(t, "an unknown tree fails", err != nil, true)
 }
 
 func TestASavedChangeOutlivesTheMirror(t *testing.T) {
@@ -159,34 +160,34 @@ func TestASavedChangeOutlivesTheMirror(t *testing.T) {
 	change := p.change(files{"src/b.txt": "fixed\n", "src/new/c.bin": "\x00\x01"})
 	want := p.commitChange(change)
 	saved, err := p.mirror.Export(change)
-	must(t, err)
+	expect.NoError(t, err)
 	nothing, err := p.mirror.Export(p.change(nil))
-	must(t, err)
+	expect.NoError(t, err)
 
-	must(t, os.RemoveAll(p.mirrorDir()))
+	expect.NoError(t, os.RemoveAll(p.mirrorDir()))
 	p.commit(files{"later.txt": "the base moves on\n"})
 	p.open(Remote{URL: p.repo})
 	for _, damaged := range [][]byte{nil, saved[:12], saved[:len(saved)-1], append(saved[:len(saved)-1:len(saved)-1], ^saved[len(saved)-1])} {
-		wantProblem(t, p.mirror.Import(damaged), job.Lasting, "damaged")
+		expect.Problem(t, p.mirror.Import(damaged), job.Lasting, "damaged")
 	}
-	must(t, p.mirror.Import(nothing))
-	must(t, p.mirror.Import(saved))
+	expect.NoError(t, p.mirror.Import(nothing))
+	expect.NoError(t, p.mirror.Import(saved))
 	// A power cut can leave an object empty.
 	objects, _ := filepath.Glob(filepath.Join(p.mirror.stagedDir(), "objects/??/*"))
-	must(t, errors.Join(os.Chmod(objects[0], 0o644), os.Truncate(objects[0], 0)))
-	must(t, p.mirror.Import(saved))
+	expect.NoError(t, errors.Join(os.Chmod(objects[0], 0o644), os.Truncate(objects[0], 0)))
+	expect.NoError(t, p.mirror.Import(saved))
 	p.fetch()
-	wantEqual(t, "commit", p.commitChange(change), want)
-	must(t, p.mirror.Push(p.ctx(), want, branch))
+	expect.Equal(t, "commit", p.commitChange(change), want)
+	expect.NoError(t, p.mirror.Push(p.ctx(), want, branch))
 	git(t, p.repo, "fsck", "--strict")
 }
 
 func TestBranchName(t *testing.T) {
-	wantEqual(t, "first", BranchName("SHOP-API-1A", 1), "autofix/SHOP-API-1A")
-	wantEqual(t, "third", BranchName("SHOP-1", 3), "autofix/SHOP-1-3")
-	wantEqual(t, "odd", BranchName("../a b@{.lock", 0), "autofix/a-b-lock")
+	expect.Equal(t, "first", BranchName("SHOP-API-1A", 1), "autofix/SHOP-API-1A")
+	expect.Equal(t, "third", BranchName("SHOP-1", 3), "autofix/SHOP-1-3")
+	expect.Equal(t, "odd", BranchName("../a b@{.lock", 0), "autofix/a-b-lock")
 	long := strings.Repeat("A", 300)
-	wantEqual(t, "long ids collide", BranchName(long+"-1", 1) == BranchName(long+"-2", 1), false)
+	expect.Equal(t, "long ids collide", BranchName(long+"-1", 1) == BranchName(long+"-2", 1), false)
 	rapid.Check(t, func(t *rapid.T) {
 		name := BranchName(rapid.String().Draw(t, "id"), rapid.IntRange(0, 99).Draw(t, "attempt"))
 		if !validBranch(name) || strings.Count(name, "/") != 1 || len(name) > 120 {

@@ -3,6 +3,8 @@ package vcs
 import (
 	"strings"
 	"testing"
+
+	"autofixd/internal/testenv/expect"
 )
 
 func TestAReleaseIsATagOrAHashThatCannotHaveMoved(t *testing.T) {
@@ -15,13 +17,13 @@ func TestAReleaseIsATagOrAHashThatCannotHaveMoved(t *testing.T) {
 	aside := p.commit(files{"a.txt": "b\n"})
 	git(t, p.repo, "tag", "2.0")
 	releases, err := p.mirror.Releases(p.ctx())
-	must(t, err)
+	expect.NoError(t, err)
 	for names, want := range map[string]string{
 		"v1.0": first, "refs/tags/v1.0": first, first: first, strings.ToUpper(first[:7]): first, "v3.0 2.0 v1.0": aside,
 		"production": "", "main release-2": "", first[:6]: "", git(t, p.repo, "rev-parse", first+"^{tree}"): "",
 	} {
 		commit, err := releases.Resolve(p.ctx(), strings.Fields(names))
-		must(t, err)
-		wantEqual(t, names, commit, want)
+		expect.NoError(t, err)
+		expect.Equal(t, names, commit, want)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"autofixd/internal/testenv/expect"
 )
 
 func TestARebasedFixIsFoundAndShownWhole(t *testing.T) {
@@ -25,10 +27,10 @@ func TestARebasedFixIsFoundAndShownWhole(t *testing.T) {
 
 	isFix := func(message string) bool { return message == "Fix\n" }
 	found, err := p.mirror.Search(p.base.Commit, now.Add(-24*time.Hour), isFix)
-	must(t, err)
-	wantEqual(t, "found", fmt.Sprint(found), fmt.Sprint([]string{revision, fix}))
+	expect.NoError(t, err)
+	expect.Equal(t, "found", fmt.Sprint(found), fmt.Sprint([]string{revision, fix}))
 	diff, err := p.mirror.Introduced(p.ctx(), revision, isFix)
-	must(t, err)
+	expect.NoError(t, err)
 	if strings.Count(diff, "diff --git") != 2 || !strings.Contains(diff, "+fix.txt") || !strings.Contains(diff, "+revision.txt") {
 		t.Errorf("the fix is shown as\n%s", diff)
 	}

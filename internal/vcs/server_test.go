@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"autofixd/internal/system/remote"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -30,7 +31,7 @@ type meddler func(w http.ResponseWriter, r *http.Request, backend http.Handler)
 func serve(t *testing.T, p *project) *server {
 	t.Helper()
 	program, err := exec.LookPath("git")
-	must(t, err)
+	expect.NoError(t, err)
 	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Root: "/shop.git", Stderr: io.Discard,
 		Env: append(gitEnv(), "GIT_PROJECT_ROOT="+p.repo, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=bot")}
 	s := &server{}

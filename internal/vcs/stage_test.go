@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 func wantTooLarge(t *testing.T, err error, path string) {
 	t.Helper()
-	wantProblem(t, err, job.Lasting, "over the limit")
+	expect.Problem(t, err, job.Lasting, "over the limit")
 	cause, ok := errors.AsType[*TooLarge](err)
 	if !ok || !strings.HasPrefix(cause.Path, path) {
 		t.Fatalf("got %v, want %s to be too large", err, path)
@@ -25,7 +26,7 @@ func wantTooLarge(t *testing.T, err error, path string) {
 func (p *project) snapshot(dir string) Byproducts {
 	p.t.Helper()
 	byproducts, err := p.worktree(dir).Snapshot(p.ctx())
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return byproducts
 }
 
@@ -34,13 +35,13 @@ func TestStageDescribesEachFile(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{"a.txt": "one\ntwo\n-- three\n", "gone.txt": "x\n", "run": "x\n"})
 	dir := p.fill()
 	files{"a.txt": "one\n2\n++ 3\n4", "logo.png": "\x89\x00"}.write(t, dir)
-	must(t, errors.Join(os.Remove(filepath.Join(dir, "gone.txt")), os.Chmod(filepath.Join(dir, "run"), 0o700)))
+	expect.NoError(t, errors.Join(os.Remove(filepath.Join(dir, "gone.txt")), os.Chmod(filepath.Join(dir, "run"), 0o700)))
 	change := p.stage(dir, Byproducts{})
 	var got []string
 	for _, f := range change.Files {
 		got = append(got, fmt.Sprintf("%s %o>%o +%d -%d %t", f.Path, f.Before.Mode, f.After.Mode, f.LinesAdded, f.LinesRemoved, f.Binary))
 	}
-	wantEqual(t, "files", strings.Join(got, "\n"),
+	expect.Equal(t, "files", strings.Join(got, "\n"),
 		"a.txt 100644>100644 +3 -2 false\ngone.txt 100644>0 +0 -1 false\nlogo.png 0>100644 +0 -0 true\nrun 100644>100755 +0 -0 false")
 	wantGitAgrees(t, p, change)
 }
@@ -69,14 +70,14 @@ func TestStageCopesWithWhateverIsInTheFolder(t *testing.T) {
 	git(t, dir, "init", "-q", "real")
 	git(t, dir, "init", "-q", "real/inner")
 	files{"real/a": "", "real/inner/b": ""}.write(t, dir)
-	must(t, errors.Join(os.Remove(in("piped")), syscall.Mkfifo(in("piped"), 0o644), syscall.Mkfifo(in("pipe"), 0o644),
+	expect.NoError(t, errors.Join(os.Remove(in("piped")), syscall.Mkfifo(in("piped"), 0o644), syscall.Mkfifo(in("pipe"), 0o644),
 		os.Mkdir(in("empty"), 0o755), os.RemoveAll(in(".git")), os.Chmod(in("locked/a"), 0), os.Chmod(in("locked"), 0), os.Chmod(dir, 0)))
-	defer func() { must(t, errors.Join(os.Chmod(dir, 0o755), os.Chmod(in("locked"), 0o755))) }()
+	defer func() { expect.NoError(t, errors.Join(os.Chmod(dir, 0o755), os.Chmod(in("locked"), 0o755))) }()
 
 	change := p.stage(dir, Byproducts{})
 	wantPaths(t, change, "linked linked/a locked/a nested/a peek piped real/a real/inner/b")
-	wantEqual(t, "patch shows what a link leads to", strings.Contains(string(change.Patch), "private"), false)
-	wantEqual(t, "notes", strings.Join(p.events, "\n"),
+	expect.Equal(t, "patch shows what a link leads to", strings.Contains(string(change.Patch), "private"), false)
+	expect.Equal(t, "notes", strings.Join(p.events, "\n"),
 		"left out of the change, since git cannot track them in this repository: .GIT/config")
 	wantGitAgrees(t, p, change)
 }
@@ -86,7 +87,7 @@ func TestStageRefusesWhatIsTooLarge(t *testing.T) {
 	p := newProject(t, t.TempDir(), files{"tracked": "x\n", ".gitignore": "ignored\n"})
 	sparse := func(dir, name string, size int64) {
 		files{name: ""}.write(t, dir)
-		must(t, os.Truncate(filepath.Join(dir, name), size))
+		expect.NoError(t, os.Truncate(filepath.Join(dir, name), size))
 	}
 	for path, grow := range map[string]func(dir string){
 		"tracked": func(dir string) { sparse(dir, "tracked", 100<<30) },
@@ -99,7 +100,7 @@ func TestStageRefusesWhatIsTooLarge(t *testing.T) {
 		"many/": func(dir string) {
 			files{"many/a": ""}.write(t, dir)
 			for i := range maxChangedFiles {
-				must(t, os.Link(filepath.Join(dir, "many/a"), filepath.Join(dir, fmt.Sprint("many/", i))))
+				expect.NoError(t, os.Link(filepath.Join(dir, "many/a"), filepath.Join(dir, fmt.Sprint("many/", i))))
 			}
 		},
 		"d/d/": func(dir string) { files{strings.Repeat("d/", maxDepth+1) + "a": ""}.write(t, dir) },
@@ -110,7 +111,7 @@ func TestStageRefusesWhatIsTooLarge(t *testing.T) {
 		wantTooLarge(t, err, path)
 	}
 	saved, _ := filepath.Glob(filepath.Join(p.mirror.stagedDir(), "objects/??"))
-	wantEqual(t, "objects saved", len(saved), 0)
+	expect.Equal(t, "objects saved", len(saved), 0)
 }
 
 func TestStageLeavesOutByproductsAndKeepsEdits(t *testing.T) {
@@ -123,21 +124,21 @@ func TestStageLeavesOutByproductsAndKeepsEdits(t *testing.T) {
 	afterSetup.write(t, base)
 	byproducts := p.snapshot(base)
 	afterChecks.write(t, base)
-	must(t, os.Remove(filepath.Join(base, "stale")))
+	expect.NoError(t, os.Remove(filepath.Join(base, "stale")))
 	byproducts = byproducts.With(p.snapshot(base))
 
 	dir := p.fill()
 	afterSetup.write(t, dir)
 	byproducts = byproducts.With(p.snapshot(dir))
 	wantPaths(t, p.stage(dir, byproducts), "")
-	wantEqual(t, "notes", strings.Join(p.events, "\n"), "left out of the change, since the project's own commands write there: lock")
+	expect.Equal(t, "notes", strings.Join(p.events, "\n"), "left out of the change, since the project's own commands write there: lock")
 
 	p.events = nil
-	must(t, os.Remove(filepath.Join(dir, "stale")))
+	expect.NoError(t, os.Remove(filepath.Join(dir, "stale")))
 	files{"lock": "3\n", "src/messy.js": "a;\n", "src/edited.js": "fixed;\n", "coverage/run-2/b.json": "",
 		"test/report.xml": "2", "TEST-2026-01-02T11:30.xml": "", "test/new.js": "", "test/case2.txt": ""}.write(t, dir)
 	wantPaths(t, p.stage(dir, byproducts), "src/edited.js test/case2.txt test/new.js")
-	wantEqual(t, "notes", strings.Join(p.events, "\n"), "left out of the change, since the project's own commands write there: "+
+	expect.Equal(t, "notes", strings.Join(p.events, "\n"), "left out of the change, since the project's own commands write there: "+
 		"TEST-2026-01-02T11:30.xml, coverage/run-2/b.json, lock, src/messy.js, test/report.xml, stale\n"+
 		"in the change, although the project's own commands rewrite them too: src/edited.js")
 
@@ -172,12 +173,12 @@ func TestStageSeesEditsThatKeepSizeAndTime(t *testing.T) {
 	dir := p.fill()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	info, err := os.Stat(in("same"))
-	must(t, err)
+	expect.NoError(t, err)
 	time.Sleep(1100 * time.Millisecond) // git may know the time of a change only to the second
 	files{"replaced": "two\n", "same": "one\n"}.write(t, dir)
-	must(t, errors.Join(os.WriteFile(in("in-place"), []byte("two\n"), 0), os.Chmod(in("mode"), 0o755)))
+	expect.NoError(t, errors.Join(os.WriteFile(in("in-place"), []byte("two\n"), 0), os.Chmod(in("mode"), 0o755)))
 	for _, name := range []string{"in-place", "replaced"} {
-		must(t, os.Chtimes(in(name), info.ModTime(), info.ModTime()))
+		expect.NoError(t, os.Chtimes(in(name), info.ModTime(), info.ModTime()))
 	}
 	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")
 	wantPaths(t, p.stage(dir, Byproducts{}), "in-place mode replaced")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestASubmodulesAddressNeverLeavesTheForge(t *testing.T) {
@@ -36,7 +37,7 @@ func TestASubmodulesAddressNeverLeavesTheForge(t *testing.T) {
 		if found, err := own.beside("lib", address); err == nil {
 			got = strings.TrimPrefix(found.address(), "https://forge.test")
 		}
-		wantEqual(t, address, got, want)
+		expect.Equal(t, address, got, want)
 	}
 }
 
@@ -54,7 +55,7 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 	t.Parallel()
 	top := t.TempDir()
 	create := func(name string, first files) *project {
-		must(t, os.Mkdir(filepath.Join(top, name), 0o755))
+		expect.NoError(t, os.Mkdir(filepath.Join(top, name), 0o755))
 		return newProject(t, filepath.Join(top, name), first)
 	}
 	inner, lib := create("inner", files{"deep": "1\n"}), create("lib", files{"a": "1\n", ".gitignore": "*.o\n"})
@@ -66,10 +67,10 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 	lib.commit(files{"a": "later\n"})
 
 	dir := p.fill()
-	wantText(t, p.missing, "the submodule far: it is neither", "the submodule lost: ", "does not have its commit")
-	wantEqual(t, "the password is shown", strings.Contains(p.missing, "word"), false)
-	wantEqual(t, "status", git(t, dir, "status", "--short"), "")
-	wantEqual(t, "the recorded commit", git(t, dir, "-C", "vendor/lib", "grep", "-h", "", "a"), "1")
+	expect.Text(t, p.missing, "the submodule far: it is neither", "the submodule lost: ", "does not have its commit")
+	expect.Equal(t, "the password is shown", strings.Contains(p.missing, "word"), false)
+	expect.Equal(t, "status", git(t, dir, "status", "--short"), "")
+	expect.Equal(t, "the recorded commit", git(t, dir, "-C", "vendor/lib", "grep", "-h", "", "a"), "1")
 	files{"vendor/lib/a.o": ""}.write(t, dir)
 	untouched := p.stage(dir, Byproducts{})
 	wantPaths(t, untouched, "")
@@ -88,22 +89,22 @@ func TestAnyChangeInASubmoduleIsAChangeToIt(t *testing.T) {
 	} {
 		dir := p.fill()
 		if c.written.write(t, dir); c.removed != "" {
-			must(t, os.Remove(filepath.Join(dir, c.removed)))
+			expect.NoError(t, os.Remove(filepath.Join(dir, c.removed)))
 		}
 		change := p.stage(dir, Byproducts{})
 		wantPaths(t, change, c.want)
-		wantEqual(t, "mode", change.Files[0].After.Mode, 0o160000)
-		wantEqual(t, "the same tree", change.Tree == untouched.Tree, false)
+		expect.Equal(t, "mode", change.Files[0].After.Mode, 0o160000)
+		expect.Equal(t, "the same tree", change.Tree == untouched.Tree, false)
 		for name := range c.written {
-			wantEqual(t, name+" in the patch", strings.Contains(string(change.Patch), " b/"+name+"\n"), true)
+			expect.Equal(t, name+" in the patch", strings.Contains(string(change.Patch), " b/"+name+"\n"), true)
 		}
 		_, err := p.mirror.Export(change)
-		must(t, err)
+		expect.NoError(t, err)
 	}
 
 	files{"vendor/lib/built": ""}.write(t, dir)
 	built, err := p.worktree(dir).Snapshot(p.ctx())
-	must(t, err)
+	expect.NoError(t, err)
 	wantPaths(t, p.stage(dir, built), "")
 }
 
@@ -114,9 +115,9 @@ func TestASubmoduleCommitThatTheServerLacksIsMissing(t *testing.T) {
 	s := serve(t, p)
 	p.fetch()
 	p.fill()
-	wantText(t, p.missing, "does not have its commit", "Push that commit there.")
+	expect.Text(t, p.missing, "does not have its commit", "Push that commit there.")
 
 	s.always(answer(503))
 	_, err := p.mirror.FetchClone(p.ctx(), p.base, CloneOptions{})
-	wantProblem(t, err, job.Transient, "503")
+	expect.Problem(t, err, job.Transient, "503")
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestOnlyAGreenBaseIsKept(t *testing.T) {
@@ -19,7 +20,7 @@ func TestOnlyAGreenBaseIsKept(t *testing.T) {
 			p.unlucky = []string{measuring}
 		}
 		_, err := p.verifier(s.settings())
-		must(t, err)
+		expect.NoError(t, err)
 		if measured := slices.Contains(p.texts(progress.Step), measuring); measured != run.measures {
 			t.Errorf("run %d measured the base: %t", i+1, measured)
 		}

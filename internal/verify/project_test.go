@@ -17,6 +17,7 @@ import (
 	"autofixd/internal/sandbox"
 	"autofixd/internal/source/crash"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
 	"autofixd/internal/workspace"
@@ -68,7 +69,7 @@ type project struct {
 func newProject(t *testing.T, s scenario) *project {
 	t.Helper()
 	root := t.TempDir()
-	must(t, os.Chmod(filepath.Dir(root), 0o755))
+	expect.NoError(t, os.Chmod(filepath.Dir(root), 0o755))
 	settings := workspace.Settings{Root: filepath.Join(root, "work dir"), Commands: s.settings().Commands, Services: s.Services}
 	provide(t, s, &settings)
 
@@ -82,23 +83,23 @@ func newProject(t *testing.T, s scenario) *project {
 	p.task.Sites = []job.Site{{Path: s.Site}}
 	var err error
 	p.mirror, err = vcs.OpenMirror(filepath.Join(root, "mirror"), vcs.Remote{URL: origin})
-	must(t, err)
+	expect.NoError(t, err)
 	p.task.Base, err = p.mirror.Fetch(t.Context(), "main")
-	must(t, err)
+	expect.NoError(t, err)
 	p.tree, err = p.mirror.Tree(p.task.Base.Commit)
-	must(t, err)
+	expect.NoError(t, err)
 
 	writeFiles(t, filepath.Join(origin, s.Dir), s.change)
 	for _, name := range s.Delete {
-		must(t, os.Remove(filepath.Join(origin, s.Dir, name)))
+		expect.NoError(t, os.Remove(filepath.Join(origin, s.Dir, name)))
 	}
 	commitAll(t, origin)
 	changed, err := p.mirror.Fetch(t.Context(), "main")
-	must(t, err)
+	expect.NoError(t, err)
 	p.change, err = p.mirror.Change(p.task.Base.Commit, changed.Commit)
-	must(t, err)
+	expect.NoError(t, err)
 	p.Prepared, err = workspace.Prepare(t.Context(), p.mirror, p.task.Base, settings)
-	must(t, err)
+	expect.NoError(t, err)
 	return p
 }
 
@@ -134,7 +135,7 @@ func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 		settings.Mode = sandbox.ModeNone
 		if isGo {
 			cache, err := exec.Command("go", "env", "GOCACHE").Output()
-			must(t, err)
+			expect.NoError(t, err)
 			settings.Env = []string{"GOCACHE=" + strings.TrimSpace(string(cache))}
 		}
 		return
@@ -149,7 +150,7 @@ func provide(t *testing.T, s scenario, settings *workspace.Settings) {
 	}
 	settings.Read, settings.Env = []string{runners}, []string{"RUNNERS=" + runners}
 	if isGo {
-		must(t, warmGoCache())
+		expect.NoError(t, warmGoCache())
 		settings.Read = []string{goCacheDir}
 		settings.Commands.Setup = fmt.Sprintf(`mkdir "$HOME/.cache" && cp -R '%s/go-build' "$HOME/.cache"`, goCacheDir)
 	}
@@ -192,7 +193,7 @@ func (p *project) texts(kinds ...progress.Kind) []string {
 // reproduce does what a reviewer would: it runs the command in a checkout of the fix.
 func (p *project) reproduce(t *testing.T, command string) {
 	t.Helper()
-	must(t, p.Prepared.Clean(t.Context(), p.change.Files, func(workspace job.Workspace) error {
+	expect.NoError(t, p.Prepared.Clean(t.Context(), p.change.Files, func(workspace job.Workspace) error {
 		output, err := workspace.Shell.Run(t.Context(), job.Command{Line: "git add -A && " + command})
 		if message := p.task.Error.Latest.Exceptions[0].Value; output.OK() || !strings.Contains(output.Text(), message) {
 			t.Errorf("the command exits with %d, and should fail with %q:\n%s", output.ExitCode, message, output.Text())

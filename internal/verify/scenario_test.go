@@ -20,6 +20,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/source/crash"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/verify"
 )
 
@@ -86,10 +87,10 @@ func loadScenario(t *testing.T, name string) scenario {
 	appended := map[string]string{}
 	for _, file := range []string{path.Dir(name) + "/_project", name} {
 		archive, err := txtar.ParseFile(filepath.Join("testdata", file+".txtar"))
-		must(t, err)
+		expect.NoError(t, err)
 		decoder := yaml.NewDecoder(bytes.NewReader(archive.Comment))
 		decoder.KnownFields(true)
-		must(t, decoder.Decode(&s))
+		expect.NoError(t, decoder.Decode(&s))
 		maps.DeleteFunc(s.base, func(name, _ string) bool { return slices.Contains(s.OmitBase, name) })
 		maps.DeleteFunc(s.change, func(name, _ string) bool { return slices.Contains(s.Omit, name) })
 		for _, file := range archive.Files {
@@ -127,9 +128,9 @@ func TestScenarios(t *testing.T) {
 				}
 				return
 			}
-			must(t, err)
+			expect.NoError(t, err)
 			verdict, err := verifier.Check(p.ctx, p.task, p.change)
-			must(t, err)
+			expect.NoError(t, err)
 			s.Want.compareVerdict(t, verdict)
 			s.Want.compareEvidence(t, verdict.Evidence, p.task.Base.Commit)
 			s.Want.compareEvents(t, p)
@@ -241,18 +242,11 @@ func contains(t *testing.T, what, got, want string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeFiles(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
 		name = filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		must(t, os.WriteFile(name, []byte(content), 0o644))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
+		expect.NoError(t, os.WriteFile(name, []byte(content), 0o644))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestOnlyTheChangeLeavesAFixersCopy(t *testing.T) {
@@ -24,23 +25,23 @@ func TestOnlyTheChangeLeavesAFixersCopy(t *testing.T) {
 	const asLeft = "fixed\npatched\npatched\n.cache\nstore\nnote\nstatus"
 	change := p.stage(fixer, "a.txt")
 
-	wantEqual(t, "clean copy", p.runClean(prepared, change.Files, look+"; echo spoilt | tee deps/lib > ~/extra"), "fixed\ninstalled\ninstalled\nstore")
+	expect.Equal(t, "clean copy", p.runClean(prepared, change.Files, look+"; echo spoilt | tee deps/lib > ~/extra"), "fixed\ninstalled\ninstalled\nstore")
 	p.runBase(prepared, "true")
-	wantEqual(t, "next clean copy", p.runClean(prepared, nil, look), "broken\ninstalled\ninstalled\nstore")
-	wantEqual(t, "fixer's copy", p.run(fixer.Workspace(), look), asLeft)
+	expect.Equal(t, "next clean copy", p.runClean(prepared, nil, look), "broken\ninstalled\ninstalled\nstore")
+	expect.Equal(t, "fixer's copy", p.run(fixer.Workspace(), look), asLeft)
 
 	p.run(fixer.Workspace(), `echo broken > a.txt; touch b.txt`)
 	p.stage(fixer, "b.txt")
-	must(t, fixer.Close())
+	expect.NoError(t, fixer.Close())
 	p.wantOnDisk("mirror.git prepared")
-	wantEqual(t, "next attempt", p.run(p.open(prepared).Workspace(), look), "broken\ninstalled\ninstalled\nstore")
+	expect.Equal(t, "next attempt", p.run(p.open(prepared).Workspace(), look), "broken\ninstalled\ninstalled\nstore")
 }
 
 func TestCommandsReachNothingElseUnderRoot(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	p.settings.Read = []string{filepath.Dir(p.settings.Root)}
 	prepared := p.prepare()
-	must(t, os.WriteFile(filepath.Join(prepared.CacheDir(), "results"), nil, 0o644))
+	expect.NoError(t, os.WriteFile(filepath.Join(prepared.CacheDir(), "results"), nil, 0o644))
 	fixer := p.open(prepared)
 	p.run(fixer.Workspace(), `echo b > a.txt`)
 	blob := p.stage(fixer, "a.txt").Files[0].After.Blob
@@ -61,7 +62,7 @@ func TestGitWorksForTheFixer(t *testing.T) {
 	p.commit(map[string]string{"a.txt": "one\ntwo\n"})
 	p.settings.Commands = job.Commands{Setup: "touch made.lock", Build: "mkdir out; touch out/a"}
 	in := p.open(p.prepare()).Workspace()
-	wantEqual(t, "git", p.run(in, `git status -sb; git log --format=%s; git blame a.txt | wc -l; echo 3 >> a.txt; git diff --numstat`),
+	expect.Equal(t, "git", p.run(in, `git status -sb; git log --format=%s; git blame a.txt | wc -l; echo 3 >> a.txt; git diff --numstat`),
 		"## autofix/SHOP-1\nWork\nWork\n2\n1\t0\ta.txt")
 }
 
@@ -84,16 +85,16 @@ func TestOnlyBuildCachesOutliveARunOnTheBase(t *testing.T) {
 	prepared := p.prepare()
 	p.runBase(prepared, `cache=$(go env GOCACHE); mkdir -p $cache ~/.cache/shop ~/pgdata; touch $cache/compiled ~/.cache/shop/state left`)
 	p.runClean(prepared, nil, `touch ~/.cache/go-build/by-a-change`)
-	wantEqual(t, "files", p.runClean(p.prepare(), nil, `ls; cd ~; find . -name compiled -o -name 'by-*' -o -name shop -o -name pgdata`),
+	expect.Equal(t, "files", p.runClean(p.prepare(), nil, `ls; cd ~; find . -name compiled -o -name 'by-*' -o -name shop -o -name pgdata`),
 		"go.mod\n./.cache/go-build/compiled")
 }
 
 func TestBuildCachesAreNotTakenFromBehindALink(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	outside := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(outside, "go-build"), 0o755))
+	expect.NoError(t, os.Mkdir(filepath.Join(outside, "go-build"), 0o755))
 	p.runBase(p.prepare(), fmt.Sprintf("ln -s %q ~/.cache", outside))
-	wantEqual(t, "still outside", isFolder(filepath.Join(outside, "go-build")), true)
+	expect.Equal(t, "still outside", isFolder(filepath.Join(outside, "go-build")), true)
 }
 
 func TestAVirtualEnvironmentImportsTheCopyInUse(t *testing.T) {
@@ -109,9 +110,9 @@ func TestAVirtualEnvironmentImportsTheCopyInUse(t *testing.T) {
 	p.run(fixer.Workspace(), `echo 'TOTAL = 2' > src/shop.py`)
 	change := p.stage(fixer, "src/shop.py")
 	p.run(fixer.Workspace(), `echo 'TOTAL = 3' > src/shop.py`)
-	wantEqual(t, "base", p.runClean(prepared, nil, ".venv/bin/total"), "1")
-	wantEqual(t, "fix", p.runClean(prepared, change.Files, ".venv/bin/total"), "2")
-	wantEqual(t, "fixer", p.run(fixer.Workspace(), ".venv/bin/total"), "3")
+	expect.Equal(t, "base", p.runClean(prepared, nil, ".venv/bin/total"), "1")
+	expect.Equal(t, "fix", p.runClean(prepared, change.Files, ".venv/bin/total"), "2")
+	expect.Equal(t, "fixer", p.run(fixer.Workspace(), ".venv/bin/total"), "3")
 }
 
 func TestCopiesKeepModesLinksAndTimes(t *testing.T) {
@@ -121,8 +122,8 @@ func TestCopiesKeepModesLinksAndTimes(t *testing.T) {
 		ln -s run near; ln -s /nowhere far; ln -s .. up; chmod 755 run; chmod 600 private; chmod 200 unreadable
 		touch -h -d '2001-02-03 04:05:06.789' * locked/in/a; chmod -R a-w locked; cd ..; ` + list + ` > listed`
 	listed, copied, _ := strings.Cut(p.runClean(p.prepare(), nil, `cat listed; echo; `+list), "\n\n")
-	wantEqual(t, "copy", copied, listed)
-	wantEqual(t, "entries", strings.Count(listed, "\n")+1, 11)
+	expect.Equal(t, "copy", copied, listed)
+	expect.Equal(t, "entries", strings.Count(listed, "\n")+1, 11)
 }
 
 func TestOneCopyHasThePathAtATime(t *testing.T) {
@@ -131,15 +132,15 @@ func TestOneCopyHasThePathAtATime(t *testing.T) {
 	fixer := p.open(prepared)
 	p.run(fixer.Workspace(), "touch b.txt")
 	_, err := prepared.Open(p.ctx(), "autofix/SHOP-2")
-	wantEqual(t, "second copy", err, errPathInUse)
+	expect.Equal(t, "second copy", err, errPathInUse)
 	failed := errors.New("failed")
 	err = prepared.Clean(p.ctx(), nil, func(job.Workspace) error {
 		_, err := fixer.Stage(p.ctx())
-		wantEqual(t, "staging meanwhile", err, errPathInUse)
-		wantEqual(t, "nested", prepared.Clean(p.ctx(), nil, nil), errPathInUse)
+		expect.Equal(t, "staging meanwhile", err, errPathInUse)
+		expect.Equal(t, "nested", prepared.Clean(p.ctx(), nil, nil), errPathInUse)
 		return failed
 	})
-	wantEqual(t, "use's error", errors.Is(err, failed), true)
-	wantProblem(t, prepared.Clean(p.ctx(), []job.FileChange{{Path: "../home/a"}}, nil), job.Lasting, "not safe")
+	expect.Equal(t, "use's error", errors.Is(err, failed), true)
+	expect.Problem(t, prepared.Clean(p.ctx(), []job.FileChange{{Path: "../home/a"}}, nil), job.Lasting, "not safe")
 	p.stage(fixer, "b.txt")
 }

@@ -6,6 +6,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -32,22 +33,22 @@ func TestNoCopyOfACredentialOutlastsSetup(t *testing.T) {
 	fixer := p.open(prepared)
 	left := p.run(fixer.Workspace(), `echo "[$TOKEN]"; ls . ~ ~/.config/tool | grep -v /; chmod 400 ~/locked/log
 		cat lock linked ~/locked/log committed; git config http.extraHeader`)
-	wantEqual(t, "what is left", strings.Join(strings.Fields(left), " "), "[] .: committed linked lock locked "+
+	expect.Equal(t, "what is left", strings.Join(strings.Fields(left), " "), "[] .: committed linked lock locked "+
 		"https://ci:[secret]@registry/a.tgz https://ci:[secret]@registry/a.tgz log [secret] "+registryToken+" Basic Y2k6[secret]Q==")
 	p.stage(fixer, "")
 	if notes := p.recorded(progress.Info); !strings.Contains(notes, "a credential in 8 files") || strings.Contains(notes, registryToken) {
 		t.Errorf("the notes are %q", notes)
 	}
-	must(t, fixer.Close())
+	expect.NoError(t, fixer.Close())
 
 	p.settings.Credentials, p.events = credentialsWith("tomorrows-token"), nil
 	p.prepare()
-	wantEqual(t, "commands after the token changed", p.recorded(progress.Command), "")
+	expect.Equal(t, "commands after the token changed", p.recorded(progress.Command), "")
 
 	p.settings.Credentials.Env["OTHER"] = redact.NewSecret("OTHER", "x")
 	p.settings.Credentials.Files = nil
 	_, err := p.tryPrepare()
-	wantProblem(t, err, job.Lasting, "setup exited with code 1")
+	expect.Problem(t, err, job.Lasting, "setup exited with code 1")
 }
 
 func TestAFailedSetupShowsAndLeavesNoCredential(t *testing.T) {
@@ -55,6 +56,6 @@ func TestAFailedSetupShowsAndLeavesNoCredential(t *testing.T) {
 	p.settings.Credentials = credentialsWith(registryToken)
 	p.settings.Commands.Setup = `echo "refused $TOKEN"; exit 1`
 	_, err := p.tryPrepare()
-	wantProblem(t, err, job.Lasting, "refused [secret]")
+	expect.Problem(t, err, job.Lasting, "refused [secret]")
 	p.wantOnDisk("mirror.git")
 }

@@ -9,6 +9,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -34,8 +35,8 @@ func TestNothingInACopysOwnGitIsObeyed(t *testing.T) {
 		echo '*' >.git/info/exclude
 		for name in config index; do (echo >>../git/watch/$name) 2>/dev/null && exit 1; done; true`)
 	change := p.stage(fixer, "lib a.txt new.txt")
-	wantEqual(t, "the fixer's files", p.run(fixer.Workspace(), "ls"), "a.txt\nlib\nnew.txt")
-	wantEqual(t, "a clean copy",
+	expect.Equal(t, "the fixer's files", p.run(fixer.Workspace(), "ls"), "a.txt\nlib\nnew.txt")
+	expect.Equal(t, "a clean copy",
 		p.runClean(prepared, change.Files, "ls; cat a.txt new.txt"), "a.txt\nlib\nnew.txt\nb\nnew")
 }
 
@@ -48,17 +49,17 @@ func TestATagRunsSetupAgainAndABranchDoesNot(t *testing.T) {
 	p.prepare()
 	p.git("branch", "-m", "old", "new")
 	p.events = nil
-	wantEqual(t, "a later run", p.runClean(p.prepare(), nil, look), "v1\nHEAD\nmain\nnew\n## main...origin/main")
-	wantEqual(t, "commands", p.recorded(progress.Command), "")
+	expect.Equal(t, "a later run", p.runClean(p.prepare(), nil, look), "v1\nHEAD\nmain\nnew\n## main...origin/main")
+	expect.Equal(t, "commands", p.recorded(progress.Command), "")
 	p.git("tag", "-am", "Two", "v2")
-	wantEqual(t, "after a tag", p.runClean(p.prepare(), nil, "cat version"), "v2")
+	expect.Equal(t, "after a tag", p.runClean(p.prepare(), nil, "cat version"), "v2")
 }
 
 // inLFS commits a pointer, and has the repository's own store hold the content if it is to be had.
 func (p *project) inLFS(name, content string, stored bool) {
 	pointer := lfs.PointerTo([]byte(content))
 	if stored {
-		must(p.t, lfs.StoreIn(filepath.Join(p.repo, ".git")).Put(pointer, strings.NewReader(content)))
+		expect.NoError(p.t, lfs.StoreIn(filepath.Join(p.repo, ".git")).Put(pointer, strings.NewReader(content)))
 	}
 	p.commit(map[string]string{".gitattributes": "*.bin filter=lfs -text\n", name: string(pointer.Text())})
 }
@@ -66,7 +67,7 @@ func (p *project) inLFS(name, content string, stored bool) {
 func TestWhatSetupFetchesIsNotMissing(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	p.inLFS("a.bin", "content", false)
-	must(t, os.Mkdir(filepath.Join(p.repo, "lib"), 0o755))
+	expect.NoError(t, os.Mkdir(filepath.Join(p.repo, "lib"), 0o755))
 	p.git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",lib")
 	p.commit(nil)
 	missing := func() (names string) {
@@ -76,23 +77,23 @@ func TestWhatSetupFetchesIsNotMissing(t *testing.T) {
 		return names
 	}
 	for range 2 {
-		wantEqual(t, "missing", missing(), "the submodule lib;the Git LFS content of a.bin;")
+		expect.Equal(t, "missing", missing(), "the submodule lib;the Git LFS content of a.bin;")
 	}
 	p.settings.Commands.Setup = "cat lib/a"
 	_, err := p.tryPrepare()
-	wantProblem(t, err, job.Lasting, "lacks the submodule lib", "setup exited")
+	expect.Problem(t, err, job.Lasting, "lacks the submodule lib", "setup exited")
 
 	p.settings.Commands.Setup = "printf content >a.bin; git init -q lib; touch lib/a"
-	wantEqual(t, "missing after setup", missing(), "")
+	expect.Equal(t, "missing after setup", missing(), "")
 	p.stage(p.open(p.prepare()), "")
 }
 
 func TestLFSCanBeSkippedAsInAnyClone(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	p.inLFS("a.bin", "content", true)
-	wantEqual(t, "by default", p.runClean(p.prepare(), nil, "cat a.bin"), "content")
+	expect.Equal(t, "by default", p.runClean(p.prepare(), nil, "cat a.bin"), "content")
 	p.settings.Env = []string{"GIT_LFS_SKIP_SMUDGE=1"}
-	wantEqual(t, "skipped", p.runClean(p.prepare(), nil, "head -c7 a.bin"), "version")
+	expect.Equal(t, "skipped", p.runClean(p.prepare(), nil, "head -c7 a.bin"), "version")
 }
 
 func TestGitLFSWorksInABox(t *testing.T) {
@@ -101,7 +102,7 @@ func TestGitLFSWorksInABox(t *testing.T) {
 	p.inLFS("a.bin", "content\n", true)
 	p.settings.Commands.Setup = "git lfs install --local && git lfs pull"
 	fixer := p.open(p.prepare())
-	wantEqual(t, "git",
+	expect.Equal(t, "git",
 		p.run(fixer.Workspace(), "git lfs ls-files -n; echo x >a.bin; git restore a.bin; git status -s; cat a.bin"),
 		"a.bin\ncontent")
 	p.stage(fixer, "")

@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/vcs"
 )
 
@@ -22,33 +23,6 @@ func TestMain(m *testing.M) {
 		os.Exit(networkProgram(os.Args[2], os.Args[3]))
 	}
 	os.Exit(m.Run())
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantEqual[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func wantProblem(t *testing.T, err error, kind job.ProblemKind, words ...string) {
-	t.Helper()
-	problem, ok := errors.AsType[*job.Problem](err)
-	if !ok || problem.Kind != kind || problem.Remedy == "" {
-		t.Fatalf("got %v, want a problem of kind %d with a remedy", err, kind)
-	}
-	for _, word := range words {
-		if !strings.Contains(err.Error(), word) {
-			t.Fatalf("%q does not say %q", err, word)
-		}
-	}
 }
 
 // project is a real repository, and the settings to prepare it in the real sandbox.
@@ -67,7 +41,7 @@ func newProject(t *testing.T, files map[string]string) *project {
 		testenv.Missing(t, err.Error())
 	}
 	p := &project{t: t, repo: t.TempDir(), settings: Settings{Root: filepath.Join(t.TempDir(), "shop"), Timeout: 10 * time.Minute}}
-	t.Cleanup(func() { must(t, removeAll(p.settings.Root)) })
+	t.Cleanup(func() { expect.NoError(t, removeAll(p.settings.Root)) })
 	p.git("init", "-q", "-b", "main")
 	p.commit(files)
 	return p
@@ -86,7 +60,7 @@ func (p *project) commit(files map[string]string) {
 	p.t.Helper()
 	for name, content := range files {
 		path := filepath.Join(p.repo, name)
-		must(p.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
+		expect.NoError(p.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
 	}
 	p.git("add", "-A")
 	p.git("commit", "-q", "--allow-empty", "-m", "Work")
@@ -111,32 +85,32 @@ func (p *project) tryPrepare() (*Prepared, error) {
 	p.t.Helper()
 	var err error
 	p.mirror, err = vcs.OpenMirror(filepath.Join(p.settings.Root, "mirror.git"), vcs.Remote{URL: p.repo})
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	base, err := p.mirror.Fetch(p.ctx(), "")
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return Prepare(p.ctx(), p.mirror, base, p.settings)
 }
 
 func (p *project) prepare() *Prepared {
 	p.t.Helper()
 	prepared, err := p.tryPrepare()
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	return prepared
 }
 
 func (p *project) open(prepared *Prepared) *Copy {
 	p.t.Helper()
 	fixer, err := prepared.Open(p.ctx(), "autofix/SHOP-1")
-	must(p.t, err)
-	p.t.Cleanup(func() { must(p.t, fixer.Close()) })
+	expect.NoError(p.t, err)
+	p.t.Cleanup(func() { expect.NoError(p.t, fixer.Close()) })
 	return fixer
 }
 
 func (p *project) stage(fixer *Copy, wantPaths string) job.Change {
 	p.t.Helper()
 	change, err := fixer.Stage(p.ctx())
-	must(p.t, err)
-	wantEqual(p.t, "changed paths", strings.Join(change.Paths(), " "), wantPaths)
+	expect.NoError(p.t, err)
+	expect.Equal(p.t, "changed paths", strings.Join(change.Paths(), " "), wantPaths)
 	return change
 }
 
@@ -144,7 +118,7 @@ func (p *project) stage(fixer *Copy, wantPaths string) job.Change {
 func (p *project) run(in job.Workspace, script string) string {
 	p.t.Helper()
 	output, err := in.Shell.Run(p.ctx(), job.Command{Line: "set -e\n" + script})
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	if !output.OK() {
 		p.t.Fatalf("%s\nexited with %d:\n%s", script, output.ExitCode, output.Text())
 	}
@@ -153,7 +127,7 @@ func (p *project) run(in job.Workspace, script string) string {
 
 func (p *project) runClean(prepared *Prepared, files []job.FileChange, script string) (output string) {
 	p.t.Helper()
-	must(p.t, prepared.Clean(p.ctx(), files, func(in job.Workspace) error {
+	expect.NoError(p.t, prepared.Clean(p.ctx(), files, func(in job.Workspace) error {
 		output = p.run(in, script)
 		return nil
 	}))
@@ -162,7 +136,7 @@ func (p *project) runClean(prepared *Prepared, files []job.FileChange, script st
 
 func (p *project) runBase(prepared *Prepared, scripts ...string) {
 	p.t.Helper()
-	must(p.t, prepared.Base(p.ctx(), func(in job.Workspace) error {
+	expect.NoError(p.t, prepared.Base(p.ctx(), func(in job.Workspace) error {
 		for _, script := range scripts {
 			p.run(in, script)
 		}
@@ -174,10 +148,10 @@ func (p *project) runBase(prepared *Prepared, scripts ...string) {
 func (p *project) wantOnDisk(want string) {
 	p.t.Helper()
 	entries, err := os.ReadDir(p.settings.Root)
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	names, _ := filepath.Glob(filepath.Join(os.TempDir(), (&Prepared{settings: p.settings}).tempPrefix()+"*"))
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	wantEqual(p.t, "on disk", strings.Join(names, " "), want)
+	expect.Equal(p.t, "on disk", strings.Join(names, " "), want)
 }

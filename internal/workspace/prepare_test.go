@@ -11,6 +11,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestSetupRunsOnceForACommitAndItsSettings(t *testing.T) {
@@ -20,34 +21,34 @@ func TestSetupRunsOnceForACommitAndItsSettings(t *testing.T) {
 		p.events = nil
 		results := filepath.Join(p.prepare().CacheDir(), "results")
 		_, err := os.Stat(results)
-		must(t, os.WriteFile(results, nil, 0o644))
+		expect.NoError(t, os.WriteFile(results, nil, 0o644))
 		ran := p.recorded(progress.Command) != ""
-		wantEqual(t, "cache was emptied", err != nil, ran)
+		expect.Equal(t, "cache was emptied", err != nil, ran)
 		p.wantOnDisk("mirror.git prepared")
 		return ran
 	}
-	wantEqual(t, "at first", ranSetup(), true)
-	wantEqual(t, "in the next run", ranSetup(), false)
+	expect.Equal(t, "at first", ranSetup(), true)
+	expect.Equal(t, "in the next run", ranSetup(), false)
 	p.commit(map[string]string{"a.txt": "b\n"})
-	wantEqual(t, "after a commit", ranSetup(), true)
+	expect.Equal(t, "after a commit", ranSetup(), true)
 	p.settings.Env = []string{"MODE=test"}
-	wantEqual(t, "with other settings", ranSetup(), true)
-	must(t, os.Truncate(filepath.Join(p.settings.Root, preparedDir, recordFile), 10))
-	wantEqual(t, "with a damaged record", ranSetup(), true)
+	expect.Equal(t, "with other settings", ranSetup(), true)
+	expect.NoError(t, os.Truncate(filepath.Join(p.settings.Root, preparedDir, recordFile), 10))
+	expect.Equal(t, "with a damaged record", ranSetup(), true)
 
 	old := p.prepare()
 	old.record.Made = time.Now().Add(-longestReuse)
-	must(t, old.save())
-	wantEqual(t, "after a week", ranSetup(), true)
+	expect.NoError(t, old.save())
+	expect.Equal(t, "after a week", ranSetup(), true)
 }
 
 func TestPrepareRemovesWhatAKilledRunLeft(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	killed := p.prepare()
 	fixer, err := killed.Open(p.ctx(), "autofix/SHOP-1")
-	must(t, err)
+	expect.NoError(t, err)
 	p.run(fixer.Workspace(), `for d in . ~ "$TMPDIR"; do mkdir -p $d/locked/in; touch $d/locked/in/a; chmod 0 $d/locked/in $d/locked; done`)
-	must(t, errors.Join(fixer.park(), fixer.box.Close(), os.MkdirAll(killed.path(currentDir, repoDir), 0o755)))
+	expect.NoError(t, errors.Join(fixer.park(), fixer.box.Close(), os.MkdirAll(killed.path(currentDir, repoDir), 0o755)))
 	p.prepare()
 	p.wantOnDisk("mirror.git prepared")
 }
@@ -57,15 +58,15 @@ func TestAFailedSetupIsABrokenProject(t *testing.T) {
 	p.settings.Commands.Setup = `echo first words; seq 2000; echo no such package >&2; exit 7`
 	for range 2 {
 		_, err := p.tryPrepare()
-		wantProblem(t, err, job.Lasting, "on main at ", "setup exited with code 7", "2000\nno such package", "fresh clone")
-		wantEqual(t, "message has the start", strings.Contains(err.Error(), "first words"), false)
+		expect.Problem(t, err, job.Lasting, "on main at ", "setup exited with code 7", "2000\nno such package", "fresh clone")
+		expect.Equal(t, "message has the start", strings.Contains(err.Error(), "first words"), false)
 		broken, ok := errors.AsType[*Broken](err)
-		wantEqual(t, "broken", ok && broken.Step == "setup" && strings.HasPrefix(broken.Output, "first words"), true)
+		expect.Equal(t, "broken", ok && broken.Step == "setup" && strings.HasPrefix(broken.Output, "first words"), true)
 		p.wantOnDisk("mirror.git")
 	}
 	p.settings.Commands.Setup, p.settings.Timeout = "sleep 600", 100*time.Millisecond
 	_, err := p.tryPrepare()
-	wantProblem(t, err, job.Lasting, "setup timed out", "check_timeout")
+	expect.Problem(t, err, job.Lasting, "setup timed out", "check_timeout")
 }
 
 func TestAStoppedSetupIsNotBlamedOnTheProject(t *testing.T) {
@@ -79,7 +80,7 @@ func TestAStoppedSetupIsNotBlamedOnTheProject(t *testing.T) {
 			time.AfterFunc(50*time.Millisecond, cancel)
 		}
 	}), p.mirror, first.base, p.settings)
-	wantEqual(t, "cancelled", errors.Is(err, context.Canceled), true)
+	expect.Equal(t, "cancelled", errors.Is(err, context.Canceled), true)
 	p.wantOnDisk("mirror.git")
 }
 
@@ -89,11 +90,11 @@ func TestCommandsRunInTheirFolderWithTheirVariables(t *testing.T) {
 	p.settings.Commands = job.Commands{Dir: "apps/web", Setup: `echo setup $MODE > log`, Build: `echo build $MODE >> log; false`}
 	p.settings.Services = []job.Service{{Name: "db", Run: `echo service $MODE >> log; sleep 600`, Ready: `grep -q "service $MODE" log`}}
 	fixer := p.open(p.prepare())
-	wantEqual(t, "log", p.run(fixer.Workspace(), `cat apps/web/log; echo fixer $MODE`), "setup test\nservice test\nbuild test\nfixer test")
-	wantEqual(t, "warnings", p.recorded(progress.Warning), "build exited with code 1 on the base")
-	must(t, fixer.Close())
+	expect.Equal(t, "log", p.run(fixer.Workspace(), `cat apps/web/log; echo fixer $MODE`), "setup test\nservice test\nbuild test\nfixer test")
+	expect.Equal(t, "warnings", p.recorded(progress.Warning), "build exited with code 1 on the base")
+	expect.NoError(t, fixer.Close())
 
 	p.settings.Commands.Dir = "apps/api"
 	_, err := p.tryPrepare()
-	wantProblem(t, err, job.Misconfigured, `no folder "apps/api"`)
+	expect.Problem(t, err, job.Misconfigured, `no folder "apps/api"`)
 }

@@ -15,6 +15,7 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 // networkProgram is what the test binary does as a command: it serves a word
@@ -48,7 +49,7 @@ func networkProgram(role, address string) int {
 // network returns a command line for networkProgram.
 func (p *project) network(role, address string) string {
 	self, err := os.Executable()
-	must(p.t, err)
+	expect.NoError(p.t, err)
 	p.settings.Read = []string{self}
 	return fmt.Sprintf("%q network %s %s", self, role, address)
 }
@@ -68,7 +69,7 @@ func needNamespaces(t *testing.T) {
 
 func listen(t *testing.T) net.Listener {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
@@ -85,8 +86,8 @@ func TestOnlySetupHasTheNetwork(t *testing.T) {
 	try := ask + " > /dev/null && echo online >> log || echo offline >> log"
 	p.settings.Commands = job.Commands{Setup: try, Build: try}
 	prepared := p.prepare()
-	wantEqual(t, "fixer", p.run(p.open(prepared).Workspace(), try+"; cat log"), "online\noffline\noffline")
-	wantEqual(t, "clean", p.runClean(prepared, nil, try+"; cat log"), "online\noffline")
+	expect.Equal(t, "fixer", p.run(p.open(prepared).Workspace(), try+"; cat log"), "online\noffline\noffline")
+	expect.Equal(t, "clean", p.runClean(prepared, nil, try+"; cat log"), "online\noffline")
 }
 
 func TestTheFixersServicesRunOnWhileChecksGetFreshOnes(t *testing.T) {
@@ -96,13 +97,13 @@ func TestTheFixersServicesRunOnWhileChecksGetFreshOnes(t *testing.T) {
 	prepared := p.prepare()
 	opening, opened := context.WithCancel(p.ctx())
 	fixer, err := prepared.Open(opening, "autofix/SHOP-1")
-	must(t, err)
+	expect.NoError(t, err)
 	defer fixer.Close()
 	opened()
 	for _, ask := range asks {
 		before := p.run(fixer.Workspace(), ask)
-		wantEqual(t, "the checks share a service", p.runClean(prepared, nil, ask) == before, false)
-		wantEqual(t, "the fixer's service", p.run(fixer.Workspace(), ask), before)
+		expect.Equal(t, "the checks share a service", p.runClean(prepared, nil, ask) == before, false)
+		expect.Equal(t, "the fixer's service", p.run(fixer.Workspace(), ask), before)
 	}
 }
 
@@ -110,15 +111,15 @@ func TestServicesTakeTurnsOnASharedNetwork(t *testing.T) {
 	p := newProject(t, map[string]string{"a.txt": "a\n"})
 	p.settings.Mode = sandbox.ModeNone
 	free := listen(t)
-	must(t, free.Close())
+	expect.NoError(t, free.Close())
 	ask := p.withService(free.Addr().String())
 	prepared := p.prepare()
 	fixer := p.open(prepared)
 	first, checks, again := p.run(fixer.Workspace(), ask), p.runClean(prepared, nil, ask), p.run(fixer.Workspace(), ask)
-	wantEqual(t, "three starts", first < checks && checks < again, true)
-	must(t, fixer.Close())
+	expect.Equal(t, "three starts", first < checks && checks < again, true)
+	expect.NoError(t, fixer.Close())
 	_, err := net.Dial("tcp", free.Addr().String())
-	wantEqual(t, "stopped", err != nil, true)
+	expect.Equal(t, "stopped", err != nil, true)
 }
 
 func TestAServiceThatCannotStartAgainDoesNotFailTheChecks(t *testing.T) {
@@ -128,7 +129,7 @@ func TestAServiceThatCannotStartAgainDoesNotFailTheChecks(t *testing.T) {
 	prepared := p.prepare()
 	fixer := p.open(prepared)
 	p.runClean(prepared, nil, "true")
-	wantEqual(t, "warning", p.recorded(progress.Warning), "cannot start the fixer's services again: service db exited with code 1 before it was ready")
+	expect.Equal(t, "warning", p.recorded(progress.Warning), "cannot start the fixer's services again: service db exited with code 1 before it was ready")
 	p.stage(fixer, "")
 }
 
@@ -137,15 +138,15 @@ func TestAServiceThatDiesFailsAtOnce(t *testing.T) {
 	p.settings.Services = []job.Service{{Name: "db", Run: `echo unknown setting >&2; exit 3`, Ready: "sleep 600"}}
 	prepared := p.prepare()
 	_, err := prepared.Open(p.ctx(), "autofix/SHOP-1")
-	wantProblem(t, err, job.Lasting, "service db exited with code 3 before it was ready", "unknown setting", "foreground")
+	expect.Problem(t, err, job.Lasting, "service db exited with code 3 before it was ready", "unknown setting", "foreground")
 	broken, ok := errors.AsType[*Broken](err)
-	wantEqual(t, "broken", ok && *broken == Broken{Step: "service db", Output: "unknown setting"}, true)
+	expect.Equal(t, "broken", ok && *broken == Broken{Step: "service db", Output: "unknown setting"}, true)
 	p.wantOnDisk("mirror.git prepared")
 
 	err = prepared.Clean(p.ctx(), []job.FileChange{{Path: "db.conf"}}, nil)
-	wantProblem(t, err, job.Lasting, "with the change applied", "unknown setting")
+	expect.Problem(t, err, job.Lasting, "with the change applied", "unknown setting")
 	_, ok = errors.AsType[*Broken](err)
-	wantEqual(t, "the base is blamed for a change", ok, false)
+	expect.Equal(t, "the base is blamed for a change", ok, false)
 }
 
 func TestAServiceThatIsNeverReadyTimesOut(t *testing.T) {
@@ -153,8 +154,8 @@ func TestAServiceThatIsNeverReadyTimesOut(t *testing.T) {
 	p.settings.Timeout = 300 * time.Millisecond
 	p.settings.Services = []job.Service{{Name: "db", Run: "sleep 600", Ready: "false"}}
 	err := p.prepare().Base(p.ctx(), nil)
-	wantProblem(t, err, job.Lasting, "service db was not ready after 300ms", "ready command")
+	expect.Problem(t, err, job.Lasting, "service db was not ready after 300ms", "ready command")
 	_, ok := errors.AsType[*Broken](err)
-	wantEqual(t, "broken", ok, true)
+	expect.Equal(t, "broken", ok, true)
 	p.wantOnDisk("mirror.git prepared")
 }

@@ -14,6 +14,8 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 const writeOutside = `"kind": "edit", "title": "Edit it", "rawInput": {"file_path": "../other"}`
@@ -43,19 +45,19 @@ func TestATurnBecomesEvents(t *testing.T) {
 	if err != nil || ending != (job.Ending{Account: "Done."}) || strings.Count(events, "#") > outputLimit {
 		t.Errorf("got %+v, %v and %d bytes of output", ending, err, strings.Count(events, "#"))
 	}
-	wantText(t, events, "reasoning: Hm.\nmessage: Let me look.\nnote: The plan:\n- Look (in progress)\nread: a.py\n"+
+	expect.Text(t, events, "reasoning: Hm.\nmessage: Let me look.\nnote: The plan:\n- Look (in progress)\nread: a.py\n"+
 		"edit: Edited a.py.\n--- a/a.py\n+++ b/a.py\n@@ -1,1 +1,1 @@\n-a - b\n+a + b\ncommand: make\noutput: ###",
 		"#\n[exit 2]\nmessage: Done.\nnote: Grok Build has finished.")
 }
 
 func TestAnAgentIsToldTheRulesNotesAndSkills(t *testing.T) {
 	b := newBench(t, finishes)
-	check(os.MkdirAll(b.place.Dir+"/skills/db", 0o755))
-	check(os.WriteFile(b.place.Dir+"/skills/db/SKILL.md", []byte("---\ndescription: How to migrate.\n---\n"), 0o644))
-	check(os.WriteFile(b.place.Dir+"/AGENTS.md", []byte("Use tabs."), 0o644))
-	must(b.open(t.Context())("the-task"))
-	wantText(t, b.joined(&b.events), "read: AGENTS.md")
-	wantText(t, b.joined(&b.heard), "You fix one bug", `must decide.\n\nWrite only in`, `commits.\n\nIf one of the skills`,
+	must.Do(os.MkdirAll(b.place.Dir+"/skills/db", 0o755))
+	must.Do(os.WriteFile(b.place.Dir+"/skills/db/SKILL.md", []byte("---\ndescription: How to migrate.\n---\n"), 0o644))
+	must.Do(os.WriteFile(b.place.Dir+"/AGENTS.md", []byte("Use tabs."), 0o644))
+	must.Get(b.open(t.Context())("the-task"))
+	expect.Text(t, b.joined(&b.events), "read: AGENTS.md")
+	expect.Text(t, b.joined(&b.heard), "You fix one bug", `must decide.\n\nWrite only in`, `commits.\n\nIf one of the skills`,
 		`first.\n- skills/db/SKILL.md: How to migrate.\n\nThe maintainers' notes`, "Use tabs.")
 }
 
@@ -83,7 +85,7 @@ func TestEndingsAreToldApart(t *testing.T) {
 			}
 			return c.reason
 		}).open(t.Context())("task")
-		wantText(t, fmt.Sprint(ending.Limit, err), c.want)
+		expect.Text(t, fmt.Sprint(ending.Limit, err), c.want)
 	}
 }
 
@@ -105,8 +107,8 @@ func TestStopAndTimeoutCancelBeforeTheyKill(t *testing.T) {
 		if timeout == 0 && !errors.Is(err, stopped) || timeout > 0 && (err != nil || ending.Limit.Code != job.TimeLimit) {
 			t.Errorf("got %+v, %v", ending, err)
 		}
-		wantText(t, ending.Account, "was cancelled")
-		wantText(t, b.joined(&b.heard), "session/cancel {\"sessionId\":\"s\"}\n \nstop")
+		expect.Text(t, ending.Account, "was cancelled")
+		expect.Text(t, b.joined(&b.heard), "session/cancel {\"sessionId\":\"s\"}\n \nstop")
 	}
 }
 
@@ -144,7 +146,7 @@ func TestPermissions(t *testing.T) {
 	if err != nil || ending.Limit != nil {
 		t.Errorf("the wait for a person ended the work: %v, %v", ending.Limit, err)
 	}
-	wantText(t, b.joined(&b.events), "note: Allowed once: make test", "warning: Refused, because a person denied it: watch")
+	expect.Text(t, b.joined(&b.events), "note: Allowed once: make test", "warning: Refused, because a person denied it: watch")
 }
 
 func TestARepairContinuesTheConversation(t *testing.T) {
@@ -161,8 +163,8 @@ func TestARepairContinuesTheConversation(t *testing.T) {
 		b := newBench(t, func(agent *fake, n int) string { agent.say(fmt.Sprint("round ", n)); return "end_turn" })
 		c.change(b)
 		prompt := b.open(t.Context())
-		must(prompt("the-task"))
-		ending, heard := must(prompt("the-repair")), b.joined(&b.heard)
+		must.Get(prompt("the-task"))
+		ending, heard := must.Get(prompt("the-repair")), b.joined(&b.heard)
 		if ending.Account != "round 2" || len(b.commands) != c.starts || strings.Count(heard, "the-task") != c.tasks ||
 			strings.Contains(heard, "session/load") != c.loads || strings.Contains(heard, "authenticate") {
 			t.Errorf("%s: %+v after %d starts and\n%s", name, ending, len(b.commands), heard)
@@ -185,7 +187,7 @@ func TestNoPromptForAnotherModelOrProtocol(t *testing.T) {
 		b.settings.Model.Name, b.results["initialize"] = c.asked, `{"protocolVersion": `+c.version+`}`
 		b.results["session/new"], b.results["session/set_config_option"] = options("grok-4.6"), options(c.switched)
 		_, err := b.open(t.Context())("task")
-		if wantText(t, fmt.Sprint(err), c.want); strings.Contains(b.joined(&b.heard), "session/prompt") != (err == nil) {
+		if expect.Text(t, fmt.Sprint(err), c.want); strings.Contains(b.joined(&b.heard), "session/prompt") != (err == nil) {
 			t.Errorf("%+v: the agent heard\n%s", c, b.joined(&b.heard))
 		}
 	}
@@ -205,11 +207,11 @@ func TestAnUncountedAgentMustReportItsCost(t *testing.T) {
 	defer server.Close()
 	for want, amounts := range map[string][]string{"$0.75 <nil>": {"0.25", "0.75"}, "$0.00 the limits on dollars cannot be kept": nil} {
 		b := newBench(t, func(agent *fake, _ int) string {
-			request := must(http.NewRequest(http.MethodPost, agent.variable("ANTHROPIC_BASE_URL")+"/v1/messages", strings.NewReader("{}")))
+			request := must.Get(http.NewRequest(http.MethodPost, agent.variable("ANTHROPIC_BASE_URL")+"/v1/messages", strings.NewReader("{}")))
 			request.Header.Set("X-Api-Key", agent.variable("ANTHROPIC_API_KEY"))
 			reply, err := http.DefaultClient.Do(request)
-			check(err)
-			check(reply.Body.Close())
+			must.Do(err)
+			must.Do(reply.Body.Close())
 			for _, amount := range amounts {
 				agent.update("usage_update", `"used": 1, "size": 9, "cost": {"currency": "USD", "amount": `+amount+`}`)
 			}
@@ -219,7 +221,7 @@ func TestAnUncountedAgentMustReportItsCost(t *testing.T) {
 		b.install(b.env["PATH"] + "/claude-agent-acp")
 		spent := new(ledger)
 		_, err := b.open(llm.WithBudget(t.Context(), llm.Budget{Cap: job.Dollars(2), Ledger: spent}))("task")
-		wantText(t, fmt.Sprintf("%s %v", spent.spent, err), want)
+		expect.Text(t, fmt.Sprintf("%s %v", spent.spent, err), want)
 	}
 }
 
@@ -231,16 +233,16 @@ func TestAFailedCallAfterEarlierWordsIsNoFinish(t *testing.T) {
 	b := newBench(t, func(agent *fake, _ int) string {
 		agent.say("Let me look.")
 		agent.update("tool_call", `"toolCallId": "1", "title": "read", "kind": "read", "status": "completed"`)
-		request := must(http.NewRequest(http.MethodPost, agent.variable("GROK_XAI_API_BASE_URL")+"/responses", strings.NewReader("{}")))
+		request := must.Get(http.NewRequest(http.MethodPost, agent.variable("GROK_XAI_API_BASE_URL")+"/responses", strings.NewReader("{}")))
 		request.Header.Set("Authorization", "Bearer "+agent.variable("XAI_API_KEY"))
 		reply, err := http.DefaultClient.Do(request)
-		check(err)
-		check(reply.Body.Close())
+		must.Do(err)
+		must.Do(reply.Body.Close())
 		return "end_turn"
 	})
 	b.settings.Model.URL = server.URL
 	_, err := b.open(t.Context())("task")
-	wantText(t, fmt.Sprint(err), "cannot read that")
+	expect.Text(t, fmt.Sprint(err), "cannot read that")
 }
 
 // variable reads the environment of the first process.

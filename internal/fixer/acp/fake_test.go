@@ -18,6 +18,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/must"
 	"autofixd/prompts"
 )
 
@@ -57,9 +58,9 @@ func newBench(t *testing.T, turn func(*fake, int) string) *bench {
 }
 
 func (b *bench) install(path string) string {
-	check(os.MkdirAll(filepath.Dir(path), 0o755))
-	check(os.WriteFile(path, nil, 0o755))
-	return must(filepath.EvalSymlinks(path))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o755))
+	must.Do(os.WriteFile(path, nil, 0o755))
+	return must.Get(filepath.EvalSymlinks(path))
 }
 
 func (*bench) Run(context.Context, job.Command) (job.Output, error) {
@@ -84,8 +85,8 @@ func (b *bench) open(ctx context.Context) func(text string) (job.Ending, error) 
 			b.note(&b.events, fmt.Sprintf("%s: %s", event.Kind, event.Text))
 		}
 	})
-	conversation := must(New(b.settings).Open(ctx, must(prompts.Load("")), b.place))
-	b.t.Cleanup(func() { check(conversation.Close()) })
+	conversation := must.Get(New(b.settings).Open(ctx, must.Get(prompts.Load("")), b.place))
+	b.t.Cleanup(func() { must.Do(conversation.Close()) })
 	return func(text string) (job.Ending, error) { return conversation.Prompt(ctx, text) }
 }
 
@@ -122,7 +123,7 @@ func (f *fake) hear(line []byte) {
 		ID, Params, Result json.RawMessage
 		Method             string
 	}
-	check(json.Unmarshal(line, &message))
+	must.Do(json.Unmarshal(line, &message))
 	f.note(&f.heard, message.Method+" "+string(message.Params))
 	switch result, known := f.results[message.Method]; {
 	case message.Method == "":
@@ -162,26 +163,6 @@ func (f *fake) ask(call string) string {
 	var answer struct {
 		Outcome struct{ Outcome, OptionID string }
 	}
-	check(json.Unmarshal([]byte(<-f.answers), &answer))
+	must.Do(json.Unmarshal([]byte(<-f.answers), &answer))
 	return cmp.Or(answer.Outcome.OptionID, answer.Outcome.Outcome)
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"autofixd/internal/job"
 	standin "autofixd/internal/standin/gitlab"
 	"autofixd/internal/system/remote"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -108,8 +108,6 @@ func (b *bench) openRequest() (forge.MergeRequest, error) {
 
 func wantProblem(t *testing.T, err error, kind job.ProblemKind, words string) {
 	t.Helper()
-	problem, ok := errors.AsType[*job.Problem](err)
-	if !ok || problem.Kind != kind || problem.Remedy == "" || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), secret) {
-		t.Errorf("want a problem of kind %d with %q, got kind %d: %v", kind, words, job.KindOf(err), err)
-	}
+	expect.Problem(t, err, kind, words)
+	expect.NoText(t, err.Error(), secret)
 }

@@ -12,6 +12,8 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/standin/discord"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 	"autofixd/internal/text/richtext"
 )
@@ -100,18 +102,18 @@ func TestMaintainersReachTheDesk(t *testing.T) {
 	w := newWorld(t)
 	w.connect(w.bot(echo))
 	for _, who := range []discord.Member{owner, developer} {
-		equal(t, "run", w.ask(who, "run", nil), "run(,)")
-		equal(t, "run", w.ask(who, "run", discord.Options{"issue": " APP-1 ", "project": "shop"}), "run(APP-1,shop)")
-		equal(t, "status", w.ask(who, "status", nil), "status()")
-		equal(t, "sentry", w.ask(who, "sentry", discord.Options{"project": "blog"}), "errors(blog)")
-		equal(t, "stop", w.ask(who, "stop", nil), "stop()")
-		equal(t, "report", w.ask(who, "report", discord.Options{"text": "odd", "project": "intranet"}), "report(intranet,"+who.ID+",3,odd)")
-		equal(t, "fix", w.shown(w.discord.Click(w.ctx, who, w.buttons(), "fix")), "fix(r:1)")
-		equal(t, "works", w.shown(w.discord.Click(w.ctx, who, w.buttons(), "works")), "answer(r:1,"+who.ID+",works)")
+		expect.Equal(t, "run", w.ask(who, "run", nil), "run(,)")
+		expect.Equal(t, "run", w.ask(who, "run", discord.Options{"issue": " APP-1 ", "project": "shop"}), "run(APP-1,shop)")
+		expect.Equal(t, "status", w.ask(who, "status", nil), "status()")
+		expect.Equal(t, "sentry", w.ask(who, "sentry", discord.Options{"project": "blog"}), "errors(blog)")
+		expect.Equal(t, "stop", w.ask(who, "stop", nil), "stop()")
+		expect.Equal(t, "report", w.ask(who, "report", discord.Options{"text": "odd", "project": "intranet"}), "report(intranet,"+who.ID+",3,odd)")
+		expect.Equal(t, "fix", w.shown(w.discord.Click(w.ctx, who, w.buttons(), "fix")), "fix(r:1)")
+		expect.Equal(t, "works", w.shown(w.discord.Click(w.ctx, who, w.buttons(), "works")), "answer(r:1,"+who.ID+",works)")
 	}
 	has(t, w.log(progress.Info), `user 11 used /autofix run issue:"APP-1" project:"shop"`)
 	lacks(t, w.log(""), "odd")
-	equal(t, "warnings", w.log(progress.Warning), "")
+	expect.Equal(t, "warnings", w.log(progress.Warning), "")
 }
 
 func TestNobodyElseReachesTheDesk(t *testing.T) {
@@ -144,12 +146,12 @@ func TestClientsReportInTheirOwnProjects(t *testing.T) {
 	report := func(who discord.Member, project string) string {
 		return w.ask(who, "report", discord.Options{"text": "@everyone odd", "project": project})
 	}
-	equal(t, "their only one", report(shopClient, ""), "report(shop,12,4,@everyone odd)")
-	equal(t, "one of two", report(twoClient, "blog"), "report(blog,13,3,@everyone odd)")
+	expect.Equal(t, "their only one", report(shopClient, ""), "report(shop,12,4,@everyone odd)")
+	expect.Equal(t, "one of two", report(twoClient, "blog"), "report(blog,13,3,@everyone odd)")
 	has(t, report(twoClient, ""), "Nothing was reported", "project: shop, blog\n", "You wrote: @everyone odd")
-	equal(t, "another's, and none", report(shopClient, "blog"), report(shopClient, "nothing"))
+	expect.Equal(t, "another's, and none", report(shopClient, "blog"), report(shopClient, "nothing"))
 	lacks(t, report(shopClient, "blog"), "blog", "intranet")
-	equal(t, "click", w.shown(w.discord.Click(w.ctx, shopClient, w.buttons(), "broken")), "answer(r:1,12,broken)")
+	expect.Equal(t, "click", w.shown(w.discord.Click(w.ctx, shopClient, w.buttons(), "broken")), "answer(r:1,12,broken)")
 }
 
 func TestOnlyMaintainersSeeAnErrorAndAPanicEndsNothing(t *testing.T) {
@@ -169,9 +171,9 @@ func TestOnlyMaintainersSeeAnErrorAndAPanicEndsNothing(t *testing.T) {
 	has(t, toClient, "did not work")
 	lacks(t, toClient, "disk")
 	has(t, w.log(progress.Warning), "user 12: the disk is full", "out of range")
-	status := must(w.discord.Command(w.ctx, owner, "status", nil))
-	equal(t, "status", status.Text(), "idle\n[secret]")
-	equal(t, "buttons", len(status.Buttons), 1)
+	status := must.Get(w.discord.Command(w.ctx, owner, "status", nil))
+	expect.Equal(t, "status", status.Text(), "idle\n[secret]")
+	expect.Equal(t, "buttons", len(status.Buttons), 1)
 }
 
 func TestASlowAnswerHoldsUpNoOtherAndMayOutlastItsToken(t *testing.T) {
@@ -192,12 +194,12 @@ func TestASlowAnswerHoldsUpNoOtherAndMayOutlastItsToken(t *testing.T) {
 		}()
 		<-working
 		w.skip(takes)
-		equal(t, "meanwhile", w.ask(owner, "status", nil), "status()")
+		expect.Equal(t, "meanwhile", w.ask(owner, "status", nil), "status()")
 		finish <- true
 		has(t, <-outcome, want)
 	}
 	w.awaitWarning("Invalid Webhook Token")
-	equal(t, "afterwards", w.ask(owner, "status", nil), "status()")
+	expect.Equal(t, "afterwards", w.ask(owner, "status", nil), "status()")
 }
 
 func TestAnAnswerIsEditedInAfterABlip(t *testing.T) {
@@ -209,7 +211,7 @@ func TestAnAnswerIsEditedInAfterABlip(t *testing.T) {
 		}
 		w.discord.Up()
 	}()
-	equal(t, "status", w.ask(owner, "status", nil), "status()")
+	expect.Equal(t, "status", w.ask(owner, "status", nil), "status()")
 }
 
 func TestARequestThatDiscordCallsFailedIsNotCarriedOut(t *testing.T) {
@@ -224,14 +226,14 @@ func TestARequestThatDiscordCallsFailedIsNotCarriedOut(t *testing.T) {
 func TestADroppedConnectionIsResumedAndAnEndedOneReplaced(t *testing.T) {
 	w := newWorld(t)
 	w.connect(w.bot(echo))
-	equal(t, "before", w.ask(owner, "status", nil), "status()")
+	expect.Equal(t, "before", w.ask(owner, "status", nil), "status()")
 	w.discord.Drop()
-	equal(t, "sent during the gap", w.ask(owner, "stop", nil), "stop()")
-	equal(t, "identifies and resumes", w.logins(), "1 1")
+	expect.Equal(t, "sent during the gap", w.ask(owner, "stop", nil), "stop()")
+	expect.Equal(t, "identifies and resumes", w.logins(), "1 1")
 	w.discord.EndSession(4009)
 	w.eventually("a new session", w.discord.Connected)
-	equal(t, "in a new session", w.ask(owner, "status", nil), "status()")
-	equal(t, "identifies and resumes", w.logins(), "2 1")
+	expect.Equal(t, "in a new session", w.ask(owner, "status", nil), "status()")
+	expect.Equal(t, "identifies and resumes", w.logins(), "2 1")
 	has(t, w.log(progress.Warning), "was lost")
 }
 
@@ -243,8 +245,8 @@ func TestTheBotWaitsForDiscordToComeUp(t *testing.T) {
 	time.Sleep(firstReconnect * 3 / 2)
 	w.discord.Up()
 	w.eventually("the bot", w.discord.Connected)
-	equal(t, "status", w.ask(owner, "status", nil), "status()")
-	equal(t, "warnings", strings.Count(w.log(progress.Warning), "\n"), 1)
+	expect.Equal(t, "status", w.ask(owner, "status", nil), "status()")
+	expect.Equal(t, "warnings", strings.Count(w.log(progress.Warning), "\n"), 1)
 }
 
 func TestAFinalCloseStopsTheBot(t *testing.T) {
@@ -254,7 +256,7 @@ func TestAFinalCloseStopsTheBot(t *testing.T) {
 	w.discord.EndSession(4004)
 	wait()
 	has(t, w.log(progress.Warning), "has stopped", "4004", "set DISCORD_TOKEN")
-	equal(t, "warnings", strings.Count(w.log(progress.Warning), "\n"), 1)
+	expect.Equal(t, "warnings", strings.Count(w.log(progress.Warning), "\n"), 1)
 }
 
 func TestAWrongTokenStopsTheBot(t *testing.T) {
@@ -270,7 +272,7 @@ func TestABotThatWasNotInvitedSaysHow(t *testing.T) {
 	w.account.Guild = "8"
 	w.start(w.bot(echo))
 	w.awaitWarning("authorize?client_id=1&")
-	equal(t, "identifies and resumes", w.logins(), "0 0")
+	expect.Equal(t, "identifies and resumes", w.logins(), "0 0")
 }
 
 func TestTheLastLoginsOfTheDayAreSpared(t *testing.T) {
@@ -278,7 +280,7 @@ func TestTheLastLoginsOfTheDayAreSpared(t *testing.T) {
 	w.discord.SpendIdentifies(960)
 	w.start(w.bot(echo))
 	w.awaitWarning("nearly used up")
-	equal(t, "identifies and resumes", w.logins(), "960 0")
+	expect.Equal(t, "identifies and resumes", w.logins(), "960 0")
 }
 
 func TestNothingReconnectsAfterAShutdown(t *testing.T) {
@@ -292,5 +294,5 @@ func TestNothingReconnectsAfterAShutdown(t *testing.T) {
 	wait()
 	before := w.logins()
 	time.Sleep(2 * time.Second)
-	equal(t, "identifies and resumes", w.logins(), before)
+	expect.Equal(t, "identifies and resumes", w.logins(), before)
 }

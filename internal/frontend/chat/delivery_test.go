@@ -13,6 +13,8 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state/outbox"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 	"autofixd/internal/text/richtext"
 )
@@ -102,12 +104,12 @@ func TestEachDestinationGetsItsLetterOnceAndWithoutSecrets(t *testing.T) {
 	o.skip(time.Hour)
 	o.deliver()
 	const want = "@everyone <@1> <!here> [secret]\n[secret]"
-	equal(t, "bot", texts(o.discord.Messages(teamChannel)), want)
-	equal(t, "button", o.discord.Messages(teamChannel)[0].Buttons[0].Label, "[secret]")
-	equal(t, "webhook", texts(o.discord.WebhookMessages(o.discordHook)), want)
-	equal(t, "thread", o.discord.WebhookMessages(o.discordHook)[0].Thread, "77")
-	equal(t, "Slack", texts(o.slack.Messages(o.slackHook)), want)
-	equal(t, "log", o.log(""), "")
+	expect.Equal(t, "bot", texts(o.discord.Messages(teamChannel)), want)
+	expect.Equal(t, "button", o.discord.Messages(teamChannel)[0].Buttons[0].Label, "[secret]")
+	expect.Equal(t, "webhook", texts(o.discord.WebhookMessages(o.discordHook)), want)
+	expect.Equal(t, "thread", o.discord.WebhookMessages(o.discordHook)[0].Thread, "77")
+	expect.Equal(t, "Slack", texts(o.slack.Messages(o.slackHook)), want)
+	expect.Equal(t, "log", o.log(""), "")
 }
 
 func TestALostReplyDoesNotPostTwice(t *testing.T) {
@@ -115,15 +117,15 @@ func TestALostReplyDoesNotPostTwice(t *testing.T) {
 	o.add("summary", outbox.ToBot, "")
 	o.discord.LoseNextReply()
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 1)
+	expect.Equal(t, "waiting", len(o.entries), 1)
 	o.skip(o.pause("summary"))
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 0)
+	expect.Equal(t, "waiting", len(o.entries), 0)
 	o.add("summary", outbox.ToBot, clientChannel)
 	o.add("next", outbox.ToBot, "")
 	o.deliver()
-	equal(t, "team", texts(o.discord.Messages(teamChannel)), "summary|next")
-	equal(t, "client", texts(o.discord.Messages(clientChannel)), "summary")
+	expect.Equal(t, "team", texts(o.discord.Messages(teamChannel)), "summary|next")
+	expect.Equal(t, "client", texts(o.discord.Messages(clientChannel)), "summary")
 }
 
 func TestAnOutageIsWaitedOutInOrder(t *testing.T) {
@@ -137,11 +139,11 @@ func TestAnOutageIsWaitedOutInOrder(t *testing.T) {
 		pauses = append(pauses, o.pause("two"))
 		o.skip(o.pause("one"))
 	}
-	equal(t, "pauses", fmt.Sprint(pauses), "[5s 10s 20s 40s 1m20s 2m40s 5m20s 10m40s 15m0s 15m0s]")
-	equal(t, "warnings", strings.Count(o.log(progress.Warning), "(503, Service Unavailable)"), 10)
+	expect.Equal(t, "pauses", fmt.Sprint(pauses), "[5s 10s 20s 40s 1m20s 2m40s 5m20s 10m40s 15m0s 15m0s]")
+	expect.Equal(t, "warnings", strings.Count(o.log(progress.Warning), "(503, Service Unavailable)"), 10)
 	o.discord.Up()
 	o.deliver()
-	equal(t, "posted", texts(o.discord.Messages(teamChannel)), "one|two")
+	expect.Equal(t, "posted", texts(o.discord.Messages(teamChannel)), "one|two")
 }
 
 func TestALetterIsGivenUpAfterThreeDays(t *testing.T) {
@@ -150,10 +152,10 @@ func TestALetterIsGivenUpAfterThreeDays(t *testing.T) {
 	o.slack.Down()
 	o.skip(71 * time.Hour)
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 1)
+	expect.Equal(t, "waiting", len(o.entries), 1)
 	o.skip(time.Hour)
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 0)
+	expect.Equal(t, "waiting", len(o.entries), 0)
 	has(t, o.log(progress.Warning), "summary is given up after 3 days")
 }
 
@@ -166,7 +168,7 @@ func TestARateLimitSetsThePause(t *testing.T) {
 	o.slack.RateLimit(90 * time.Second)
 	o.deliver()
 	for to := range o.senders {
-		equal(t, string(to), o.pause(string(to)), 90*time.Second)
+		expect.Equal(t, string(to), o.pause(string(to)), 90*time.Second)
 	}
 }
 
@@ -182,15 +184,15 @@ func TestRefusalsAreExplainedAndTriedHourly(t *testing.T) {
 	o.slack.Archive(o.slackHook)
 	o.deliver()
 	for _, id := range []string{"forbidden", "unknown", "deleted", "archived"} {
-		equal(t, id, o.pause(id), time.Hour)
+		expect.Equal(t, id, o.pause(id), time.Hour)
 	}
-	equal(t, "in the channel that works", texts(o.discord.Messages(clientChannel)), "fine")
+	expect.Equal(t, "in the channel that works", texts(o.discord.Messages(clientChannel)), "fine")
 	has(t, o.log(progress.Warning), "channel 3 (403, Missing Permissions). Check", "channel 99 (404, Unknown Channel)",
 		"(404, Unknown Webhook)", "set DISCORD_WEBHOOK_URL", "(410, channel_is_archived)", "set SLACK_WEBHOOK_URL")
 	o.discord.SetPermission(teamChannel, true)
 	o.skip(time.Hour)
 	o.deliver()
-	equal(t, "once mended", o.discord.Messages(teamChannel)[0].Text(), "forbidden")
+	expect.Equal(t, "once mended", o.discord.Messages(teamChannel)[0].Text(), "forbidden")
 }
 
 func TestTheMaintainersHearOnceThatAClientsChannelRefuses(t *testing.T) {
@@ -201,11 +203,11 @@ func TestTheMaintainersHearOnceThatAClientsChannelRefuses(t *testing.T) {
 		o.deliver()
 		o.skip(time.Hour)
 	}
-	equal(t, "notices", len(o.discord.Messages(teamChannel)), 1)
+	expect.Equal(t, "notices", len(o.discord.Messages(teamChannel)), 1)
 	has(t, texts(o.discord.Messages(teamChannel)), "has not arrived", "channel 4 (403", "Send Messages")
 	o.discord.SetPermission(clientChannel, true)
 	o.deliver()
-	equal(t, "once mended", texts(o.discord.Messages(clientChannel)), "invitation")
+	expect.Equal(t, "once mended", texts(o.discord.Messages(clientChannel)), "invitation")
 }
 
 func TestALetterThatCausesAPanicEndsNothing(t *testing.T) {
@@ -214,13 +216,13 @@ func TestALetterThatCausesAPanicEndsNothing(t *testing.T) {
 	o.add("cursed", outbox.ToBot, "")
 	o.deliver()
 	has(t, o.log(progress.Warning), "a bug in autofixd", "out of range")
-	equal(t, "pause", o.pause("cursed"), time.Hour)
+	expect.Equal(t, "pause", o.pause("cursed"), time.Hour)
 }
 
 func TestAWrongTokenIsNamed(t *testing.T) {
 	o := newOutbox(t)
 	o.account.Token = redact.NewSecret("DISCORD_TOKEN", "another-token")
-	o.senders[outbox.ToBot] = must(NewBotSender(o.account))
+	o.senders[outbox.ToBot] = must.Get(NewBotSender(o.account))
 	o.add("summary", outbox.ToBot, "")
 	o.deliver()
 	has(t, o.log(progress.Warning), "401", "set DISCORD_TOKEN", "again in 1h")
@@ -231,7 +233,7 @@ func TestALetterWithNoSenderIsClosed(t *testing.T) {
 	delete(o.senders, outbox.ToSlackWebhook)
 	o.add("summary", outbox.ToSlackWebhook, "")
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 0)
+	expect.Equal(t, "waiting", len(o.entries), 0)
 	has(t, o.log(progress.Warning), "slack_webhook is no longer configured")
 }
 
@@ -249,7 +251,7 @@ func TestASilentDestinationHoldsUpNoOther(t *testing.T) {
 	o.add("silent", outbox.ToBot, "")
 	o.add("fine", outbox.ToSlackWebhook, "")
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 0)
+	expect.Equal(t, "waiting", len(o.entries), 0)
 }
 
 func TestAPassEndsWithinItsLease(t *testing.T) {
@@ -260,8 +262,8 @@ func TestAPassEndsWithinItsLease(t *testing.T) {
 	}
 	start := o.now()
 	o.deliver()
-	equal(t, "within the lease", o.now().Sub(start) < lease, true)
-	equal(t, "pause of the last", o.pause("19"), 0)
+	expect.Equal(t, "within the lease", o.now().Sub(start) < lease, true)
+	expect.Equal(t, "pause of the last", o.pause("19"), 0)
 }
 
 func TestAShutdownLosesAndRepeatsNothing(t *testing.T) {
@@ -273,8 +275,8 @@ func TestAShutdownLosesAndRepeatsNothing(t *testing.T) {
 	o.add("sent", outbox.ToBot, "")
 	o.add("unsent", outbox.ToBot, "")
 	o.deliver()
-	equal(t, "waiting", len(o.entries), 1)
-	equal(t, "pause", o.pause("unsent"), 0)
+	expect.Equal(t, "waiting", len(o.entries), 1)
+	expect.Equal(t, "pause", o.pause("unsent"), 0)
 }
 
 func TestNoErrorShowsAWebhooksURL(t *testing.T) {
@@ -282,7 +284,7 @@ func TestNoErrorShowsAWebhooksURL(t *testing.T) {
 	const path = "/api/webhooks/1/hush-hush-hush-hush-hush"
 	for _, value := range []string{"", "hush", "ftp://h.example" + path, "https://" + path, "https://hush.example", "https://h.example/%hush", " https://h.example" + path} {
 		_, err := NewDiscordWebhook(redact.NewSecret("HOOK", value))
-		equal(t, value, job.KindOf(err), job.Misconfigured)
+		expect.Equal(t, value, job.KindOf(err), job.Misconfigured)
 		has(t, fmt.Sprint(err), "HOOK is not")
 		lacks(t, fmt.Sprint(err), "hush")
 	}
@@ -291,11 +293,11 @@ func TestNoErrorShowsAWebhooksURL(t *testing.T) {
 		"404":          func(w http.ResponseWriter, r *http.Request) { http.Error(w, "no "+r.URL.Path, http.StatusNotFound) },
 		"302":          func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path+"/", http.StatusFound) },
 		"403": func(w http.ResponseWriter, r *http.Request) {
-			equal(t, "wait", r.URL.Query().Get("wait"), "true")
+			expect.Equal(t, "wait", r.URL.Query().Get("wait"), "true")
 			http.Error(w, `{"message":"`+r.URL.Path+`"}`, http.StatusForbidden)
 		},
 	} {
-		err := must(NewDiscordWebhook(redact.NewSecret("HOOK", serve(t, handler)+path))).Send(t.Context(), outbox.Entry{Message: richtext.Say("hello")})
+		err := must.Get(NewDiscordWebhook(redact.NewSecret("HOOK", serve(t, handler)+path))).Send(t.Context(), outbox.Entry{Message: richtext.Say("hello")})
 		has(t, fmt.Sprint(err), want, "HOOK")
 		lacks(t, fmt.Sprint(err), "hush")
 	}

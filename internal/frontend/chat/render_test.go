@@ -12,6 +12,7 @@ import (
 	"autofixd/internal/standin/discord"
 	"autofixd/internal/standin/slack"
 	"autofixd/internal/state/outbox"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/escape"
 	"autofixd/internal/text/richtext"
 )
@@ -123,11 +124,11 @@ func TestLayout(t *testing.T) {
 	message.Log = "one\ntwo\n"
 	message.Buttons = []richtext.Button{{Label: "It works", Action: job.ItWorks, Report: "7"}}
 	inDiscord, inSlack := w.post(t, message)
-	equal(t, "content", inDiscord.Content, "2 fixes")
-	equal(t, "embed", strings.Join(inDiscord.Embeds, "|"),
+	expect.Equal(t, "content", inDiscord.Content, "2 fixes")
+	expect.Equal(t, "embed", strings.Join(inDiscord.Embeds, "|"),
 		"**Ready** [!12](<https://forge.example/12>) `x is nil`\n\nSee <https://staging.example/a_b>.\n```\none\ntwo\n```")
-	equal(t, "buttons", fmt.Sprint(inDiscord.Buttons), "[{It works works:7}]")
-	equal(t, "Slack", inSlack, slack.Message{
+	expect.Equal(t, "buttons", fmt.Sprint(inDiscord.Buttons), "[{It works works:7}]")
+	expect.Equal(t, "Slack", inSlack, slack.Message{
 		Source: "2 fixes\n*Ready* <https://forge.example/12|!12> `x is nil`\n\nSee <https://staging.example/a_b>.\n```\none\ntwo\n```"})
 }
 
@@ -174,5 +175,5 @@ func TestButtonsStayWithinLimits(t *testing.T) {
 		message.Buttons = append(message.Buttons, richtext.Button{Label: strings.Repeat("😀", 80), Action: job.FixIt, Report: fmt.Sprint(i / 2)})
 	}
 	inDiscord, _ := w.post(t, message)
-	equal(t, "buttons", len(inDiscord.Buttons), 25)
+	expect.Equal(t, "buttons", len(inDiscord.Buttons), 25)
 }

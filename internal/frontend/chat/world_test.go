@@ -15,6 +15,7 @@ import (
 	"autofixd/internal/standin/slack"
 	"autofixd/internal/state/outbox"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 )
 
@@ -66,9 +67,9 @@ func newWorld(t *testing.T) *world {
 	w.account = Discord{URL: origin + discord.APIPath, Token: redact.NewSecret("DISCORD_TOKEN", botToken), Guild: guild, Channel: teamChannel}
 	w.scrubber = redact.NewScrubber(redact.NewSecret("SENTRY_AUTH_TOKEN", otherSecret))
 	w.senders = map[outbox.Destination]Sender{
-		outbox.ToBot:            must(NewBotSender(w.account)),
-		outbox.ToDiscordWebhook: must(NewDiscordWebhook(redact.NewSecret("DISCORD_WEBHOOK_URL", origin+w.discordHook+"?thread_id=77"))),
-		outbox.ToSlackWebhook:   must(NewSlackWebhook(redact.NewSecret("SLACK_WEBHOOK_URL", serve(t, w.slack)+w.slackHook))),
+		outbox.ToBot:            must.Get(NewBotSender(w.account)),
+		outbox.ToDiscordWebhook: must.Get(NewDiscordWebhook(redact.NewSecret("DISCORD_WEBHOOK_URL", origin+w.discordHook+"?thread_id=77"))),
+		outbox.ToSlackWebhook:   must.Get(NewSlackWebhook(redact.NewSecret("SLACK_WEBHOOK_URL", serve(t, w.slack)+w.slackHook))),
 	}
 	t.Cleanup(func() {
 		if pings := append(w.discord.Pings(), w.slack.Pings()...); len(pings) > 0 {
@@ -120,13 +121,6 @@ func (w *world) awaitWarning(text string) {
 	w.eventually(text, func() bool { return strings.Contains(w.log(progress.Warning), text) })
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func has(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -142,12 +136,5 @@ func lacks(t *testing.T, text string, parts ...string) {
 		if strings.Contains(text, part) {
 			t.Errorf("%q is in:\n%s", part, text)
 		}
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
+	"autofixd/internal/testenv/must"
 	"autofixd/internal/text/redact"
 )
 
@@ -32,15 +33,15 @@ type bench struct {
 }
 
 func newBench(t *testing.T) *bench {
-	store := must(state.Open(t.Context(), t.TempDir(), time.Now))
+	store := must.Get(state.Open(t.Context(), t.TempDir(), time.Now))
 	t.Cleanup(func() { _ = store.Close() })
-	t.Cleanup(must(store.Lock(t.Context())))
-	b := &bench{t: t, run: must(store.StartRun(t.Context(), "test", false))}
+	t.Cleanup(must.Get(store.Lock(t.Context())))
+	b := &bench{t: t, run: must.Get(store.StartRun(t.Context(), "test", false))}
 	b.site = Site{
 		Store: store, Token: redact.NewSecret(TokenVariable, token), Hosts: []string{"fix.example.com"},
 		Scrubber: redact.NewScrubber(redact.NewSecret("XAI_API_KEY", modelKey)),
 	}
-	b.transcript = must(store.OpenTranscript(b.run, b.site.Scrubber))
+	b.transcript = must.Get(store.OpenTranscript(b.run, b.site.Scrubber))
 	work, release := b.transcript.Attach(t.Context(), func(progress.Event) {})
 	b.work = work
 	t.Cleanup(release)
@@ -48,7 +49,7 @@ func newBench(t *testing.T) *bench {
 }
 
 func (b *bench) serve() *bench {
-	b.server = Serve(b.t.Context(), must(Listen("127.0.0.1:0")), b.site)
+	b.server = Serve(b.t.Context(), must.Get(Listen("127.0.0.1:0")), b.site)
 	b.t.Cleanup(b.server.Close)
 	return b
 }
@@ -58,8 +59,8 @@ func (b *bench) end(results ...job.Case) {
 	for _, c := range results {
 		project.Results = append(project.Results, job.Result{Case: c})
 	}
-	check(b.site.Store.SaveResults(b.work, job.RunReport{Run: b.run.ID, Projects: []job.ProjectReport{project}}, strings.Clone))
-	check(b.site.Store.EndRun(b.work, b.run, state.Finished, "the summary"))
+	must.Do(b.site.Store.SaveResults(b.work, job.RunReport{Run: b.run.ID, Projects: []job.ProjectReport{project}}, strings.Clone))
+	must.Do(b.site.Store.EndRun(b.work, b.run, state.Finished, "the summary"))
 }
 
 type headers map[string]string
@@ -69,20 +70,20 @@ func (b *bench) open(line, body string, with headers) *http.Response {
 	method, path, _ := strings.Cut(line, " ")
 	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
 	b.t.Cleanup(cancel)
-	request := must(http.NewRequestWithContext(ctx, method, b.server.Address()+path, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(ctx, method, b.server.Address()+path, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+token)
 	for name, value := range with {
 		request.Header.Set(name, value)
 	}
 	request.Host = with["Host"]
-	return must(http.DefaultTransport.RoundTrip(request))
+	return must.Get(http.DefaultTransport.RoundTrip(request))
 }
 
 func (b *bench) want(status int, line, body string, with headers) (string, http.Header) {
 	b.t.Helper()
 	response := b.open(line, body, with)
 	defer response.Body.Close()
-	text := string(must(io.ReadAll(response.Body)))
+	text := string(must.Get(io.ReadAll(response.Body)))
 	if response.StatusCode != status {
 		b.t.Errorf("%s %s %v gives %d, want %d: %.200s", line, body, with, response.StatusCode, status, text)
 	}
@@ -100,16 +101,5 @@ func await[T any](t *testing.T, what string, from <-chan T) T {
 	case <-time.After(patience):
 		t.Fatalf("waited in vain for %s", what)
 		panic("unreachable")
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"autofixd/internal/testenv/must"
 )
 
 func TestEverythingNeedsTheToken(t *testing.T) {
@@ -13,7 +15,7 @@ func TestEverythingNeedsTheToken(t *testing.T) {
 	b := newBench(t).serve()
 	lines := []string{"GET ", "GET ?token=wrong", "GET api/site", "GET api/site?" + tokenQuery(b.site.Token), "GET api/home", "GET api/errors", "POST api/runs",
 		"GET api/runs/1", "GET api/runs/1/events", "GET api/runs/1/patch", "POST api/runs/1/stop", "POST api/runs/1/decisions"}
-	for _, file := range must(fs.Glob(page, "page/*")) {
+	for _, file := range must.Get(fs.Glob(page, "page/*")) {
 		lines = append(lines, "GET "+file)
 	}
 	for _, line := range lines {
@@ -21,7 +23,7 @@ func TestEverythingNeedsTheToken(t *testing.T) {
 			b.want(http.StatusUnauthorized, line, "", headers{"Authorization": wrong})
 		}
 	}
-	if must(b.site.Store.AskedToStop(t.Context(), 1)) {
+	if must.Get(b.site.Store.AskedToStop(t.Context(), 1)) {
 		t.Error("a request without the token stopped the run")
 	}
 }
@@ -32,7 +34,7 @@ func TestTheLinkMovesItsTokenToACookie(t *testing.T) {
 
 	_, header := b.want(http.StatusSeeOther, "GET "+strings.TrimPrefix(b.server.Link(), b.server.Address()), "", headers{"Authorization": "", "Sec-Fetch-Site": "cross-site"})
 
-	cookie := must(http.ParseSetCookie(header.Get("Set-Cookie")))
+	cookie := must.Get(http.ParseSetCookie(header.Get("Set-Cookie")))
 	if header.Get("Location") != "./" || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode {
 		t.Errorf("the answer is %v", header)
 	}
@@ -65,14 +67,14 @@ func TestOtherHostsAndOriginsAreRefused(t *testing.T) {
 func TestTheKeptTokenLastsAndIsPrivate(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	first := must(KeptToken(dir))
-	check(CheckToken(first))
-	if must(KeptToken(dir)).Reveal() != first.Reveal() || must(KeptToken(t.TempDir())).Reveal() == first.Reveal() {
+	first := must.Get(KeptToken(dir))
+	must.Do(CheckToken(first))
+	if must.Get(KeptToken(dir)).Reveal() != first.Reveal() || must.Get(KeptToken(t.TempDir())).Reveal() == first.Reveal() {
 		t.Error("a folder must have one token, and its own")
 	}
-	if mode := must(os.Stat(TokenPath(dir))).Mode(); mode != 0o600 {
+	if mode := must.Get(os.Stat(TokenPath(dir))).Mode(); mode != 0o600 {
 		t.Errorf("the file's mode is %v", mode)
 	}
-	check(os.WriteFile(TokenPath(dir), nil, 0o600))
-	check(CheckToken(must(KeptToken(dir))))
+	must.Do(os.WriteFile(TokenPath(dir), nil, 0o600))
+	must.Do(CheckToken(must.Get(KeptToken(dir))))
 }

@@ -14,6 +14,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/testenv/must"
 )
 
 func TestAStreamResumesAfterItsCursor(t *testing.T) {
@@ -110,10 +111,10 @@ func TestOnlyPatchesInTheRunsOwnFolderAreServed(t *testing.T) {
 	t.Parallel()
 	b := newBench(t).serve()
 	outside, link := filepath.Join(b.run.Dir, "..", "other.patch"), filepath.Join(b.run.Dir, "link.patch")
-	check(os.WriteFile(outside, []byte("another's"), 0o600))
-	check(os.Symlink(outside, link))
+	must.Do(os.WriteFile(outside, []byte("another's"), 0o600))
+	must.Do(os.Symlink(outside, link))
 	b.end(
-		job.Case{Task: job.Task{Name: "own"}, Words: job.Words{Title: modelKey}, PatchPath: must(b.site.Store.SaveFile(b.run, "shop/own.patch", []byte("+\r\n"+modelKey)))},
+		job.Case{Task: job.Task{Name: "own"}, Words: job.Words{Title: modelKey}, PatchPath: must.Get(b.site.Store.SaveFile(b.run, "shop/own.patch", []byte("+\r\n"+modelKey)))},
 		job.Case{Task: job.Task{Name: "outside"}, PatchPath: outside}, job.Case{Task: job.Task{Name: "link"}, PatchPath: link}, job.Case{Task: job.Task{Name: "none"}})
 
 	text, header := b.want(http.StatusOK, "GET api/runs/1/patch?task=own", "", nil)
@@ -153,7 +154,7 @@ func TestClosingTheOnlyRunsPageStopsItAndAReloadDoesNot(t *testing.T) {
 	if got := await(t, "the decision", decided); got != progress.Stopped {
 		t.Errorf("the command was %s", got)
 	}
-	must(b.site.Store.StartRun(t.Context(), "test", false))
+	must.Get(b.site.Store.StartRun(t.Context(), "test", false))
 	for _, line := range []string{"GET api/runs/2", "POST api/runs/2/stop", "POST api/runs", "GET api/home"} {
 		b.want(http.StatusNotFound, line, "{}", nil)
 	}

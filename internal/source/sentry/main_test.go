@@ -1,7 +1,6 @@
 package sentry
 
 import (
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	standin "autofixd/internal/standin/sentry"
 	"autofixd/internal/system/remote"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/text/redact"
 )
 
@@ -74,18 +74,8 @@ func list(t *testing.T, settings Settings) source.Listing {
 
 func wantProblem(t *testing.T, err error, kind job.ProblemKind, phrases ...string) {
 	t.Helper()
-	problem, ok := errors.AsType[*job.Problem](err)
-	if !ok || problem.Kind != kind || problem.Remedy == "" {
-		t.Fatalf("got %#v, want a problem of kind %d with a remedy", err, kind)
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Errorf("%q does not say %q", err, phrase)
-		}
-	}
-	if strings.Contains(err.Error(), "0123456789abcdef") {
-		t.Errorf("%q shows the token", err)
-	}
+	expect.Problem(t, err, kind, phrases...)
+	expect.NoText(t, err.Error(), "0123456789abcdef")
 }
 
 func mustParse(t *testing.T, data string) *crash.Occurrence {

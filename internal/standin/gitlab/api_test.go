@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 )
 
 func (s site) call(method, path, body string) *httptest.ResponseRecorder {
@@ -60,7 +61,7 @@ func TestAPIAnswers(t *testing.T) {
 			t.Errorf("%s %s %.60s: %d %.200s, want %d with %q", step.method, step.path, step.body, got.Code, got.Body, step.status, step.want)
 		}
 	}
-	must(t, s.CloseMergeRequest(shop, 1))
+	expect.NoError(t, s.CloseMergeRequest(shop, 1))
 	if got := s.call("POST", "/merge_requests", fix); got.Code != http.StatusCreated {
 		t.Errorf("a closed merge request blocks its branch: %s", got.Body)
 	}
@@ -70,7 +71,7 @@ func TestPaging(t *testing.T) {
 	s := newSite(t)
 	for range 130 {
 		_, err := s.OpenIssue(shop, developer, "T", "")
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	for query, want := range map[string]struct {
 		count, first int
@@ -82,7 +83,7 @@ func TestPaging(t *testing.T) {
 	} {
 		response := s.call("GET", "/issues"+query, "")
 		var page []struct{ IID int }
-		must(t, json.Unmarshal(response.Body.Bytes(), &page))
+		expect.NoError(t, json.Unmarshal(response.Body.Bytes(), &page))
 		if next := response.Header().Get("X-Next-Page"); len(page) != want.count || page[0].IID != want.first || next != want.next {
 			t.Errorf("%q: %d issues from %d, next page %q; want %+v", query, len(page), page[0].IID, next, want)
 		}
@@ -92,7 +93,7 @@ func TestPaging(t *testing.T) {
 func TestAStrangerCannotLabel(t *testing.T) {
 	s := newSite(t)
 	_, err := s.OpenIssue(shop, gitlab.Person{Username: "stranger"}, "T", "", "autofix")
-	must(t, err)
+	expect.NoError(t, err)
 	if labels := s.Issues(shop)[0].Labels; len(labels) > 0 {
 		t.Errorf("labels: %v", labels)
 	}

@@ -19,6 +19,7 @@ import (
 
 	"autofixd/internal/standin/gitlab"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 )
 
 const shop, token = "acme/web/shop", "glpat-test"
@@ -35,30 +36,23 @@ func newSite(t *testing.T) site {
 	t.Helper()
 	server := gitlab.New(t.TempDir(), token)
 	bare, err := server.AddProject(shop)
-	must(t, err)
+	expect.NoError(t, err)
 	web := httptest.NewServer(server)
 	t.Cleanup(web.Close)
 	return site{server, t, web.URL, bare}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (s site) commit(branch, path, content string) string {
 	s.t.Helper()
 	commit, err := s.Commit(shop, branch, developer, map[string]string{path: content})
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	return commit
 }
 
 func (s site) tip(branch string) string {
 	s.t.Helper()
 	branches, err := s.Branches(shop)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	return branches[branch]
 }
 
@@ -97,7 +91,7 @@ func TestGitClonesPushesAndFetches(t *testing.T) {
 	// Over git's post buffer, so that it probes first and sends in chunks.
 	large := make([]byte, 2<<20)
 	_, _ = rand.Read(large)
-	must(t, os.WriteFile(filepath.Join(work, "large"), large, 0o644))
+	expect.NoError(t, os.WriteFile(filepath.Join(work, "large"), large, 0o644))
 	s.git(work, "add", ".")
 	s.git(work, "commit", "-m", "Start")
 	s.git(work, "push", "origin", "main")
@@ -134,15 +128,15 @@ func TestGoGitClonesPushesAndFetches(t *testing.T) {
 	auth := &githttp.BasicAuth{Username: "oauth2", Password: token}
 	dir := t.TempDir()
 	repo, err := git.PlainClone(dir, false, &git.CloneOptions{URL: s.url + "/" + shop + ".git", Auth: auth})
-	must(t, err)
+	expect.NoError(t, err)
 	s.git(dir, "commit", "--allow-empty", "-m", "Unknown to the server")
 
 	moved := s.commit("main", "a", "2")
-	must(t, repo.Fetch(&git.FetchOptions{Auth: auth}))
+	expect.NoError(t, repo.Fetch(&git.FetchOptions{Auth: auth}))
 	if _, err := repo.CommitObject(plumbing.NewHash(moved)); err != nil {
 		t.Errorf("after the fetch: %v", err)
 	}
-	must(t, repo.Push(&git.PushOptions{Auth: auth, Options: map[string]string{"ci.variable": "A"}, RefSpecs: []config.RefSpec{
+	expect.NoError(t, repo.Push(&git.PushOptions{Auth: auth, Options: map[string]string{"ci.variable": "A"}, RefSpecs: []config.RefSpec{
 		"refs/heads/main:refs/heads/autofix/A", "refs/remotes/origin/main:refs/heads/autofix/B",
 	}}))
 	if s.tip("autofix/A") != s.git(dir, "rev-parse", "HEAD") || s.tip("autofix/B") != moved {
@@ -162,7 +156,7 @@ func TestGitRefusals(t *testing.T) {
 		"read-only token":  {access(gitlab.Developer, "read_repository"), "fix", "403"},
 		"reporter":         {access(gitlab.Reporter, "api"), "fix", "403"},
 		"no member":        {access(gitlab.Stranger, "api"), "fix", "not found"},
-		"archived":         {func(s site) { must(s.t, s.SetFeatures(shop, gitlab.Features{Archived: true})) }, "fix", "403"},
+		"archived":         {func(s site) { expect.NoError(s.t, s.SetFeatures(shop, gitlab.Features{Archived: true})) }, "fix", "403"},
 		"protected branch": {func(site) {}, "main", "pre-receive hook declined"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -199,7 +193,7 @@ func TestMergeKeepsBothSidesAndClosesTheIssue(t *testing.T) {
 	s.commit("main", "src.txt", "meanwhile")
 	s.call("POST", "/issues", `{"title":"Bug"}`)
 	s.call("POST", "/merge_requests", `{"title":"Draft: Mend","description":"Closes #1","source_branch":"fix","target_branch":"main","remove_source_branch":true}`)
-	must(t, s.Merge(shop, 1))
+	expect.NoError(t, s.Merge(shop, 1))
 
 	s.git(s.bare, "fsck", "--strict")
 	if got := s.git(s.bare, "show", "main:src/a.go", "main:src.txt"); got != "fixedmeanwhile" {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 )
 
 func TestRead(t *testing.T) {
@@ -43,7 +44,7 @@ func TestHazardsAndClosingReferences(t *testing.T) {
 	s.call("POST", "/issues", `{"title":"Ask @one","description":"Text\n/close"}`)
 	s.call("POST", "/issues/1/notes", `{"body":"![x](https://example.invalid/x)"}`)
 	_, err := s.OpenIssue(shop, developer, "A person's, @all", "/close")
-	must(t, err)
+	expect.NoError(t, err)
 	work := s.clone()
 	s.git(work, "commit", "--allow-empty", "-m", "fixup! this fixes #7 [skip ci]\n\nFixes SHOP-1")
 	s.git(work, "push", "origin", "HEAD:fix")

@@ -12,16 +12,8 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/system/remote"
+	"autofixd/internal/testenv/expect"
 )
-
-func wantProblem(t *testing.T, err error, kind job.ProblemKind, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || job.KindOf(err) != kind || !strings.Contains(err.Error(), part) {
-			t.Errorf("got %v, want kind %d and %q", err, kind, part)
-		}
-	}
-}
 
 func TestRedirectIsReportedNotFollowed(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -37,7 +29,7 @@ func TestRedirectIsReportedNotFollowed(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	wantProblem(t, remote.Redirected("Sentry", "sentry.url", response), job.Refused, "/elsewhere", "Set sentry.url")
+	expect.Failure(t, remote.Redirected("Sentry", "sentry.url", response), job.Refused, "/elsewhere", "Set sentry.url")
 }
 
 func TestSilentServerIsUnreachable(t *testing.T) {
@@ -49,7 +41,7 @@ func TestSilentServerIsUnreachable(t *testing.T) {
 		t.Fatal("no timeout")
 	}
 	err = remote.Unreachable("Sentry", server.URL, "sentry.url", err)
-	wantProblem(t, err, job.Transient, "cannot reach Sentry at "+server.URL, "Check sentry.url")
+	expect.Failure(t, err, job.Transient, "cannot reach Sentry at "+server.URL, "Check sentry.url")
 	if strings.Contains(err.Error(), "private") {
 		t.Errorf("%v repeats the request's URL", err)
 	}
@@ -62,12 +54,12 @@ func TestReadBody(t *testing.T) {
 	}
 	long := strings.NewReader(strings.Repeat("a", 10*limit))
 	_, err := remote.ReadBody("Sentry", long, limit)
-	wantProblem(t, err, job.Lasting, "limit of 2 KiB")
+	expect.Failure(t, err, job.Lasting, "limit of 2 KiB")
 	if long.Len() < 8*limit {
 		t.Error("it read on past the limit")
 	}
 	_, err = remote.ReadBody("Sentry", iotest.ErrReader(io.ErrUnexpectedEOF), limit)
-	wantProblem(t, err, job.Transient, "broke off")
+	expect.Failure(t, err, job.Transient, "broke off")
 	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("%v lost its cause", err)
 	}
