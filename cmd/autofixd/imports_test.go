@@ -19,7 +19,7 @@ func layers() [][]string {
 		{"text/richtext"},
 		{"run/progress", "text/escape", "text/redact", "source", "daemon/schedule"},
 		{"system/remote", "state/outbox", "prompts"},
-		{"llm", "state", "config", "vcs", "sandbox", "forge", "source/sentry", "source/frames"},
+		{"llm", "state", "config", "vcs", "sandbox", "forge", "source/sentry", "source/frames", "onboard/ci"},
 		{"run", "workspace", "triage", "fixer", "verify", "summarize", "attempt", "daemon"},
 		{"night/ledger", "night/repo", "night/intake", "onboard/detect", "localfix/checkout"},
 		{"night/judge", "night/publish", "night/revise", "night/confirm", "night/staging", "localfix/installed"},

@@ -23,20 +23,24 @@ import (
 type initJSON struct {
 	Settings map[string]onboard.Value `json:"settings"`
 	onboard.Result
+	Verified *verifiedJSON `json:"verified,omitempty"`
 }
+
+// initFlags are those that settle no value of the config.
+type initFlags struct{ schema, verify, yes, configNamed bool }
 
 func (a *app) initCommand() *cobra.Command {
 	var plan onboard.Plan
-	var schema bool
+	var flags initFlags
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Write a config for the checkout that you are in",
 		Long: "Write a config and a .env template for the git checkout that you are in. init reads the remote,\n" +
-			"the project's files and what SENTRY_AUTH_TOKEN can see, and asks only for what is left.\n" +
+			"the project's CI and manifests and what SENTRY_AUTH_TOKEN can see, and asks only for what is left.\n" +
 			"A flag wins over what it finds. It overwrites nothing.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if schema {
+			if flags.schema {
 				_, err := a.stdout.Write(config.Schema())
 				return err
 			}
@@ -45,7 +49,8 @@ func (a *app) initCommand() *cobra.Command {
 					setting.Value.From = "--" + setting.Flag
 				}
 			}
-			return a.initialise(command.Context(), plan, command.Flags().Changed("config"))
+			flags.configNamed = command.Flags().Changed("config")
+			return a.initialise(command.Context(), plan, flags)
 		},
 	}
 	command.Flags().SortFlags = false
@@ -53,12 +58,18 @@ func (a *app) initCommand() *cobra.Command {
 		command.Flags().StringVar(&setting.Value.Text, setting.Flag, "", setting.Help)
 	}
 	command.Flags().BoolVar(&plan.GlitchTip, "glitchtip", false, "the server at --sentry-url is GlitchTip")
-	command.Flags().BoolVar(&schema, "schema", false, "only print the config's JSON schema")
+	command.Flags().BoolVar(&flags.verify, "verify", false,
+		"run the commands in the sandbox; with a key, a model mends those that fail")
+	command.Flags().BoolVar(&flags.yes, "yes", false, "with --verify, run each setup without asking")
+	command.Flags().BoolVar(&flags.schema, "schema", false, "only print the config's JSON schema")
 	a.addJSONFlag(command)
 	return command
 }
 
-func (a *app) initialise(ctx context.Context, plan onboard.Plan, configNamed bool) error {
+func (a *app) initialise(ctx context.Context, plan onboard.Plan, flags initFlags) error {
+	if flags.verify && !flags.yes && !a.atTerminal() {
+		return badUsage("--verify asks before it runs a command with a network, and there is no terminal", "Add --yes.")
+	}
 	here, err := checkout.Open(ctx, ".", a.environ)
 	if problem, ok := errors.AsType[*job.Problem](err); ok && problem.Err != nil {
 		problem.Remedy = "Run init in a clone of the project that autofixd is to fix."
@@ -71,6 +82,9 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, configNamed boo
 		return err
 	}
 	start := onboard.Starter{Checkout: here, ConfigPath: path, Environ: a.environ, Getenv: a.getenv, Ask: a.asker(ctx)}
+	if flags.verify && start.Exists() {
+		return a.verifyExisting(ctx, start, plan.Name.Text, flags)
+	}
 	if err := start.Vacant(); err != nil {
 		return err
 	}
@@ -84,14 +98,25 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, configNamed boo
 	if err := start.Complete(ctx, &plan); err != nil {
 		return err
 	}
+	if flags.verify {
+		plan.Tried = &onboard.Trial{Faults: []string{"the trial did not finish"}}
+	}
 	result, err := start.Write(ctx, plan)
 	if err != nil {
 		return err
 	}
+	var verified *verifiedJSON
+	if flags.verify {
+		verified, err = a.verifyWritten(ctx, start, &plan, flags)
+		if err != nil {
+			return err
+		}
+		result.LeftOut = append(result.LeftOut[:0], plan.LeftOut...)
+	}
 	if plan.Forge.Text == "" {
 		plan.Forge = onboard.Value{Text: result.Forge, From: "the repository's address"}
 	}
-	report := initJSON{map[string]onboard.Value{}, result}
+	report := initJSON{map[string]onboard.Value{}, result, verified}
 	rows := []string{"SETTING\tFROM\tVALUE"}
 	for _, setting := range plan.Settings() {
 		if value := *setting.Value; value.Text != "" {
@@ -100,10 +125,13 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, configNamed boo
 		}
 	}
 	next := "autofixd doctor"
-	if configNamed {
+	if flags.configNamed {
 		next += " --config " + a.configPath
 	}
-	return a.print(report, table(rows)+"\n"+describeStart(result, next))
+	if err := a.print(report, table(rows)+"\n"+verified.describe()+describeStart(result, next)); err != nil {
+		return err
+	}
+	return verified.failure()
 }
 
 // asker is nil unless a person is at the terminal.

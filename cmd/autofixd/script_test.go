@@ -9,7 +9,7 @@ import (
 )
 
 // script is what the model does in each role. A role that is left out does honest work.
-type script struct{ triage, fix, review, summary, match model.Script }
+type script struct{ triage, fix, review, summary, match, init model.Script }
 
 func (s script) reply(request model.Request) model.Reply {
 	chosen, honest := s.fix, model.Script(fixHonestly)
@@ -18,6 +18,8 @@ func (s script) reply(request model.Request) model.Reply {
 		chosen, honest = s.triage, chooseFirst
 	case "match":
 		chosen = s.match
+	case "init":
+		chosen = s.init
 	case "review":
 		chosen, honest = s.review, always(model.Review("fixes_cause", "It returns the right word."))
 	case "summary":

@@ -26,10 +26,11 @@ type Value struct {
 
 // Plan is what a config will say. A value with a From is settled, even if it is empty.
 type Plan struct {
-	Name, Repo, Forge, Dir, Setup, Lint, Test Value
-	SentryURL, Org, Project, Environment      Value
-	ModelURL                                  Value
-	GlitchTip                                 bool
+	Name, Repo, Forge, Dir               Value
+	SentryURL, Org, Project, Environment Value
+	ModelURL                             Value
+	GlitchTip                            bool
+	Recipe
 }
 
 // Setting is one of a plan's values under the name of its flag.
@@ -50,6 +51,7 @@ func (p *Plan) Settings() []Setting {
 		{"sentry-environment", "read only errors of the environment of this `NAME`", &p.Environment},
 		{"dir", "the project's `FOLDER` in the repository", &p.Dir},
 		{"setup", "the `COMMAND` that installs dependencies", &p.Setup},
+		{"build", "the `COMMAND` that makes generated code before the checks", &p.Build},
 		{"lint", "the `COMMAND` that lints", &p.Lint},
 		{"test", "the `COMMAND` that runs the tests", &p.Test},
 		{"model-url", "the `URL` of the model API, if not xAI's", &p.ModelURL},
@@ -92,9 +94,7 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 	if found.Dir != "." {
 		plan.Dir.settle(found.Dir, "the current folder")
 	}
-	plan.Setup.settle(found.Setup.Line, found.Setup.From)
-	plan.Lint.settle(found.Lint.Line, found.Lint.From)
-	plan.Test.settle(found.Test.Line, found.Test.From)
+	plan.take(found)
 
 	noRepo := s.findRepo(ctx, plan)
 	s.findSentry(plan)

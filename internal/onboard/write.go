@@ -2,7 +2,7 @@ package onboard
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -10,14 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
-	"text/template"
-
-	"go.yaml.in/yaml/v3"
 
 	"autofixd/internal/config"
 	"autofixd/internal/job"
+	"autofixd/internal/onboard/detect"
 )
 
 // ownFolder lies beside the config, or around it. A project may well have a data/ of its own.
@@ -31,9 +28,6 @@ func (s Starter) own(name string) string {
 	return ownFolder + "/" + name
 }
 
-//go:embed autofixd.yaml.tmpl
-var configTemplate string
-
 // Result is what Write did, and what is left to do.
 type Result struct {
 	Written []string `json:"written"`
@@ -43,15 +37,23 @@ type Result struct {
 	// Needed are the secrets that are not set yet, and Where says where to set them.
 	Needed []Secret `json:"needed"`
 	Where  string   `json:"where"`
+	// LeftOut are the CI's checks that the config lacks.
+	LeftOut []detect.LeftOut `json:"left_out"`
 	// Forge is the one that the config comes to, named or not.
 	Forge string `json:"-"`
 }
 
+// Exists reports whether there is a config already.
+func (s Starter) Exists() bool {
+	_, err := os.Lstat(s.ConfigPath)
+	return err == nil
+}
+
 // Vacant fails if Write would have to overwrite the config, or could not load it.
 func (s Starter) Vacant() error {
-	if _, err := os.Lstat(s.ConfigPath); err == nil {
+	if s.Exists() {
 		return &job.Problem{Kind: job.Misconfigured, Cause: s.ConfigPath + " exists, and init overwrites nothing",
-			Remedy: "Try it with `autofixd doctor`, or name another file with --config."}
+			Remedy: "Try it with `autofixd doctor` or `autofixd init --verify`, or name another file with --config."}
 	}
 	_, err := s.secrets()
 	if problem, ok := errors.AsType[*job.Problem](err); ok {
@@ -79,7 +81,16 @@ func (s Starter) Write(ctx context.Context, plan Plan) (Result, error) {
 	if err != nil {
 		return Result{}, errors.Join(err, os.Remove(s.ConfigPath))
 	}
-	result := Result{Written: []string{s.ConfigPath}, Ignored: []string{}, Notes: []string{}, Needed: []Secret{}, Forge: string(loaded.Projects[0].Forge)}
+	result := Result{
+		Written: []string{s.ConfigPath}, Ignored: []string{}, Notes: []string{}, Needed: []Secret{},
+		LeftOut: append([]detect.LeftOut{}, plan.LeftOut...), Forge: string(loaded.Projects[0].Forge),
+	}
+	if needs := plan.Needs(); needs != "" {
+		result.Notes = append(result.Notes, "The commands need "+needs+".")
+	}
+	if len(plan.LeftOut) > 0 {
+		result.Notes = append(result.Notes, "A comment in the config names what autofixd cannot run of your CI, and why.")
+	}
 	if plan.Test.Text == "" {
 		result.Notes = append(result.Notes, "No test command was found among the files that git tracks. Set test in the config: without it no fix can be proven.")
 	}
@@ -98,30 +109,21 @@ func (s Starter) Write(ctx context.Context, plan Plan) (Result, error) {
 	return result, err
 }
 
-func (s Starter) render(plan Plan) (string, error) {
-	// Copies inside the checkout would be found by its own test runner and linter,
-	// and would find its settings above them.
-	work := s.own("work")
-	if filepath.IsAbs(s.Getenv("HOME")) {
-		work = fmt.Sprintf("~/.cache/autofixd-%s-%.3x", plan.Name.Text, sha256.Sum256([]byte(s.ConfigPath)))
+// Rewrite replaces the config that Write has just written, unless the new one would not load.
+func (s Starter) Rewrite(plan Plan) error {
+	text, err := s.render(plan)
+	if err != nil {
+		return err
 	}
-	var text strings.Builder
-	err := template.Must(template.New("").Funcs(template.FuncMap{"value": scalar}).Parse(configTemplate)).Execute(&text, struct {
-		Plan
-		Schema           string
-		NeedsGitToken    bool
-		DataDir, WorkDir Value
-	}{plan, s.own("schema.json"), plan.Forge.Text == string(config.ForgeLocal) && strings.Contains(plan.Repo.Text, "://"), Value{Text: s.own("data")}, Value{Text: work}})
-	return text.String(), err
-}
-
-// scalar is a value as one line of YAML.
-func scalar(value Value) string {
-	encoded, err := yaml.Marshal(value.Text)
-	if line := strings.TrimSuffix(string(encoded), "\n"); err == nil && !strings.Contains(line, "\n") {
-		return line
+	next := s.ConfigPath + "." + rand.Text()
+	defer os.Remove(next)
+	if err := create(next, text, 0o644); err != nil {
+		return err
 	}
-	return strconv.Quote(value.Text)
+	if _, err := config.Load(next, s.Environ); err != nil {
+		return err
+	}
+	return os.Rename(next, s.ConfigPath)
 }
 
 func create(path, text string, mode fs.FileMode) error { return put(path, text, os.O_EXCL, mode) }

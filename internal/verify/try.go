@@ -21,6 +21,8 @@ type BaseRun struct {
 	// fail and are not known to.
 	Tally        *job.Tally
 	Runners, Red []string
+	// Failures is what the tests of Red printed.
+	Failures string
 	// Refusal says what the sandbox seems to have refused, and the remedy.
 	Refusal string
 }
@@ -60,6 +62,9 @@ func Try(ctx context.Context, bench Copies, source Source, settings Settings, te
 		failures := v.notKnown(red(suite.Tests))
 		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
 			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
+		if len(failures) > 0 {
+			run.Failures = describeFailures(failures, suite.Fault)
+		}
 		run.Broken = v.needsMissing(suite)
 		if v.cannotRun(suite) {
 			run.Broken = v.broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))

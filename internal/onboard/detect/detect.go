@@ -1,4 +1,4 @@
-// Package detect finds a project's test and lint commands from its files. It runs nothing.
+// Package detect finds a project's commands from its CI and its manifests. It runs nothing.
 package detect
 
 import (
@@ -84,7 +84,8 @@ func (f folder) golang() Commands {
 
 type manifest struct {
 	PackageManager string
-	Scripts        struct{ Test, Lint string }
+	Scripts        map[string]string
+	Engines        struct{ Node string }
 }
 
 // manifest is as much of package.json as can be read.
@@ -97,12 +98,12 @@ func (f folder) node() (found Commands) {
 	scripts, manager, from := f.manifest().Scripts, f.packageManager(), f.path("package.json")
 	switch {
 	// The second is what `npm init` writes.
-	case scripts.Test != "" && !strings.Contains(scripts.Test, "no test specified"):
+	case scripts["test"] != "" && !strings.Contains(scripts["test"], "no test specified"):
 		found.Test = Command{manager + " run test", from}
 	case manager == "bun" && f.first("package.json") != "":
 		found.Test = Command{"bun test", from}
 	}
-	if scripts.Lint != "" {
+	if scripts["lint"] != "" {
 		found.Lint = Command{manager + " run lint", from}
 	}
 	return found
@@ -126,13 +127,16 @@ func (f folder) packageManager() string {
 	return folder{f.repo, path.Dir(f.dir)}.packageManager()
 }
 
+var pytestDjango = regexp.MustCompile(`pytest[-_]django|\[(tool[.:])?pytest`)
+
 func (f folder) python() (found Commands) {
 	settings := f.read("pyproject.toml") + f.read("setup.cfg") + f.read("tox.ini")
 	marker := f.first("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt")
 	pytest := f.first("pytest.ini", "conftest.py", "test*/conftest.py")
 	tests := f.first("test_*.py", "*_test.py", "test*/test_*.py", "test*/*_test.py", "test*/*/test_*.py")
 	switch django := f.first("manage.py"); {
-	case django != "" && pytest == "" && !strings.Contains(settings, "pytest"):
+	// pytest alone cannot run a Django project.
+	case django != "" && pytest == "" && !pytestDjango.MatchString(settings+f.read("requirements.txt")):
 		found.Test = Command{"python3 manage.py test", django}
 	// A folder of tests is not a project: they run from the folder above.
 	case marker == "" && f.dir != "." && strings.HasPrefix(path.Base(f.dir), "test"):

@@ -9,25 +9,40 @@ import (
 	"strings"
 )
 
-// Fresh are the commands for a fresh clone, in which nothing is installed yet.
-type Fresh struct {
-	Commands
-	Setup Command
+// fromManifests is Nearest with a command that installs the dependencies, and with
+// test and lint changed to use what it installs.
+func fromManifests(repo fs.FS, dir string) Fresh {
+	for above := dir; ; above = path.Dir(above) {
+		if found := (folder{repo, above}).fresh(); found.Test.Line != "" {
+			return found
+		}
+		if above == "." {
+			return folder{repo, dir}.fresh()
+		}
+	}
 }
 
-// InFreshClone is Nearest with a command that installs the dependencies, and with
-// test and lint changed to use what it installs.
-func InFreshClone(repo fs.FS, dir string) Fresh {
-	found := Fresh{Commands: Nearest(repo, dir)}
-	in := folder{repo, found.Dir}
-	python := in.first("pyproject.toml", "setup.py", "Pipfile", "requirements*.txt")
-	switch pythonTests := strings.HasPrefix(found.Test.Line, "python3 "); {
-	case in.first("go.mod") != "":
-		found.Setup = Command{"go mod download", in.path("go.mod")}
-	case in.first("package.json") != "" && !pythonTests:
-		found.Setup = in.nodeSetup()
+func (f folder) fresh() Fresh {
+	found := Fresh{Commands: In(f.repo, f.dir)}
+	if f.first("go.mod") != "" {
+		found.Setup = Command{"go mod download", f.path("go.mod")}
+		return found
+	}
+	// Beside these a package.json is mostly for the pages' scripts.
+	for _, server := range []Fresh{f.maven(), f.gradle(), f.bundler(), f.composer()} {
+		if server.Test.Line != "" {
+			return server
+		}
+	}
+	python := f.first("pyproject.toml", "setup.py", "Pipfile", "requirements*.txt")
+	pythonTests := strings.HasPrefix(found.Test.Line, "python3 ")
+	switch {
+	case f.first("Cargo.toml") != "" && !pythonTests && f.node().Test.Line == "":
+		return f.cargo()
+	case f.first("package.json") != "" && !pythonTests:
+		found.Setup = f.nodeSetup()
 	case python != "" || pythonTests:
-		found.Setup = in.pythonSetup(cmp.Or(python, found.Test.From), found.Commands)
+		found.Setup = f.pythonSetup(cmp.Or(python, found.Test.From), found.Commands)
 		found.Test.Line, found.Lint.Line = inVenv(found.Test.Line), inVenv(found.Lint.Line)
 	}
 	return found

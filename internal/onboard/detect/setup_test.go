@@ -22,6 +22,14 @@ func TestCommandsForAFreshClone(t *testing.T) {
 			venv + "-e '.[test]' pytest; ; .venv/bin/python3 -m pytest"},
 		{"api", "api/manage.py|api/requirements.txt|api/requirements-dev.txt|api/.flake8",
 			venv + "-r requirements.txt -r requirements-dev.txt flake8; .venv/bin/flake8 --extend-exclude .venv; .venv/bin/python3 manage.py test"},
+		{".", "pom.xml|mvnw|" + scripts, "./mvnw -B test -Dmaven.test.failure.ignore=true; ; ./mvnw -B -o test"},
+		{".", "build.gradle.kts", "gradle --no-daemon testClasses && (gradle --no-daemon --continue test || true); ; " +
+			"gradle --no-daemon --offline --continue cleanTest test"},
+		{".", "Cargo.toml|Makefile=test:", "cargo fetch; ; cargo test --workspace --no-fail-fast"},
+		{".", "Gemfile|.rspec|.rubocop.yml|" + scripts, gemsAtHome + " && bundle install; bundle exec rubocop; bundle exec rspec"},
+		{".", "Gemfile|" + scripts, "npm install --no-package-lock; ; npm run test"},
+		{".", "composer.json|phpunit.xml.dist", "composer install --no-interaction; ; vendor/bin/phpunit"},
+		{".", "manage.py|uv.lock|pyproject.toml=dev = ['pytest']", "uv sync --frozen --all-extras; ; .venv/bin/python3 manage.py test"},
 		{".", "Makefile=test:", "; ; make test"},
 	} {
 		repo := fstest.MapFS{}

@@ -1,10 +1,14 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"autofixd/internal/job"
 	"autofixd/internal/text/clip"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
@@ -14,16 +18,43 @@ import (
 // quotedOutput bounds a command's output in a warning, in bytes.
 const quotedOutput = 1200
 
+// Fared is how a project's commands did on the base.
+type Fared struct {
+	Faults []Fault
+	// Tally is nil unless results were read for each test.
+	Tally *job.Tally
+}
+
+// Fault is a step that does not pass, with what it printed.
+type Fault struct{ Step, Output string }
+
+func (f *Fared) add(run verify.BaseRun) {
+	f.Tally = run.Tally
+	if output := strings.TrimSpace(cmp.Or(run.Failures, run.Complaint) + "\n" + run.Refusal); output != "" {
+		f.Faults = append(f.Faults, Fault{run.Step, output})
+	} else if run.Broken != nil {
+		f.Faults = append(f.Faults, Fault{run.Step, run.Broken.Error()})
+	}
+}
+
+// faultOf has more of the output than a problem's message does.
+func faultOf(step string, err error) Fault {
+	if broken, ok := errors.AsType[*workspace.Broken](err); ok {
+		return Fault{step, broken.Output}
+	}
+	return Fault{step, err.Error()}
+}
+
 // Commands runs the project's own commands on the base, in the sandbox. setUp runs setup.
 func (s Sheet) Commands(
 	ctx context.Context, tree *vcs.Tree,
 	setUp func(context.Context) (*workspace.Prepared, error), settings verify.Settings,
-) {
+) (fared Fared) {
 	commands, started := settings.Commands, time.Now()
 	prepared, err := setUp(ctx)
 	if s.Failed("setup", err) {
 		s.NotTried("test", "setup")
-		return
+		return Fared{Faults: []Fault{faultOf("setup", err)}}
 	}
 	settings.Missing = prepared.Missing()
 	for _, missing := range settings.Missing {
@@ -36,10 +67,11 @@ func (s Sheet) Commands(
 	err = verify.Try(ctx, prepared, tree, settings, func(run verify.BaseRun) {
 		ran = ran && run.Broken == nil
 		s.baseRun(run, settings)
+		fared.add(run)
 	})
 	if s.Failed("services", err) {
 		s.NotTried("test", "services")
-		return
+		return Fared{Faults: []Fault{faultOf("services", err)}}
 	}
 	if commands.Test == "" {
 		s.Warn("test", "the project has no test command, so no fix can be proven", "Set test in the config.")
@@ -47,6 +79,7 @@ func (s Sheet) Commands(
 	if ran {
 		s.leftovers(prepared.Byproducts())
 	}
+	return fared
 }
 
 func passes(command string, took time.Duration) string {

@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"autofixd/internal/config"
@@ -41,11 +40,12 @@ func (d doctor) examineProject(ctx context.Context, sheet Sheet, project config.
 		return
 	}
 	defer func() { sheet.Failed("work", vcs.DiskProblem(workspace.Remove(scratch))) }()
-	mirror, base, tree, err := fetchBase(ctx, scratch, d.wiring.Remote(project, token), project.Base)
+	pad, err := OpenScratchpad(ctx, d.wiring, scratch, d.wiring.Remote(project, token), project.Base)
 	if sheet.Failed("repository", err) {
 		sheet.NotTried("test", "repository")
 		return
 	}
+	base, tree := pad.base, pad.tree
 	sheet.OK("repository", fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, phrase.Count(len(tree.Files()), "file")))
 	if listed {
 		sheet.Frames(ctx, reader, errors, frames.NewMapper(tree, wiring.Mapping(project)))
@@ -56,19 +56,7 @@ func (d doctor) examineProject(ctx context.Context, sheet Sheet, project config.
 		sheet.NotTried("test", "sandbox")
 		return
 	}
-	trial := d.wiring.Trial(project, scratch)
-	setUp := func(ctx context.Context) (*workspace.Prepared, error) { return trial.SetUp(ctx, mirror, base) }
-	sheet.Commands(ctx, tree, setUp, trial.Checks())
-}
-
-func fetchBase(ctx context.Context, root string, from vcs.Remote, branch string) (mirror *vcs.Mirror, base job.Base, tree *vcs.Tree, err error) {
-	if mirror, err = vcs.OpenMirror(filepath.Join(root, workspace.MirrorFolder), from); err == nil {
-		base, err = mirror.Fetch(ctx, branch)
-	}
-	if err == nil {
-		tree, err = mirror.Tree(base.Commit)
-	}
-	return mirror, base, tree, err
+	pad.Try(ctx, sheet, project)
 }
 
 func (d doctor) examineSignals(ctx context.Context, sheet Sheet, project config.Project) {
