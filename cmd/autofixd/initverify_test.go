@@ -13,6 +13,7 @@ import (
 
 func committedNewcomer(t *testing.T, files map[string]string) *world {
 	w := newcomer(t, "git@gitlab.example.test:acme/shop.git", files).confine()
+	check(os.Remove(w.path("autofixd.yaml")))
 	gitOutput(w.dir, "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "--message=Start")
 	return w
 }

@@ -1,6 +1,7 @@
 package onboard
 
 import (
+	"reflect"
 	"strings"
 
 	"autofixd/internal/config"
@@ -62,6 +63,10 @@ func (r Recipe) in(project config.Project) config.Project {
 		project.Env = append(project.Env, variable.Name+"="+variable.Value)
 	}
 	return project
+}
+
+func (r Recipe) runsAs(other Recipe) bool {
+	return reflect.DeepEqual(r.in(config.Project{}), other.in(config.Project{}))
 }
 
 // Needs says what must be installed, or is empty.

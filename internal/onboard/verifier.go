@@ -78,6 +78,9 @@ func (v *Verifier) Run(ctx context.Context, first Recipe) (Recipe, error) {
 		}
 		progress.Recordf(ctx, progress.Info, "the model says: %s", proposal.Explanation)
 		recipe = v.withLeftOut(proposal.applyTo(recipe), first, proposal)
+		if slices.ContainsFunc(attempts, func(old Attempt) bool { return old.Recipe.runsAs(recipe) }) {
+			break
+		}
 	}
 	if len(attempts) == 0 {
 		return best.marked(), v.Keep(best.marked())

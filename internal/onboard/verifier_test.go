@@ -76,6 +76,7 @@ func TestGoDecidesWhatPasses(t *testing.T) {
 		"mended":                 {"bad", []Proposal{proposing("good", lint, test)}, "good true [] ran 2"},
 		"the furthest is kept":   {"bad", []Proposal{proposing("good", "bad "+lint, test), endless[0]}, "good false [lint: no good] ran 3"},
 		"only a few rounds":      {"bad", endless, "bad false [setup: no good] ran 5"},
+		"the same again":         {"bad", []Proposal{proposing("bad", lint, test)}, "bad false [setup: no good] ran 1"},
 		"the model gives up":     {"bad", []Proposal{{GiveUp: true}}, "bad false [setup: no good] ran 1"},
 		"a setup that is denied": {"bad", []Proposal{proposing("curl", lint, test)}, "bad false [setup: no good] ran 1"},
 		"the first is denied":    {"curl", nil, "curl false [setup: it was not allowed to run] ran 0"},
@@ -103,7 +104,7 @@ func TestACheckThatTheModelDropsIsNamed(t *testing.T) {
 }
 
 func TestAChangedVariableIsShownAgain(t *testing.T) {
-	same, other := proposing("good", "bad", "npm test"), proposing("good", "", "npm test")
+	same, other := proposing("good", "bad too", "npm test"), proposing("good", "", "npm test")
 	other.Env = append(other.Env, ci.Variable{Name: "BASH_ENV", Value: "x"})
 	v := newVerification("good", same, other)
 	v.first.Lint.Text = "bad"
