@@ -9,11 +9,13 @@ import (
 	"autofixd/internal/onboard/detect"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 func committedNewcomer(t *testing.T, files map[string]string) *world {
 	w := newcomer(t, "git@gitlab.example.test:acme/shop.git", files).confine()
-	check(os.Remove(w.path("autofixd.yaml")))
+	must.Do(os.Remove(w.path("autofixd.yaml")))
 	gitOutput(w.dir, "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "--message=Start")
 	return w
 }
@@ -31,23 +33,23 @@ func TestInitVerifyHasAModelMendWhatFails(t *testing.T) {
 	w.setScript(script{init: always(model.Answer(proposal))})
 	args := []string{"init", "--verify", "--model-url", w.modelURL + "/v1"}
 
-	wantText(t, w.exec(args...).wantCode(exitUsage).stderr, "Add --yes")
+	expect.Text(t, w.exec(args...).wantCode(exitUsage).stderr, "Add --yes")
 	key := w.env
 	w.unset("XAI_API_KEY")
 	failed := w.exec(append(args, "--yes")...).wantCode(exitFailed)
-	wantText(t, failed.stderr, "with a network:\n    mkdir made", "XAI_API_KEY is not set")
+	expect.Text(t, failed.stderr, "with a network:\n    mkdir made", "XAI_API_KEY is not set")
 	written := readFile(w.path("autofixd.yaml"))
-	wantText(t, written, "# NOT PASSING", "set MODE")
+	expect.Text(t, written, "# NOT PASSING", "set MODE")
 
 	w.env = append(key, "XAI_API_KEY="+modelKey)
-	wantText(t, w.exec(append(args, "--yes")...).wantCode(exitOK).stdout, "is unchanged", "setup: |-\n      mkdir made\n")
-	wantEqual(t, "the config", readFile(w.path("autofixd.yaml")), written)
-	wantText(t, w.requests("init")[0].Task, "script: [mkdir made", "set MODE")
+	expect.Text(t, w.exec(append(args, "--yes")...).wantCode(exitOK).stdout, "is unchanged", "setup: |-\n      mkdir made\n")
+	expect.Equal(t, "the config", readFile(w.path("autofixd.yaml")), written)
+	expect.Text(t, w.requests("init")[0].Task, "script: [mkdir made", "set MODE")
 
-	check(os.Remove(w.path("autofixd.yaml")))
+	must.Do(os.Remove(w.path("autofixd.yaml")))
 	project := w.initialised(append(args[1:], "--yes")...)
-	wantEqual(t, "setup and env", project.Setup+" "+project.Env[0], proposal.Setup+` MODE=a: "b"`)
-	wantText(t, readFile(w.path("autofixd.yaml")), "# They passed")
+	expect.Equal(t, "setup and env", project.Setup+" "+project.Env[0], proposal.Setup+` MODE=a: "b"`)
+	expect.Text(t, readFile(w.path("autofixd.yaml")), "# They passed")
 }
 
 func TestTheCIsServicesRunInTheSandbox(t *testing.T) {
@@ -72,5 +74,5 @@ mariadb --no-defaults -h 127.0.0.1 -u shop -ppassword shop -e 'CREATE TABLE a (b
 redis-cli set a b
 `})
 	w.useToolchains()
-	wantText(t, w.exec("init", "--verify", "--yes").wantCode(exitOK).stdout, "The commands pass")
+	expect.Text(t, w.exec("init", "--verify", "--yes").wantCode(exitOK).stdout, "The commands pass")
 }
