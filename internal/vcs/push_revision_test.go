@@ -25,7 +25,7 @@ func TestARevisionGoesOnlyOnTheTipThatItWasMadeFor(t *testing.T) {
 		second := revise(first, "second\n")
 		expect.Equal(t, "a branch that is gone is refused", taken(second), true)
 
-		expect.NoError(t, p.mirror.PushRevision(p.ctx(), first, branch))
+		expect.NoError(t, p.mirror.Push(p.ctx(), first, branch))
 		expect.NoError(t, p.mirror.PushRevision(p.ctx(), second, branch))
 
 		expect.Equal(t, "a sibling is refused", taken(revise(first, "other\n")), true)
