@@ -43,8 +43,9 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
-	root.AddCommand(a.demoCommand(), a.fixCommand(), a.runCommand(), a.serveCommand(), a.withFixFlag(a.statusCommand()),
-		a.statsCommand(), a.errorsCommand(), a.withFixFlag(a.showCommand()), a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
+	root.AddCommand(a.demoCommand(), a.fixCommand(), a.backtestCommand(), a.runCommand(), a.serveCommand(),
+		a.withFixFlag(a.statusCommand()), a.statsCommand(), a.errorsCommand(), a.withFixFlag(a.showCommand()),
+		a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
 	a.completeProjects(root)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

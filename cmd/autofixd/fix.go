@@ -42,12 +42,20 @@ func (a *app) fixCommand() *cobra.Command {
 	return command
 }
 
-func checkFixFlags(f localfix.Flags) error {
-	// An empty value, as from an unset shell variable, must not pass for the default.
-	for _, flag := range [][2]string{{"repo", f.Repo}, {"event", f.Event}, {"project", f.Project}} {
-		if f.Given(flag[0]) && flag[1] == "" {
+// refuseEmpty keeps an empty value, as from an unset shell variable, from passing for the default.
+// Each of flags is a name and its value.
+func refuseEmpty(given func(name string) bool, flags [][2]string) error {
+	for _, flag := range flags {
+		if given(flag[0]) && flag[1] == "" {
 			return badUsage("--"+flag[0]+" is empty", "Give it a value, or leave it out.")
 		}
+	}
+	return nil
+}
+
+func checkFixFlags(f localfix.Flags) error {
+	if err := refuseEmpty(f.Given, [][2]string{{"repo", f.Repo}, {"event", f.Event}, {"project", f.Project}}); err != nil {
+		return err
 	}
 	switch {
 	case strings.TrimSpace(f.Words) == "" && f.Event == "":

@@ -23,7 +23,7 @@ func layers() [][]string {
 		{"run", "workspace", "triage", "fixer", "verify", "summarize", "attempt", "daemon"},
 		{"night/ledger", "night/repo", "night/intake", "onboard/detect", "localfix/checkout"},
 		{"night/judge", "night/publish", "night/revise", "night/confirm", "night/staging", "localfix/installed"},
-		{"night", "localfix"},
+		{"night", "localfix", "backtest"},
 		{"frontend"},
 		{"wiring"},
 		{"onboard"},

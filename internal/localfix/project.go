@@ -26,7 +26,7 @@ type Flags struct {
 // ChooseProject settles the commands and settings of a fix: flags first, then the
 // config's project, then the checkout's files. choices say where each came from.
 func ChooseProject(ctx context.Context, from *config.Config, source *checkout.Checkout, flags Flags) (_ config.Project, choices []string, _ error) {
-	project, listed, err := listedProject(ctx, from, source, flags.Project)
+	project, listed, err := ListedProject(ctx, from, source, flags.Project)
 	if err != nil {
 		return project, nil, err
 	}
@@ -70,8 +70,8 @@ func origin(command detect.Command) string {
 	return fmt.Sprintf("%s (from %s)", command.Line, command.From)
 }
 
-// listedProject returns the config's project for a checkout, or else the config's top level.
-func listedProject(ctx context.Context, from *config.Config, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
+// ListedProject returns the config's project for a checkout, or else the config's top level.
+func ListedProject(ctx context.Context, from *config.Config, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
 	if name != "" && len(from.Projects) == 0 {
 		return project, false, job.Misconfiguration(fmt.Sprintf("--project is %q, but %s lists no project", name, from.Path), "Leave it out, or name another file with --config.")
 	} else if name != "" {

@@ -9,7 +9,7 @@ import (
 
 // prove looks for a test that fails twice on the base and passes with the fix.
 func (t *trial) prove(ctx context.Context) (err error) {
-	// Transient now and then is no cure, whatever the other new tests show.
+	// Passing now and then is no cure, whatever the other new tests show.
 	if unsteady := except(t.flaky, t.base.Suite.Tests); len(unsteady) > 0 {
 		t.object(job.TestFlaky, "New tests both fail and pass with the fix, so they prove nothing: "+names(unsteady)+".", describeFailures(unsteady, ""))
 		return nil

@@ -41,9 +41,10 @@ func matchesAny(globs []string, name string) bool {
 }
 
 // IsTestFile reports whether a file is part of the tests and not of the product.
-func (v *Verifier) IsTestFile(file string) bool { return v.settings.isTestFile(file) }
+func (v *Verifier) IsTestFile(file string) bool { return v.settings.IsTestFile(file) }
 
-func (s Settings) isTestFile(file string) bool {
+// IsTestFile needs no run of the tests.
+func (s Settings) IsTestFile(file string) bool {
 	// The project's own folder may be called anything.
 	inside := strings.TrimPrefix(file, path.Clean(s.Commands.Dir)+"/")
 	if matchesAny(s.TestFiles, file) || matchesAny(s.TestFiles, inside) {
@@ -57,7 +58,7 @@ func (s Settings) isTestFile(file string) bool {
 
 // holdsTests tells tests from their helpers, by name or by what ran on the base.
 func (v *Verifier) holdsTests(file string) bool {
-	if !v.settings.isTestFile(file) || strings.Contains("/"+file, "/testdata/") {
+	if !v.settings.IsTestFile(file) || strings.Contains("/"+file, "/testdata/") {
 		return false
 	}
 	// Rust has no naming rule: every file directly in tests/ is one.

@@ -36,17 +36,24 @@ type Attempts struct {
 func (b Attempts) root() string { return filepath.Join(b.wiring.Config.WorkDir, b.settings.Name) }
 
 func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
+	steps, _, err := b.prepareWithVerifier(ctx, mirror, base)
+	return steps, err
+}
+
+func (b Attempts) prepareWithVerifier(
+	ctx context.Context, mirror *vcs.Mirror, base job.Base,
+) (attempt.Attempt, *verify.Verifier, error) {
 	for _, cost := range b.confinement.Costs {
 		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: cost})
 	}
 	project, limits := b.settings, b.settings.Limits
 	tree, err := mirror.Tree(base.Commit)
 	if err != nil {
-		return attempt.Attempt{}, err
+		return attempt.Attempt{}, nil, err
 	}
 	prepared, err := b.SetUp(ctx, mirror, base)
 	if err != nil {
-		return attempt.Attempt{}, err
+		return attempt.Attempt{}, nil, err
 	}
 	checks := b.Checks()
 	checks.Missing = prepared.Missing()
@@ -55,7 +62,7 @@ func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 	}
 	verifier, err := verify.New(ctx, prepared, tree, mirror, base, checks)
 	if err != nil {
-		return attempt.Attempt{}, err
+		return attempt.Attempt{}, nil, err
 	}
 	rules := guard.New(guard.Rules{
 		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles, MaxLines: limits.ChangedLines,
@@ -73,7 +80,7 @@ func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base
 			Reviewer: review.Reviewer{Model: b.models.review, Prompts: b.prompts, Blobs: mirror, Source: tree},
 		},
 		Missing: checks.Missing, Repairs: limits.Repairs,
-	}, nil
+	}, verifier, nil
 }
 
 // SetUp runs setup on the base.

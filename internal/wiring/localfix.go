@@ -2,7 +2,6 @@ package wiring
 
 import (
 	"context"
-	"fmt"
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/config"
@@ -10,7 +9,6 @@ import (
 	"autofixd/internal/localfix"
 	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/sandbox"
-	"autofixd/internal/state"
 	"autofixd/internal/vcs"
 	"autofixd/internal/workspace"
 	"autofixd/prompts"
@@ -23,29 +21,12 @@ func (w Wiring) LocalFix(ctx context.Context, flags localfix.Flags) (fix *localf
 	if err != nil {
 		return nil, nil, err
 	}
-	folders, err := FixFoldersOf(w.Getenv)
+	local, err := w.openLocalRuns(ctx, fix.Source)
 	if err != nil {
 		return nil, nil, err
 	}
-	if fix.Source.Holds(folders.root) {
-		return nil, nil, job.Misconfiguration(
-			fmt.Sprintf("the cache folder %s lies inside the checkout, which is never written", folders.root),
-			"Set XDG_CACHE_HOME to a folder outside it.")
-	}
-	store, err := state.Open(ctx, folders.Data, w.Now)
-	if err != nil {
-		return nil, nil, err
-	}
-	fix.WorkDir, fix.Rules.Private = folders.work, append(fix.Rules.Private, folders.root)
-	fix.Runner = w.runner(store, "autofixd status --fix", nil)
-	nights := w.openNights(ctx, fix.Source, folders)
-	fix.Runner.SharesDayWith = nights
-	return fix, func() {
-		_ = store.Close()
-		if nights != nil {
-			_ = nights.Close()
-		}
-	}, nil
+	fix.WorkDir, fix.Rules.Private, fix.Runner = local.work, append(fix.Rules.Private, local.root), local.runner
+	return fix, local.close, nil
 }
 
 func (w Wiring) localFix(ctx context.Context, flags localfix.Flags) (*localfix.Fix, error) {

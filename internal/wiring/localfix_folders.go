@@ -2,12 +2,14 @@ package wiring
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"autofixd/internal/job"
 	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/localfix/installed"
+	"autofixd/internal/run"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 	"autofixd/internal/system/disk"
@@ -28,6 +30,38 @@ func FixFoldersOf(getenv func(string) string) (FixFolders, error) {
 	}
 	root := disk.RealPath(filepath.Join(cache, "autofixd"))
 	return FixFolders{root: root, Data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
+}
+
+// localRuns starts runs on a checkout, and records them in the FixFolders.
+type localRuns struct {
+	FixFolders
+	runner run.Runner
+}
+
+func (w Wiring) openLocalRuns(ctx context.Context, source *checkout.Checkout) (localRuns, error) {
+	folders, err := FixFoldersOf(w.Getenv)
+	if err != nil {
+		return localRuns{}, err
+	}
+	if source.Holds(folders.root) {
+		return localRuns{}, job.Misconfiguration(
+			fmt.Sprintf("the cache folder %s lies inside the checkout, which is never written", folders.root),
+			"Set XDG_CACHE_HOME to a folder outside it.")
+	}
+	store, err := state.Open(ctx, folders.Data, w.Now)
+	if err != nil {
+		return localRuns{}, err
+	}
+	runner := w.runner(store, "autofixd status --fix", nil)
+	runner.SharesDayWith = w.openNights(ctx, source, folders)
+	return localRuns{folders, runner}, nil
+}
+
+func (l localRuns) close() {
+	_ = l.runner.Store.Close()
+	if nights := l.runner.SharesDayWith; nights != nil {
+		_ = nights.Close()
+	}
 }
 
 // openNights returns the nights' data folder, for one day's budget. It returns nil

@@ -20,10 +20,7 @@ const historyDepth = 1000
 // Snapshot writes files as a commit into the empty bare repository gitDir, unless they
 // are HEAD's. The latest history comes before it, where it can be read.
 func (c *Checkout) Snapshot(ctx context.Context, gitDir string, files []string, now time.Time) (job.Base, error) {
-	branch, _ := c.git.line(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
-	// The user's settings stay out, since some of them change what is written.
-	into := c.git.in(gitDir, "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	head := c.git.head(ctx)
+	into, head := c.into(gitDir), c.git.head(ctx)
 	if head != "" {
 		if err := c.copyHistory(ctx, into, head); ctx.Err() != nil {
 			return job.Base{}, context.Cause(ctx)
@@ -36,7 +33,25 @@ func (c *Checkout) Snapshot(ctx context.Context, gitDir string, files []string, 
 	if err != nil {
 		return job.Base{}, err
 	}
-	return job.Base{Branch: cmp.Or(branch, "HEAD"), Commit: commit}, nil
+	return job.Base{Branch: c.branch(ctx), Commit: commit}, nil
+}
+
+func (c *Checkout) branch(ctx context.Context) string {
+	branch, _ := c.git.line(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	return cmp.Or(branch, "HEAD")
+}
+
+// into runs git on another repository. The user's settings stay out, since some of them change what is written.
+func (c *Checkout) into(gitDir string) git {
+	return c.git.in(gitDir, "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+}
+
+// pack copies the objects that revisions, one on each line, lead to.
+func (c *Checkout) pack(ctx context.Context, into git, revisions string) error {
+	reading := into.in(into.dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(filepath.Join(c.gitDir, "objects")))
+	_, err := reading.run(ctx, strings.NewReader(revisions),
+		"pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", "objects/pack/pack")
+	return err
 }
 
 // copyHistory packs the objects from outside, so that git has no occasion to write
@@ -53,14 +68,11 @@ func (c *Checkout) copyHistory(ctx context.Context, into git, head string) error
 			return err
 		}
 	}
-	reading := into.in(into.dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(filepath.Join(c.gitDir, "objects")))
 	refs, objects, err := c.refsInto(ctx, listing)
 	if err != nil {
 		return err
 	}
-	_, err = reading.run(ctx, strings.NewReader(objects+head+"\n"),
-		"pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", "objects/pack/pack")
-	if err != nil {
+	if err := c.pack(ctx, into, objects+head+"\n"); err != nil {
 		return err
 	}
 	if target, err := c.git.line(ctx, "symbolic-ref", "--quiet", originRefs+"HEAD"); err == nil {
