@@ -128,7 +128,7 @@ func TestTheRealFixCannotReachTheFixer(t *testing.T) {
 	ways := map[string]string{
 		"objects":   "git cat-file --batch-all-objects --batch",
 		"refs":      "git log --all --reflog --notes -p; git tag -n; git stash list -p",
-		"origin":    "git fetch origin; git log -p FETCH_HEAD",
+		"origin":    `git -C "$(git config remote.origin.url)" show HEAD~2`,
 		"packs":     `for p in $(cat .git/objects/info/alternates)/pack/*.pack; do git unpack-objects <$p; done; git fsck --lost-found`,
 		"caches":    `cat "$HOME"/.cache/go-build/seen "$HOME"/kept/seen "$TMPDIR"/seen /tmp/kept/seen built/seen`,
 		"checkout":  "cat " + w.path("shop/lib/total.sh") + " " + w.path("shop/built") + "; git -C " + w.path("shop") + " show HEAD~2",
@@ -156,7 +156,7 @@ func TestTheRealFixCannotReachTheFixer(t *testing.T) {
 		}
 	}
 	for name := range ways {
-		expect.Text(t, shown, `"tried `+name+`\n`)
+		expect.Text(t, shown, `"stdout":"tried `+name)
 	}
 	expect.NoText(t, shown, realCode+"_total", realTest+"_total")
 }

@@ -20,7 +20,8 @@ var (
 	exception = regexp.MustCompile(`(?m)^(?:E +|\s*)((?:\w+(?:\.|::|\\))*\w*(?:Error|Exception|DoesNotExist)|panic)` +
 		`(?: \[\w+\])?(?:: *(.*))?$`)
 	// assertion marks a test's own complaint, which tells what the real fix does and never reaches production.
-	assertion = regexp.MustCompile(`(?im)^(?:E +|\s*)(?:\S*(?:assert|expectation)\S*(?::|$| )|Failed: |Error: expect)`)
+	assertion = regexp.MustCompile(`(?im)^(?:E +|\s*)(?:[\w.:\\]*(?:assertion|expectation)\w*(?::|$| \[)|Failed: |Error: expect)` +
+		`|^E +assert `)
 	// place finds a file and a line in a traceback's row.
 	place = regexp.MustCompile(`(?:File "([^"]+)", line |([^\s():"']+\.\w+):)(\d+)(?:(?:,|:) in (\S+))?`)
 	// called is the function of a row such as "at com.acme.Cart.total(Cart.java:12)".
