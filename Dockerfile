@@ -26,6 +26,8 @@ RUN set -eu; \
 # A config from `autofixd init` names .autofixd/data and a folder in ~/.cache.
 RUN ln -s /autofixd /autofixd/.autofixd && ln -s /autofixd/work /home/autofixd/.cache
 COPY --from=build /out/autofixd /usr/local/bin/autofixd
+# When go.mod asks for a newer Go, the first go command in setup fetches it. The golang image would forbid that.
+ENV GOTOOLCHAIN=auto
 
 USER 10001:10001
 ENV HOME=/home/autofixd

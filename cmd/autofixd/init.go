@@ -15,7 +15,6 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/onboard"
-	"autofixd/internal/system/disk"
 	"autofixd/internal/text/clip"
 	"autofixd/internal/text/escape"
 )
@@ -23,11 +22,12 @@ import (
 type initJSON struct {
 	Settings map[string]onboard.Value `json:"settings"`
 	onboard.Result
-	Verified *verifiedJSON `json:"verified,omitempty"`
+	Verified  *verifiedJSON  `json:"verified,omitempty"`
+	Container *containerJSON `json:"container,omitempty"`
 }
 
 // initFlags are those that settle no value of the config.
-type initFlags struct{ schema, verify, yes, configNamed bool }
+type initFlags struct{ schema, verify, yes, container, configNamed bool }
 
 func (a *app) initCommand() *cobra.Command {
 	var plan onboard.Plan
@@ -61,6 +61,8 @@ func (a *app) initCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.verify, "verify", false,
 		"run the commands in the sandbox; with a key, a model mends those that fail")
 	command.Flags().BoolVar(&flags.yes, "yes", false, "with --verify, run each setup without asking")
+	command.Flags().BoolVar(&flags.container, "container", false,
+		"also write all that Docker Compose needs; a config that exists is used as it is")
 	command.Flags().BoolVar(&flags.schema, "schema", false, "only print the config's JSON schema")
 	a.addJSONFlag(command)
 	return command
@@ -84,6 +86,9 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, flags initFlags
 	start := onboard.Starter{Checkout: here, ConfigPath: path, Environ: a.environ, Getenv: a.getenv, Ask: a.asker(ctx)}
 	if flags.verify && start.Exists() {
 		return a.verifyExisting(ctx, start, plan.Name.Text, flags)
+	}
+	if flags.container && start.Exists() {
+		return a.containerForExisting(ctx, start)
 	}
 	if err := start.Vacant(); err != nil {
 		return err
@@ -116,7 +121,12 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, flags initFlags
 	if plan.Forge.Text == "" {
 		plan.Forge = onboard.Value{Text: result.Forge, From: "the repository's address"}
 	}
-	report := initJSON{map[string]onboard.Value{}, result, verified}
+	report := initJSON{Settings: map[string]onboard.Value{}, Result: result, Verified: verified}
+	if flags.container {
+		if report.Container, err = a.writeContainer(ctx, start, plan.Packages); err != nil {
+			return err
+		}
+	}
 	rows := []string{"SETTING\tFROM\tVALUE"}
 	for _, setting := range plan.Settings() {
 		if value := *setting.Value; value.Text != "" {
@@ -128,7 +138,8 @@ func (a *app) initialise(ctx context.Context, plan onboard.Plan, flags initFlags
 	if flags.configNamed {
 		next += " --config " + a.configPath
 	}
-	if err := a.print(report, table(rows)+"\n"+verified.describe()+describeStart(result, next)); err != nil {
+	text := table(rows) + "\n" + verified.describe() + describeStart(result, next) + report.Container.describe()
+	if err := a.print(report, text); err != nil {
 		return err
 	}
 	return verified.failure()
@@ -159,10 +170,7 @@ func (a *app) asker(ctx context.Context) func(string) (string, error) {
 func describeStart(result onboard.Result, next string) string {
 	var written []string
 	for _, path := range result.Written {
-		if relative, inside := disk.Below(disk.RealPath("."), disk.RealPath(path)); inside {
-			path = relative
-		}
-		written = append(written, path)
+		written = append(written, fromHere(path))
 	}
 	text := "Wrote " + strings.Join(written, " and ") + ".\n"
 	if len(result.Ignored) > 0 {
@@ -172,7 +180,7 @@ func describeStart(result onboard.Result, next string) string {
 		text += "\n" + note + "\n"
 	}
 	if len(result.Needed) == 0 {
-		return text + "\nNext, run `" + next + "`."
+		return text + "\nNext, run `" + next + "`.\n"
 	}
 	var rows []string
 	for _, secret := range result.Needed {

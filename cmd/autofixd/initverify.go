@@ -72,9 +72,15 @@ func (a *app) verifyExisting(ctx context.Context, start onboard.Starter, name st
 		text += fmt.Sprintf("%s is unchanged. Put these in place of its commands:\n\n%s", a.configPath, proposed)
 	}
 	report := struct {
-		Verified *verifiedJSON `json:"verified"`
-	}{verified}
-	if err := a.print(report, strings.TrimRight(text, "\n")); err != nil {
+		Verified  *verifiedJSON  `json:"verified"`
+		Container *containerJSON `json:"container,omitempty"`
+	}{Verified: verified}
+	if flags.container {
+		if report.Container, err = a.writeContainer(ctx, start, nil); err != nil {
+			return err
+		}
+	}
+	if err := a.print(report, text+report.Container.describe()); err != nil {
 		return err
 	}
 	return verified.failure()

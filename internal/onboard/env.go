@@ -35,12 +35,18 @@ func secretsOf(project config.Project) []Secret {
 	return secrets
 }
 
+func envTemplate(project config.Project) string {
+	template := "# autofixd's secrets. Keep this file out of git. The real environment wins over it.\n"
+	for _, secret := range secretsOf(project) {
+		template += fmt.Sprintf("\n# %s\n%s=\n", secret.What, secret.Name)
+	}
+	return template + "\n# optional: where the morning summary goes\nDISCORD_WEBHOOK_URL=\nSLACK_WEBHOOK_URL=\n"
+}
+
 // provideEnv writes the template of .env. One that exists is the project's own as
 // a rule, and stays as it is.
 func (s Starter) provideEnv(ctx context.Context, result *Result, loaded *config.Config) error {
-	template := "# autofixd's secrets. Keep this file out of git. The real environment wins over it.\n"
 	for _, secret := range secretsOf(loaded.Projects[0]) {
-		template += fmt.Sprintf("\n# %s\n%s=\n", secret.What, secret.Name)
 		value, err := loaded.Secret(secret.Name)
 		if strings.HasPrefix(value.Reveal(), "sntrys_") {
 			secret.What += "; the one that is set is an organisation token, which cannot read issues"
@@ -49,7 +55,6 @@ func (s Starter) provideEnv(ctx context.Context, result *Result, loaded *config.
 		}
 		result.Needed = append(result.Needed, secret)
 	}
-	template += "\n# optional: where the morning summary goes\nDISCORD_WEBHOOK_URL=\nSLACK_WEBHOOK_URL=\n"
 
 	const elsewhere = " To give autofixd a .env of its own, remove the new config and run init again with " + apart + "."
 	info, err := os.Stat(s.envFile())
@@ -69,7 +74,7 @@ func (s Starter) provideEnv(ctx context.Context, result *Result, loaded *config.
 		result.Notes = append(result.Notes, note+elsewhere)
 	default:
 		result.Written = append(result.Written, s.envFile())
-		return create(s.envFile(), template, 0o600)
+		return create(s.envFile(), envTemplate(loaded.Projects[0]), 0o600)
 	}
 	return nil
 }
