@@ -21,6 +21,8 @@ type BaseRun struct {
 	// fail and are not known to.
 	Tally        *job.Tally
 	Runners, Red []string
+	// Skipped are the tests that were left out, each with its reason as its output.
+	Skipped []runner.Test
 	// Failures is what the tests of Red printed.
 	Failures string
 	// Refusal says what the sandbox seems to have refused, and the remedy.
@@ -62,6 +64,11 @@ func Try(ctx context.Context, bench Copies, source Source, settings Settings, te
 		failures := v.notKnown(red(suite.Tests))
 		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
 			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
+		for _, test := range suite.Tests {
+			if test.Skipped() {
+				run.Skipped = append(run.Skipped, test)
+			}
+		}
 		if len(failures) > 0 {
 			run.Failures = describeFailures(failures, suite.Fault)
 		}

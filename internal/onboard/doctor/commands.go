@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/text/clip"
+	"autofixd/internal/text/phrase"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
 	"autofixd/internal/workspace"
@@ -63,10 +65,17 @@ func (s Sheet) Commands(
 	if commands.Setup != "" {
 		s.OK("setup", passes(commands.Setup, time.Since(started)))
 	}
-	ran := true
+	ran, repo := true, tree.FS()
+	_, rewritten := prepared.Byproducts().Names()
 	err = verify.Try(ctx, prepared, tree, settings, func(run verify.BaseRun) {
 		ran = ran && run.Broken == nil
 		s.baseRun(run, settings)
+		s.manySkips(run)
+		before := rewritten
+		if _, rewritten = prepared.Byproducts().Names(); run.Step == "lint" {
+			byLint := slices.DeleteFunc(slices.Clone(rewritten), func(name string) bool { return slices.Contains(before, name) })
+			s.rewritingLint(repo, commands, byLint)
+		}
 		fared.add(run)
 	})
 	if s.Failed("services", err) {
@@ -76,6 +85,7 @@ func (s Sheet) Commands(
 	if commands.Test == "" {
 		s.Warn("test", "the project has no test command, so no fix can be proven", "Set test in the config.")
 	}
+	s.lackingChecks(repo, commands)
 	if ran {
 		s.leftovers(prepared.Byproducts())
 	}
@@ -83,7 +93,18 @@ func (s Sheet) Commands(
 }
 
 func passes(command string, took time.Duration) string {
-	return fmt.Sprintf("`%s` passes in %s", command, rounded(took))
+	return fmt.Sprintf("%s passes in %s", brief(command), rounded(took))
+}
+
+// brief names a command by its first line.
+func brief(command string) string {
+	const longest = 80
+	first, rest, several := strings.Cut(strings.TrimSpace(command), "\n")
+	name := "`" + clip.Line(strings.TrimSuffix(first, "&&"), longest) + "`"
+	if several {
+		name += " (and " + phrase.Count(strings.Count(rest, "\n")+1, "more line") + ")"
+	}
+	return name
 }
 
 func rounded(took time.Duration) string {
@@ -94,7 +115,7 @@ func rounded(took time.Duration) string {
 }
 
 func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
-	fails := fmt.Sprintf("`%s` fails on the base after %s", run.Command, rounded(run.Took))
+	fails := fmt.Sprintf("%s fails on the base after %s", brief(run.Command), rounded(run.Took))
 	output := ":\n" + clip.Middle(run.Complaint, quotedOutput)
 	switch {
 	case s.Failed(run.Step, run.Broken):
@@ -111,7 +132,7 @@ func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
 	case run.Complaint != "":
 		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
 	case run.Tally != nil && run.Tally.Failed > 0:
-		s.OK("test", fmt.Sprintf("`%s` has only known failures, in %s", run.Command, rounded(run.Took)))
+		s.OK("test", fmt.Sprintf("%s has only known failures, in %s", brief(run.Command), rounded(run.Took)))
 	default:
 		s.OK(run.Step, passes(run.Command, run.Took))
 	}
