@@ -53,7 +53,12 @@ func (a *app) execute(ctx context.Context, args []string) int {
 
 	// Whatever fails before a command starts is the command line's fault.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		// Nobody waits for the daemon.
+		if started = true; command.Name() != "serve" {
+			command.SetContext(a.withPulse(command.Context()))
+		}
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
 		err = badUsage(strings.TrimSpace(err.Error()), fmt.Sprintf("See `%s --help`.", command.CommandPath()))

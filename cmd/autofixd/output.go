@@ -52,6 +52,16 @@ func (a *app) withLog(ctx context.Context) context.Context {
 	})
 }
 
+// withPulse shows on stderr that a slow step is alive.
+func (a *app) withPulse(ctx context.Context) context.Context {
+	pulse := &terminal.Pulse{
+		Out: a.stderr, Redraw: terminal.IsTerminal(a.stderr) && a.getenv("TERM") != "dumb",
+		Hide: func(text string) string { return a.scrubber.Hide(text) }, // the config is loaded later
+	}
+	a.stdout, a.stderr = pulse.Around(a.stdout), pulse.Around(a.stderr)
+	return progress.WithWatcher(ctx, pulse.Watch)
+}
+
 func (a *app) localTime(at time.Time) string {
 	return at.In(a.config.Location).Format(phrase.TimeLayout)
 }

@@ -24,6 +24,8 @@ type Shell interface {
 // Command is a shell command line and its limits.
 type Command struct {
 	Line string
+	// Title is what a person is shown while it runs, where Line would say little.
+	Title string
 	// Args, if set, are a program and its arguments, to run in place of Line with
 	// no shell reading them.
 	Args []string

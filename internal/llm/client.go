@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/system/remote"
 	"autofixd/internal/text/redact"
 )
@@ -70,6 +71,7 @@ func New(model Model, options Options) *Client {
 
 // call makes one paid request, with its retries.
 func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply, error) {
+	defer progress.Begin(ctx, "waiting for the model")()
 	payload := encode(body)
 	// Kept from Retry, which would pay for the call again if it was a passing problem.
 	var uncounted error

@@ -17,6 +17,7 @@ import (
 // reply to read. If header has an X-Api-Key, the key goes there. The caller
 // counts the reply, with Count or ChargeReported.
 func (c *Client) Forward(ctx context.Context, path string, header http.Header, payload []byte, read func(*http.Response) error) error {
+	defer progress.Begin(ctx, "waiting for the model")()
 	header = header.Clone()
 	switch key := c.model.Key.Reveal(); {
 	case header.Get("X-Api-Key") != "":

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/text/clip"
 )
 
@@ -32,9 +34,11 @@ func (b *Box) Run(ctx context.Context, command job.Command) (job.Output, error) 
 
 	limit := cmp.Or(max(command.OutputLimit, 0), defaultOutputLimit)
 	stdout, stderr := clip.NewBuffer(limit), clip.NewBuffer(limit)
+	activity := progress.Activity{What: cmp.Or(command.Title, strings.Join(command.Args, " "), command.Line)}
+	defer activity.Begin(ctx)()
 	var copying sync.WaitGroup
-	copying.Go(func() { _, _ = io.Copy(stdout, process.Stdout) })
-	copying.Go(func() { _, _ = io.Copy(stderr, process.Stderr) })
+	copying.Go(func() { _, _ = io.Copy(io.MultiWriter(stdout, activity.Stream()), process.Stdout) })
+	copying.Go(func() { _, _ = io.Copy(io.MultiWriter(stderr, activity.Stream()), process.Stderr) })
 
 	output, err := process.Wait()
 	defer time.AfterFunc(drainLimit, process.closePipes).Stop()

@@ -12,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autofixd/internal/job"
+	"autofixd/internal/run/progress"
 	"autofixd/internal/vcs/lfs"
 )
 
@@ -59,6 +60,7 @@ func (r *repository) join(name string) string { return path.Join(r.path, name) }
 // FetchClone brings in what a clone has besides the base's history: the other
 // branches, the tags, the submodules and the content of LFS files.
 func (m *Mirror) FetchClone(ctx context.Context, base job.Base, options CloneOptions) (*Clone, error) {
+	defer progress.Begin(ctx, "fetching submodules and large files")()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	own := &repository{gitDir: ".git", origin: m.origin, commit: parseHash(base.Commit)}

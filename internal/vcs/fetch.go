@@ -26,6 +26,7 @@ const maxHaves = 64
 // Fetch brings a branch's tip and history into the mirror, wherever the branch
 // has moved. An empty name means the remote's HEAD.
 func (m *Mirror) Fetch(ctx context.Context, branch string) (job.Base, error) {
+	defer progress.Begin(ctx, "fetching the repository")()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return remote.Retry(ctx, m.retry, func() (job.Base, error) {

@@ -103,7 +103,7 @@ func New(ctx context.Context, bench Copies, source Source, blobs Blobs, base job
 
 func (v *Verifier) command(line string) job.Command {
 	return job.Command{
-		Line: line, Dir: v.settings.Commands.Dir, Timeout: v.settings.Timeout,
+		Line: line, Title: line, Dir: v.settings.Commands.Dir, Timeout: v.settings.Timeout,
 		// Without CI, Jest and Vitest write a missing snapshot and pass. Nx and
 		// Turborepo would replay a cached success and run nothing.
 		Env: []string{"CI=true", "NO_COLOR=1", "NX_SKIP_NX_CACHE=true", "NX_DAEMON=false", "TURBO_FORCE=true"},

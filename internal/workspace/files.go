@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"autofixd/internal/run/progress"
 )
 
 // copiers is how many folders' files are copied at once. The kernel creates
@@ -22,7 +24,10 @@ const copiers = 8
 // without its pipes and sockets. Files share nothing with their originals, so an
 // edit in place reaches no other copy. No command may be able to write to
 // either side meanwhile.
-func copyTree(ctx context.Context, from, to string) error { return new(copying).tree(ctx, from, to) }
+func copyTree(ctx context.Context, from, to string) error {
+	defer progress.Begin(ctx, "copying files")()
+	return new(copying).tree(ctx, from, to)
+}
 
 // Borrow copies a folder that is not ours, as copyTree does, but for what skip
 // names. It fails where copyTree would change the original's rights.

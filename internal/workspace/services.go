@@ -67,6 +67,7 @@ func watch(process *sandbox.Process) *service {
 }
 
 func (p *Prepared) awaitReady(ctx context.Context, in *box, spec job.Service, s *service) error {
+	defer progress.Begin(ctx, "starting "+spec.Name)()
 	if spec.Ready == "" {
 		return nil
 	}

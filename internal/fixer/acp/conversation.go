@@ -109,6 +109,7 @@ func (c *Conversation) Close() error { return errors.Join(c.hangUp(), c.server.C
 // the task. A limit is no error: it is in the Ending, and the work so far is in
 // the workspace.
 func (c *Conversation) Prompt(outer context.Context, text string) (job.Ending, error) {
+	defer progress.Begin(outer, "the agent is working")()
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	if c.agent.settings.Timeout > 0 {

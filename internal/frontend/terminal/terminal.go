@@ -29,6 +29,9 @@ type Printer struct {
 
 // IsTerminal reports whether a person is reading out.
 func IsTerminal(out io.Writer) bool {
+	if wrapped, ok := out.(around); ok {
+		out = wrapped.out
+	}
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

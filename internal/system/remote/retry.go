@@ -37,6 +37,7 @@ func (p Policy) Patient() Policy {
 // Retry calls try until it succeeds, fails with anything but a Transient problem,
 // or has used its tries. Once ctx has ended it returns the context's cause.
 func Retry[T any](ctx context.Context, policy Policy, try func() (T, error)) (T, error) {
+	defer progress.Begin(ctx, "waiting for a server")()
 	pauses := &backoff.ExponentialBackOff{
 		InitialInterval: policy.FirstPause, MaxInterval: policy.LongestPause,
 		Multiplier: 2, RandomizationFactor: 0.25,
