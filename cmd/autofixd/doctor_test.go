@@ -143,14 +143,16 @@ func TestDoctorNamesEachTroubleAndItsRemedy(t *testing.T) {
 		"warnings": {project: "lint: echo untidy; echo >>lint.sh; exit 1\nsignals: {logs: exit 7}",
 			spoil: func(w *world) {
 				w.sentry.Add("shop", sentry.Issue{Event: bugEvent("elsewhere", "")})
-				w.commit("main", map[string]string{".gitattributes": "*.png filter=lfs\n", "tests/logo.png": pointer, "tests/red_test.sh": "exit 1\n",
+				w.commit("main", map[string]string{".gitattributes": "*.png filter=lfs\n", "tests/logo.png": pointer,
+					"tests/red_test.sh":        "exit 1\n",
 					".github/workflows/ci.yml": "on: pull_request\njobs: {types: {steps: [{run: npx tsc}]}}\n"})
 				w.gitlab.SetAccess(gitlab.Access{Role: gitlab.Maintainer, Scopes: []string{"api"}, Expires: time.Now().AddDate(0, 0, 3)})
 				w.setInterceptor(answering("/api/0/", `{"auth":{"scopes":["org:read","event:read","project:admin"]}}`))
 			},
 			want: []string{"can do more than autofixd needs: project:admin", "warning forge GITLAB_TOKEN expires on", "GITLAB_TOKEN could merge", `warning signals the signal "logs" failed`,
 				"lacks the Git LFS content of tests/logo.png: the LFS server", "maps to a file of the repository: /srv/app/lib/elsewhere.sh → Check",
-				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → A red test guards nothing", "the commands change tracked files: lint.sh",
+				"so a fix would be a Draft: untidy", "(tests/red_test.sh) → A red test guards nothing",
+				"the commands change tracked files: lint.sh",
 				"the lint command rewrites lint.sh", "red there: `npx tsc` (.github/workflows/ci.yml"}},
 		"glitchtip and a submodule": {
 			spoil: func(w *world) {

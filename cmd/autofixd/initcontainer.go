@@ -57,8 +57,8 @@ func (c *containerJSON) describe() (text string) {
 		text += "\nFor the container, wrote:\n" + pathLines(c.Written)
 	}
 	if len(c.Kept) > 0 {
-		text += "\nThese differ from what init would write, and were kept. To renew one, delete it and run this again:\n" +
-			pathLines(c.Kept)
+		text += "\nThese differ from what init would write, and were kept. " +
+			"To renew one, delete it and run this again:\n" + pathLines(c.Kept)
 	}
 	for _, note := range c.Notes {
 		text += "\n" + note + "\n"

@@ -72,8 +72,9 @@ func (s Starter) WriteContainer(
 		}
 		files = append(files, file{inContext("autofixd"), string(content), 0o755})
 	} else if _, err := os.Stat(inContext("autofixd")); err != nil {
-		made.Notes = append(made.Notes, "This autofixd cannot run in the image, which is Debian 12. Before you build, copy "+
-			"the one from a release's archive for Linux to "+inContext("autofixd")+", or run this in autofixd's source:\n"+
+		made.Notes = append(made.Notes, "This autofixd cannot run in the image, which is Debian 12. "+
+			"Before you build, copy the one from a release's archive for Linux to "+inContext("autofixd")+
+			", or run this in autofixd's source:\n"+
 			"  CGO_ENABLED=0 GOOS=linux go build -o "+escape.ShellWord(inContext("autofixd"))+" ./cmd/autofixd")
 	}
 	if _, err := os.Lstat(s.envFile()); err != nil && compose.EnvFile != "" {
@@ -116,7 +117,8 @@ func (s Starter) needs(ctx context.Context, projects []config.Project) (needs []
 		lines := strings.Join([]string{project.Setup, project.Build, project.Lint, project.Test}, "\n")
 		needs = append(needs, container.Needs{
 			Toolchains: append(recipe.Toolchains, detect.ToolchainsOf(files, project.Dir, lines)...),
-			Packages:   recipe.Packages, Services: project.Services, Scripts: detect.WithScripts(files, project.Dir, lines),
+			Packages:   recipe.Packages, Services: project.Services,
+			Scripts: detect.WithScripts(files, project.Dir, lines),
 		})
 	}
 	return needs, nil
@@ -151,7 +153,8 @@ func (s Starter) compose(ctx context.Context, loaded *config.Config) container.C
 func (s Starter) outOfReach(loaded *config.Config) []string {
 	notes := []string{}
 	if info, err := os.Stat(s.ConfigPath); err == nil && info.Mode().Perm()&0o004 == 0 {
-		notes = append(notes, "The container's user cannot read the config. Run `chmod a+r "+escape.ShellWord(s.ConfigPath)+"`.")
+		notes = append(notes,
+			"The container's user cannot read the config. Run `chmod a+r "+escape.ShellWord(s.ConfigPath)+"`.")
 	}
 	for _, project := range loaded.Projects {
 		if !strings.Contains(project.Repo, "://") {

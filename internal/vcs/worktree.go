@@ -95,7 +95,8 @@ func (t *Worktree) git(ctx context.Context, calls ...gitCall) (warnings string, 
 		return "", DiskProblem(err)
 	}
 	output, err := t.Shell.Run(ctx, job.Command{Line: ". " + escape.ShellWord(t.private("script")), Timeout: longestGit,
-		Title: "git", Env: []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_ATTR_NOSYSTEM=1", "LC_ALL=C"}})
+		Title: "git",
+		Env:   []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_ATTR_NOSYSTEM=1", "LC_ALL=C"}})
 	if err := judgeGit(ctx, output, err); err != nil {
 		return output.Stderr, err
 	}

@@ -35,7 +35,8 @@ func TestALogGetsASafeLineNowAndThen(t *testing.T) {
 		fmt.Fprint(output, "\x1b[2Jlast\n")
 		time.Sleep(30 * time.Second)
 	})
-	expect.Text(t, got, "… 10s  make && make test | key [hidden]\n… 40s  make && make test | key [hidden]\n… 1m10s ", "last\n")
+	expect.Text(t, got, "… 10s  make && make test | key [hidden]\n",
+		"… 40s  make && make test | key [hidden]\n… 1m10s ", "last\n")
 	expect.NoText(t, got, "\x1b", "quick", "part")
 	expect.Equal(t, "lines", strings.Count(got, "\n"), 3)
 }

@@ -40,19 +40,25 @@ func TestTheImageHasWhatTheCommandsNeed(t *testing.T) {
 			[]string{"golang:1.27-bookworm AS go-toolchain\nFROM docker.io/library/node:22-bookworm\n",
 				"COPY --from=go-toolchain /usr/local/go /usr/local/go", "GOTOOLCHAIN=auto", "corepack@"}, nil},
 		"Java alone": {[]Needs{project("mvn -B test", "java 1.8")},
-			[]string{"eclipse-temurin:8-jdk AS", "FROM docker.io/library/buildpack-deps:bookworm\n", "/usr/share/maven"}, nil},
-		"wrappers": {[]Needs{project("./gradlew test && ./mvnw test", "java")}, []string{"JAVA_HOME"}, []string{"gradle", "maven"}},
-		"setup installs the manager": {[]Needs{project("npm install --global --prefix ~/.local pnpm@9 &&\npnpm test", "node")},
+			[]string{"eclipse-temurin:8-jdk AS",
+				"FROM docker.io/library/buildpack-deps:bookworm\n", "/usr/share/maven"}, nil},
+		"wrappers": {[]Needs{project("./gradlew test && ./mvnw test", "java")},
+			[]string{"JAVA_HOME"}, []string{"gradle", "maven"}},
+		"setup installs the manager": {
+			[]Needs{project("npm install --global --prefix ~/.local pnpm@9 &&\npnpm test", "node")},
 			[]string{"node:24-"}, []string{"corepack"}},
 		"a manager brings its toolchain": {[]Needs{project("uv pip install uvicorn")},
 			[]string{"python:3.13-", "--no-cache-dir uv\n"}, nil},
 		"PHP is the base": {[]Needs{project("composer install", "node 20", "php 7.4")},
-			[]string{"php:8.1-cli-bookworm\n", "COPY --from=node-toolchain /usr/local", "composer:2", "no image of php 7.4"}, nil},
+			[]string{"php:8.1-cli-bookworm\n", "COPY --from=node-toolchain /usr/local", "composer:2",
+				"no image of php 7.4"}, nil},
 		"the newest of two projects": {[]Needs{project("", "ruby 3.3.6"), project("", "ruby 3.2"), project("", "ruby")},
 			[]string{"ruby:3.3.6-bookworm"}, nil},
 		"Rust": {[]Needs{project("", "rust 1.80")}, []string{"rust:1-bookworm", "toolchain install 1.80 "}, nil},
-		"packages": {[]Needs{{Packages: []string{"libvips", "redis-server", "$(id)", "-o"}, Services: []job.Service{{Run: "redis-server"}}}},
-			[]string{"ca-certificates git redis-server;", "for package in libvips;", "no toolchain that init knows"}, nil},
+		"packages": {[]Needs{{Packages: []string{"libvips", "redis-server", "$(id)", "-o"},
+			Services: []job.Service{{Run: "redis-server"}}}},
+			[]string{"ca-certificates git redis-server;", "for package in libvips;",
+				"no toolchain that init knows"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := dockerfile(test.projects...)
@@ -78,7 +84,8 @@ func TestTheImageIsLaidOutAsTheRepositorysOwn(t *testing.T) {
 }
 
 func TestTheComposeFileIsAsHardAsTheRepositorysOwn(t *testing.T) {
-	text := must.Get(Compose{Path: "/a/compose.yaml", Context: "/a/deploy", Config: "/a/autofixd.yaml", EnvFile: "/a/.env"}.Text())
+	compose := Compose{Path: "/a/compose.yaml", Context: "/a/deploy", Config: "/a/autofixd.yaml", EnvFile: "/a/.env"}
+	text := must.Get(compose.Text())
 	var written, own struct {
 		Services map[string]map[string]any
 		Volumes  map[string]any

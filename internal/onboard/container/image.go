@@ -85,7 +85,8 @@ func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(sl
 func (i *image) add(each toolchain, wanted string) {
 	version, tooOld := each.version(wanted)
 	if tooOld {
-		i.notes = append(i.notes, fmt.Sprintf("There is no image of %s %s on Debian 12, so the container has %[1]s %[3]s.",
+		i.notes = append(i.notes, fmt.Sprintf(
+			"There is no image of %s %s on Debian 12, so the container has %[1]s %[3]s.",
 			each.name, wanted, version))
 	}
 	withVersion := strings.NewReplacer("VERSION", version).Replace
@@ -108,7 +109,8 @@ func (i *image) add(each toolchain, wanted string) {
 // isNeeded is false where the project installs it, since the image's would come first on PATH.
 func (m manager) isNeeded(project Needs) bool {
 	called := regexp.MustCompile(`(?m)(?:^|[\s(;&|@"'])(?:` + m.programs + `)(?:$|[\s);])`)
-	installed := regexp.MustCompile(`\b(?:npm|pip[3x]?|tool) (?:i|install)\b[^\n;&|]*[ "'](?:` + m.programs + `)(?:$|[^\w-])`)
+	installed := regexp.MustCompile(
+		`\b(?:npm|pip[3x]?|tool) (?:i|install)\b[^\n;&|]*[ "'](?:` + m.programs + `)(?:$|[^\w-])`)
 	return called.MatchString(project.Scripts) && !installed.MatchString(project.Scripts)
 }
 

@@ -57,7 +57,8 @@ func toolchains() []toolchain {
 			},
 		},
 		{
-			name: "go", image: "golang:VERSION-bookworm", usual: "1", oldest: "1.21", numbers: 2, folders: "/usr/local/go",
+			name: "go", image: "golang:VERSION-bookworm", usual: "1", oldest: "1.21", numbers: 2,
+			folders: "/usr/local/go",
 			steps: []string{
 				"# When go.mod asks for a newer Go, the first go command in setup fetches it.",
 				"ENV GOTOOLCHAIN=auto PATH=/usr/local/go/bin:$PATH",
@@ -116,10 +117,12 @@ func managers() []manager {
 		fromPyPI("pipx", "pipx"), fromPyPI("hatch", "hatch"), fromPyPI("tox", "tox"),
 		{"composer", "php", []string{"COPY --from=" + library + "composer:2 /usr/bin/composer /usr/local/bin/composer"}},
 		{"mvn", "java", []string{
-			"COPY --from=" + library + "maven:3 /usr/share/maven /usr/share/maven", "ENV PATH=/usr/share/maven/bin:$PATH",
+			"COPY --from=" + library + "maven:3 /usr/share/maven /usr/share/maven",
+			"ENV PATH=/usr/share/maven/bin:$PATH",
 		}},
 		{"gradle", "java", []string{
-			"COPY --from=" + library + "gradle:8 /opt/gradle /usr/share/gradle", "ENV PATH=/usr/share/gradle/bin:$PATH",
+			"COPY --from=" + library + "gradle:8 /opt/gradle /usr/share/gradle",
+			"ENV PATH=/usr/share/gradle/bin:$PATH",
 		}},
 	}
 }

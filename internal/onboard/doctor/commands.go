@@ -73,8 +73,9 @@ func (s Sheet) Commands(
 		s.manySkips(run)
 		before := rewritten
 		if _, rewritten = prepared.Byproducts().Names(); run.Step == "lint" {
-			byLint := slices.DeleteFunc(slices.Clone(rewritten), func(name string) bool { return slices.Contains(before, name) })
-			s.rewritingLint(repo, commands, byLint)
+			s.rewritingLint(repo, commands, slices.DeleteFunc(slices.Clone(rewritten), func(name string) bool {
+				return slices.Contains(before, name)
+			}))
 		}
 		fared.add(run)
 	})

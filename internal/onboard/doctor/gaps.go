@@ -24,16 +24,17 @@ func (s Sheet) lackingChecks(repo fs.FS, commands job.Commands) {
 		lacking = append(lacking, fmt.Sprintf("\n%s (%s)", brief(check.Line), check.From))
 	}
 	if len(lacking) > 0 {
-		s.Warn("ci", "the config lacks checks of your CI, so a fix could be Ready here and red there:"+strings.Join(lacking, ""),
-			"Add them to lint or test.")
+		s.Warn("ci", "the config lacks checks of your CI, so a fix could be Ready here and red there:"+
+			strings.Join(lacking, ""), "Add them to lint or test.")
 	} else if len(checks) > 0 {
 		s.OK("ci", "the config has each check of your CI that can run in the sandbox")
 	}
 }
 
 // rewriting matches the flags by which a linter mends what it finds, and the formatters that do so unasked.
-var rewriting = regexp.MustCompile(`(?m)\s(?:--(?:fix|write|apply|apply-unsafe|auto-?correct(?:-all)?|in-place)(?:=true)?|` +
-	`(?:gofmt|gofumpt|goimports|prettier|shfmt)\b.* -w|rubocop\b.* -[aA]|go fmt|spotless:?[aA]pply)(?:$|[\s)"'])`)
+var rewriting = regexp.MustCompile(
+	`(?m)\s(?:--(?:fix|write|apply|apply-unsafe|auto-?correct(?:-all)?|in-place)(?:=true)?|` +
+		`(?:gofmt|gofumpt|goimports|prettier|shfmt)\b.* -w|rubocop\b.* -[aA]|go fmt|spotless:?[aA]pply)(?:$|[\s)"'])`)
 
 // rewritingLint warns of a lint command that has changed the files named, or is told to change any.
 func (s Sheet) rewritingLint(repo fs.FS, commands job.Commands, changed []string) {
@@ -82,7 +83,8 @@ func (s Sheet) manySkips(run verify.BaseRun) {
 		text += "\nwith no reason given, in " + list(commonest(units))
 	}
 	if lacks := seemToLack(strings.Join(causes, "\n")); len(lacks) > 0 {
-		remedy = "They seem to lack " + list(lacks) + ". A server belongs in services, a variable in env and a program in setup."
+		remedy = "They seem to lack " + list(lacks) +
+			". A server belongs in services, a variable in env and a program in setup."
 	}
 	s.Warn("skips", text, remedy)
 }
@@ -90,8 +92,8 @@ func (s Sheet) manySkips(run verify.BaseRun) {
 var (
 	// sourceLine starts a reason in Go, and would make each one differ.
 	sourceLine = regexp.MustCompile(`^\s*\S+\.go:\d+: `)
-	lacked     = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|(?i:\b(?:postgres(?:ql)?|mysql|mariadb|redis|mongodb|` +
-		`elasticsearch|rabbitmq|kafka|memcached|docker|chrome|chromium|firefox|network|internet)\b)|` +
+	lacked     = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|(?i:\b(?:postgres(?:ql)?|mysql|mariadb|` +
+		`redis|mongodb|elasticsearch|rabbitmq|kafka|memcached|docker|chrome|chromium|firefox|network|internet)\b)|` +
 		`(?:could not import|No module named) '([\w.]+)'`)
 )
 
@@ -107,5 +109,7 @@ func seemToLack(reasons string) (names []string) {
 }
 
 func commonest(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 }

@@ -17,10 +17,13 @@ func noted(examine func(Sheet)) (text string) {
 }
 
 func TestALintCommandThatWouldRewriteIsSeenBehindItsScript(t *testing.T) {
-	repo := fstest.MapFS{"package.json": {Data: []byte(`{"scripts":{"lint":"npm run es","es":"eslint . --fix","dry":"eslint --fix-dry-run"}}`)}}
+	repo := fstest.MapFS{"package.json": {Data: []byte(
+		`{"scripts":{"lint":"npm run es","es":"eslint . --fix","dry":"eslint --fix-dry-run"}}`)}}
 	for lint, rewrites := range map[string]bool{
-		"npm run lint": true, "prettier --write .": true, "gofmt -l -w .": true, "bundle exec rubocop -A": true, "go fmt ./...": true,
-		"npm run dry": false, "ruff check --no-fix": false, "gofmt -l .": false, "npm run dry -w shop": false, "eslint --fix=false": false,
+		"npm run lint": true, "prettier --write .": true, "gofmt -l -w .": true,
+		"bundle exec rubocop -A": true, "go fmt ./...": true,
+		"npm run dry": false, "ruff check --no-fix": false, "gofmt -l .": false,
+		"npm run dry -w shop": false, "eslint --fix=false": false,
 	} {
 		text := noted(func(s Sheet) { s.rewritingLint(repo, job.Commands{Lint: lint}, nil) })
 		expect.Equal(t, lint, text != "", rewrites)
@@ -30,16 +33,19 @@ func TestALintCommandThatWouldRewriteIsSeenBehindItsScript(t *testing.T) {
 func TestManySkipsSayWhatTheyLack(t *testing.T) {
 	skips := slices.Concat(
 		[]runner.Test{{Output: "could not import 'lxml'"}, {Key: runner.Key{Unit: "cart.test.js"}}},
-		[]runner.Test{{Output: "a_test.go:9: set TEST_DB for Postgres"}, {Output: "b_test.go:12: set TEST_DB for Postgres"}})
+		[]runner.Test{{Output: "a_test.go:9: set TEST_DB for Postgres"},
+			{Output: "b_test.go:12: set TEST_DB for Postgres"}})
 	among := func(passed int) string {
 		return noted(func(s Sheet) {
 			s.manySkips(verify.BaseRun{Tally: &job.Tally{Passed: passed, Skipped: 4}, Skipped: skips})
 		})
 	}
-	expect.Text(t, among(36), "4 of 40 tests skip", "2: set TEST_DB for Postgres\n1: could", "in cart.test.js", "lack TEST_DB, Postgres, lxml.")
+	expect.Text(t, among(36), "4 of 40 tests skip", "2: set TEST_DB for Postgres\n1: could",
+		"in cart.test.js", "lack TEST_DB, Postgres, lxml.")
 	expect.Equal(t, "a few among many", among(37), "")
 }
 
 func TestALongCommandIsNamedByItsStart(t *testing.T) {
-	expect.Equal(t, "three lines", brief("npm run types &&\nnpm run lint &&\nnpm run format\n"), "`npm run types` (and 2 more lines)")
+	expect.Equal(t, "three lines", brief("npm run types &&\nnpm run lint &&\nnpm run format\n"),
+		"`npm run types` (and 2 more lines)")
 }
