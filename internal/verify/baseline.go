@@ -22,7 +22,7 @@ import (
 var ErrBroken = errors.New("the project is broken on its base branch")
 
 // baselineFormat changes when cached results would be misread.
-const baselineFormat = 3
+const baselineFormat = 4
 
 // manyRed tests, with no green one beside them, lack something that they all need.
 const manyRed = 3

@@ -50,6 +50,17 @@ func describeFailures(failures []runner.Test, fault string) string {
 	return strings.Join(sections, "\n\n")
 }
 
+// describeSkips gives the reasons of the first few skipped tests that have one.
+func describeSkips(skipped []runner.Test) string {
+	var lines []string
+	for _, test := range skipped {
+		if test.Output != "" && len(lines) < maxNamed {
+			lines = append(lines, "SKIP "+clip.Line(test.Label(), maxName)+": "+test.Output)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func describeOutput(output job.Output) string {
 	ending := fmt.Sprintf("(exit code %d)", output.ExitCode)
 	if output.TimedOut {

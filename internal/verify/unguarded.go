@@ -27,7 +27,7 @@ func (t *trial) judgeUnguarded() {
 	}
 	if near := t.nearChange(skipped); len(near) > 0 {
 		t.note(job.TestSkippedOnBase, "Tests that are nearest to the change are skipped on the base, so they do not guard it: "+
-			names(near)+". "+orList, "")
+			names(near)+". "+orList, describeSkips(near))
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	maxReportBytes = 256 << 20
 	// maxOutput bounds what is kept of one test's or one command's output.
 	maxOutput = 8000
+	// maxReason bounds the reason why a test is skipped, in characters.
+	maxReason = 300
 )
 
 //go:embed hooks

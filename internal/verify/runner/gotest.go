@@ -11,6 +11,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/text/clip"
+	"autofixd/internal/text/escape"
 )
 
 // maxResumes bounds how often one run is started again after Go panics.
@@ -19,7 +20,20 @@ const maxResumes = 10
 var (
 	goTestFunction = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
 	goFraming      = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS|SKIP):) `)
+	goBuildArg     = regexp.MustCompile(`\s(-race|-tags[= ][\w,]+)\b`)
 )
+
+var goTest = runner{
+	name: "go test", parse: parseGo,
+	title: func(name string) string {
+		function, _, _ := strings.Cut(name, "/")
+		return function
+	},
+	command: func(t target) string {
+		flags := strings.Join(goBuildArg.FindAllString(t.line, -1), "")
+		return "go test" + flags + " -run " + escape.ShellWord("^"+t.title+"$") + " " + escape.ShellWord(t.local())
+	},
+}
 
 // GoTestsIn lists the test functions in Go source code.
 func GoTestsIn(content string) []string {
@@ -54,7 +68,7 @@ type goPackage struct {
 }
 
 // parseGo reads the events of `go test -json`.
-func parseGo(c call) findings {
+func parseGo(c call) (findings, error) {
 	var order []*goPackage
 	packages := map[string]*goPackage{}
 	builds := map[string]*clip.Buffer{}
@@ -82,7 +96,7 @@ func parseGo(c call) findings {
 		switch {
 		case pkg.action != "fail":
 		case len(tests) == 0:
-			cause := c.stderr
+			cause := c.log
 			if build := builds[pkg.failedBuild]; build != nil {
 				cause = build.String()
 			}
@@ -94,7 +108,7 @@ func parseGo(c call) findings {
 		}
 		found.tests = append(found.tests, tests...)
 	}
-	return found
+	return found, nil
 }
 
 func newGoEntry(name string) *goEntry { return &goEntry{name: name, output: clip.NewBuffer(maxOutput)} }
@@ -130,7 +144,7 @@ func (p *goPackage) results(unit string) []Test {
 		case entry.action == "pass":
 			test.Status, test.Derived = job.StatusPassed, parents[entry.name]
 		case entry.action == "skip":
-			test.Status = job.StatusSkipped
+			test.Status, test.Output = job.StatusSkipped, entry.output.String()
 		case entry.action == "fail", entry.action != "pause" && p.action == "fail" && !p.finished:
 			// A test with no end was running when the process died.
 			test.Status, test.Derived = job.StatusFailed, failedParents[entry.name]
@@ -176,7 +190,7 @@ func (s Suite) resumeGo(ctx context.Context, workspace job.Workspace, only Selec
 		}
 		rest := Selection{units: []string{unit}, goTests: only.goTests}
 		for _, test := range report.Tests {
-			if test.Runner == goTest && test.Unit == unit {
+			if test.Runner == goTest.name && test.Unit == unit {
 				rest.goSkip = append(rest.goSkip, test.Title())
 			}
 		}
@@ -186,7 +200,7 @@ func (s Suite) resumeGo(ctx context.Context, workspace job.Workspace, only Selec
 		}
 		before := len(report.Tests)
 		for _, test := range resumed.Tests {
-			if test.Runner == goTest && test.Unit == unit && !slices.Contains(rest.goSkip, test.Title()) {
+			if test.Runner == goTest.name && test.Unit == unit && !slices.Contains(rest.goSkip, test.Title()) {
 				report.Tests = append(report.Tests, test)
 			}
 		}

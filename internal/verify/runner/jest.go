@@ -6,7 +6,18 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/text/escape"
 )
+
+var jest = runner{
+	name: "Jest", parse: parseJest,
+	command: func(t target) string { return "npx jest --runTestsByPath " + escape.ShellWord(t.file) },
+}
+
+var vitest = runner{
+	name: "Vitest", parse: parseJest,
+	command: func(t target) string { return "npx vitest run " + escape.ShellWord(t.file) },
+}
 
 // parseJest reads the JSON report of Jest, whose shape Vitest shares.
 func parseJest(c call) (findings, error) {

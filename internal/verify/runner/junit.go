@@ -24,6 +24,9 @@ import (
 	"autofixd/internal/job"
 )
 
+// junitXML stands for the runner of the reports that a project names itself.
+const junitXML = "JUnit XML"
+
 var globSyntax = regexp.MustCompile(`[*?[\]{}\\]`)
 
 // runForJUnit runs the command as it is and reads the reports that this run
@@ -142,8 +145,8 @@ func (c junitCase) test(unit func(file string) string) Test {
 			test.Name = c.Class + titleSeparator + c.Name
 		}
 	}
-	if len(c.Skipped) > 0 {
-		test.Status = job.StatusSkipped
+	if len(c.Skipped) > 0 && len(c.Failures)+len(c.Errors) == 0 {
+		test.Status, test.Output = job.StatusSkipped, cmp.Or(c.Skipped[0].Message, c.Skipped[0].Text)
 	}
 	for _, cause := range slices.Concat(c.Failures, c.Errors) {
 		test.Status = job.StatusFailed

@@ -9,8 +9,8 @@ import (
 	"autofixd/internal/job"
 )
 
-// parseLines reads the report that our own reporters for node --test, Mocha and
-// pytest write: a JSON object on a line for each test.
+// parseLines reads the report that our own reporters write: a
+// JSON object on a line for each test.
 func parseLines(c call) (findings, error) {
 	statuses := map[string]job.Status{
 		"passed": job.StatusPassed, "failed": job.StatusFailed, "skipped": job.StatusSkipped, "unloaded": job.StatusUnloaded,

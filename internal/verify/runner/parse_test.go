@@ -24,20 +24,20 @@ var writers = map[string]func(tests []Test) string{
 		}
 		return `<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite>` + cases.String() + "</testsuite></testsuites>"
 	},
-	jest: func(tests []Test) string {
+	jest.name: func(tests []Test) string {
 		var results []string
 		for _, test := range tests {
 			results = append(results, fmt.Sprintf(`{"title":%s,"status":%q}`, quoted(test.Name), words[test.Status]))
 		}
 		return `{"testResults":[{"name":"/repo/cart","assertionResults":[` + strings.Join(results, ",") + "]}]}"
 	},
-	pytest: func(tests []Test) (report string) {
+	pytest.name: func(tests []Test) (report string) {
 		for _, test := range tests {
 			report += fmt.Sprintf(`{"file":"/repo/cart","titles":[%s],"status":%q}`+"\n", quoted(test.Name), words[test.Status])
 		}
 		return report
 	},
-	goTest: func(tests []Test) (report string) {
+	goTest.name: func(tests []Test) (report string) {
 		for _, test := range tests {
 			for _, action := range []string{"run", words[test.Status][:4]} {
 				report += fmt.Sprintf(`{"Package":"shop/cart","Test":%s,"Action":%q}`+"\nnot JSON\n", quoted(test.Name), action)
@@ -58,7 +58,7 @@ func read(runner, report string) ([]Test, error) {
 	if runner == junitXML {
 		return parseJUnit([]byte(report), func(file string) string { return file })
 	}
-	found, err := parse(runner, call{root: "/repo", modules: "shop /repo", report: []byte(report)})
+	found, err := runnerNamed(runner).parse(call{root: "/repo", modules: "shop /repo", report: []byte(report)})
 	return found.tests, err
 }
 

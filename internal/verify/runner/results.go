@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 )
 
 // Key identifies a test from one run to the next.
@@ -32,7 +33,7 @@ type Test struct {
 	Status job.Status
 	// Derived marks a test whose status only follows from its subtests.
 	Derived bool `json:",omitempty"`
-	// Output is kept for a test that is red.
+	// Output is the failure of a test that is red, or the reason why one is skipped.
 	Output string `json:",omitempty"`
 	// Runner reported the test, and ran in Dir.
 	Runner, Dir string
@@ -52,7 +53,10 @@ func (t Test) Skipped() bool { return !t.Derived && t.Status == job.StatusSkippe
 // Spellings are the ways in which a person may name the test: as autofixd or its
 // runner prints it, by its title, or by its file or class.
 func (t Test) Spellings() []string {
-	spellings := []string{t.Label(), t.Name, t.Title(), strings.ReplaceAll(t.Name, titleSeparator, " ")}
+	spellings := []string{t.Label(), t.Name, t.Title()}
+	for _, separator := range []string{" ", ".", "#", "::"} {
+		spellings = append(spellings, strings.ReplaceAll(t.Name, titleSeparator, separator))
+	}
 	for _, unit := range []string{t.Unit, strings.TrimPrefix(t.Unit, t.Dir+"/")} {
 		spellings = append(spellings, unit, unit+"::"+t.Name, unit+"."+t.Name, unit+"#"+t.Name, unit+titleSeparator+t.Name)
 	}
@@ -72,16 +76,10 @@ func (t Test) Label() string {
 
 // Title is the part of the test's name that its source code spells out.
 func (t Test) Title() string {
-	switch t.Runner {
-	case goTest:
-		title, _, _ := strings.Cut(t.Name, "/")
-		return title
-	case pytest:
-		title, _, _ := strings.Cut(t.Name, "[")
-		return title[strings.LastIndexAny(title, ": ")+1:]
+	if title := runnerNamed(t.Runner).title; title != nil {
+		return title(t.Name)
 	}
-	titles := strings.Split(t.Name, titleSeparator)
-	return titles[len(titles)-1]
+	return lastTitle(t.Name)
 }
 
 const titleSeparator = " > "
@@ -140,9 +138,12 @@ func (r *Results) add(runner, dir string, tests []Test) {
 	}
 	for _, test := range tests {
 		test.Runner, test.Dir = runner, dir
-		if test.Red() {
+		switch {
+		case test.Red():
 			test.Output = readable(test.Output)
-		} else {
+		case test.Skipped():
+			test.Output = clip.Line(readable(test.Output), maxReason)
+		default:
 			test.Output = ""
 		}
 		r.Tests = append(r.Tests, test)

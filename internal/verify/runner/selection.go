@@ -48,7 +48,7 @@ func Alone(tests []Test) Selection {
 			return Selection{}
 		}
 		selection.units = append(selection.units, test.Unit)
-		if test.Runner == goTest {
+		if test.Runner == goTest.name {
 			selection.goTests = append(selection.goTests, test.Title())
 			wholePackages = wholePackages || test.Name == ""
 		}

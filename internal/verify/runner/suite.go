@@ -17,18 +17,6 @@ import (
 	"autofixd/internal/text/escape"
 )
 
-// The runners, by the names that their hooks write and a reviewer reads.
-const (
-	goTest   = "go test"
-	nodeTest = "node --test"
-	vitest   = "Vitest"
-	jest     = "Jest"
-	mocha    = "Mocha"
-	pytest   = "pytest"
-	bunTest  = "bun test"
-	junitXML = "JUnit XML"
-)
-
 // maxCalls bounds the calls of runners that are read from one command.
 const maxCalls = 10_000
 
@@ -67,11 +55,17 @@ func (s Suite) run(ctx context.Context, workspace job.Workspace, only Selection)
 
 // call is one start of a runner, as its hook left it.
 type call struct {
-	// root is the repository's real path.
-	root   string
-	report []byte
-	// modules and stderr come from the go shim.
-	modules, stderr string
+	runner string
+	// root is the repository's real path, and files is what the run left in it.
+	root  string
+	files fs.FS
+	// dir is where the runner ran, from the root. exit is its exit code, and empty if it did not end.
+	dir, exit string
+	report    []byte
+	// modules says where the project's packages are, and log is what else the runner wrote. Few hooks leave them.
+	modules, log string
+	// output is the whole command's.
+	output string
 }
 
 // unit makes a path that a runner reported relative to the repository.
@@ -90,18 +84,6 @@ type findings struct {
 	crashed []string
 }
 
-func parse(runner string, c call) (findings, error) {
-	switch runner {
-	case goTest:
-		return parseGo(c), nil
-	case vitest, jest:
-		return parseJest(c)
-	case nodeTest, mocha, pytest:
-		return parseLines(c)
-	}
-	return findings{}, fmt.Errorf("%q is no known test runner", runner)
-}
-
 func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Selection) (Results, []string, error) {
 	root, err := filepath.EvalSymlinks(workspace.Dir)
 	if err != nil {
@@ -114,7 +96,7 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 	defer temp.Close()
 
 	folder := "hooks-" + rand.Text()[:8]
-	extra := map[string]string{"go-flags": only.goFlags()}
+	extra := map[string]string{"root": root, "go-flags": only.goFlags()}
 	for _, unit := range only.units {
 		extra["only"] += filepath.Join(root, unit) + "\n"
 	}
@@ -128,7 +110,13 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 		return Results{}, nil, err
 	}
 
-	run := hookedRun{Results: newReport(output), files: &reader{temp, maxReportBytes}, root: root}
+	repository, err := os.OpenRoot(root)
+	if err != nil {
+		return Results{}, nil, err
+	}
+	defer repository.Close()
+	run := hookedRun{Results: newReport(output), files: &reader{temp, maxReportBytes}}
+	run.root, run.repository = root, repository.FS()
 	for number := 1; number <= maxCalls; number++ {
 		name := path.Join(folder, "calls", strconv.Itoa(number))
 		if _, err := temp.Lstat(name); err != nil {
@@ -138,24 +126,29 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 	}
 	hooked := len(run.Tests)
 	run.Selective = len(run.Runners) > 0
-	for _, xml := range []struct{ runner, glob string }{{pytest, "pytest.xml"}, {bunTest, "bun/*.xml"}} {
-		files, _ := fs.Glob(temp.FS(), path.Join(folder, xml.glob))
+	for _, runner := range runners {
+		run.Selective = run.Selective && (!runner.runsAll || !slices.Contains(run.Runners, runner.name))
+		if runner.junit == "" {
+			continue
+		}
+		files, _ := fs.Glob(temp.FS(), path.Join(folder, runner.junit))
 		for _, file := range files {
-			found, err := run.readJUnit(run.files, xml.runner, file, s.Command.Dir, root)
+			found, err := run.readJUnit(run.files, runner.name, file, s.Command.Dir, root)
 			run.unreadable(err)
 			run.Selective = run.Selective && !found
 		}
 	}
-	// Only the runners that have no hook pass their exit code on.
+	// A hook lets no red test fail the command, so only the other runners' tests can explain its exit code.
 	run.explainExit(run.Tests[hooked:])
 	return run.Results, run.crashed, nil
 }
 
 type hookedRun struct {
 	Results
-	files   *reader
-	root    string
-	crashed []string
+	files      *reader
+	root       string
+	repository fs.FS
+	crashed    []string
 }
 
 func (r *hookedRun) readCall(folder string) error {
@@ -165,25 +158,32 @@ func (r *hookedRun) readCall(folder string) error {
 		failed = errors.Join(failed, err)
 		return strings.TrimSpace(string(content))
 	}
-	runner, dir, exit, fault := text("runner"), text("dir"), text("exit"), text("fault")
-	c := call{root: r.root, modules: text("modules"), stderr: text("stderr")}
+	runner, fault := runnerNamed(text("runner")), text("fault")
+	c := call{runner: runner.name, root: r.root, files: r.repository, exit: text("exit"), output: r.Output}
+	c.dir, c.modules, c.log = c.unit(text("dir")), text("modules"), text("log")
 	report, err := r.files.read(path.Join(folder, "report"))
 	if err := errors.Join(failed, err); err != nil {
 		return err
 	}
+	if runner.parse == nil {
+		return fmt.Errorf("%q is no known test runner", text("runner"))
+	}
 	c.report = report
-	found, err := parse(runner, c)
+	found, err := runner.parse(c)
 	if err != nil {
 		return err
 	}
-	if len(found.tests) == 0 && exit != "0" && !r.TimedOut {
-		found.tests = []Test{{Key: Key{Name: runner}, Status: job.StatusUnloaded, Output: r.Output}}
+	if len(found.tests) == 0 && c.exit == "0" && runner.alsoBuilds {
+		return nil
 	}
-	r.add(runner, c.unit(dir), found.tests)
+	if len(found.tests) == 0 && c.exit != "0" && !r.TimedOut {
+		found.tests = []Test{{Key: Key{Name: runner.name}, Status: job.StatusUnloaded, Output: r.Output}}
+	}
+	r.add(runner.name, c.dir, found.tests)
 	r.crashed = append(r.crashed, found.crashed...)
 	r.addFault(fault + found.fault)
-	if exit == "" || exit != "0" && !slices.ContainsFunc(found.tests, Test.Red) && r.Fault == "" {
-		r.addFault(runner + " did not end well, though it names no test as the cause.\n" + r.Output)
+	if c.exit == "" || c.exit != "0" && !slices.ContainsFunc(found.tests, Test.Red) && r.Fault == "" {
+		r.addFault(runner.name + " did not end well, though it names no test as the cause.\n" + r.Output)
 	}
 	return nil
 }

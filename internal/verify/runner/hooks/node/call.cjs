@@ -27,12 +27,22 @@ function selection() {
   return fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').filter(Boolean) : undefined;
 }
 
-/** @returns {string} A new folder for one call of a runner. */
-function begin() {
+/** @returns {string[]} The selection as regular expressions, which is how Jest takes files. */
+function patterns() {
+  return (selection() ?? []).map((file) => `^${file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`);
+}
+
+/**
+ * @param {string} runner
+ * @returns {string} A new folder for one call of it.
+ */
+function begin(runner) {
   for (let number = 1; ; number++) {
     const folder = path.join(hooks, 'calls', String(number));
     try {
       fs.mkdirSync(folder);
+      fs.writeFileSync(path.join(folder, 'runner'), runner);
+      fs.writeFileSync(path.join(folder, 'dir'), process.cwd());
       return folder;
     } catch (error) {
       if (error.code !== 'EEXIST') throw error;
@@ -65,4 +75,4 @@ function without(args, names, value) {
   return args.filter((arg, i) => !names.test(arg.split('=')[0]) && !(names.test(args[i - 1] ?? '') && value.test(arg)));
 }
 
-module.exports = { selection, begin, append, record, without };
+module.exports = { selection, patterns, begin, append, record, without };

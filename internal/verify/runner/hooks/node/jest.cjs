@@ -1,8 +1,5 @@
 'use strict';
-const { selection, without } = require('./call.cjs');
-
-/** @type {(file: string) => string} */
-const pattern = (file) => `^${file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+const { patterns, without } = require('./call.cjs');
 
 /** @type {import('./call.cjs').Runner} */
 module.exports = {
@@ -14,7 +11,7 @@ module.exports = {
       ...process.execArgv,
       entry,
       // The files come first, or an option that takes a list would swallow them.
-      ...(selection() ?? []).map(pattern),
+      ...patterns(),
       '--passWithNoTests=true',
       '--bail=0',
       '--json',

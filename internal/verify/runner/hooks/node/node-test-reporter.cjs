@@ -33,11 +33,12 @@ module.exports = async function* reporter(events) {
       if (error) record({ file, titles: [], status: 'unloaded', output: printed.get(file) ?? error.message });
       continue;
     }
+    const reason = [data.skip, data.todo].find((mark) => typeof mark === 'string');
     record({
       file,
       titles: [...titles.slice(0, data.nesting), data.name],
       status: data.skip || data.todo ? 'skipped' : error ? 'failed' : 'passed',
-      output: error ? inspect(error.cause ?? error) : '',
+      output: reason ?? (error ? inspect(error.cause ?? error) : ''),
       derived: hasSubtests && (!error || error.failureType === 'subtestsFailed'),
     });
   }

@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 const { begin } = require('./call.cjs');
+const nx = require('./nx.cjs');
 const nodeTest = require('./node-test.cjs');
 
 /** @type {import('./call.cjs').Runner[]} */
@@ -16,10 +17,8 @@ const runners = [nodeTest, require('./vitest.cjs'), require('./jest.cjs'), requi
  * @param {string} entry
  */
 function run(runner, entry) {
-  const call = begin();
+  const call = begin(runner.name);
   const report = path.join(call, 'report');
-  fs.writeFileSync(path.join(call, 'runner'), runner.name);
-  fs.writeFileSync(path.join(call, 'dir'), process.cwd());
   const { status } = spawnSync(process.execPath, runner.commandLine(entry, process.argv.slice(2), report), {
     stdio: 'inherit',
     env: { ...process.env, AUTOFIXD_IN_RUNNER: call },
@@ -36,5 +35,6 @@ if (isMainThread) {
   } else {
     const runner = runners.find((candidate) => candidate.matches(entry));
     if (runner) run(runner, entry);
+    if (nx.matches(entry)) nx.watchForJest();
   }
 }

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
-import json
 import os
 from pathlib import Path
 
 import pytest
+from autofixd_call import HOOKS, Call, selection
 
-HOOKS = Path(__file__).parent.parent
 NO_TESTS_COLLECTED = 5
 
 
@@ -26,10 +24,14 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Reporter(config.rootpath))
 
 
+def skip_reason(report: pytest.TestReport) -> str:
+    return report.longrepr[2] if isinstance(report.longrepr, tuple) else getattr(report, "wasxfail", "")
+
+
 class Selector:
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
-        if (HOOKS / "only").exists():
-            files = (HOOKS / "only").read_text(encoding="utf-8").splitlines()
+        files = selection()
+        if files:
             items[:] = [item for item in items if str(config.rootpath / item.nodeid.split("::")[0]) in files]
 
 
@@ -37,22 +39,11 @@ class Reporter:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.phases: dict[str, list[pytest.TestReport]] = {}
-        for number in itertools.count(1):
-            self.call = HOOKS / "calls" / str(number)
-            try:
-                self.call.mkdir()
-                break
-            except FileExistsError:
-                continue
-        (self.call / "runner").write_text("pytest")
-        (self.call / "dir").write_text(os.getcwd(), encoding="utf-8")
-        # Opened now, since tests may patch open().
-        self.report = (self.call / "report").open("w", buffering=1)
+        self.call = Call("pytest")
 
     def record(self, nodeid: str, status: str, output: str) -> None:
         file, _, name = nodeid.partition("::")
-        result = {"file": str(self.root / file), "titles": [name] if name else [], "status": status, "output": output}
-        self.report.write(json.dumps(result) + "\n")
+        self.call.record(str(self.root / file), [name] if name else [], status, output)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -67,13 +58,12 @@ class Reporter:
         if failures:
             self.record(report.nodeid, "failed", "\n".join(failures))
         elif any(phase.skipped or hasattr(phase, "wasxfail") for phase in phases):
-            self.record(report.nodeid, "skipped", "")
+            self.record(report.nodeid, "skipped", "".join(map(skip_reason, phases)))
         else:
             self.record(report.nodeid, "passed", "")
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self.report.close()
         status = int(session.exitstatus)
-        (self.call / "exit").write_text("0" if status == NO_TESTS_COLLECTED else str(status))
+        self.call.end(0 if status == NO_TESTS_COLLECTED else status)
         session.exitstatus = 0

@@ -1,0 +1,52 @@
+"""Loaded by every Python process of the test command. It does nothing until unittest's runner is imported."""
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec
+from types import ModuleType
+
+HERE = os.path.dirname(__file__)
+
+
+def load(spec: ModuleSpec) -> ModuleType:
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+class RunnerFinder:
+    def find_spec(self, name: str, path: "list[str] | None" = None, target: object = None) -> "ModuleSpec | None":
+        spec = PathFinder.find_spec(name, path) if name == "unittest.runner" else None
+        if spec:
+            execute = spec.loader.exec_module
+
+            def execute_and_patch(module: ModuleType) -> None:
+                execute(module)
+                patch(module.TextTestRunner)
+
+            spec.loader.exec_module = execute_and_patch
+        return spec
+
+
+def patch(runner_class: type) -> None:
+    plain_run = runner_class.run
+
+    def run(runner: "unittest.TextTestRunner", test: "unittest.TestSuite") -> "unittest.TestResult":
+        if "AUTOFIXD_IN_RUNNER" in os.environ:
+            return plain_run(runner, test)
+        sys.path.append(HERE)  # The project may have replaced the list.
+        import autofixd_unittest
+
+        sys.path.pop()
+        return autofixd_unittest.run(plain_run, runner, test)
+
+    runner_class.run = run
+
+
+sys.meta_path.insert(0, RunnerFinder())
+
+# This file hides the installation's own, which must still run.
+hidden = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != HERE])
+if hidden:
+    load(hidden)
