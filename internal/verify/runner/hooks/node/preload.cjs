@@ -27,6 +27,12 @@ function run(runner, entry) {
   process.exit(0);
 }
 
+// Yarn puts a wrapper of process.execPath first on PATH, which would get round the shim.
+function standBehindYarn() {
+  process.env.AUTOFIXD_NODE = process.execPath;
+  process.execPath = path.join(__dirname, 'node-for-yarn');
+}
+
 if (isMainThread) {
   const script = process.argv[1] ?? '';
   const entry = fs.existsSync(script) ? fs.realpathSync(script) : script;
@@ -36,5 +42,6 @@ if (isMainThread) {
     const runner = runners.find((candidate) => candidate.matches(entry));
     if (runner) run(runner, entry);
     if (nx.matches(entry)) nx.watchForJest();
+    if (/\/yarn(pkg|-[\w.-]+)?(\.c?js)?$/.test(entry)) standBehindYarn();
   }
 }
