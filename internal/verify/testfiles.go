@@ -16,7 +16,9 @@ var testNames = []string{
 	"*{.,_,-}{test,spec}." + scriptExtensions,
 	"{test,test-*}." + scriptExtensions,
 	"{test_*,tests}.{py,rb,rs,c,cc,cpp,sh}",
+	"tests_*.py",
 	"*_spec.rb",
+	"*[a-z0-9]IT.{java,kt}",
 	"*{Test,Tests}.{java,kt,scala,groovy,cs,php,swift}",
 	"*.bats",
 }
@@ -33,6 +35,7 @@ var (
 		"{testutil,testutils,test[-_]utils,testhelpers,test[-_]helpers}",
 		"__{tests,mocks,fixtures,snapshots}__",
 		"*.{Test,Tests}",
+		"{integration,functional,android,common,jvm}Test",
 	}
 )
 

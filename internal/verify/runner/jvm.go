@@ -23,7 +23,7 @@ var (
 )
 
 var maven = runner{
-	name: "Maven", parse: parseJVM, alsoBuilds: true, title: jvmMethod,
+	name: "Maven", parse: parseJVM, mayIdle: true, title: jvmMethod,
 	command: func(t target) string {
 		test := escape.ShellWord("-Dtest=" + jvmClass(t) + "#" + t.title)
 		return cmp.Or(mavenCall.FindString(t.line), "mvn") + " test " + test + " -Dsurefire.failIfNoSpecifiedTests=false"
@@ -32,7 +32,7 @@ var maven = runner{
 
 // Gradle reports a test by its display name, which its filter does not take.
 var gradle = runner{
-	name: "Gradle", parse: parseJVM, alsoBuilds: true, title: jvmMethod,
+	name: "Gradle", parse: parseJVM, mayIdle: true, title: jvmMethod,
 	command: func(t target) string {
 		task := "test"
 		if module, _, found := strings.Cut(t.file, "/src/"); found && !strings.HasPrefix(t.file, "src/") {

@@ -14,8 +14,9 @@ var rspec = runner{
 	command: func(t target) string { return bundled(t) + "rspec " + escape.ShellWord(t.file) },
 }
 
+// Minitest also starts at the end of any program that has loaded it for its assertions.
 var minitest = runner{
-	name: "Minitest", parse: parseLines,
+	name: "Minitest", parse: parseLines, mayIdle: true,
 	command: func(t target) string {
 		if rails := railsCall.FindString(t.line); rails != "" {
 			return bundled(t) + rails + " " + escape.ShellWord(t.file)

@@ -22,8 +22,8 @@ type runner struct {
 	junit string
 	// runsAll means that the hook cannot narrow a call to a Selection.
 	runsAll bool
-	// alsoBuilds means that a call may be for other work than tests, and then says nothing of them.
-	alsoBuilds bool
+	// mayIdle means that a command may start it for other work than tests. A call that runs none then does not count.
+	mayIdle bool
 	// title finds in a test's name the part that its source spells out. Without it, that is the last title.
 	title func(name string) string
 	// command is what a person would type to run just that test or its file, or "".

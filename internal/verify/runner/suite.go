@@ -173,7 +173,7 @@ func (r *hookedRun) readCall(folder string) error {
 	if err != nil {
 		return err
 	}
-	if len(found.tests) == 0 && c.exit == "0" && runner.alsoBuilds {
+	if len(found.tests) == 0 && c.exit == "0" && runner.mayIdle {
 		return nil
 	}
 	if len(found.tests) == 0 && c.exit != "0" && !r.TimedOut {

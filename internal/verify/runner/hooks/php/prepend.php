@@ -4,7 +4,7 @@
 
 if (
     getenv('AUTOFIXD_IN_RUNNER') === false
-    && preg_match('~(^|/)phpunit(-[\d.]+)?(\.phar)?$~', $_SERVER['argv'][0] ?? '')
+    && preg_match('~(^|/)(simple-)?phpunit(-[\d.]+)?(\.phar)?$~', $_SERVER['argv'][0] ?? '')
 ) {
     require __DIR__ . '/phpunit.php';
     \Autofixd\runPHPUnit($_SERVER['argv']);

@@ -3,16 +3,9 @@
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import module_from_spec
 from types import ModuleType
 
 HERE = os.path.dirname(__file__)
-
-
-def load(spec: ModuleSpec) -> ModuleType:
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 class RunnerFinder:
@@ -48,5 +41,7 @@ sys.meta_path.insert(0, RunnerFinder())
 
 # This file hides the installation's own, which must still run.
 hidden = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != HERE])
-if hidden:
-    load(hidden)
+if hidden and hidden.loader:
+    own = sys.modules["sitecustomize"] = ModuleType(hidden.name)
+    own.__file__, own.__spec__, own.__path__ = hidden.origin, hidden, hidden.submodule_search_locations or []
+    hidden.loader.exec_module(own)
