@@ -19,6 +19,7 @@ const maxResumes = 10
 
 var (
 	goTestFunction = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
+	goTestInTrace  = regexp.MustCompile(`\.(Test[\pL\pN_]*)[.( ]`)
 	goFraming      = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS|SKIP):) `)
 	goBuildArg     = regexp.MustCompile(`\s(-race|-tags[= ][\w,]+)\b`)
 )
@@ -63,8 +64,10 @@ type goPackage struct {
 	failedBuild string
 	// finished means that the test binary got as far as its closing PASS or FAIL.
 	finished bool
-	tests    []*goEntry
-	byName   map[string]*goEntry
+	// panic is the output from the last line that announces one.
+	panic  *clip.Buffer
+	tests  []*goEntry
+	byName map[string]*goEntry
 }
 
 // parseGo reads the events of `go test -json`.
@@ -92,6 +95,7 @@ func parseGo(c call) (findings, error) {
 	var found findings
 	for _, pkg := range order {
 		unit := c.goUnit(pkg.name)
+		pkg.blameGoroutine()
 		tests := pkg.results(unit)
 		switch {
 		case pkg.action != "fail":
@@ -125,6 +129,12 @@ func (p *goPackage) take(event goEvent) {
 	switch event.Action {
 	case "output":
 		p.finished = p.finished || event.Test == "" && (event.Output == "FAIL\n" || event.Output == "PASS\n")
+		if strings.HasPrefix(event.Output, "panic: ") {
+			p.panic = clip.NewBuffer(maxOutput)
+		}
+		if p.panic != nil {
+			_, _ = p.panic.Write([]byte(event.Output))
+		}
 		if !goFraming.MatchString(event.Output) {
 			_, _ = entry.output.Write([]byte(event.Output))
 		}
@@ -132,6 +142,34 @@ func (p *goPackage) take(event goEvent) {
 		entry.action = event.Action
 		p.failedBuild = event.FailedBuild
 	}
+}
+
+// blameGoroutine fails a test that passed while its goroutine was panicking: the one
+// that the trace names, or else the last, if no other can be the cause.
+func (p *goPackage) blameGoroutine() {
+	failed := slices.ContainsFunc(p.tests, func(test *goEntry) bool { return test.action == "fail" })
+	if p.action != "fail" || p.panic == nil || len(p.tests) == 0 || failed && p.finished {
+		return
+	}
+	_, trace, _ := strings.Cut(p.panic.String(), "\ngoroutine ")
+	trace, _, _ = strings.Cut(trace, "\n\n")
+	var culprit *goEntry
+	if !failed {
+		culprit = p.tests[len(p.tests)-1]
+	}
+	for _, match := range goTestInTrace.FindAllStringSubmatch(trace, -1) {
+		culprit = cmp.Or(p.byName[match[1]], culprit)
+	}
+	if culprit == nil || culprit.action != "pass" {
+		return
+	}
+	culprit.action, culprit.output = "fail", p.panic
+	// A test that was only cut short is run again with the rest.
+	p.tests = slices.DeleteFunc(p.tests, func(test *goEntry) bool {
+		top, _, _ := strings.Cut(test.name, "/")
+		parent := p.byName[top]
+		return parent != nil && !strings.HasPrefix(culprit.name, top+"/") && (parent.action == "run" || parent.action == "cont")
+	})
 }
 
 func (p *goPackage) results(unit string) []Test {
