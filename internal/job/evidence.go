@@ -21,6 +21,8 @@ type Evidence struct {
 	Flaky      []string `json:"flaky"`
 	// Refusal says what the sandbox seems to have refused on the base, and the remedy.
 	Refusal string `json:"refusal,omitzero"`
+	// Expectations holds the old and new lines of tests that now expect what only the fix does.
+	Expectations string `json:"expectations,omitzero"`
 	// Reproduce is one shell command that, in a checkout of the fix, shows the
 	// new test failing without it.
 	Reproduce string `json:"reproduce"`
@@ -45,6 +47,8 @@ type TestResult struct {
 	File   string `json:"file"`
 	Before Status `json:"before"`
 	After  Status `json:"after"`
+	// Old means that the base has this test, perhaps with fewer cases.
+	Old bool `json:"old,omitzero"`
 }
 
 // Status is how a test or a command ended, in the words shown to a reviewer.

@@ -35,6 +35,9 @@ func PlainEvidence(evidence job.Evidence) []string {
 		}
 		add(fmt.Sprintf("%s: %s before, %s after", clip.Line(name, plainWidth), row.before, row.after))
 	}
+	for line := range strings.Lines(clip.Middle(evidence.Expectations, plainTests*plainWidth)) {
+		add(clip.Line(line, plainWidth))
+	}
 	add(weakerEvidence(evidence))
 	if evidence.ShowsError {
 		add("Without the fix, the new test reproduces the event's error.")

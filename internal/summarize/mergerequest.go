@@ -43,6 +43,9 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 
 func headline(verdict job.Verdict) string {
 	switch {
+	case onlyExpectations(verdict):
+		return "**Draft: it changes what an old test expects.** All else holds: a test fails without the fix and passes " +
+			"with it, and no other check objects."
 	case verdict.Outcome == job.Draft:
 		return "**Draft: not proven.**"
 	case !verdict.Proven:
@@ -50,7 +53,19 @@ func headline(verdict job.Verdict) string {
 	case len(verdict.Evidence.Runners) == 0:
 		return "**Ready: proven by exit codes.** The tests fail with only the change's test files, and pass with the whole change."
 	}
-	return "**Ready: proven.** A new test fails without the fix and passes with it, and every test that passed before still passes."
+	kind := "changed"
+	if slices.ContainsFunc(verdict.Evidence.NewTests, func(test job.TestResult) bool {
+		return !test.Old && test.Before == job.StatusFailed
+	}) {
+		kind = "new"
+	}
+	return "**Ready: proven.** A " + kind + " test fails without the fix and passes with it, " +
+		"and every test that passed before still passes."
+}
+
+// onlyExpectations reports whether a changed expectation is all that stands between a fix and Ready.
+func onlyExpectations(verdict job.Verdict) bool {
+	return verdict.Evidence.Expectations != "" && len(verdict.Reasons) == 1 && verdict.Has(job.TestEdited)
 }
 
 // OnBase says how many tests could not vouch for a change. It is empty where tests were not counted.

@@ -77,8 +77,11 @@ func (w Writer) folded(label, text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	block := escape.Block(clip.Middle(w.mask(text), outputLimit>>w.halvings))
-	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", label, strings.Trim(block, "\n"))
+	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", label, w.block(text))
+}
+
+func (w Writer) block(text string) string {
+	return strings.Trim(escape.Block(clip.Middle(w.mask(text), outputLimit>>w.halvings)), "\n")
 }
 
 // reasons lists why a change is not Ready, and then the output behind each.

@@ -94,7 +94,9 @@ func bareEvidence(full job.Evidence) job.Evidence {
 		SuiteBefore: full.SuiteBefore, SuiteAfter: full.SuiteAfter, ShowsError: full.ShowsError, Refusal: full.Refusal,
 	}
 	for i, test := range full.NewTests {
-		kept.NewTests = append(kept.NewTests, job.TestResult{Name: fmt.Sprint("new test ", i+1), Before: test.Before, After: test.After})
+		kept.NewTests = append(kept.NewTests, job.TestResult{
+			Name: fmt.Sprint("new test ", i+1), Before: test.Before, After: test.After, Old: test.Old,
+		})
 	}
 	return kept
 }

@@ -15,7 +15,11 @@ import (
 var fence = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
 
 func (w Writer) verdictOf(c *job.Case) (part page) {
-	part.add(headline(c.Verdict), OnBase(c.Verdict.Evidence))
+	part.add(headline(c.Verdict))
+	if lines := c.Verdict.Evidence.Expectations; lines != "" {
+		part.add("Is the old expectation (-) or the new one (+) right?", w.block(lines))
+	}
+	part.add(OnBase(c.Verdict.Evidence))
 	part.add(w.reasons(c.Verdict.Reasons)...)
 	part.add(c.Verdict.Evidence.Refusal)
 	if c.StagingURL != "" {

@@ -24,107 +24,105 @@ var doesNotLoad = regexp.MustCompile(`(?m)` + strings.Join([]string{
 	`\(LoadError\)|PHP Parse error`,
 }, "|"))
 
-// missingName captures the name in a complaint that something does not exist.
+// missingName captures the name in an interpreter's complaint that something does not exist.
 var missingName = regexp.MustCompile(strings.Join([]string{
 	`([\w$]+)\)?(?:\(\.\.\.\))?'? is not (?:a function|a constructor|defined)`,
-	`(?:has no attribute|does not have the attribute|cannot import name|unexpected keyword argument|export named|Can't find variable:) '?([\w$]+)`,
+	`(?:has no attribute|does not have the attribute|cannot import name|unexpected keyword argument) '([\w$]+)`,
+	`(?:export named|Can't find variable:) '?([\w$]+)`,
 	"(?i:undefined (?:method|function|local variable or method)|uninitialized constant) [`']?(?:[\\w\\\\]+::)*(\\w+)",
-	"([\\w$]+)[`'\"]? (?:does not exist|not found|command not found)",
-	`([\w$]+): (?:command )?not found`,
+	"Property `([\\w$]+)` does not exist",
+	`: (?:line )?\d+: (\w+): (?:command )?not found`,
 }, "|"))
 
-// wrongArity is how Python and Ruby refuse a call that was written for another signature.
-var wrongArity = regexp.MustCompile(`\(\) takes (?:from \d+ to )?\d+ positional arguments? but|\(\) missing \d+ required|wrong number of arguments \(given`)
+// wrongArguments is how Python and Ruby refuse a call that was written for another signature.
+var wrongArguments = regexp.MustCompile(`\(\) (?:takes (?:from \d+ to )?\d+ positional|missing \d+ required|` +
+	`got an unexpected keyword)|wrong number of arguments \(given|(?:unknown|missing) keywords?: :`)
 
 // missingFile matches a line that complains of a file or a module that does not exist.
 var missingFile = regexp.MustCompile(`(?im)^.*(?:no such file|ENOENT|cannot find (?:module|package)|no module named|cannot import name|failed to (?:load|resolve)|cannot load such file|can't open).*$`)
 
-// declaration captures a name that other files of a script language can use.
-var declaration = regexp.MustCompile(`(?m)` + strings.Join([]string{
-	`^(?:export )?(?:default )?(?:async )?(?:function\*?|class|const|let|var|enum) ([\w$]+)`,
-	`^(?:module\.)?exports\.([\w$]+) *=`,
-	`^\s+(?:public )?(?:static (?:readonly |async |get )*|get )([\w$]+)`,
-	`^\s*(?:async )?def (?:self\.)?(\w+)`,
-	`^(\w+) *(?::[^=\n]+)?=[^=]`,
-}, "|"))
-
-var (
-	word = regexp.MustCompile(`[\w$]+`)
-	// requires look like declarations, and are imports.
-	requires = regexp.MustCompile(`(?m)^(?:const|let|var) [\w$]+ *= *require\(.*`)
-	exports  = regexp.MustCompile(`(?m)^export (?:\{[^}]*|[^=({\n]*)`)
-	// mocked captures a name that a test gives to its mocking library as a string.
-	mocked = regexp.MustCompile(`\b(?:spyOn|spy|stub|method|getter|replace)\(.*?, *['"]([\w$]+)['"]`)
-)
-
 // additions knows which names a change adds. In a language with no compiler, a
 // test that uses one fails on the base like any other, without touching the bug.
+// A failure's words only say where to look: the change's source decides.
 type additions struct {
 	parts
-	// reported are the names whose absence is the production error itself.
-	reported []string
-	// reportedArity means that the production error is a call with the wrong arguments.
-	reportedArity bool
+	// reported is the production error. A name that it misses is the bug itself.
+	reported string
 }
 
 func addedNames(change parts, task job.Task) additions {
-	added := additions{parts: change}
+	added := additions{parts: change, reported: task.Error.Reported}
 	if task.Error.Latest != nil {
 		for _, exception := range task.Error.Latest.Exceptions {
-			added.reported = append(added.reported, captured(missingName, exception.Value)...)
-			added.reportedArity = added.reportedArity || wrongArity.MatchString(exception.Value)
+			added.reported += "\n" + exception.Value
 		}
 	}
 	return added
 }
 
 // usedBy reports whether a test's failure on the base may be only for lack of
-// something that the change adds.
-func (a additions) usedBy(test runner.Test) bool {
-	if a.missingIn(test.Output) {
+// something that the change adds. others ran beside it.
+func (a additions) usedBy(test runner.Test, others []runner.Test) bool {
+	if a.missesName(test.Output) || a.missesFile(test.Output) {
 		return true
 	}
 	f, found := a.tests.holding(test)
-	return found && a.declaredFor(f, body(f.after, test.Title()))
+	if !found {
+		return a.refusesCall(test.Output) && a.callsChangedSignature(a.tests.added())
+	}
+	return a.declaredFor(f, body(f.after, test.Title())) ||
+		a.refusesCall(test.Output) && a.callsChangedSignature(withoutOthers(f.after, test, others))
 }
 
 // usedAnywhere is usedBy for when the failing test is not known.
-func (a additions) usedAnywhere() bool {
-	return slices.ContainsFunc(a.tests, func(f file) bool { return a.declaredFor(f, f.after) })
+func (a additions) usedAnywhere(output string) bool {
+	return a.missesName(output) || a.missesFile(output) ||
+		a.refusesCall(output) && a.callsChangedSignature(a.tests.added()) ||
+		slices.ContainsFunc(a.tests, func(f file) bool { return a.declaredFor(f, f.after) })
 }
 
-// missingIn reports whether output misses a name, a parameter or a file that the change adds.
-// A name that the tests do not use is missed by the product, which is a real bug.
-func (a additions) missingIn(output string) bool {
-	if !a.reportedArity && wrongArity.MatchString(output) {
-		return true
-	}
-	for _, name := range captured(missingName, output) {
-		if !slices.Contains(a.reported, name) && (a.code.adds(name) || a.code.exportsAnew(name)) && a.tests.adds(name) {
-			return true
-		}
-	}
+// missesName reports whether output misses a name that the change brings in and its tests use.
+// One that they do not use is missed by the product, which is a real bug.
+func (a additions) missesName(output string) bool {
+	return slices.ContainsFunc(missingName.FindAllStringSubmatch(output, -1), func(match []string) bool {
+		name := strings.Join(match[1:], "")
+		// A failure also prints the message that its test expects.
+		expected := strings.Contains(a.tests.added(), match[0])
+		return !expected && !a.isReported(name) && a.tests.adds(name) &&
+			slices.ContainsFunc(a.code, func(f file) bool { return f.introduces(name) })
+	})
+}
+
+func (a additions) isReported(name string) bool {
+	return slices.Contains(captured(missingName, a.reported), name)
+}
+
+// missesFile reports whether output misses a file that the change adds and its tests name.
+func (a additions) missesFile(output string) bool {
 	complaints := word.FindAllString(strings.Join(missingFile.FindAllString(output, -1), "\n"), -1)
 	return slices.ContainsFunc(a.code, func(f file) bool {
 		stem := word.FindString(strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)))
 		if stem == "index" || stem == "__init__" {
 			stem = word.FindString(path.Base(path.Dir(f.Path)))
 		}
-		return f.Added() && slices.Contains(complaints, stem) && a.tests.adds(stem)
+		// Only a module goes by its stem.
+		named := !matchesAny(dataNames, path.Base(f.Path)) || strings.Contains(a.tests.added(), path.Base(f.Path))
+		return f.Added() && slices.Contains(complaints, stem) && a.tests.adds(stem) && named
 	})
 }
 
-// declaredFor reports whether source, from a test file, uses a name that the
-// change declares.
-func (a additions) declaredFor(test file, source string) bool {
-	used := append(word.FindAllString(literals.ReplaceAllString(source, ""), -1), captured(mocked, source)...)
+func (a additions) refusesCall(output string) bool {
+	return wrongArguments.MatchString(output) && !wrongArguments.MatchString(a.reported)
+}
+
+// callsChangedSignature reports whether a test's source calls a function to which the change gives other parameters.
+func (a additions) callsChangedSignature(source string) bool {
+	source = literals.ReplaceAllString(source, "")
 	for _, f := range a.code {
-		if path.Ext(f.Path) == ".go" || language(f.Path) != language(test.Path) {
-			continue
-		}
-		for _, name := range captured(declaration, requires.ReplaceAllString(f.after, "")) {
-			if slices.Contains(used, name) && (occurrences(f.before, name) == 0 || f.exportsAnew(name)) && occurrences(test.before, name) == 0 &&
-				!slices.Contains(a.reported, name) && !declaresLocally(test.after, name) {
+		before := signatures(f.before)
+		for _, now := range signatures(f.after) {
+			call := regexp.MustCompile(`\b` + now.name + `(?:\(|\.new\b)|\.` + now.name + ` `)
+			if !slices.Contains(before, now) && call.MatchString(source) {
 				return true
 			}
 		}
@@ -132,63 +130,24 @@ func (a additions) declaredFor(test file, source string) bool {
 	return false
 }
 
-// literals are comments and plain strings, where a name is only mentioned.
-var literals = regexp.MustCompile(`(?m)"[^"\n]*"|'[^'\n]*'|(^|\s)(//|#).*$`)
-
-func declaresLocally(source, name string) bool {
-	assignment := regexp.MustCompile(`(?m)^\s*(?:(?:const|let|var) )?` + regexp.QuoteMeta(name) + ` *=[^=].*$`).FindString(source)
-	return assignment != "" && !strings.Contains(assignment, "require(") && !strings.Contains(assignment, "import(")
-}
-
-// adds reports whether one of the files has a name more often than it had.
-func (list files) adds(name string) bool {
-	return slices.ContainsFunc(list, func(f file) bool { return occurrences(f.after, name) > occurrences(f.before, name) })
-}
-
-// exportsAnew reports whether a file exports a name that it had kept to itself, or did not have.
-func (f file) exportsAnew(name string) bool {
-	exported := func(text string) bool {
-		return occurrences(strings.Join(exports.FindAllString(text, -1), "\n"), name) > 0
-	}
-	return exported(f.after) && !exported(f.before)
-}
-
-func (list files) exportsAnew(name string) bool {
-	return slices.ContainsFunc(list, func(f file) bool { return f.exportsAnew(name) })
-}
-
-func occurrences(text, name string) int {
-	count := 0
-	for _, found := range word.FindAllString(text, -1) {
-		if found == name {
-			count++
+// declaredFor reports whether source, from a test file, uses a name that the
+// change declares.
+func (a additions) declaredFor(test file, source string) bool {
+	used := append(word.FindAllString(literals.ReplaceAllString(source, ""), -1), captured(mocked, source)...)
+	for _, f := range a.code {
+		// Go and Python always say so when a name is missing, and a method that is new to a file may override another.
+		if slices.Contains([]string{".go", ".py"}, path.Ext(f.Path)) || language(f.Path) != language(test.Path) {
+			continue
+		}
+		for _, name := range declared(f.after) {
+			if !slices.Contains(used, name) || occurrences(test.before, name) > 0 {
+				continue
+			}
+			fresh := f.exportsAnew(name) || language(f.Path) != ".js" && occurrences(f.before, name) == 0
+			if fresh && !a.isReported(name) && !declaresLocally(test.after, name) {
+				return true
+			}
 		}
 	}
-	return count
-}
-
-// captured returns what the groups of a pattern's alternatives matched.
-func captured(pattern *regexp.Regexp, text string) []string {
-	var names []string
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-		names = append(names, strings.Join(match[1:], ""))
-	}
-	return names
-}
-
-// body returns the line that declares a test and the lines indented under it.
-func body(source, title string) string {
-	start := regexp.MustCompile("(?m)^([ \t]*).*(?:['\"`]" + regexp.QuoteMeta(title) + "['\"`]|def " + regexp.QuoteMeta(title) + `\().*\n?`)
-	match := start.FindStringSubmatchIndex(source)
-	if match == nil {
-		return ""
-	}
-	end, indent := match[1], match[3]-match[2]
-	for line := range strings.Lines(source[end:]) {
-		if strings.TrimSpace(line) != "" && len(line)-len(strings.TrimLeft(line, " \t")) <= indent {
-			break
-		}
-		end += len(line)
-	}
-	return source[match[0]:end]
+	return false
 }

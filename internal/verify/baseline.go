@@ -129,7 +129,7 @@ func (v *Verifier) cannotRun(suite runner.Results) bool {
 // that failed by chance must not hide that the change breaks it for good.
 func (v *Verifier) retryBase(ctx context.Context) error {
 	if v.base.Suite.Fault != "" {
-		again, err := v.run(ctx, "Running the base's tests again", nil, runner.Selection{})
+		again, err := v.run(ctx, baseAgain, nil, runner.Selection{})
 		if err != nil {
 			return err
 		}

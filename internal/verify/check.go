@@ -26,6 +26,8 @@ type trial struct {
 	first, whole, without runner.Results
 	// flaky tests went both ways on the same code; proving ones carry the proof.
 	flaky, proving []runner.Test
+	// turnedRed are the flaky tests that passed on the base at first, and no longer do.
+	turnedRed []runner.Test
 }
 
 // Check judges a change. An error means that the bench broke or ctx ended.
@@ -72,10 +74,14 @@ func (t *trial) conduct(ctx context.Context) error {
 	if err != nil || !sound {
 		return err
 	}
-	if err := t.judgeOldTests(ctx); err != nil {
+	edited, err := t.failingAsTheyWere(ctx)
+	if err != nil {
 		return err
 	}
 	if err := t.prove(ctx); err != nil {
+		return err
+	}
+	if err := t.judgeEdits(ctx, edited); err != nil {
 		return err
 	}
 	t.judgeUnguarded()
@@ -130,6 +136,11 @@ func (t *trial) note(code job.ReasonCode, text, detail string) {
 	t.verdict.Add(job.Reason{Code: code, Text: text, Detail: detail})
 }
 
+// provable reports whether the change has both a fix and a test.
+func (t *trial) provable() bool {
+	return len(t.code) > 0 && len(t.tests.present()) > 0 && !t.code.onlyComments()
+}
+
 // objectNoProof says that no test fails without the fix, by the likeliest cause.
 func (t *trial) objectNoProof(text string) {
 	if inline := t.code.withNewInlineTests(); len(inline) > 0 {
@@ -140,6 +151,8 @@ func (t *trial) objectNoProof(text string) {
 	switch {
 	case len(t.code) == 0:
 		text = "The change has only test files, so nothing can fail without it and pass with it."
+	case t.code.onlyComments():
+		text = "Outside its tests the change alters only comments, so the program does what it did before."
 	case len(t.tests.present()) == 0:
 		text = "The change adds or changes no test, so nothing shows that it fixes the error."
 	}

@@ -74,6 +74,9 @@ func (t *trial) finishEvidence() {
 			Before: cmp.Or(without[test.Key].Status, job.StatusNotRun),
 			After:  cmp.Or(inSuite[test.Key].Status, onFix[test.Key].Status, job.StatusNotRun),
 		}
+		result.Old = slices.ContainsFunc(t.base.Suite.Tests, func(old runner.Test) bool {
+			return old.Unit == test.Unit && old.Title() == test.Title()
+		})
 		if f, found := t.tests.holding(test); found {
 			result.File = f.Path
 		}

@@ -26,8 +26,7 @@ func (t *trial) judgeExitCodes(ctx context.Context) error {
 		t.objectFault(t.first)
 		return nil
 	case failure:
-		t.object(job.TestsFailed, "The test command passes on the base and fails with the change.", t.first.Fault)
-		return nil
+		return t.blameByExitCode(ctx)
 	case t.first.Fault != "":
 		t.setAfter(checkTest, job.StatusFlaky)
 		t.note(job.TestFlaky, "The test command failed and then passed with the change, so its exit code proves nothing.", t.first.Fault)
@@ -43,6 +42,18 @@ func (t *trial) judgeExitCodes(ctx context.Context) error {
 	return t.proveByExitCode(ctx)
 }
 
+// blameByExitCode puts a failure down to the change only if the base still passes.
+func (t *trial) blameByExitCode(ctx context.Context) error {
+	base, err := t.run(ctx, baseAgain, nil, runner.Selection{})
+	if base.Fault == "" {
+		t.object(job.TestsFailed, "The test command passes on the base and fails with the change.", t.first.Fault)
+	} else {
+		t.note(job.TestFlaky, "The test command passed on the base at first and now fails there too, "+
+			"so its exit code proves nothing.", base.Fault)
+	}
+	return err
+}
+
 func (t *trial) judgeOldTestsByExitCode(ctx context.Context) error {
 	edited := t.tests.old()
 	if len(edited) == 0 {
@@ -56,14 +67,21 @@ func (t *trial) judgeOldTestsByExitCode(ctx context.Context) error {
 		return err
 	}
 	failure, err := t.failsTwice(ctx, "Running the old tests on the fix again", t.code.changes(), old)
-	if failure {
-		t.object(job.TestEdited, "The tests pass only because the change edits them; as they were, they fail with the fix: "+list(edited.paths())+".", old.Fault)
+	if err != nil || !failure {
+		return err
+	}
+	without, err := t.run(ctx, "Running the edited tests without the fix", edited.changes(), runner.Selection{})
+	if without.Fault != "" {
+		t.noteExpectations(list(edited.paths()), old.Fault, nil)
+	} else {
+		t.object(job.TestEdited, "The tests pass only because the change edits them; as they were, they fail with the fix: "+
+			list(edited.paths())+".", old.Fault)
 	}
 	return err
 }
 
 func (t *trial) proveByExitCode(ctx context.Context) error {
-	if len(t.code) == 0 || len(t.tests.present()) == 0 {
+	if !t.provable() {
 		t.objectNoProof("")
 		return nil
 	}
@@ -80,7 +98,7 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 		t.objectNoProof(timesOutWithout)
 		return nil
 	// With no exit code, it was the build that failed.
-	case without.ExitCode == 0 || doesNotLoad.MatchString(without.Fault) || added.missingIn(without.Fault) || added.usedAnywhere():
+	case without.ExitCode == 0 || doesNotLoad.MatchString(without.Fault) || added.usedAnywhere(without.Fault):
 		t.object(job.TestNeedsFix, "Without the fix, the tests do not compile or use a name that the change adds. "+throughOldCode, without.Fault)
 		return nil
 	}

@@ -9,19 +9,27 @@ import (
 	"autofixd/internal/verify/runner"
 )
 
-// NearestTest returns the test file nearest to a source file, or "".
+// NearestTest returns the test file that is named after a source file, or else the
+// closest that imports it, or else one from the closest folder, or "".
 func (v *Verifier) NearestTest(file string) string {
-	if nearest := v.nearestTests(file); len(nearest) > 0 {
+	nearest := v.nearestTests(file, v.source.Files())
+	if len(nearest) == 0 {
+		return ""
+	}
+	if subject(nearest[0]) == subject(file) {
 		return nearest[0]
 	}
-	return ""
+	importers := slices.DeleteFunc(slices.Clone(v.source.Files()), func(test string) bool {
+		return !v.couldTest(test, file) || !v.importsAny(test, file)
+	})
+	return append(v.nearestTests(file, importers), nearest...)[0]
 }
 
 // nearestTests returns the test files that are named after a file, or else all
 // of those in the closest folder.
-func (v *Verifier) nearestTests(file string) (nearest []string) {
+func (v *Verifier) nearestTests(file string, candidates []string) (nearest []string) {
 	var best []int
-	for _, candidate := range v.source.Files() {
+	for _, candidate := range candidates {
 		if candidate == file || !v.couldTest(candidate, file) {
 			continue
 		}
@@ -51,7 +59,7 @@ func (t *trial) nearChange(tests []runner.Test) []runner.Test {
 	}
 	var nearest []string
 	for _, changed := range t.code {
-		nearest = append(nearest, t.nearestTests(changed.Path)...)
+		nearest = append(nearest, t.nearestTests(changed.Path, t.source.Files())...)
 	}
 	near, units := map[string]bool{}, unitsOf(tests)
 	for _, candidate := range t.source.Files() {
@@ -60,7 +68,7 @@ func (t *trial) nearChange(tests []runner.Test) []runner.Test {
 		}
 		for unit := range units {
 			if !near[unit] && t.unitIsIn(unit, candidate) {
-				near[unit] = slices.Contains(nearest, candidate) || t.importsChange(candidate)
+				near[unit] = slices.Contains(nearest, candidate) || t.importsAny(candidate, t.code.paths()...)
 			}
 		}
 	}
@@ -85,13 +93,13 @@ var (
 	pathPart     = regexp.MustCompile(`[\w-]+`)
 )
 
-func (t *trial) importsChange(test string) bool {
-	source, err := t.source.ReadFile(test)
+func (v *Verifier) importsAny(test string, files ...string) bool {
+	source, err := v.source.ReadFile(test)
 	if err != nil {
 		return false
 	}
-	return slices.ContainsFunc(t.code, func(changed file) bool {
-		return language(changed.Path) == language(test) && imports(string(source), changed.Path)
+	return slices.ContainsFunc(files, func(file string) bool {
+		return language(file) == language(test) && imports(string(source), file)
 	})
 }
 

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"autofixd/internal/job"
@@ -46,6 +48,24 @@ func TestFailedLike(t *testing.T) {
 		base := baseline{Suite: runner.Results{Tests: []runner.Test{failure(row.base)}}}
 		if got := base.failedLike(failure(row.now)); got != row.want {
 			t.Errorf("%s: alike is %t", name, got)
+		}
+	}
+}
+
+type sources map[string]string
+
+func (s sources) Files() []string                      { return slices.Sorted(maps.Keys(s)) }
+func (s sources) ReadFile(path string) ([]byte, error) { return []byte(s[path]), nil }
+
+func TestTheNearestTestIsNamedAfterTheFileOrElseImportsIt(t *testing.T) {
+	v := Verifier{source: sources{
+		"shop/front/tests/test_add.py":     "from shop.front.views import add",
+		"shop/front/tests/test_views.py":   "",
+		"shop/front/tests/test_webhook.py": "from shop.front.validators import Webhook",
+	}}
+	for file, want := range map[string]string{"views": "views", "validators": "webhook", "forms": "add"} {
+		if got := v.NearestTest("shop/front/" + file + ".py"); got != "shop/front/tests/test_"+want+".py" {
+			t.Errorf("nearest to %s: %s", file, got)
 		}
 	}
 }

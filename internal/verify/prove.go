@@ -14,7 +14,7 @@ func (t *trial) prove(ctx context.Context) (err error) {
 		t.object(job.TestFlaky, "New tests both fail and pass with the fix, so they prove nothing: "+names(unsteady)+".", describeFailures(unsteady, ""))
 		return nil
 	}
-	if len(t.code) == 0 || len(t.tests.present()) == 0 {
+	if !t.provable() {
 		t.objectNoProof("")
 		return nil
 	}
@@ -35,7 +35,7 @@ func (t *trial) prove(ctx context.Context) (err error) {
 	turned = withStatus(t.whole, job.StatusPassed, turned)
 
 	added := addedNames(t.parts, t.task)
-	needy := where(turned, added.usedBy)
+	needy := where(turned, func(test runner.Test) bool { return added.usedBy(test, t.without.Tests) })
 	candidates := except(except(turned, needy), t.flaky)
 	if len(candidates) > 0 {
 		if err := t.confirmProof(ctx, candidates); err != nil {

@@ -8,7 +8,11 @@ import (
 	"autofixd/internal/verify/runner"
 )
 
-const wholeSuite = "Running the whole suite on the fix"
+const (
+	wholeSuite  = "Running the whole suite on the fix"
+	aloneOnBase = "Running those tests alone on the base"
+	baseAgain   = "Running the base's tests again"
+)
 
 // judgeChangedTests reports whether the changed tests pass on the fix, so that
 // the whole suite is worth its time.
@@ -62,14 +66,6 @@ func (t *trial) judgeSuite(ctx context.Context) (sound bool, err error) {
 		t.object(job.NoTestsRan, "No tests ran with the change.", t.whole.Output)
 		return false, nil
 	}
-
-	removed, skipped := lost(t.base.Suite, t.whole, t.tests)
-	if len(removed) > 0 {
-		t.object(job.TestRemoved, "Tests that run on the base are gone with the change (deleted, renamed, or left out by .only): "+names(removed)+".", "")
-	}
-	if len(skipped) > 0 {
-		t.object(job.TestSkipped, "Tests that run on the base are skipped with the change: "+names(skipped)+".", "")
-	}
 	return true, nil
 }
 
@@ -81,9 +77,13 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 		return seen, nil
 	}
 	failures, err := t.confirm(ctx, t.change.Files, seen)
-	if err != nil || len(failures) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	if failures, err = t.notTurnedRed(ctx, failures, false); err != nil || len(failures) > 0 {
 		return failures, err
 	}
+	seen = except(seen, t.turnedRed)
 	// A test that passes alone may still fail in the suite every time, because of
 	// what another test leaves behind. That is the change's doing unless the base
 	// shows the same.
@@ -101,51 +101,34 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 	again := t.newFailures(t.whole)
 	if failures = where(again, among(suspects)); len(failures) > 0 {
 		t.flaky = except(t.flaky, failures)
-		return failures, nil
+		return t.notTurnedRed(ctx, failures, true)
 	}
 	// The others passed the first time.
 	t.flaky = append(t.flaky, except(again, t.flaky)...)
 	return nil, nil
 }
 
-// judgeOldTests puts the old versions of edited test files on the fix. A test
-// that passes only because it was edited is a regression.
-func (t *trial) judgeOldTests(ctx context.Context) error {
-	edited := t.tests.old()
-	if len(edited) == 0 {
-		return nil
+// notTurnedRed drops the old tests that now fail on the base too, and in the same way, as
+// one does that passes only the first time. passAlone spares a run that would tell nothing.
+func (t *trial) notTurnedRed(ctx context.Context, failures []runner.Test, passAlone bool) ([]runner.Test, error) {
+	old := withStatus(t.base.Suite, job.StatusPassed, failures)
+	var now baseline
+	if len(old) > 0 && t.base.Suite.Selective && !passAlone {
+		alone, err := t.run(ctx, aloneOnBase, nil, runner.Alone(old))
+		if err != nil {
+			return nil, err
+		}
+		old, now.retried = withStatus(alone, job.StatusFailed, old), alone.ByKey()
 	}
-	var units []string
-	for _, f := range edited {
-		units = append(units, runner.UnitOf(f.Path))
+	if len(old) == 0 {
+		return failures, nil
 	}
-	only := t.narrow(runner.Units(units...))
-	if slices.ContainsFunc(units, func(unit string) bool { return !t.units[unit] }) {
-		only = runner.Selection{} // Any test might use a fixture or a helper.
-	}
-	old, err := t.run(ctx, "Running the old tests on the fix", t.code.changes(), only)
-	if err != nil {
-		return err
-	}
-	if old.TimedOut || len(old.Runners) == 0 && len(t.base.Suite.Runners) > 0 {
-		t.object(job.TestEdited, "The old versions of the edited test files do not run with the fix: "+list(edited.paths())+".", old.Fault)
-		return nil
-	}
-	failures, err := t.confirm(ctx, t.code.changes(), newFailures(t.base.alreadyRed(), old, nil))
-	if err != nil {
-		return err
-	}
-	if !only.Whole() {
-		failures, err = t.notFailingAloneOnBase(ctx, failures)
-	}
-	// A test that was red on the base may stay red, but not be edited into passing.
-	mended := withStatus(t.whole, job.StatusPassed, newFailures(red(t.whole.Tests), old, edited))
-	failures = append(failures, where(mended, among(t.base.alreadyRed()))...)
-	if len(failures) > 0 {
-		t.object(job.TestEdited, "Old tests pass only because the change edits or removes them; as they were, they fail with the fix: "+names(failures)+".",
-			describeFailures(failures, ""))
-	}
-	return err
+	// Only the suite can tell, since a test can fail merely for running alone.
+	var err error
+	now.Suite, err = t.run(ctx, baseAgain, nil, runner.Selection{})
+	t.turnedRed = append(t.turnedRed, where(withStatus(now.Suite, job.StatusFailed, old), now.failedLike)...)
+	t.flaky = append(t.flaky, except(t.turnedRed, t.flaky)...)
+	return except(failures, t.turnedRed), err
 }
 
 func (t *trial) newFailures(report runner.Results) []runner.Test {
@@ -171,7 +154,7 @@ func (t *trial) notFailingAloneOnBase(ctx context.Context, failures []runner.Tes
 	if len(old) == 0 {
 		return failures, nil
 	}
-	control, err := t.run(ctx, "Running those tests alone on the base", nil, runner.Alone(old))
+	control, err := t.run(ctx, aloneOnBase, nil, runner.Alone(old))
 	return except(failures, withStatus(control, job.StatusFailed, old)), err
 }
 

@@ -68,11 +68,14 @@ type expectation struct {
 
 	// Suite is passed/failed/skipped before and after.
 	Suite, Reproduce string
+	// Expectations is part of the old and new lines of edited tests.
+	Expectations string
 	// Refusal is part of the advice on what the sandbox refused.
 	Refusal                string
 	Runners, Checks, Flaky []string
 	AlreadyRed             []string `yaml:"already_red"`
 	NewTests               []string `yaml:"new_tests"`
+	OldTests               []string `yaml:"old_tests"`
 	MentionsTest           string   `yaml:"mentions_test"`
 	NotInFailure           string   `yaml:"not_in_failure"`
 	ShowsError             *bool    `yaml:"shows_error"`
@@ -182,21 +185,26 @@ func (want expectation) compareVerdict(t *testing.T, verdict job.Verdict) {
 
 func (want expectation) compareEvidence(t *testing.T, evidence job.Evidence, base string) {
 	t.Helper()
-	var checks, newTests []string
+	var checks, newTests, oldTests []string
 	for _, check := range evidence.Checks {
 		checks = append(checks, fmt.Sprintf("%s: %s, %s", check.Name, check.Before, check.After))
 	}
 	for _, test := range evidence.NewTests {
 		newTests = append(newTests, fmt.Sprintf("%s: %s: %s, %s", test.File, test.Name, test.Before, test.After))
+		if test.Old {
+			oldTests = append(oldTests, test.Name)
+		}
 	}
 	sameText(t, "base", evidence.Base, base)
 	sameText(t, "suite", tally(evidence.SuiteBefore)+", "+tally(evidence.SuiteAfter), want.Suite)
 	sameText(t, "command", evidence.Reproduce, strings.Replace(want.Reproduce, "BASE", base[:12], 1))
+	contains(t, "expectations", evidence.Expectations, want.Expectations)
 	contains(t, "refusal", evidence.Refusal, want.Refusal)
 	sameList(t, "runners", evidence.Runners, want.Runners)
 	sameList(t, "checks", checks, want.Checks)
 	sameList(t, "flaky", evidence.Flaky, want.Flaky)
 	sameList(t, "already red", evidence.AlreadyRed, want.AlreadyRed)
+	sameList(t, "old tests", oldTests, want.OldTests)
 	sameList(t, "new tests", newTests, want.NewTests)
 	contains(t, "new tests", strings.Join(newTests, "\n"), want.MentionsTest)
 	if want.NotInFailure != "" && strings.Contains(evidence.Failure, want.NotInFailure) {

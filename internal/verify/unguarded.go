@@ -25,6 +25,10 @@ func (t *trial) judgeUnguarded() {
 		t.note(job.TestRedOnBase, "Tests that are nearest to the change are red on the base, so they do not guard it: "+
 			names(near)+". "+orList, describeFailures(near, ""))
 	}
+	if near := t.nearChange(t.notKnown(t.turnedRed)); len(near) > 0 {
+		t.note(job.TestFlaky, "Tests that are nearest to the change are flaky: they passed on the base at first and now "+
+			"fail there too, so they do not guard it: "+names(near)+". "+orList, describeFailures(near, ""))
+	}
 	if near := t.nearChange(skipped); len(near) > 0 {
 		t.note(job.TestSkippedOnBase, "Tests that are nearest to the change are skipped on the base, so they do not guard it: "+
 			names(near)+". "+orList, describeSkips(near))
