@@ -20,6 +20,7 @@ func TestInitWritesAContainerBesideTheConfig(t *testing.T) {
 	w := shopWith(t, ".nvmrc", "22")
 	ended := w.exec("init", "--container", "--sentry-org", "acme", "--sentry-project", "shop").wantCode(exitOK)
 	expect.Text(t, ended.stdout, "  docker compose up --build --detach")
+	expect.NoText(t, ended.stdout, "data_dir")
 	expect.Text(t, readFile(w.path(".autofixd/container/Dockerfile")), "node:22-bookworm")
 	expect.Text(t, readFile(w.path("compose.yaml")), `context: "./.autofixd/container"`, `env_file: "./.env"`)
 	expect.Equal(t, "the application's Dockerfile", readFile(w.path("Dockerfile")), "theirs")
@@ -39,7 +40,9 @@ func TestInitDoesNotHideTheApplicationsComposeFile(t *testing.T) {
 	w := shopWith(t, "docker-compose.yml", "theirs")
 	w.initialised("--sentry-org", "acme", "--sentry-project", "shop", "--lint", "uv run ruff check")
 	gitOutput(w.dir, "add", "--force", ".env")
-	expect.Text(t, w.exec("init", "--container").wantCode(exitOK).stdout, "docker compose -f ", ".autofixd/compose.yaml")
+	w.write("autofixd.yaml", strings.Replace(readFile(w.path("autofixd.yaml")), ".autofixd/data", "state", 1))
+	expect.Text(t, w.exec("init", "--container").wantCode(exitOK).stdout,
+		"docker compose -f ", ".autofixd/compose.yaml", "data_dir does not lead")
 	if _, err := os.Stat(w.path("compose.yaml")); err == nil {
 		t.Error("compose.yaml would hide docker-compose.yml")
 	}

@@ -156,6 +156,11 @@ func (s Starter) outOfReach(loaded *config.Config) []string {
 		notes = append(notes,
 			"The container's user cannot read the config. Run `chmod a+r "+escape.ShellWord(s.ConfigPath)+"`.")
 	}
+	beside := filepath.Dir(s.ConfigPath)
+	if loaded.DataDir != filepath.Join(beside, "data") && loaded.DataDir != filepath.Join(beside, s.own("data")) {
+		notes = append(notes, "data_dir does not lead into the container's volume, so the state would be lost or "+
+			"could not be written. Set it to "+s.own("data")+", or mount its folder in the compose file.")
+	}
 	for _, project := range loaded.Projects {
 		if !strings.Contains(project.Repo, "://") {
 			notes = append(notes, "The repo of "+project.Name+" is a folder, which the container cannot see. "+
