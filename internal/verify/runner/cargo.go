@@ -16,6 +16,7 @@ import (
 var (
 	// cargoProgram is how Cargo announces a test program, or a crate's doctests.
 	cargoProgram = regexp.MustCompile(`^ +(?:Running .*/([^/ ]+?)\)|Doc-tests \S+)$`)
+	cargoFailure = regexp.MustCompile(`^error: (?:doc)?test failed`)
 	// rustTest starts a test's line. What the test's own child processes print can part it from rustResult.
 	rustTest    = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (.*)`)
 	rustResult  = regexp.MustCompile(`^(ok|FAILED|ignored)(?:, (.*))?$`)
@@ -86,9 +87,10 @@ func parseCargo(c call) (findings, error) {
 // rustProgram is what one test program printed.
 type rustProgram struct {
 	// crate is the file that it was compiled from.
-	crate  string
-	tests  []Test
-	failed bool
+	crate string
+	tests []Test
+	// finished means that it got as far as its totals.
+	failed, finished bool
 	// outputs has the lines of each failure by the test's name, and all others under "". section is the current one.
 	outputs map[string][]string
 	section string
@@ -106,7 +108,8 @@ func (p *rustProgram) take(line string) {
 	if p.section != "" {
 		return
 	}
-	p.failed = p.failed || strings.HasPrefix(line, "error: test failed") || strings.HasPrefix(line, "error: doctest failed")
+	p.failed = p.failed || cargoFailure.MatchString(line)
+	p.finished = p.finished || strings.HasPrefix(line, "test result:")
 	unended := len(p.tests) > 0 && p.tests[len(p.tests)-1].Status == ""
 	if match := rustOverflow.FindStringSubmatch(line); match != nil && !unended {
 		p.tests = append(p.tests, Test{Key: Key{Name: match[1]}})
@@ -127,14 +130,15 @@ func (p *rustProgram) results(c call) []Test {
 		switch {
 		case blamed:
 			test.Status, test.Output = job.StatusFailed, strings.Join(lines, "\n")
-		case test.Status == "" && p.failed && !slices.Contains(p.outputs[""], "failures:"):
+		case test.Status == "" && p.finished:
+			// Its result was lost in another's output. The list of failures is not.
+			test.Status = job.StatusPassed
+			if slices.Contains(p.outputs[""], "    "+test.Name) {
+				test.Status = job.StatusFailed
+			}
+		case test.Status == "":
 			// It was running when the program died.
 			test.Status, test.Output = job.StatusFailed, strings.Join(p.outputs[""], "\n")
-		case test.Status == "":
-			test.Status = job.StatusPassed
-			if !slices.ContainsFunc(p.outputs[""], func(line string) bool { return strings.HasPrefix(line, "test result:") }) {
-				continue
-			}
 		}
 		test.Output = rustThread.ReplaceAllString(test.Output, "$1")
 		test.Unit = rustFile(c.files, p.crate, test.Name)

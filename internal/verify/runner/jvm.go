@@ -26,7 +26,8 @@ var maven = runner{
 	name: "Maven", parse: parseJVM, mayIdle: true, title: jvmMethod,
 	command: func(t target) string {
 		test := escape.ShellWord("-Dtest=" + jvmClass(t) + "#" + t.title)
-		return cmp.Or(mavenCall.FindString(t.line), "mvn") + " test " + test + " -Dsurefire.failIfNoSpecifiedTests=false"
+		launcher := cmp.Or(mavenCall.FindString(t.line), "mvn")
+		return launcher + " test " + test + " -Dsurefire.failIfNoSpecifiedTests=false"
 	},
 }
 
@@ -68,7 +69,8 @@ func parseJVM(c call) (findings, error) {
 		}
 		for _, test := range tests {
 			class := test.Unit
-			test.Name = strings.TrimSuffix(class[strings.LastIndex(class, ".")+1:]+titleSeparator+test.Name, titleSeparator)
+			simple := class[strings.LastIndex(class, ".")+1:]
+			test.Name = strings.TrimSuffix(simple+titleSeparator+test.Name, titleSeparator)
 			test.Unit = cmp.Or(sources.fileOf(class, report), class)
 			found.tests = append(found.tests, test)
 		}

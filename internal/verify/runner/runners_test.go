@@ -1,14 +1,14 @@
 package runner
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 )
 
 const cargoOutput = `{"reason":"compiler-artifact","target":{"src_path":"/repo/shop/src/lib.rs"},"executable":"/t/shop-1"}
-{"reason":"compiler-artifact","target":{"src_path":"/repo/shop/tests/deep.rs"},"executable":"/t/deep-2"}
+{"reason":"compiler-artifact","target":{"src_path":"/repo/shop/tests/deep.rs"},"executable":"deep-2"}
 {"reason":"compiler-artifact","target":{"src_path":"/repo/shop/tests/own.rs"},"executable":"/t/own-3"}
      Running unittests src/lib.rs (target/debug/deps/shop-1)
 
@@ -85,7 +85,8 @@ func TestRunnersNameEachTestAndItsFile(t *testing.T) {
 		},
 		"nextest": {
 			call: call{runner: nextest.name, report: []byte(nextestOutput),
-				modules: `{"packages":[{"name":"shop","targets":[{"name":"shop","src_path":"/repo/shop/src/lib.rs"}]}]}`},
+				modules: `{"packages":[{"name":"shop",
+					"targets":[{"name":"shop","src_path":"/repo/shop/src/lib.rs"}]}]}`},
 			want: []string{
 				"shop/src/cart.rs | cart::mails | mails | skipped | ",
 				"shop/src/cart.rs | cart::nobody | nobody | fails | thread 'cart::nobody' panicked",
@@ -102,8 +103,9 @@ func TestRunnersNameEachTestAndItsFile(t *testing.T) {
 		},
 		"PHPUnit": {
 			call: call{runner: phpunit.name,
-				report: []byte(`<testcase name="testA with data set #0" classname="T" file="/repo/T.php"><skipped/></testcase>`),
-				log:    `##teamcity[testIgnored name='testA with data set #0' message='it|'s |[off|]' duration='0']`},
+				report: []byte(`<testcase name="testA with data set #0" classname="T" file="/repo/T.php">
+					<skipped/></testcase>`),
+				log: `##teamcity[testIgnored name='testA with data set #0' message='it|'s |[off|]' duration='0']`},
 			want: []string{"T.php | T > testA with data set #0 | testA | skipped | it's [off]"},
 		},
 	} {
@@ -114,7 +116,8 @@ func TestRunnersNameEachTestAndItsFile(t *testing.T) {
 			results.add(row.call.runner, ".", found.tests)
 			var got []string
 			for _, test := range results.Tests {
-				got = append(got, fmt.Sprintf("%s | %s | %s | %s | %s", test.Unit, test.Name, test.Title(), test.Status, test.Output))
+				fields := []string{test.Unit, test.Name, test.Title(), string(test.Status), test.Output}
+				got = append(got, strings.Join(fields, " | "))
 			}
 			if err != nil || !slices.Equal(got, row.want) || found.fault != row.fault {
 				t.Errorf("%v, fault %q\n got %q\nwant %q", err, found.fault, got, row.want)
@@ -130,7 +133,8 @@ func TestShortCommandsKeepTheProjectsLauncher(t *testing.T) {
 		{django.name, "./manage.py test --settings=ci -v2", "shop/tests.py", "A > test_b",
 			"./manage.py test --settings=ci shop.tests.A.test_b"},
 		{minitest.name, "bin/rails test:all", "test/a_test.rb", "A > test_b", "bin/rails test test/a_test.rb"},
-		{phpunit.name, "composer test", "tests/ATest.php", "ATest > testB", "vendor/bin/phpunit --filter testB tests/ATest.php"},
+		{phpunit.name, "composer test", "tests/ATest.php", "ATest > testB",
+			"vendor/bin/phpunit --filter testB tests/ATest.php"},
 		{maven.name, "./mvnw --offline -B verify", "src/test/java/ATest.java", "ATest$B > c(int)[1]",
 			"./mvnw --offline -B test '-Dtest=ATest$B#c' -Dsurefire.failIfNoSpecifiedTests=false"},
 		{gradle.name, "./gradlew --offline check", "apps/shop/src/test/java/ATest.java", "ATest > b()",
