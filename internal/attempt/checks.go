@@ -29,6 +29,7 @@ type Reviewer interface {
 type Checks struct {
 	Guard    Guard
 	Verifier Verifier
+	// Reviewer is nil where no model is called.
 	Reviewer Reviewer
 }
 
@@ -64,7 +65,7 @@ func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Chan
 
 // review covers Drafts too, since an unrelated change must not be pushed.
 func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict *job.Verdict) error {
-	if !verdict.Publishes() {
+	if !verdict.Publishes() || c.Reviewer == nil {
 		return nil
 	}
 	progress.Recordf(ctx, progress.Step, "Reviewing the change")

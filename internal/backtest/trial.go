@@ -187,18 +187,14 @@ func (t *trial) describe(tests verify.Yardstick) error {
 	mapper := frames.NewMapper(tree, t.Mapping)
 	task := &t.result.Task
 	task.Error = t.Runner.Scrubber.Error(bugOf(t.commit.Subject, tests.Failures, mapper, t.IsTestFile))
-	task.Base, task.Parent, task.Branch, task.Sites = t.base, t.base.Commit, t.base.Branch, mapper.Sites(task.Error.Latest)
+	task.Base, task.Parent, task.Branch = t.base, t.base.Commit, t.base.Branch
+	task.Sites = mapper.Sites(task.Error.Latest)
 	t.saved.Case.Given = task.Error.Title
 	return nil
 }
 
-// noReview stands where --upstream has no model.
-type noReview struct{}
-
-func (noReview) Review(context.Context, job.Task, job.Change) ([]job.Reason, error) { return nil, nil }
-
 func (t *trial) prove(ctx context.Context, known job.Change) error {
-	t.steps.Checks.Reviewer = noReview{}
+	t.steps.Checks.Reviewer = nil
 	done, err := t.steps.Resume(ctx, t.result.Task, job.Fix{Change: known})
 	t.result.Fix, t.result.Verdict, t.saved.Case.Right = done.Fix, done.Verdict, true
 	return err

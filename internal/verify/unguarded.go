@@ -14,7 +14,7 @@ import (
 func (t *trial) judgeUnguarded() {
 	stillRed := t.notKnown(except(red(t.whole.Tests), t.flaky))
 	skipped := t.notKnown(where(t.base.Suite.Tests, runner.Test.Skipped))
-	skipped = except(skipped, passedIn(t.whole, skipped))
+	skipped = slices.DeleteFunc(except(skipped, passedIn(t.whole, skipped)), runner.Test.ExpectedToFail)
 
 	different := where(stillRed, func(test runner.Test) bool { return !t.base.failedLike(test) })
 	if len(different) > 0 {

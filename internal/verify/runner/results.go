@@ -50,6 +50,11 @@ func (t Test) Ran() bool { return t.Status == job.StatusPassed || t.Status == jo
 // Skipped reports whether the test itself was left out.
 func (t Test) Skipped() bool { return !t.Derived && t.Status == job.StatusSkipped }
 
+// ExpectedToFail reports whether the test's own code marks it as a known failure.
+func (t Test) ExpectedToFail() bool {
+	return t.Skipped() && strings.HasPrefix(t.Output, "expected to fail")
+}
+
 // Spellings are the ways in which a person may name the test: as autofixd or its
 // runner prints it, by its title, or by its file or class.
 func (t Test) Spellings() []string {

@@ -25,7 +25,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def skip_reason(report: pytest.TestReport) -> str:
-    return report.longrepr[2] if isinstance(report.longrepr, tuple) else getattr(report, "wasxfail", "")
+    if hasattr(report, "wasxfail"):
+        return f"expected to fail {report.wasxfail}".strip()
+    return report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
 
 
 class Selector:
