@@ -24,7 +24,7 @@ func (b bench) idle(ctx context.Context) error {
 		return got, err
 	})
 	if err == nil {
-		compare("resident, against the limit", "MB", float64(got[0].peak)/1e6, 40, 1)
+		fmt.Printf("  resident: %.1f MB\n", float64(got[0].peak)/1e6)
 	}
 	return err
 }

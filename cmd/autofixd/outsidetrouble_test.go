@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,7 +27,9 @@ func TestTroubleThatIsNotTheErrorsOwnNeitherHandlesItNorUsesUpItsTries(t *testin
 		"an outage in a repair": {"", script{fix: rounds(writeFix("total"), down)}, "failed error", "overloaded", 1},
 		"an outage in a review": {"", script{review: always(down)}, "failed error", "could not be reviewed", 2},
 		"a stalled model":       {"limits: {fix_timeout: 50ms}", script{fix: always(model.Hang())}, "failed error", "did not answer", 5},
-		"the day's budget":      {"limits: {usd_per_day: 0.5}", costing(0.5, script{}), "skipped cost_limit", "usd_per_day", 5},
+		"a stall after an edit": {"limits: {fix_timeout: 4s}",
+			script{fix: model.Sequence(writeTest("total"), model.Hang())}, "failed error", "did not answer", 1},
+		"the day's budget": {"limits: {usd_per_day: 0.5}", costing(0.5, script{}), "skipped cost_limit", "usd_per_day", 5},
 		"the day's budget, before the review": {
 			"limits: {usd_per_day: 0.75}", costing(0.25, script{}), "skipped cost_limit", "usd_per_day", 1,
 		},
@@ -71,18 +74,31 @@ func TestAFixIsNotPushedFromABaseThatWasRewritten(t *testing.T) {
 
 func TestABranchWhoseBaseWasRewrittenIsLeftToAPerson(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	w.addBug("total", sentry.Issue{})
-	dropped := w.commit("main", map[string]string{"customers.csv": "leaked\n"})
-	wantOutcomes(t, w.run(), "SHOP-1 ready")
-	gitOutput(w.repo, "update-ref", "refs/heads/main", dropped+"^")
-	w.ask("Please add a line.")
-	w.setScript(script{fix: revising(addLine(), "[1] I added a line.")})
+	for name, newTip := range map[string]func(w *world, dropped string) string{
+		"one commit": func(_ *world, dropped string) string { return dropped + "^" },
+		"all of it": func(w *world, dropped string) string {
+			return strings.TrimSpace(gitOutput(w.repo, "-c", "user.name=dev", "-c", "user.email=dev@example.com",
+				"commit-tree", "-m", "Start anew", dropped+"^^{tree}"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Variations(t, "one commit")
+			t.Parallel()
+			w := newWorld(t)
+			w.addBug("total", sentry.Issue{})
+			dropped := w.commit("main", map[string]string{"customers.csv": "leaked\n"})
+			wantOutcomes(t, w.run(), "SHOP-1 ready")
+			gitOutput(w.repo, "update-ref", "refs/heads/main", newTip(w, dropped))
+			w.ask("Please add a line.")
+			w.setScript(script{fix: revising(addLine(), "[1] I added a line.")})
 
-	w.run()
+			w.run()
 
-	expect.Text(t, w.onlyReply(), "history was rewritten")
-	w.wantQuietRun()
+			expect.Text(t, w.onlyReply(), "history was rewritten")
+			expect.Text(t, w.gitlab.MergeRequests(shopPath)[0].Title, "Draft: ")
+			w.wantQuietRun()
+		})
+	}
 }
 
 func TestADryRunWithAMaintainersTokenDoesNotMakeThemAutofixd(t *testing.T) {

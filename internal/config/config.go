@@ -158,12 +158,6 @@ type Sandbox struct {
 // SandboxMode is whether commands are confined at all.
 type SandboxMode string
 
-// The sandbox modes.
-const (
-	SandboxAuto SandboxMode = "auto"
-	SandboxNone SandboxMode = "none"
-)
-
 // Project finds a project by its name.
 func (c *Config) Project(name string) (Project, error) {
 	for _, project := range c.Projects {

@@ -129,7 +129,7 @@ func TestEveryKeyArrives(t *testing.T) {
 		Protected: []string{"db/**"}, Unprotected: []string{"Makefile"}, SkipCI: true,
 		Author:  Author{"Fix Bot", "bot@example.com"},
 		Models:  Models{Fix: fix, Review: fix, Triage: triage, Summary: triage},
-		Sandbox: Sandbox{Mode: SandboxNone, Read: []string{dir + "/tools"}},
+		Sandbox: Sandbox{Mode: "none", Read: []string{dir + "/tools"}},
 		Limits: Limits{
 			FixesPerRun: 1, OpenMergeRequests: 2, Turns: 3, ChangedFiles: 5, ChangedLines: 6, CompactAt: 70000,
 			FixTimeout: 8 * time.Minute, CommandTimeout: 9 * time.Second, CheckTimeout: 70 * time.Minute,

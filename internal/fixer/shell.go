@@ -1,7 +1,6 @@
 package fixer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -42,7 +41,10 @@ func (s shellTool) run(ctx context.Context, action llm.ShellAction) ([]job.Outpu
 	outputs := make([]job.Output, len(action.Commands))
 	var err error
 	for i, line := range action.Commands {
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
 			outputs[i], err = s.runOne(ctx, line, action)
 		}
 		if err != nil {

@@ -37,7 +37,7 @@ func NewBugReport(project, text string, now time.Time) BugReport {
 // ReportPhase is how far a bug report has come.
 type ReportPhase string
 
-// The stages. Received and Approved each wait for a run.
+// The phases. Received and Approved each wait for a run.
 const (
 	ReportReceived ReportPhase = "received"
 	ReportMatched  ReportPhase = "matched"

@@ -50,7 +50,7 @@ type Case struct {
 // Phase is how far a case has come.
 type Phase string
 
-// The stages, in order. A case that ends early is Abandoned.
+// The phases, in order. A case that ends early is Abandoned.
 const (
 	PhaseFixing    Phase = "fixing"
 	PhaseFixed     Phase = "staged"    // the fix is paid for and saved

@@ -123,7 +123,7 @@ func (r RunReport) Idle() bool { return r.FollowUp && !r.DryRun && !r.HasNews() 
 
 // OwesALook reports whether an error of the window was held back, or waits for another try.
 func (p ProjectReport) OwesALook() bool {
-	waits := slices.ContainsFunc(p.Results, func(result Result) bool { return result.Interrupted })
+	waits := slices.ContainsFunc(p.Results, func(result Result) bool { return result.Interrupted || result.Phase.Resumable() })
 	failed := len(RunReport{Projects: []ProjectReport{p}}.Failures()) > 0
 	return p.Held != nil && p.Held.Code != "" || p.Paused > 0 || waits || failed
 }

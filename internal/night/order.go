@@ -49,6 +49,10 @@ func (v *visit) takeUpEarlierRuns(ctx context.Context) error {
 		return err
 	}
 	for _, c := range v.steps.ledger.Unfinished() {
+		// Hourly follow-ups would use up the tries of a fix that is paid for before anyone has read of its trouble.
+		if v.run.request.FollowUpOnly && len(c.Failures) > 0 {
+			continue
+		}
 		if err := v.work(ctx, c); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -60,7 +61,8 @@ func (p program) restrict() ([]*os.File, error) {
 		}
 	}
 	unix.CloseOnExec(workspaceFile)
-	if err := cmp.Or(lowerLimit(unix.RLIMIT_FSIZE, p.Limits.FileBytes), lowerLimit(unix.RLIMIT_CORE, 0)); err != nil {
+	err := errors.Join(lowerLimit(unix.RLIMIT_FSIZE, p.Limits.FileBytes), lowerLimit(unix.RLIMIT_CORE, 0))
+	if err != nil {
 		return nil, err
 	}
 	if p.Policy.Landlock == 0 {

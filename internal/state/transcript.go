@@ -61,7 +61,8 @@ func (t *Transcript) Write(ctx context.Context, event progress.Event) progress.E
 		t.question = event.Number
 	}
 	event.Text = clip.Middle(t.scrubber.Hide(event.Text), eventLimit)
-	t.failure = cmp.Or(t.failure, t.insert(ctx, event), t.append(event))
+	inserted, appended := t.insert(ctx, event), t.append(event)
+	t.failure = cmp.Or(t.failure, inserted, appended)
 	return event
 }
 
@@ -69,7 +70,8 @@ func (t *Transcript) Write(ctx context.Context, event progress.Event) progress.E
 func (t *Transcript) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return cmp.Or(t.failure, t.store.trouble(t.log.Close()))
+	closed := t.store.trouble(t.log.Close())
+	return cmp.Or(t.failure, closed)
 }
 
 func (t *Transcript) insert(ctx context.Context, event progress.Event) error {

@@ -24,11 +24,11 @@ func shell(t expect.Tester, dir, script string) string {
 	return string(output)
 }
 
-func (p *project) realClone(args ...string) string {
+func (p *project) realClone() string {
 	p.t.Helper()
 	dir, err := os.MkdirTemp(p.dir, "cloned")
 	expect.NoError(p.t, err)
-	shell(p.t, dir, "git clone -q --recurse-submodules "+strings.Join(args, " ")+" "+p.repo+" .")
+	shell(p.t, dir, "git clone -q --recurse-submodules "+p.repo+" .")
 	return dir
 }
 

@@ -2,6 +2,7 @@ package vcs
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,9 @@ import (
 
 // longestDivergence bounds the commits of a branch that is read.
 const longestDivergence = 250
+
+// ErrFarApart means that a branch shares no recent commit with its base, as after all of a history was rewritten.
+var ErrFarApart = errors.New("the branch is far from its base")
 
 // Divergence is what a branch has and its base lacks.
 type Divergence struct {
@@ -55,7 +59,7 @@ func (m *Mirror) Divergence(tip, base string) (Divergence, error) {
 			return Divergence{}, err
 		}
 		if len(divergence.Commits) == longestDivergence || commit.NumParents() == 0 {
-			return Divergence{}, &job.Problem{
+			return Divergence{}, &job.Problem{Err: ErrFarApart,
 				Cause:  fmt.Sprintf("the branch does not meet its base within %d commits", longestDivergence),
 				Remedy: "Rebase it, or close its merge request."}
 		}

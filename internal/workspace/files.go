@@ -98,7 +98,10 @@ func (c *copying) folder(ctx context.Context, folder item) error {
 	}
 	c.group.Go(func() error {
 		for _, file := range files {
-			if err := cmp.Or(ctx.Err(), file.copy()); err != nil {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := file.copy(); err != nil {
 				return err
 			}
 			if err := file.finish(); err != nil {

@@ -51,7 +51,6 @@ const (
 	LimitRevisions Key = "limit/revisions"
 	LimitMoney     Key = "limit/money"
 	LimitRewritten Key = "limit/rewritten"
-	LimitSubmodule Key = "limit/submodule"
 )
 
 // Key returns the key of this kind for a value.

@@ -39,7 +39,7 @@ func (j *Judge) interruptionOf(ctx context.Context, result attempt.Result, c *jo
 			return nil
 		}
 		return &interruption{reason: *limit}
-	case limit != nil && limit.Transient && !changed:
+	case limit != nil && limit.Transient:
 		return &interruption{reason: *limit}
 	case result.RepairOutage != nil:
 		return &interruption{reason: job.FailureReason(result.RepairOutage)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"syscall"
 	"time"
 
 	"autofixd/internal/forge/marker"
@@ -22,7 +23,8 @@ func pauseAfter(failures int) time.Duration {
 // ownFault reports whether a failure is the error's own, and so would happen again.
 // An outage, a full disk, a wrong setting and the end of the run say nothing about it.
 func ownFault(ctx context.Context, c *job.Case, err error) bool {
-	if ctx.Err() != nil || job.KindOf(err) != job.Lasting {
+	diskFull := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	if ctx.Err() != nil || diskFull || job.KindOf(err) != job.Lasting {
 		return false
 	}
 	// A fix gets a newer base each night. A branch's base stays, so there waiting mends nothing.
@@ -32,8 +34,8 @@ func ownFault(ctx context.Context, c *job.Case, err error) bool {
 
 // Tries is how an error, or the feedback on a merge request, has fared since its last success.
 type Tries struct {
-	// Failures counts those that were its own fault, and Attempts all that broke.
-	Failures, Attempts int
+	// Failures counts those that were its own fault, and Broken all that broke.
+	Failures, Broken int
 	// Next is the earliest time for another try. It means nothing once GivenUp is set.
 	Next    time.Time
 	GivenUp bool
@@ -66,7 +68,7 @@ func (l *Ledger) tries(cases []*job.Case) Tries {
 			continue
 		case c.Interrupted:
 			lost, lastLoss = lost+c.Cost, c.Opened
-			tries.Attempts++
+			tries.Broken++
 		default:
 			tries.Spent += c.Cost
 		}
@@ -74,7 +76,7 @@ func (l *Ledger) tries(cases []*job.Case) Tries {
 			tries.Failures, lastFailure = tries.Failures+1, failure
 		}
 	}
-	tries.Attempts += tries.Failures
+	tries.Broken += tries.Failures
 	tries.GivenUp = tries.Failures > retries
 	if tries.Failures > 0 && !tries.GivenUp {
 		tries.Next = lastFailure.Add(pauseAfter(tries.Failures))

@@ -52,6 +52,10 @@ func (r *Reviser) show(ctx context.Context, mr *mergeRequest, c *job.Case) error
 	return r.amend(ctx, mr, r.Writer.RevisedBody(c, mr.now.Body), draft)
 }
 
+func (r *Reviser) markUnproven(ctx context.Context, mr *mergeRequest) error {
+	return r.amend(ctx, mr, marker.Replace(mr.now.Body, marker.Ready.Keys(mr.now.Keys)), true)
+}
+
 func (r *Reviser) push(ctx context.Context, mr *mergeRequest, c *job.Case) error {
 	if err := r.Publisher.Commit(c); err != nil {
 		return err
@@ -61,7 +65,7 @@ func (r *Reviser) push(ctx context.Context, mr *mergeRequest, c *job.Case) error
 	}
 	// What is not proven must never look Ready, not even after a kill.
 	if c.Verdict.Outcome == job.Draft && !mr.now.Draft {
-		if err := r.amend(ctx, mr, marker.Replace(mr.now.Body, marker.Ready.Keys(mr.now.Keys)), true); err != nil {
+		if err := r.markUnproven(ctx, mr); err != nil {
 			return err
 		}
 	}

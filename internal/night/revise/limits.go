@@ -3,6 +3,7 @@ package revise
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
@@ -28,6 +29,17 @@ func autoMergeLimit() *limit {
 func rewrittenLimit() *limit {
 	return &limit{marker.LimitRewritten, "The base's history was rewritten, and this branch still holds commits that were " +
 		"taken out. Merging would bring them back, so rebase it or close it. Until then autofixd pushes nothing here."}
+}
+
+// leaveRewritten makes the merge request a Draft, since one click would bring back what was taken out.
+// It does so once: a person who marks it ready again has read why.
+func (r *Reviser) leaveRewritten(ctx context.Context, mr *mergeRequest) error {
+	if !mr.now.Draft && !slices.Contains(mr.answered, marker.LimitRewritten) {
+		if err := r.markUnproven(ctx, mr); err != nil {
+			return err
+		}
+	}
+	return r.stopAt(ctx, mr, rewrittenLimit())
 }
 
 // limitReached returns nil if there may be a revision.
@@ -59,7 +71,7 @@ func (r *Reviser) mayTry(ctx context.Context, mr *mergeRequest, feedback []job.F
 			"so it is left to a person. The summaries of its runs say why.", tries.Failures), feedback...)
 	case tries.Next.After(r.Now()):
 		r.hold(mr, fmt.Sprintf("the revision has failed %s, and is tried again after %s.",
-			phrase.Count(tries.Attempts, "time"), tries.Next.In(r.Location).Format("Mon 2 Jan 15:04")))
+			phrase.Count(tries.Broken, "time"), tries.Next.In(r.Location).Format("Mon 2 Jan 15:04")))
 	case over != nil:
 		r.hold(mr, over.Error())
 	default:

@@ -1,7 +1,9 @@
 package revise
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"autofixd/internal/forge"
@@ -56,7 +58,7 @@ func (r *Reviser) read(ctx context.Context, mr *mergeRequest) (open bool, err er
 			mr.answered = append(mr.answered, job.Tokens(c.Task.Revision.Feedback)...)
 		}
 	}
-	return len(mr.branch.Commits) > 0, nil
+	return len(mr.branch.Commits) > 0 || mr.rewritten, nil
 }
 
 // fetch brings the branch and its base into the mirror, unless the branch is gone.
@@ -81,6 +83,10 @@ func (r *Reviser) fetch(ctx context.Context, mr *mergeRequest) (found bool, _ er
 // compare works out how the branch and its base have parted.
 func (r *Reviser) compare(mr *mergeRequest) (err error) {
 	mr.branch, err = r.Git.Divergence(mr.tip, mr.target.Commit)
+	if errors.Is(err, vcs.ErrFarApart) {
+		mr.rewritten = true
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -89,14 +95,18 @@ func (r *Reviser) compare(mr *mergeRequest) (err error) {
 		return commit.CommitterEmail != r.AuthorEmail || !mr.isOurs(commit)
 	})
 	for _, commit := range mr.branch.Commits {
-		if revised, _ := marker.ReadRevision(commit.Message); revised != "" || !mr.isOurs(commit) {
+		if !mr.isOurs(commit) {
 			continue
 		}
-		onBase, err := r.Git.InHistory(commit.Parent, mr.target.Commit)
-		if err != nil {
+		// A revision names its base, which a redo has merged into the branch.
+		madeOn, _ := marker.ReadRevision(commit.Message)
+		madeOn = cmp.Or(madeOn, commit.Parent)
+		onBranch, branchErr := r.Git.InHistory(madeOn, mr.tip)
+		onBase, baseErr := r.Git.InHistory(madeOn, mr.target.Commit)
+		if err := errors.Join(branchErr, baseErr); err != nil {
 			return err
 		}
-		mr.rewritten = mr.rewritten || !onBase
+		mr.rewritten = mr.rewritten || onBranch && !onBase
 	}
 	if mr.branch.Fork == mr.target.Commit {
 		return nil

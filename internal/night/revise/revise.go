@@ -138,7 +138,7 @@ func (r *Reviser) respond(ctx context.Context, mr *mergeRequest) error {
 		return err
 	}
 	if mr.rewritten {
-		return r.stopAt(ctx, mr, rewrittenLimit())
+		return r.leaveRewritten(ctx, mr)
 	}
 	feedback, err := r.feedback(ctx, mr)
 	if err != nil {

@@ -108,5 +108,16 @@ func (b Branch) readTip(ctx context.Context, base job.Base) (tip, error) {
 	if err != nil {
 		return tip{}, err
 	}
-	return tip{commit: hash, tree: commit.Tree, ahead: !behind, foreign: !behind && !marker.IsStaging(commit.Message, commit.Tree, commit.Parents)}, nil
+	found := tip{commit: hash, tree: commit.Tree, ahead: !behind}
+	found.foreign = found.ahead && !marker.IsStaging(commit.Message, commit.Tree, commit.Parents)
+	if !found.ahead || found.foreign {
+		return found, nil
+	}
+	kept, err := b.Mirror.InHistory(commit.Parents[len(commit.Parents)-1], base.Commit)
+	if err == nil && !kept {
+		err = &job.Problem{
+			Cause:  fmt.Sprintf("%s holds commits that were taken out of %s", b.Name, base.Branch),
+			Remedy: "Delete it, and the next run makes it anew."}
+	}
+	return found, err
 }

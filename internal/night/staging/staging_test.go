@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/night/staging"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/vcs"
 )
 
@@ -196,4 +197,15 @@ func TestAProtectedBranchSaysWhatToDo(t *testing.T) {
 	if job.KindOf(err) != job.Lasting || !strings.Contains(fmt.Sprint(err), "Let the token's user push to staging") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestNothingIsAddedToStagingThatHoldsADroppedCommit(t *testing.T) {
+	b := newBench(t)
+	cart, before := b.fix("echo cart > cart.go"), b.base
+	b.onMain("echo leaked > customers.csv")
+	b.stage(cart)
+
+	_, err := b.branch.Plan(t.Context(), before, []staging.Fix{cart}, time.Now())
+
+	expect.Problem(t, err, job.Lasting, "taken out of main", "Delete it")
 }

@@ -85,7 +85,6 @@ func (f folder) golang() Commands {
 type manifest struct {
 	PackageManager string
 	Scripts        map[string]string
-	Engines        struct{ Node string }
 }
 
 // manifest is as much of package.json as can be read.

@@ -124,7 +124,7 @@ func (s *Server) acknowledge(r *http.Request) (int, any) {
 	}
 	err := json.NewDecoder(r.Body).Decode(&body)
 	if body.Type == messageAnswer {
-		err = cmp.Or(err, body.Data.check())
+		err = errors.Join(err, body.Data.check())
 	} else if body.Type != deferredAnswer {
 		err = cmp.Or(err, fmt.Errorf("the stand-in knows no answer of type %d", body.Type))
 	}

@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -78,7 +77,9 @@ func (s *Server) move(p *project, repo repository, name plumbing.ReferenceName, 
 	}
 	commits, contents, err := repo.objectsSince([]plumbing.Hash{to}, from, repo.tip(defaultBranch))
 	for _, hash := range contents {
-		err = cmp.Or(err, repo.HasEncodedObject(hash))
+		if err == nil {
+			err = repo.HasEncodedObject(hash)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("missing necessary objects: %w", err)
