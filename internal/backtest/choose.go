@@ -23,7 +23,7 @@ var (
 	fixesBug = regexp.MustCompile(`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bugs?|crash(es|ing)?|panics?|regression|prevents?|avoids?)\b`)
 	// otherWork is what such words are also used for.
 	otherWork = regexp.MustCompile(`(?i)^\W*(revert|feat|chore|docs?|ci|build|style|refactor|perf|tests?)\b|` +
-		`\b(typos?|spelling|lint\w*|flaky|deps|dependenc\w+)\b|\bfix(e[sd])? (the )?(tests?|ci|build|docs?)\b`)
+		`^Merge .*\b(main|master|develop)'? (of|into)\b|\b(typos?|spelling|lint\w*|flaky|deps|dependenc\w+)\b|\bfix(e[sd])? (the )?(tests?|ci|build|docs?)\b`)
 	prose = regexp.MustCompile(`(?i)\.(md|mdx|rst|txt|adoc)$|(^|/)(changelog|changes|news|authors|contributors)[^/.]*$|^docs?/`)
 )
 
@@ -49,6 +49,7 @@ func (b *Backtest) candidates(ctx context.Context) (commits []checkout.Commit, w
 	commits = slices.DeleteFunc(commits, func(commit checkout.Commit) bool {
 		return !fixesBug.MatchString(commit.Subject) || otherWork.MatchString(commit.Subject) || b.unfit(commit) != ""
 	})
+	commits = withoutRepeats(commits)
 	if len(commits) == 0 {
 		return nil, 0, &job.Problem{
 			Cause:  fmt.Sprintf("none of the last %d commits says that it fixes a bug and changes both code and tests", read),
@@ -56,6 +57,19 @@ func (b *Backtest) candidates(ctx context.Context) (commits []checkout.Commit, w
 		}
 	}
 	return commits[:min(len(commits), triedPerCase*min(b.Last, searched))], b.Last, nil
+}
+
+// withoutRepeats keeps a merge only where its branch has the test and the fix in separate commits.
+// A branch's own commits follow its merge.
+func withoutRepeats(commits []checkout.Commit) (kept []checkout.Commit) {
+	for i, commit := range commits {
+		holdsNext := i+1 < len(commits) && commits[i+1].Hash != commit.Parent &&
+			!slices.ContainsFunc(commits[i+1].Paths, func(file string) bool { return !slices.Contains(commit.Paths, file) })
+		if !commit.IsMerge || !holdsNext {
+			kept = append(kept, commit)
+		}
+	}
+	return kept
 }
 
 // unfit says, from its paths alone, why a commit cannot be a case.

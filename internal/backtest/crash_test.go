@@ -72,3 +72,15 @@ func TestACommitNeedsCodeAndTheProjectsTests(t *testing.T) {
 		expect.Equal(t, paths, b.unfit(checkout.Commit{Parent: "p", Paths: strings.Fields(paths)}), want)
 	}
 }
+
+func TestAMergeIsACaseOnlyIfNoCommitOfItsBranchIs(t *testing.T) {
+	both := []string{"a.go", "a_test.go"}
+	var kept []string
+	for _, commit := range withoutRepeats([]checkout.Commit{
+		{Hash: "whole", IsMerge: true, Paths: both}, {Hash: "its fix", Paths: both},
+		{Hash: "in parts", IsMerge: true, Paths: both}, {Hash: "other", Paths: []string{"b.go", "b_test.go"}},
+	}) {
+		kept = append(kept, commit.Hash)
+	}
+	expect.Equal(t, "the cases", kept, []string{"its fix", "in parts", "other"})
+}

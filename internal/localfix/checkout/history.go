@@ -12,17 +12,18 @@ import (
 type Commit struct {
 	Hash, Subject string
 	// Parent is the first, and empty for a commit that has none here.
-	Parent string
+	Parent  string
+	IsMerge bool
 	// Paths are those that differ from Parent.
 	Paths []string
 }
 
-// Log returns up to most of HEAD's commits, newest first and without merges.
+// Log returns up to most of HEAD's commits, newest first.
 func (c *Checkout) Log(ctx context.Context, most int) ([]Commit, error) {
 	if c.git.head(ctx) == "" {
 		return nil, nil
 	}
-	return c.log(ctx, "--no-merges", fmt.Sprint("--max-count=", most), "HEAD")
+	return c.log(ctx, "--topo-order", fmt.Sprint("--max-count=", most), "HEAD")
 }
 
 // Find returns the commit that a person names.
@@ -32,7 +33,7 @@ func (c *Checkout) Find(ctx context.Context, name string) (Commit, error) {
 		return Commit{}, job.Misconfiguration(fmt.Sprintf("%s has no commit %q", c.Root, name),
 			"Check the name, or run `git fetch --unshallow` there.")
 	}
-	found, err := c.log(ctx, "--diff-merges=first-parent", "--max-count=1", hash)
+	found, err := c.log(ctx, "--max-count=1", hash)
 	if err != nil {
 		return Commit{}, err
 	}
@@ -42,7 +43,7 @@ func (c *Checkout) Find(ctx context.Context, name string) (Commit, error) {
 func (c *Checkout) log(ctx context.Context, args ...string) (commits []Commit, _ error) {
 	// No path starts with a slash, so one marks the start of a commit.
 	always := []string{"--no-replace-objects", "log", "-z", "--name-only", "--no-renames", "--no-show-signature",
-		"--no-relative", "--encoding=UTF-8", "--format=/%H %P/%s"}
+		"--diff-merges=first-parent", "--no-relative", "--encoding=UTF-8", "--format=/%H %P/%s"}
 	fields, err := c.git.fields(ctx, append(append(always, args...), "--")...)
 	for _, field := range fields {
 		head, starts := strings.CutPrefix(strings.TrimPrefix(field, "\n"), "/")
@@ -53,7 +54,7 @@ func (c *Checkout) log(ctx context.Context, args ...string) (commits []Commit, _
 		}
 		names, subject, _ := strings.Cut(head, "/")
 		hashes := append(strings.Fields(names), "")
-		commits = append(commits, Commit{Hash: hashes[0], Parent: hashes[1], Subject: subject})
+		commits = append(commits, Commit{Hash: hashes[0], Parent: hashes[1], Subject: subject, IsMerge: len(strings.Fields(names)) > 2})
 	}
 	return commits, err
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Root is how a script says "the repository's root", in place of the CI's own variable.
@@ -90,7 +92,19 @@ func unreadable(file string, err error) []Job {
 const (
 	Releases  = "it releases or deploys"
 	elsewhere = "it is defined outside the repository"
+	notLinux  = "it runs on another system than Linux"
 	mayFail   = "it is allowed to fail"
 )
 
-var releaseWord = regexp.MustCompile(`(?i)(^|[^a-z])(release|deploy|deployment|publish|pages)($|[^a-z])`)
+var (
+	releaseWord = regexp.MustCompile(
+		`(?i)(^|[^a-z])(release|deploy|deployment|publish|pages|prod|production|staging|push)($|[^a-z])`)
+	// An environment is also a way to hand secrets to tests.
+	forTests = regexp.MustCompile(`(?i)^(tests?|testing|ci)$`)
+)
+
+// ships goes by a job's names and by the environment that it asks for.
+func ships(names string, node *yaml.Node) bool {
+	environment := named(first(node, "environment"), "name")
+	return releaseWord.MatchString(names) || has(node, "environment") && !forTests.MatchString(environment)
+}

@@ -77,6 +77,13 @@ func TestWorkflows(t *testing.T) {
   a:
     strategy: {matrix: {node: [20, 22], task: [lint, test], include: [{task: test, flag: -v}]}}
     steps: [{run: "${{ matrix.node }} ${{ matrix.task }} ${{ matrix.flag }}"}]`, "a: [20 lint]\na: [20 test -v]"},
+		"a step for one cell, and other systems": {`
+  a:
+    runs-on: ${{ matrix.os }}
+    environment: test
+    strategy: {matrix: {os: [windows-latest, ubuntu-latest], python: [3.9, 3.12]}}
+    steps: [{run: lint, if: "matrix.os == 'ubuntu-latest' && matrix.python == '3.12'"}]
+  b: {runs-on: macos-latest, steps: [{run: x}]}`, "a:\na: [lint]\nb: " + notLinux},
 		"services": {`
   a:
     container: {image: "python:3.12"}

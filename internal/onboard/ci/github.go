@@ -81,8 +81,10 @@ func defaultDir(node *yaml.Node) string {
 func (w workflow) job(job Job, node *yaml.Node, in scope) []Job {
 	called, local := strings.CutPrefix(scalar(first(node, "uses")), "./")
 	switch {
-	case has(node, "environment") || releaseWord.MatchString(job.Name+" "+scalar(first(node, "name"))):
+	case ships(job.Name+" "+scalar(first(node, "name")), node):
 		job.Skip = Releases
+	case otherSystem.MatchString(in.expand(strings.Join(flatten(first(node, "runs-on")), " "))):
+		job.Skip = notLinux
 	case in.expand(scalar(first(node, "continue-on-error"))) == "true":
 		job.Skip = mayFail
 	case called != "" && (!local || w.depth == deepestCall):

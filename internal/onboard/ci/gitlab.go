@@ -148,7 +148,7 @@ func (p *pipeline) job(name string, node *yaml.Node) (_ Job, runs bool) {
 	}
 	job := Job{File: gitLabFile, Name: name}
 	switch {
-	case has(node, "environment") || has(node, "release") || releaseWord.MatchString(name+" "+scalar(first(node, "stage"))):
+	case has(node, "release") || ships(name+" "+scalar(first(node, "stage")), node):
 		job.Skip = Releases
 	case scalar(first(merged(node, deciding), "allow_failure")) == "true":
 		job.Skip = mayFail

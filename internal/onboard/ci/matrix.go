@@ -13,6 +13,8 @@ var (
 	// platformKey names what the same checks are repeated for, whatever the scripts do with it.
 	platformKey = regexp.MustCompile(`(?i)^(os|arch|platform|target|toolchain|db|database|node|python|ruby|php|go|java|rust)$` +
 		`|version`)
+	otherSystem = regexp.MustCompile(`(?i)windows|macos`)
+	versionKey  = regexp.MustCompile(`(?i)^(node|python|ruby|php|go|java|rust)$|version`)
 )
 
 // cells returns the cells of a job's matrix that differ in what they check. Of a key
@@ -27,8 +29,12 @@ func cells(job *yaml.Node) []Variables {
 			continue
 		}
 		declared = append(declared, dimension.key)
-		values := items(dimension.value)
-		if !slices.Contains(inScripts, dimension.key) || platformKey.MatchString(dimension.key) {
+		values := slices.DeleteFunc(slices.Clone(items(dimension.value)), func(item *yaml.Node) bool {
+			return otherSystem.MatchString(scalar(item)) && len(items(dimension.value)) > 1
+		})
+		differs := slices.Contains(inScripts, dimension.key) && !platformKey.MatchString(dimension.key)
+		// A linter often runs for one version alone.
+		if !differs && (!versionKey.MatchString(dimension.key) || !inConditions(job, dimension.key)) {
 			values = values[:min(len(values), 1)]
 		}
 		var longer []Variables
@@ -77,6 +83,12 @@ func fields(key string, item *yaml.Node) Variables {
 		all = append(all, Variable{key + "." + field.Name, field.Value})
 	}
 	return all
+}
+
+func inConditions(job *yaml.Node, key string) bool {
+	return slices.ContainsFunc(items(first(job, "steps")), func(step *yaml.Node) bool {
+		return has(step, "run") && strings.Contains(scalar(first(step, "if")), "matrix."+key)
+	})
 }
 
 func keysInScripts(job *yaml.Node) (keys []string) {

@@ -73,7 +73,8 @@ func (p *pipeline) commands(manifests Fresh) Fresh {
 		start, enter = []string{makeVenv, enterVenv}, []string{enterVenv}
 	}
 	setup.lines, setup.files = append(setup.lines, warmUp.lines...), append(setup.files, warmUp.files...)
-	if len(test.lines) == 0 && manifests.Setup.Line != "" {
+	// Where the CI installs nothing, its image or cache has done so.
+	if manifests.Setup.Line != "" && (len(test.lines) == 0 || len(setup.lines) == 0 && enter == nil) {
 		add(&setup, statement{shellState: shellState{dir: p.dir}, from: manifests.Setup.From}, manifests.Setup.Line)
 	}
 	found.Setup, found.Build = setup.command(start...), build.command(enter...)
@@ -123,6 +124,10 @@ func (p *pipeline) standalone(s statement, line string, shared ci.Variables) str
 		}
 	}
 	before = append(before, s.prelude...)
+	// Without this `lint | tee log` could never fail.
+	if s.kind.isCheck() && s.piped {
+		before = append(before, "set -o pipefail")
+	}
 	if len(before) > 0 && loose.MatchString(line) {
 		line = "{ " + line + "; }"
 	}

@@ -61,11 +61,12 @@ var (
 		`(?: .*)?|env|\S+ (?:--version|-[vV]|-?version|env|info|list|freeze))(?:\n|\z))+\z`)
 	writesFile = regexp.MustCompile(`>>? *[\w.]`)
 	publishes  = regexp.MustCompile(`(?m)^(?:git|docker|podman|gem) push|^(?:gh|glab) release|^twine upload|^terraform apply|` +
+		`^(?:rsync|scp) .*\S:|^aws s3 (?:sync|cp)|^(?:npx )?(?:firebase hosting|vercel|netlify|heroku|flyctl|cap)\b|` +
 		`(?:^|[ :]|^\S*/)(?:deploy|publish|release|semantic-release|goreleaser)(?:$|[ :]|\.sh)`)
 	// migrates includes Prisma's `migrate deploy`, which deploys nothing.
 	migrates  = partOfName(`migrate migrations? generate codegen db setup prepare seed createdb psql mysql`)
 	container = regexp.MustCompile(`(?im)(?:^|[\s(@{])(?:docker|podman|buildah|kubectl|helm|nix)(?:$|[\s_)}-])|jib:`)
-	browser   = oneOf(`playwright cypress selenium\S* xvfb-run chromedriver lhci karma wdio testcafe dusk`)
+	browser   = oneOf(`playwright cypress selenium\S* xvfb-run chromedriver test:system lhci karma wdio testcafe dusk`)
 	outside   = oneOf(`curl wget gh glab aws gcloud ssh scp codecov coveralls sonar\S* snyk audit pip-audit govulncheck
 		bundler?-audit safety lychee`)
 	installer = regexp.MustCompile(`(?m)^(?:\S*/)?(?:` +
@@ -76,7 +77,8 @@ var (
 		`mix deps\.get|dotnet restore|git (?:clone|submodule)|(?:curl|wget) .*https://)`)
 	fileWork   = program(`cp mv mkdir touch ln rm chmod sed tar unzip git echo printf cat`)
 	testRunner = regexp.MustCompile(oneOf(`pytest unittest tox nox jest vitest mocha ava \S*rspec phpunit paratest pest nextest
-		gotestsum ginkgo`).String() + `|(?:go|cargo|bun|rails|rake|artisan|dotnet|mix|manage(?:\.py)?) test\b|node .*--test\b`)
+		gotestsum ginkgo`).String() + `|(?:go|cargo|bun|artisan|dotnet|mix|manage(?:\.py)?) test\b|` +
+		`(?:rails|rake) (?:\S+ )*test\b|node .*--test\b`)
 	jvmBuild = program(`mvnw? gradlew?`)
 	jvmTests = oneOf(`\S*:test test check build verify package install`)
 	noTests  = regexp.MustCompile(`skipTests|test\.skip|-x test`)
@@ -99,7 +101,8 @@ func (s *statement) classify(behind string) {
 func kindOf(s statement, names, behind string) kind {
 	own, all, purpose := s.calls, s.calls+"\n"+behind, s.purpose
 	switch {
-	case hostWork.MatchString(own), strings.HasPrefix(own, "echo") && strings.Contains(s.line, "GITHUB_"),
+	case hostWork.MatchString(own), purpose == installs && strings.Contains(own, "/usr/local/bin"),
+		strings.HasPrefix(own, "echo") && strings.Contains(s.line, "GITHUB_"),
 		onlyPrints.MatchString(own) && !writesFile.MatchString(s.line):
 		return hostOnly
 	case publishes.MatchString(names) && !migrates.MatchString(names) && purpose != installs:

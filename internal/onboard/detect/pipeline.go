@@ -18,11 +18,13 @@ type pipeline struct {
 	repo fs.FS
 	dir  string
 	// taken are the statements of the jobs that have a check that can run.
-	taken      []statement
-	leftOut    []LeftOut
-	services   []server
-	toolchains []Toolchain
-	packages   []string
+	taken []statement
+	// sharedInstalls are those of jobs that only install, for later jobs to use through a cache.
+	sharedInstalls []statement
+	leftOut        []LeftOut
+	services       []server
+	toolchains     []Toolchain
+	packages       []string
 	// serviceEnv is how the tests reach the services, for when the tests come from the manifests.
 	serviceEnv ci.Variables
 }
@@ -55,6 +57,9 @@ func readPipeline(repo fs.FS, dir string, jobs []ci.Job) *pipeline {
 		default:
 			p.take(job, from, statements)
 		}
+	}
+	if len(p.taken) > 0 && !has(p.taken, installs) {
+		p.taken = append(p.sharedInstalls, p.taken...)
 	}
 	p.leftOut = distinct(p.leftOut)
 	return p
@@ -113,14 +118,40 @@ func (p *pipeline) take(job ci.Job, from string, statements []statement) {
 			p.leaveOut(fmt.Sprintf("%s (%s)", step.Action, from), "it is an action, which runs only in the pipeline")
 		}
 	}
-	if has(statements, tests) {
+	hasTests := slices.ContainsFunc(statements, func(s statement) bool { return s.purpose == tests })
+	if hasTests {
 		p.takeServices(job, from, statements)
 	}
+	named := len(p.leftOut)
 	usable := p.usable(from, statements)
-	if len(usable) == 0 {
-		return
-	}
 	p.taken = append(p.taken, usable...)
+	switch {
+	case len(usable) > 0 || hasTests && len(job.Services) > 0:
+		p.takeNeeds(job, from, statements)
+	case len(p.leftOut) > named:
+	case has(statements, prepares):
+		p.leaveOut(from, "none of its commands is known to be a check")
+	default:
+		p.sharedInstalls = append(p.sharedInstalls, only(statements, installs)...)
+	}
+}
+
+func only(statements []statement, wanted kind) []statement {
+	return slices.DeleteFunc(slices.Clone(statements), func(s statement) bool { return s.kind != wanted })
+}
+
+// takeNeeds notes the toolchains and packages of a job, and the variables that cannot be had.
+func (p *pipeline) takeNeeds(job ci.Job, from string, statements []statement) {
+	var withheld []string
+	for _, step := range job.Steps {
+		if step.Script != "" {
+			withheld = append(withheld, step.Withheld...)
+		}
+	}
+	if len(withheld) > 0 {
+		p.leaveOut(fmt.Sprintf("the variables %s (%s)", strings.Join(distinct(withheld), ", "), from),
+			"only the pipeline has their values; if a check needs one, give it a made-up value under env")
+	}
 	if toolchain, ok := toolchainOfImage(job.Image); ok {
 		p.toolchains = append(p.toolchains, toolchain)
 	}
@@ -192,7 +223,7 @@ func (p *pipeline) takeServices(job ci.Job, from string, statements []statement)
 		if started := startsServer.FindStringSubmatch(s.calls); started != nil {
 			services = append(services, ci.Service{Image: started[1]})
 		}
-		if s.kind == tests && len(services) > 0 {
+		if s.purpose == tests && len(services) > 0 {
 			p.serviceEnv = shareable(s.env.With(p.serviceEnv...))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"autofixd/internal/job"
+	"autofixd/internal/testenv/expect"
 )
 
 func repoOf(files map[string]string) fstest.MapFS {
@@ -68,6 +69,10 @@ func TestTheCIsCommandsAreSorted(t *testing.T) {
 			want:    " | npx prisma migrate deploy |  | cargo test --release"},
 		"lines that read each other stay together": {
 			scripts: []string{"gofmt -l .\nexit $?", "go test"}, want: " |  | bash -ec 'gofmt -l .\nexit $?' | go test"},
+		"a pipe hides no failure": {
+			scripts: []string{"make lint | tee log", "make test"}, want: " |  | (set -o pipefail && make lint | tee log) | make test"},
+		"the manifests install where the CI does not": {
+			scripts: []string{"npm test"}, files: []string{"package.json", "{}", "package-lock.json", ""}, want: "npm ci |  |  | npm test"},
 		"the manifests give what the CI cannot": {
 			scripts: []string{"npm ci", "npm run lint", "docker compose up -d", "npm test"},
 			files:   []string{"package.json", `{"scripts":{"test":"jest"}}`, "package-lock.json", ""},
@@ -101,7 +106,8 @@ func TestWhatCannotRunIsLeftOutAndNamed(t *testing.T) {
 }
 
 func TestNothingIsTakenFromAJobThatShips(t *testing.T) {
-	for _, ships := range []string{"npm publish", "./scripts/deploy.sh", "git push", "mvn -B deploy", "pnpm run release:beta"} {
+	for _, ships := range []string{"npm publish", "./scripts/deploy.sh", "git push", "mvn -B deploy", "pnpm run release:beta",
+		"rsync -az dist/ www@example.com:/var/www", "aws s3 sync dist s3://site"} {
 		found := InFreshClone(withSteps([]string{"make lint", "make test", ships}), ".")
 		if found.short() != " |  |  | " || len(found.LeftOut) != 1 {
 			t.Errorf("%s gave %s, %v", ships, found.short(), found.LeftOut)
@@ -131,6 +137,25 @@ test:
 	if !strings.Contains(found.Services[0].Run, `CREATE DATABASE "shop"`) || !strings.Contains(found.LeftOut[0].What, "mongo") {
 		t.Error(found.Services, found.LeftOut)
 	}
+}
+
+func TestAnInstallJobServesTheOthersAndNothingGoesUnnamed(t *testing.T) {
+	found := InFreshClone(repoOf(map[string]string{".gitlab-ci.yml": `
+install: {script: [npm ci --prefer-offline]}
+test: {script: [npm test], variables: {KEY: $FROM_SETTINGS}}
+odd: {script: [./tools/compare]}
+staging: {script: [npm run build]}
+`}), ".")
+	expect.Equal(t, "the commands", found.short(), "npm ci --prefer-offline |  |  | npm test")
+	expect.Text(t, fmt.Sprint(found.LeftOut), "the variables KEY", "job odd none of its commands", "job staging it releases")
+}
+
+func TestTestsThatCannotRunAsTheyAreStillGiveTheirServices(t *testing.T) {
+	found := InFreshClone(repoOf(map[string]string{"Gemfile": "", "bin/rails": "", "test/a.rb": "", ".gitlab-ci.yml": `
+test: {services: [postgres], variables: {RAILS_ENV: test}, script: ["bin/rails db:test:prepare test test:system"]}
+`}), ".")
+	expect.Equal(t, "what is taken", fmt.Sprint(found.Test.Line, found.Env, len(found.Services), len(found.LeftOut)),
+		"bin/rails test[{RAILS_ENV test}] 1 1")
 }
 
 func TestAProjectOfAMonorepoTakesItsOwnJobs(t *testing.T) {

@@ -21,6 +21,8 @@ type statement struct {
 	calls string
 	// unknown means that it needs a secret, or another value that only the pipeline has.
 	unknown bool
+	// piped means that its exit code is that of a pipe's last program.
+	piped bool
 	// purpose is what it is for, and kind the same unless it cannot run.
 	purpose, kind kind
 	// from is the file and the job.
@@ -190,7 +192,17 @@ func (s *splitter) keep(line string, node syntax.Node) {
 	})
 	s.found = append(s.found, statement{
 		shellState: s.state, line: line, calls: strings.Join(calls, "\n"), unknown: s.needsUnknown(node),
+		piped: isPipe(node),
 	})
+}
+
+func isPipe(node syntax.Node) bool {
+	whole, ok := node.(*syntax.Stmt)
+	if !ok || whole.Negated {
+		return false
+	}
+	joined, ok := whole.Cmd.(*syntax.BinaryCmd)
+	return ok && (joined.Op == syntax.Pipe || joined.Op == syntax.PipeAll)
 }
 
 // needsUnknown reports whether node reads a variable that neither a file of the repository nor node itself sets.
