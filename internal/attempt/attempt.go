@@ -3,6 +3,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +90,7 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 func (a Attempt) Resume(ctx context.Context, task job.Task, fix job.Fix) (Result, error) {
 	verdict, err := a.Checks.verify(ctx, task, fix)
 	if err == nil {
-		err = a.Checks.review(ctx, task, fix, &verdict)
+		err = a.Checks.review(ctx, task, fix, &verdict, nil)
 	}
 	return Result{Fix: fix, Verdict: verdict}, err
 }
@@ -106,6 +107,8 @@ type work struct {
 	exhausted bool
 	// unstaged is set while the workspace holds what cannot be staged.
 	unstaged *job.Reason
+	// objection is the test that the review sent the change back with.
+	objection *job.Objection
 }
 
 func (w *work) run(ctx context.Context) error {
@@ -125,7 +128,10 @@ func (w *work) run(ctx context.Context) error {
 	if err := w.judge(ctx); err != nil {
 		return err
 	}
-	if !w.Verdict.Has(job.HidesSymptom) {
+	for _, reason := range w.Verdict.Reasons {
+		w.objection = cmp.Or(reason.Objection, w.objection)
+	}
+	if w.objection == nil && !w.Verdict.Has(job.HidesSymptom) {
 		return nil
 	}
 	if changed, err := w.repair(ctx); err != nil || !changed {
@@ -152,7 +158,7 @@ func (w *work) judge(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return w.Checks.review(ctx, w.task, w.Fix, &w.Verdict)
+	return w.Checks.review(ctx, w.task, w.Fix, &w.Verdict, w.objection)
 }
 
 // repair sends the verdict's reasons back, and reports whether the change is now another.

@@ -22,7 +22,7 @@ type Verifier interface {
 
 // Reviewer says what speaks against a change that the commands cannot see.
 type Reviewer interface {
-	Review(ctx context.Context, task job.Task, change job.Change) ([]job.Reason, error)
+	Review(ctx context.Context, task job.Task, change job.Change, scope job.ReviewScope) ([]job.Reason, error)
 }
 
 // Checks are what stands between a change and a merge request, cheapest first.
@@ -64,12 +64,15 @@ func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Chan
 }
 
 // review covers Drafts too, since an unrelated change must not be pushed.
-func (c Checks) review(ctx context.Context, task job.Task, fix job.Fix, verdict *job.Verdict) error {
+func (c Checks) review(
+	ctx context.Context, task job.Task, fix job.Fix, verdict *job.Verdict, earlier *job.Objection,
+) error {
 	if !verdict.Publishes() || c.Reviewer == nil {
 		return nil
 	}
 	progress.Recordf(ctx, progress.Step, "Reviewing the change")
-	reasons, err := c.Reviewer.Review(ctx, task, fix.Change)
+	scope := job.ReviewScope{Sound: len(repairable(*verdict)) == 0 && fix.Ending.Limit == nil, Earlier: earlier}
+	reasons, err := c.Reviewer.Review(ctx, task, fix.Change, scope)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

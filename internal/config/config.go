@@ -100,12 +100,14 @@ type Project struct {
 	Staging     Staging  `key:"staging"`
 	ClientRoles []string `key:"client_roles" as:"snowflake"`
 	// AskFirst makes the fixer's commands that are off the allowlist wait for a person.
-	AskFirst bool    `key:"approval" choices:"never unlisted" default:"never"`
-	Agent    Agent   `key:"inline"`
-	Author   Author  `key:"author"`
-	Models   Models  `key:"model"`
-	Limits   Limits  `key:"limits"`
-	Sandbox  Sandbox `key:"sandbox"`
+	AskFirst bool `key:"approval" choices:"never unlisted" default:"never"`
+	// ReviewOnlyReads leaves the reviewer without a copy and tools.
+	ReviewOnlyReads bool    `key:"review" choices:"challenge read" default:"challenge"`
+	Agent           Agent   `key:"inline"`
+	Author          Author  `key:"author"`
+	Models          Models  `key:"model"`
+	Limits          Limits  `key:"limits"`
+	Sandbox         Sandbox `key:"sandbox"`
 }
 
 // Commands returns the project's own commands.

@@ -20,9 +20,14 @@ type Conversation struct {
 	diffs *harness.Diffs
 	shell shellTool
 	files fileTools
+	// submission is nil but in an inquiry.
+	submission *submission
+	// thrifty ends the work while the budget still allows a last call.
+	thrifty bool
 
 	// request's input only grows between compactions, so its start stays cached.
 	request llm.Request
+	latest  llm.Reply
 	size    size
 	repeats repeats
 
@@ -48,7 +53,8 @@ func limit(code job.ReasonCode, format string, args ...any) error {
 // far is in the workspace.
 func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, error) {
 	c.task, c.prompt, c.repeats = cmp.Or(c.task, text), text, repeats{}
-	err := c.workInTime(ctx, text)
+	c.tell(ctx, text)
+	err := c.workInTime(ctx, c.work)
 	c.diffs.Show(ctx)
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if err != nil && ctx.Err() != nil {
@@ -76,7 +82,7 @@ func asLimit(err error) *job.Reason {
 
 // workInTime runs the clock only while the fixer works: not between prompts,
 // and not while a command waits for a person.
-func (c *Conversation) workInTime(outer context.Context, text string) error {
+func (c *Conversation) workInTime(outer context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(outer)
 	defer cancel(nil)
 	if timeout := c.fixer.settings.Timeout; timeout > 0 {
@@ -90,7 +96,7 @@ func (c *Conversation) workInTime(outer context.Context, text string) error {
 			return progress.Ask(outer, command)
 		})
 	}
-	err := c.work(ctx, text)
+	err := work(ctx)
 	if err == nil || ctx.Err() == nil {
 		return err
 	}
@@ -100,11 +106,14 @@ func (c *Conversation) workInTime(outer context.Context, text string) error {
 	return context.Cause(ctx)
 }
 
-func (c *Conversation) work(ctx context.Context, text string) error {
-	c.tell(ctx, text)
+func (c *Conversation) work(ctx context.Context) error {
 	for ctx.Err() == nil {
 		if most := c.fixer.settings.Turns; most > 0 && c.turns >= most {
 			return limit(job.TurnLimit, "The fixer had not finished after %d turns (limits.turns).", most)
+		}
+		// The next turn may cost twice the last.
+		if c.thrifty && !llm.Affords(ctx, 2*c.latest.Usage.Cost) {
+			return limit(job.CostLimit, "The budget allows only one more call.")
 		}
 		if err := c.compactIfLarge(ctx); err != nil {
 			return err
@@ -132,6 +141,7 @@ func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
 	}
 	reply.Record(ctx)
 	c.turns++
+	c.latest = reply
 	c.account = cmp.Or(reply.Text, c.account)
 	switch reply.Incomplete {
 	case "":
@@ -158,6 +168,12 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 			}
 			c.add(call.ShellOutput(outputs))
 			c.repeats.sawCommands(call.Shell.Commands, outputs)
+			continue
+		}
+		if c.submission != nil && call.Name == submitTest {
+			result := c.submission.run(ctx, c.files.dir, call)
+			c.add(call.FunctionOutput(result))
+			c.repeats.sawFunction(call, result, false)
 			continue
 		}
 		result, edited := c.files.run(ctx, call)

@@ -64,18 +64,24 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 	for _, note := range found.Notes {
 		read.record(ctx, note.Path)
 	}
-	diffs := &harness.Diffs{Stage: stage}
-	return &Conversation{
-		fixer: f, diffs: diffs, clock: harness.NewClock(f.settings.Timeout),
-		shell: shellTool{
-			shell: ws.Shell, timeout: f.settings.CommandTimeout,
-			allowlist: allowlist, askFirst: f.settings.AskFirst, reads: read, diffs: diffs,
-		},
-		files: fileTools{ws.Dir},
+	c := &Conversation{
+		fixer: f, diffs: &harness.Diffs{Stage: stage}, clock: harness.NewClock(f.settings.Timeout),
 		request: llm.Request{
 			Input:    []llm.Item{llm.System(system)},
 			Tools:    append([]llm.Tool{f.model.ShellTool(found.Skills)}, fileToolDefinitions()...),
 			CacheKey: fmt.Sprintf("autofixd:%.12x", sha256.Sum256([]byte(ws.Dir+"\n"+task.Name+"\n"+task.Base.Commit))),
 		},
-	}, nil
+	}
+	c.enter(ws, allowlist, read)
+	return c, nil
+}
+
+// enter points the tools at a workspace.
+func (c *Conversation) enter(ws job.Workspace, allowlist approval.Allowlist, read reads) {
+	settings := c.fixer.settings
+	c.files = fileTools{ws.Dir}
+	c.shell = shellTool{
+		shell: ws.Shell, timeout: settings.CommandTimeout,
+		allowlist: allowlist, askFirst: settings.AskFirst, reads: read, diffs: c.diffs,
+	}
 }

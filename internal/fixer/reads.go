@@ -18,13 +18,14 @@ const readLimit = 500
 
 // reads records each file of the repository that the fixer reads, once. It goes
 // by a command's words, so it misses what a script or a recursive search opens.
+// The zero value records nothing.
 type reads struct {
 	dir  string
 	seen map[string]bool
 }
 
 func (r reads) record(ctx context.Context, name string) {
-	if !r.seen[name] && len(r.seen) < readLimit {
+	if r.seen != nil && !r.seen[name] && len(r.seen) < readLimit {
 		r.seen[name] = true
 		progress.Record(ctx, progress.Event{Kind: progress.Read, Text: name})
 	}

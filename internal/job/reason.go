@@ -13,6 +13,8 @@ type Reason struct {
 	Repairable bool `json:"-"`
 	// Transient means that an outage, a stalled model or the day's budget is behind it.
 	Transient bool `json:"-"`
+	// Objection is the test behind ReviewTestFails.
+	Objection *Objection `json:"-"`
 }
 
 // ReasonCode is public: scripts read it from `run --json`.
@@ -50,6 +52,7 @@ const (
 	TestFailsDifferently ReasonCode = "test_fails_differently"
 	EditableInstall      ReasonCode = "editable_install"
 	HidesSymptom         ReasonCode = "hides_symptom"
+	ReviewTestFails      ReasonCode = "review_test_fails"
 	ReviewUnavailable    ReasonCode = "review_unavailable"
 	EvidenceLost         ReasonCode = "evidence_lost"
 	FormatChanged        ReasonCode = "format_changed"
@@ -115,6 +118,7 @@ func Reasons() []ReasonRule {
 		{TestFailsDifferently, Draft},
 		{EditableInstall, Draft},
 		{HidesSymptom, Draft},
+		{ReviewTestFails, Draft},
 		{ReviewUnavailable, Draft},
 		{EvidenceLost, Draft},
 		{FormatChanged, Draft},

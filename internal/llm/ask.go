@@ -22,7 +22,7 @@ const (
 	complaintLimit = 1000
 )
 
-// Question is a call with no tools whose answer follows a JSON schema.
+// Question is a call whose answer follows a JSON schema.
 type Question struct {
 	// Name names the schema, such as "triage".
 	Name, Instructions, Input string
@@ -33,26 +33,50 @@ type Question struct {
 // the schema, or that answer's own `Validate() error` method refuses, is asked
 // for once more; a second such answer is a Transient problem.
 func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
-	schema, err := compile(question.Schema)
+	request, err := c.Pose(ctx, question)
 	if err != nil {
-		return &job.Problem{Kind: job.Misconfigured, Err: err,
-			Cause:  fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", question.Name, clip.Line(err.Error(), complaintLimit)),
-			Remedy: "Correct your copy in prompts_dir, or delete it to use the built-in one."}
+		return err
+	}
+	return c.Conclude(ctx, question, request, nil, answer)
+}
+
+// Pose returns a question's first request, for a caller that lets the model use tools before it answers.
+func (c *Client) Pose(ctx context.Context, question Question) (Request, error) {
+	if _, err := question.compile(); err != nil {
+		return Request{}, err
 	}
 	if c.Plain() {
 		// Some servers ignore the format that a request asks for.
 		question.Instructions += "\n\nAnswer with only JSON that follows this schema:\n" + string(encode(question.Schema))
 	}
-	body := c.newBody([]Item{System(question.Instructions), User(question.Input)})
-	body.Text.Format = schemaFormat{Type: "json_schema", Name: question.Name, Strict: true, Schema: question.Schema}
 	progress.Recordf(ctx, progress.Prompt, "%s\n\n%s", question.Instructions, question.Input)
+	return Request{
+		Input:  []Item{System(question.Instructions), User(question.Input)},
+		format: schemaFormat{Type: "json_schema", Name: question.Name, Strict: true, Schema: question.Schema},
+	}, nil
+}
 
+// Conclude does as Ask with a request that Pose began, and allows no more tools.
+// given is the reply to that request, if it has been sent already.
+func (c *Client) Conclude(ctx context.Context, question Question, request Request, given *Reply, answer any) error {
+	schema, err := question.compile()
+	if err != nil {
+		return err
+	}
+	body := c.bodyOf(request)
+	if len(body.Tools) > 0 {
+		body.ToolChoice = "none" // They stay listed, since the input holds calls of them.
+	}
 	for try := 1; ; try++ {
-		reply, err := c.call(ctx, responsesPath, body)
-		if err != nil {
-			return err
+		var reply Reply
+		if try == 1 && given != nil {
+			reply = *given
+		} else {
+			if reply, err = c.call(ctx, responsesPath, body); err != nil {
+				return err
+			}
+			reply.Record(ctx)
 		}
-		reply.Record(ctx)
 		wrong := accept(reply, schema, answer)
 		if wrong == nil {
 			return nil
@@ -71,6 +95,16 @@ func (c *Client) Ask(ctx context.Context, question Question, answer any) error {
 		}
 		body.Input = append(body.Input, User(again))
 	}
+}
+
+func (q Question) compile() (*jsonschema.Schema, error) {
+	schema, err := compile(q.Schema)
+	if err != nil {
+		return nil, &job.Problem{Kind: job.Misconfigured, Err: err,
+			Cause:  fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", q.Name, clip.Line(err.Error(), complaintLimit)),
+			Remedy: "Correct your copy in prompts_dir, or delete it to use the built-in one."}
+	}
+	return schema, nil
 }
 
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
@@ -126,6 +160,19 @@ func NewQuestion(set *prompts.Set, name string, input any) (Question, error) {
 }
 
 var errInvalidAnswer = errors.New("no valid answer")
+
+// ErrNoTools is in the chain of the error for a question that may have been refused for its tools.
+var ErrNoTools = errors.New("its server refused a request with tools")
+
+// RefusesTools reports whether a request that failed so is worth sending without its tools. Servers
+// refuse them with any status, so this is every refusal that names them or that has no known cause.
+func RefusesTools(err error) bool {
+	problem, ok := errors.AsType[*job.Problem](err)
+	if !ok || errors.Is(err, ErrContextFull) {
+		return false
+	}
+	return problem.Kind == job.Lasting || strings.Contains(strings.ToLower(problem.Cause), "tool")
+}
 
 // Unavailable reports whether a call failed for an outage, the account or the day's budget,
 // and so says nothing of what was asked.

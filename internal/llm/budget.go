@@ -54,7 +54,12 @@ func budgets(ctx context.Context) []Budget {
 }
 
 // CheckBudget returns an *OverBudget for the outermost cap that has been reached.
-func CheckBudget(ctx context.Context) error {
+func CheckBudget(ctx context.Context) error { return checkBudget(ctx, 0) }
+
+// Affords reports whether a call could still start once so much more is spent.
+func Affords(ctx context.Context, more job.Money) bool { return checkBudget(ctx, more) == nil }
+
+func checkBudget(ctx context.Context, more job.Money) error {
 	for _, budget := range budgets(ctx) {
 		if !budget.capped() {
 			continue
@@ -63,7 +68,7 @@ func CheckBudget(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("cannot tell how much of %s is spent: %w", budget.Setting, err)
 		}
-		if spent >= budget.Cap {
+		if spent+more >= budget.Cap {
 			return &OverBudget{Setting: budget.Setting, Cap: budget.Cap, Spent: spent}
 		}
 	}

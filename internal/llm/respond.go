@@ -18,14 +18,22 @@ type Request struct {
 	Tools []Tool
 	// CacheKey routes a conversation's turns to the server that has its start cached.
 	CacheKey string
+	// format is set in a request that Pose made.
+	format schemaFormat
 }
 
 // Respond streams one turn and returns it once it has ended, so that a broken
 // stream can be tried again before any of its calls has run.
 func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
+	return c.call(ctx, responsesPath, c.bodyOf(request))
+}
+
+// bodyOf streams all but a question, whose turns are short.
+func (c *Client) bodyOf(request Request) requestBody {
 	body := c.newBody(request.Input)
-	body.Stream, body.Tools, body.CacheKey = true, request.Tools, request.CacheKey
-	return c.call(ctx, responsesPath, body)
+	body.Tools, body.CacheKey, body.Text.Format = request.Tools, request.CacheKey, request.format
+	body.Stream = request.format.Name == ""
+	return body
 }
 
 // Compact returns a few items that stand in for input, which must not end
@@ -39,15 +47,16 @@ func (c *Client) Compact(ctx context.Context, input []Item) ([]Item, error) {
 }
 
 type requestBody struct {
-	Model     string     `json:"model"`
-	Stream    bool       `json:"stream,omitempty"`
-	Store     *bool      `json:"store,omitempty"`
-	Include   []string   `json:"include,omitempty"`
-	Reasoning reasoning  `json:"reasoning,omitzero"`
-	CacheKey  string     `json:"prompt_cache_key,omitempty"`
-	Text      textConfig `json:"text,omitzero"`
-	Tools     []Tool     `json:"tools,omitempty"`
-	Input     []Item     `json:"input"`
+	Model      string     `json:"model"`
+	Stream     bool       `json:"stream,omitempty"`
+	Store      *bool      `json:"store,omitempty"`
+	Include    []string   `json:"include,omitempty"`
+	Reasoning  reasoning  `json:"reasoning,omitzero"`
+	CacheKey   string     `json:"prompt_cache_key,omitempty"`
+	Text       textConfig `json:"text,omitzero"`
+	Tools      []Tool     `json:"tools,omitempty"`
+	ToolChoice string     `json:"tool_choice,omitempty"`
+	Input      []Item     `json:"input"`
 }
 
 type reasoning struct {

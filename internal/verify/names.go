@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/text/linediff"
 	"autofixd/internal/verify/runner"
 )
 
@@ -94,9 +95,7 @@ func (f file) exportsAnew(name string) bool {
 func (list files) added() string {
 	var lines strings.Builder
 	for _, f := range list {
-		for _, edit := range f.edits() {
-			lines.WriteString(edit.Added)
-		}
+		lines.WriteString(linediff.Added(f.before, f.after))
 	}
 	return lines.String()
 }

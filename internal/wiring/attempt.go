@@ -75,12 +75,25 @@ func (b Attempts) prepareWithVerifier(
 			Prompts: b.prompts, Source: tree, NearestTest: verifier.NearestTest,
 			Commands: project.Commands(), Services: project.Services, Rules: rules.Describe(),
 		},
-		Checks: attempt.Checks{
-			Guard: rules, Verifier: verifier,
-			Reviewer: review.Reviewer{Model: b.models.review, Prompts: b.prompts, Blobs: mirror, Source: tree},
-		},
+		Checks:  attempt.Checks{Guard: rules, Verifier: verifier, Reviewer: b.reviewer(mirror, tree, verifier)},
 		Missing: checks.Missing, Repairs: limits.Repairs,
 	}, verifier, nil
+}
+
+func (b Attempts) reviewer(mirror *vcs.Mirror, tree *vcs.Tree, verifier *verify.Verifier) review.Reviewer {
+	project := b.settings
+	reviewer := review.Reviewer{
+		Model: b.models.review, Prompts: b.prompts, Blobs: mirror, Source: tree,
+		Bench: verifier, Commands: project.Commands(), AskFirst: project.AskFirst,
+	}
+	if !project.ReviewOnlyReads {
+		reviewer.Inquirer = fixer.Inquirer{IsTestFile: verifier.IsTestFile, Fixer: fixer.New(b.models.review, b.prompts,
+			fixer.Settings{
+				Turns: review.Turns, Timeout: project.Limits.FixTimeout, CommandTimeout: project.Limits.CommandTimeout,
+				Commands: project.Commands(), AskFirst: project.AskFirst,
+			})}
+	}
+	return reviewer
 }
 
 // SetUp runs setup on the base.

@@ -40,6 +40,15 @@ func Edits(before, after string) []Edit {
 	return edits
 }
 
+// Added joins the lines that are new in after.
+func Added(before, after string) string {
+	var lines strings.Builder
+	for _, edit := range Edits(before, after) {
+		lines.WriteString(edit.Added)
+	}
+	return lines.String()
+}
+
 // String marks the lines as a patch does.
 func (e Edit) String() string { return marked("-", e.Removed) + marked("+", e.Added) }
 

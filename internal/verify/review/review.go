@@ -1,5 +1,5 @@
-// Package review asks a model whether a change fixes an error's cause. It sees
-// the event and the code, but not the fixer's story, which would argue the case.
+// Package review asks a model whether a change fixes an error's cause, and lets it try to
+// break the change. It sees the event and the code, but not the fixer's story, which would argue the case.
 package review
 
 import (
@@ -43,6 +43,11 @@ type Reviewer struct {
 	Prompts *prompts.Set
 	Blobs   Blobs
 	Source  Source
+	// Inquirer is nil where the review only reads. The fields below are for it.
+	Inquirer Inquirer
+	Bench    Bench
+	Commands job.Commands
+	AskFirst bool
 }
 
 type input struct {
@@ -62,27 +67,51 @@ type answer struct {
 // Review returns what speaks against the change, which is nothing when it fixes
 // the cause. A review that cannot be had speaks against it too, unless the
 // settings are at fault: that is an error.
-func (r Reviewer) Review(ctx context.Context, task job.Task, change job.Change) ([]job.Reason, error) {
-	var reply answer
-	question, err := llm.NewQuestion(r.Prompts, "review", input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task)})
-	if err == nil {
+func (r Reviewer) Review(
+	ctx context.Context, task job.Task, change job.Change, scope job.ReviewScope,
+) (standing []job.Reason, err error) {
+	if scope.Earlier != nil {
+		if standing, err = r.weigh(ctx, change, *scope.Earlier, nil); err != nil {
+			return nil, err
+		}
+	}
+	var (
+		reply     answer
+		objection *job.Objection
+	)
+	question, err := llm.NewQuestion(r.Prompts, "review",
+		input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task)})
+	switch {
+	case err != nil:
+	case r.Inquirer != nil && scope.Sound && len(standing) == 0:
+		objection, err = r.challenge(ctx, question, change, &reply)
+	default:
 		err = r.Model.Ask(ctx, question, &reply)
 	}
 	if job.KindOf(err) == job.Misconfigured {
 		return nil, err
 	}
-	if err != nil {
-		text := fmt.Sprintf("The change could not be reviewed: %v", err)
-		return []job.Reason{{Code: job.ReviewUnavailable, Text: text, Transient: llm.Unavailable(err)}}, nil
+	said := reply.reasons(ctx, err)
+	if objection == nil || job.Withheld(said) {
+		return append(standing, said...), nil
 	}
-	switch reply.Verdict {
-	case "fixes_cause":
-		progress.Recordf(ctx, progress.Info, "the review finds that it fixes the cause: %s", reply.Reason)
-		return nil, nil
-	case "unrelated":
-		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + reply.Reason}}, nil
+	return r.weigh(ctx, change, *objection, said)
+}
+
+// reasons puts an answer into words, or else the failure to get one.
+func (a answer) reasons(ctx context.Context, failure error) []job.Reason {
+	switch {
+	case failure != nil:
+		text := fmt.Sprintf("The change could not be reviewed: %v", failure)
+		return []job.Reason{{Code: job.ReviewUnavailable, Text: text, Transient: llm.Unavailable(failure)}}
+	case a.Verdict == "fixes_cause":
+		progress.Recordf(ctx, progress.Info, "the review finds that it fixes the cause: %s", a.Reason)
+		return nil
+	case a.Verdict == "unrelated":
+		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + a.Reason}}
 	}
-	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: "The review finds that the change hides the symptom: " + reply.Reason}}, nil
+	text := "The review finds that the change hides the symptom: " + a.Reason
+	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: text}}
 }
 
 func asked(task job.Task) string {
