@@ -163,7 +163,23 @@ func TestARevisionMeetsTheReviewsTest(t *testing.T) {
 	w.ask("Add a line.")
 	w.setScript(script{fix: revising(addLine(), "[1] Done."), review: objectsWith("tests/sum_test.sh", otherCaller)})
 	w.run()
-	expect.Text(t, w.fixRequest().Description, "Draft: not proven", "The sum has the same fault.", "FAIL tests/sum_test.sh")
+	expect.Text(t, w.fixRequest().Description,
+		"Draft: not proven", "The sum has the same fault.", "FAIL tests/sum_test.sh")
+}
+
+func TestAResumedFixMeetsTheReviewsTest(t *testing.T) {
+	t.Parallel()
+	testenv.Slow(t, "it is a variation of a first fix's review")
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{review: always(model.HTTPError(503, "overloaded"))})
+	w.exec("run")
+	w.wantOpened(opened{})
+	fixersCalls := len(w.requests(""))
+
+	w.setScript(script{review: objectsWith("tests/sum_test.sh", otherCaller)})
+	wantOutcomes(t, w.run(), "SHOP-1 draft review_test_fails")
+	expect.Equal(t, "the fixer's calls", len(w.requests("")), fixersCalls)
 }
 
 func TestAnOutsideAgentRepairsWhatTheReviewBroke(t *testing.T) {

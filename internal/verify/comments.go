@@ -15,7 +15,8 @@ var commentStyles = []struct {
 	names   string
 	pattern *regexp.Regexp
 }{
-	{"*.{" + strings.Trim(scriptExtensions, "{}") + ",go,rs,java,kt,scala,cs,swift,dart,c,h,cc,cpp,css}", comments(slashes)},
+	{"*." + scriptExtensions, comments(slashes)},
+	{"*.{go,rs,java,kt,scala,cs,swift,dart,c,h,cc,cpp,css}", comments(slashes)},
 	{"*.{py,rb,sh,ex,exs,yml,yaml,toml}", comments(hash)},
 	{"*.php", comments(slashes + "|" + hash)},
 	{"*.{vue,svelte}", comments(slashes + `|<!--(?s:.*?)-->`)},

@@ -74,7 +74,8 @@ func (f file) introduces(name string) bool {
 var literals = regexp.MustCompile(`(?m)"[^"\n]*"|'[^'\n]*'|(^|\s)(//|#).*$`)
 
 func declaresLocally(source, name string) bool {
-	assignment := regexp.MustCompile(`(?m)^\s*(?:(?:const|let|var) )?` + regexp.QuoteMeta(name) + ` *=[^=].*$`).FindString(source)
+	pattern := regexp.MustCompile(`(?m)^\s*(?:(?:const|let|var) )?` + regexp.QuoteMeta(name) + ` *=[^=].*$`)
+	assignment := pattern.FindString(source)
 	return assignment != "" && !strings.Contains(assignment, "require(") && !strings.Contains(assignment, "import(")
 }
 
