@@ -14,7 +14,7 @@ import (
 // that shares its entry. An entry covers its folder and all below it that has no entry of its own.
 func layers() [][]string {
 	return [][]string{
-		{"text/clip", "text/phrase", "system/disk", "system/sleep", "forge/marker", "source/crash", "deploy"},
+		{"text/clip", "text/linediff", "text/phrase", "system/disk", "system/sleep", "forge/marker", "source/crash", "deploy"},
 		{"job"},
 		{"text/richtext"},
 		{"run/progress", "text/escape", "text/redact", "source", "daemon/schedule"},
