@@ -77,6 +77,7 @@ func TestGitHubsTokens(t *testing.T) {
 		h.standin.Set(options)
 		h.wantListRefused(words)
 	}
+	h.standin.Set(github.Options{})
 	if access := h.access(); !access.CanMerge || !access.Expires.IsZero() {
 		t.Errorf("%+v", access)
 	}
