@@ -56,27 +56,34 @@ func Try(ctx context.Context, bench Copies, source Source, settings Settings, te
 		if commands.Test == "" {
 			return nil
 		}
-		started := time.Now()
-		suite, err := v.suite().Run(ctx, workspace, runner.Selection{})
-		if err != nil {
-			return err
+		run, err := v.tryTests(ctx, workspace)
+		if err == nil {
+			tell(run)
 		}
-		failures := v.notKnown(red(suite.Tests))
-		run := BaseRun{Step: checkTest, Command: commands.Test, Took: time.Since(started), Complaint: suite.Fault,
-			Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
-		for _, test := range suite.Tests {
-			if test.Skipped() {
-				run.Skipped = append(run.Skipped, test)
-			}
-		}
-		if len(failures) > 0 {
-			run.Failures = describeFailures(failures, suite.Fault)
-		}
-		run.Broken = v.needsMissing(suite)
-		if v.cannotRun(suite) {
-			run.Broken = v.broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
-		}
-		tell(run)
-		return nil
+		return err
 	})
+}
+
+func (v *Verifier) tryTests(ctx context.Context, workspace job.Workspace) (BaseRun, error) {
+	started := time.Now()
+	suite, err := v.suite().Run(ctx, workspace, runner.Selection{})
+	if err != nil {
+		return BaseRun{}, err
+	}
+	failures := v.notKnown(red(suite.Tests))
+	run := BaseRun{Step: checkTest, Command: v.settings.Commands.Test, Took: time.Since(started), Complaint: suite.Fault,
+		Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
+	for _, test := range suite.Tests {
+		if test.Skipped() {
+			run.Skipped = append(run.Skipped, test)
+		}
+	}
+	if len(failures) > 0 {
+		run.Failures = describeFailures(failures, suite.Fault)
+	}
+	run.Broken = v.needsMissing(suite)
+	if v.cannotRun(suite) {
+		run.Broken = v.broken(run.Step, run.Command, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
+	}
+	return run, nil
 }
