@@ -36,6 +36,7 @@ func (a *app) backtestCommand() *cobra.Command {
 	set.StringArrayVar(&flags.Commits, "commit", nil, "take the bug that the commit `SHA` fixed; may be repeated")
 	set.BoolVar(&flags.Upstream, "upstream", false, "call no model, and put the real fix through the proof")
 	set.StringVar(&flags.Setup, "setup", "", "the `command` that installs dependencies; found as by init if not given")
+	set.StringVar(&flags.Build, "build", "", "the `command` that makes generated code, likewise")
 	set.StringVar(&flags.Lint, "lint", "", "the `command` that lints, likewise; \"\" for none")
 	set.StringVar(&flags.Test, "test", "", "the `command` that runs the tests, likewise")
 	a.addJSONFlag(command)

@@ -94,6 +94,12 @@ func TestBacktestUpstreamNeedsNoKey(t *testing.T) {
 	expect.Equal(t, "the calls", len(w.model.Requests()), 0)
 }
 
+func TestBacktestStopsIfTheCommandsRunNowhere(t *testing.T) {
+	t.Parallel()
+	ended := newHistory(t).exec(shellBacktest("--setup", "echo no registry; false")...).wantCode(exitFailed)
+	expect.Text(t, ended.stderr, "autofixd: on main", "no registry")
+}
+
 func TestBacktestGoesOnAfterAStopAndKeepsTheLimits(t *testing.T) {
 	t.Parallel()
 	w := newHistory(t)

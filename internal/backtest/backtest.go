@@ -16,6 +16,9 @@ import (
 	"autofixd/internal/verify"
 )
 
+// mostBroken is how many of the first commits may fail to be set up before the commands are taken for the cause.
+const mostBroken = 3
+
 // Examiner runs the tests of a real fix.
 type Examiner interface {
 	Yardstick(ctx context.Context, known job.Change) (verify.Yardstick, error)
@@ -59,6 +62,7 @@ func (b *Backtest) Run(ctx context.Context) (Report, error) {
 		b.Say(choice)
 	}
 	b.Say(b.mostCost(commits, wanted))
+	broken := 0
 	for _, commit := range commits {
 		if report.Total.Cases == wanted {
 			break
@@ -74,6 +78,13 @@ func (b *Backtest) Run(ctx context.Context) (Report, error) {
 			return report, err
 		}
 		report.add(saved.Case)
+		if saved.broken != nil {
+			broken++
+		}
+		if broken == mostBroken && len(report.Cases) == mostBroken && len(b.Commits) == 0 {
+			report.Unfinished = "the commands cannot run here"
+			return report, saved.broken
+		}
 	}
 	return report, nil
 }

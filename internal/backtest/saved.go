@@ -24,6 +24,8 @@ type saved struct {
 	Done  bool      `json:"done"`
 	Spent job.Money `json:"spent_ticks"`
 	Case  Case      `json:"case"`
+	// broken is why the commands could not run for it, which may be mended by the next call.
+	broken error
 }
 
 func (b *Backtest) folderOf(commit checkout.Commit) string {

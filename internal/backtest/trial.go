@@ -34,8 +34,6 @@ type trial struct {
 	commit checkout.Commit
 	saved  saved
 	result job.Result
-	// unsettled means that the reason to skip it may be gone next time.
-	unsettled bool
 
 	mirror   *vcs.Mirror
 	base     job.Base
@@ -85,7 +83,7 @@ func (b *Backtest) try(ctx context.Context, commit checkout.Commit, spent job.Mo
 
 func (t *trial) conclude() {
 	c := &t.saved.Case
-	t.saved.Done = !t.unsettled
+	t.saved.Done = t.saved.broken == nil
 	if c.Skipped != "" {
 		t.Say("Skipped: " + c.Skipped)
 		return
@@ -114,7 +112,7 @@ func (t *trial) conduct(ctx context.Context) (err error) {
 
 	tests, known, err := t.qualify(ctx)
 	if err != nil && ctx.Err() == nil && job.KindOf(err) == job.Lasting {
-		t.unsettled = true
+		t.saved.broken = err
 		t.skip(err.Error())
 		return nil
 	}

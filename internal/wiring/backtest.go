@@ -27,11 +27,11 @@ import (
 
 // BacktestFlags are what a person says of a backtest.
 type BacktestFlags struct {
-	Repo, Project     string
-	Commits           []string
-	Last              int
-	Upstream          bool
-	Setup, Lint, Test string
+	Repo, Project            string
+	Commits                  []string
+	Last                     int
+	Upstream                 bool
+	Setup, Build, Lint, Test string
 	// Given reports whether a flag was set, be it to nothing.
 	Given func(name string) bool
 }
@@ -88,6 +88,9 @@ func (w Wiring) backtestProject(
 			return project, nil, err
 		}
 		found := detect.InFreshClone(files, cmp.Or(project.Dir, source.Dir))
+		if flags.Given("test") {
+			found.Build = detect.Command{} // it prepares for the tests that were replaced
+		}
 		from = "the checkout's CI and manifests"
 		project.Dir, project.Setup, project.Build = found.Dir, found.Setup.Line, found.Build.Line
 		project.Lint, project.Test = found.Lint.Line, found.Test.Line
@@ -101,7 +104,7 @@ func (w Wiring) backtestProject(
 		name, flag string
 		command    *string
 	}{
-		{"setup", flags.Setup, &project.Setup}, {"build", "", &project.Build},
+		{"setup", flags.Setup, &project.Setup}, {"build", flags.Build, &project.Build},
 		{"lint", flags.Lint, &project.Lint}, {"test", flags.Test, &project.Test},
 	} {
 		if flags.Given(step.name) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,6 +51,8 @@ func readPipeline(repo fs.FS, dir string, jobs []ci.Job) *pipeline {
 		case has(statements, releases):
 			p.leaveOut(from, ci.Releases)
 		case !p.concernsProject(statements):
+		case slices.ContainsFunc(job.Steps, checksOutAside):
+			p.leaveOut(from, "it puts the repository in a folder beside others")
 		case !has(statements, tests) && slices.ContainsFunc(job.Steps, downloadsArtifact):
 			p.leaveOut(from, "it works on the files of another job")
 		case measures(job) > 0 && has(p.taken, tests) && has(statements, tests):
@@ -63,6 +66,10 @@ func readPipeline(repo fs.FS, dir string, jobs []ci.Job) *pipeline {
 	}
 	p.leftOut = distinct(p.leftOut)
 	return p
+}
+
+func checksOutAside(step ci.Step) bool {
+	return step.Action == "actions/checkout" && step.With.Get("repository") == "" && path.Clean(step.With.Get("path")) != "."
 }
 
 func downloadsArtifact(step ci.Step) bool {

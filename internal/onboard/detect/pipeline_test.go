@@ -185,3 +185,11 @@ func TestChecksThatAConfigLacks(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobThatTestsOtherProjectsAgainstThisOneIsLeftOut(t *testing.T) {
+	found := InFreshClone(repoOf(map[string]string{".github/workflows/ci.yml": `
+on: pull_request
+jobs: {downstream: {steps: [{uses: actions/checkout@v4, with: {path: lib}}, {run: make test, working-directory: app}]}}
+`}), ".")
+	expect.Equal(t, "what is taken", fmt.Sprint(found.Test.Line, len(found.LeftOut)), "1")
+}
