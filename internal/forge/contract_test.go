@@ -164,7 +164,7 @@ func onEachForge(t *testing.T, test func(*testing.T, bench)) {
 	t.Run("local", func(t *testing.T) { test(t, localBench(t)) })
 }
 
-func survey(t *testing.T, f forge.Forge) forge.Record {
+func listOwn(t *testing.T, f forge.Forge) forge.Record {
 	t.Helper()
 	record, err := f.ListOwn(t.Context(), nil)
 	expect.NoError(t, err)
@@ -190,7 +190,7 @@ func openRequest(t *testing.T, f forge.Forge, branch string, draft bool) forge.M
 func TestSurveyFindsWhatWasOpened(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		f := b.connect()
-		empty := survey(t, f)
+		empty := listOwn(t, f)
 		if empty.Author == "" || len(empty.Issues)+len(empty.MergeRequests) > 0 {
 			t.Fatalf("at first: %+v", empty)
 		}
@@ -218,7 +218,7 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 			t.Errorf("got %+v and %+v", draft, ready)
 		}
 		all := forge.Record{Author: empty.Author, Issues: []forge.Issue{issue}, MergeRequests: []forge.MergeRequest{draft, ready}}
-		if got := survey(t, b.connect()); !reflect.DeepEqual(got, all) {
+		if got := listOwn(t, b.connect()); !reflect.DeepEqual(got, all) {
 			t.Errorf("got %+v, want %+v", got, all)
 		}
 	})
@@ -234,7 +234,7 @@ func TestAnIssueIsOpenedOnceInAnyState(t *testing.T) {
 		if again := openIssue(t, b.connect(), "h/o/12"); again.Number != 1 || again.Open {
 			t.Errorf("the repeat got %+v", again)
 		}
-		if issues := survey(t, b.connect()).Issues; len(issues) != 2 || issues[0].Open || !issues[1].Open {
+		if issues := listOwn(t, b.connect()).Issues; len(issues) != 2 || issues[0].Open || !issues[1].Open {
 			t.Errorf("issues: %+v", issues)
 		}
 	})
@@ -248,7 +248,7 @@ func TestAMergeRequestIsOpenedOnceInAnyState(t *testing.T) {
 				b.settle(1, state)
 			}
 			again := openRequest(t, b.connect(), "autofix/A", true)
-			if all := survey(t, b.connect()).MergeRequests; again.Number != 1 || again.State != state || again.Draft || !reflect.DeepEqual(all, []forge.MergeRequest{again}) {
+			if all := listOwn(t, b.connect()).MergeRequests; again.Number != 1 || again.State != state || again.Draft || !reflect.DeepEqual(all, []forge.MergeRequest{again}) {
 				t.Errorf("%s: the repeat got %+v among %+v", state, again, all)
 			}
 		})
@@ -263,7 +263,7 @@ func TestACommentIsMadeOnce(t *testing.T) {
 			expect.NoError(t, b.connect().Comment(t.Context(), 1, token, "Again."))
 		}
 		expect.NoError(t, b.connect().Comment(t.Context(), 2, "c", "Again."))
-		if keys := survey(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []marker.Key{"a"}) {
+		if keys := listOwn(t, b.connect()).Issues[0].Keys; b.comments(1) != 2 || b.comments(2) != 1 || !slices.Equal(keys, []marker.Key{"a"}) {
 			t.Errorf("%d and %d comments, keys %v", b.comments(1), b.comments(2), keys)
 		}
 	})
@@ -281,7 +281,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 		openRequest(t, b.connect(), "autofix/A", true)
 		openRequest(t, b.connect(), "autofix/A-2", false)
 		b.relabel(1, "urgent", forge.Label)
-		before := survey(t, b.connect())
+		before := listOwn(t, b.connect())
 		for i, step := range []struct {
 			note  forge.LabelledComment
 			label string
@@ -296,7 +296,7 @@ func TestANoteIsMadeOnceAndChangesOnlyOurLabel(t *testing.T) {
 			t.Errorf("notes: %q", got)
 		}
 		expect.NoError(t, b.connect().CommentWithLabel(t.Context(), forge.LabelledComment{MergeRequest: 2, Token: itWorks.Token, Body: "No label."}))
-		if got := survey(t, b.connect()); !reflect.DeepEqual(got, before) || len(b.notes(2)) != 1 || !slices.Equal(b.labels(2), []string{forge.Label}) {
+		if got := listOwn(t, b.connect()); !reflect.DeepEqual(got, before) || len(b.notes(2)) != 1 || !slices.Equal(b.labels(2), []string{forge.Label}) {
 			t.Errorf("got %+v, want %+v; the other has %q and %q", got, before, b.notes(2), b.labels(2))
 		}
 	})
@@ -339,7 +339,7 @@ func TestConcurrentRepeatsOpenOneIssueEach(t *testing.T) {
 			})
 		}
 		writers.Wait()
-		if issues := survey(t, f).Issues; len(issues) != 3 {
+		if issues := listOwn(t, f).Issues; len(issues) != 3 {
 			t.Errorf("issues: %+v", issues)
 		}
 	})
@@ -360,7 +360,7 @@ func TestNothingIsWrittenWithABadTokenOrAfterAStop(t *testing.T) {
 		if _, err := f.OpenIssue(ctx, forge.NewIssue{Token: "b", Title: "Crash"}); !errors.Is(err, stop) {
 			t.Errorf("after a stop: %v", err)
 		}
-		if issues := survey(t, f).Issues; len(issues) != 1 || b.comments(1) != 0 {
+		if issues := listOwn(t, f).Issues; len(issues) != 1 || b.comments(1) != 0 {
 			t.Errorf("issues: %+v", issues)
 		}
 	})
@@ -370,7 +370,7 @@ func TestADryRunReadsTheForgeAndWritesDrafts(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b bench) {
 		openIssue(t, b.connect(), "a")
 		openIssue(t, b.connect(), "b")
-		before := survey(t, b.connect())
+		before := listOwn(t, b.connect())
 		drafts := localBench(t)
 		dry := forge.DryRun(b.connect(), drafts.connect())
 
@@ -378,10 +378,10 @@ func TestADryRunReadsTheForgeAndWritesDrafts(t *testing.T) {
 		openRequest(t, dry, "autofix/never-pushed", false)
 		expect.NoError(t, dry.Comment(t.Context(), 2, "d", "Again."))
 
-		if got := survey(t, dry); !reflect.DeepEqual(got, before) || b.comments(2) != 0 {
+		if got := listOwn(t, dry); !reflect.DeepEqual(got, before) || b.comments(2) != 0 {
 			t.Errorf("got %+v, want %+v", got, before)
 		}
-		if got := survey(t, drafts.connect()); len(got.Issues) != 1 || len(got.MergeRequests) != 1 || drafts.comments(2) != 1 {
+		if got := listOwn(t, drafts.connect()); len(got.Issues) != 1 || len(got.MergeRequests) != 1 || drafts.comments(2) != 1 {
 			t.Errorf("drafts: %+v", got)
 		}
 	})

@@ -92,7 +92,7 @@ func TestFollowerMovesDraftAndClosesAndEachCanBeRepeated(t *testing.T) {
 		for range 2 {
 			expect.NoError(t, f.Close(t.Context(), 1, marker.Lines(marker.Withdrawn)))
 		}
-		if got := survey(t, b.connect()).MergeRequests[0]; !got.Withdrawn() || got.Title != "Mend" || b.tip(followed) == "" {
+		if got := listOwn(t, b.connect()).MergeRequests[0]; !got.Withdrawn() || got.Title != "Mend" || b.tip(followed) == "" {
 			t.Errorf("%+v", got)
 		}
 	})

@@ -36,7 +36,7 @@ func onEachReviewBench(t *testing.T, test func(*testing.T, reviewBench)) {
 // follower is a new client, as after a restart.
 func (b reviewBench) follower() forge.Follower {
 	f := b.connect()
-	survey(b.t, f)
+	listOwn(b.t, f)
 	return f.(forge.Follower)
 }
 

@@ -55,7 +55,7 @@ func TestAHubsRefusalsAreFoundByTheSurvey(t *testing.T) {
 		h.bench().makePublic()
 		h.wantListRefused("stranger, who may not push")
 		h.settings.ReadOnly = true
-		survey(t, h.connect())
+		listOwn(t, h.connect())
 		h.settings.ReadOnly = false
 		h.actAs(h.Bot)
 		h.do(h.Owner, http.MethodPatch, "", `{"has_issues":false}`)
@@ -86,7 +86,7 @@ func TestGitHubsTokens(t *testing.T) {
 	if got, want := fmt.Sprint(h.access()), fmt.Sprint(forge.Access{Account: "bot", Role: "write", Scopes: []string{"gist", "repo"}, Expires: soon}); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if warning := survey(t, h.connect()).Warning; !strings.Contains(warning, "SHOP_TOKEN expires on "+soon.Format(time.DateOnly)) {
+	if warning := listOwn(t, h.connect()).Warning; !strings.Contains(warning, "SHOP_TOKEN expires on "+soon.Format(time.DateOnly)) {
 		t.Errorf("warning %q", warning)
 	}
 }
@@ -135,7 +135,7 @@ func TestAWriteToAHubWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 		expect.NoError(t, h.connect().Comment(t.Context(), 1, "c", "Again."))
 		openRequest(t, h.connect(), "autofix/A", false)
 		h.front.Store(nil)
-		record := survey(t, h.connect())
+		record := listOwn(t, h.connect())
 		if len(record.Issues) != 1 || len(record.MergeRequests) != 1 || len(h.notes(1)) != 1 || len(record.MergeRequests[0].Reviewers) != 1 || !sameItems(h.labels(2), forge.Label) {
 			t.Errorf("%+v, comments %q, labels %q", record, h.notes(1), h.labels(2))
 		}
@@ -188,7 +188,7 @@ func TestAHubsFailedListingIsNeverTakenForNone(t *testing.T) {
 		h.wantProblem(err, test.kind, test.words)
 	}
 	h.front.Store(nil)
-	if issues := survey(t, h.connect()).Issues; len(issues) > 0 {
+	if issues := listOwn(t, h.connect()).Issues; len(issues) > 0 {
 		t.Errorf("%+v", issues)
 	}
 }
@@ -199,7 +199,7 @@ func TestOnAHubOnlyOurAccountsAndLabelledWritersCount(t *testing.T) {
 		openIssue(t, h.connect(), "labelled")
 		openIssue(t, h.connect(), "bare")
 		h.relabel(2)
-		former := survey(t, h.connect()).Author
+		former := listOwn(t, h.connect()).Author
 		// An issue template gives a stranger's issue any label.
 		h.do(h.Stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title":"Mine","body":%q}`, marker.Lines(marker.Key("pasted"))))
 		h.relabel(3, forge.Label)
@@ -220,7 +220,7 @@ func TestAStrangersPullRequestFromOurBranchCountsOnlyWhileItIsInTheWay(t *testin
 	h.bench().makePublic()
 	h.do(h.Stranger, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"Mine","body":%q,"head":"autofix/A","base":"main"}`, marker.Lines(marker.Key("pasted"))))
 	h.relabel(1, forge.Label)
-	if inTheWay := openRequest(t, h.connect(), "autofix/A", false); inTheWay.Number != 1 || inTheWay.Keys != nil || len(survey(t, h.connect()).MergeRequests) > 0 {
+	if inTheWay := openRequest(t, h.connect(), "autofix/A", false); inTheWay.Number != 1 || inTheWay.Keys != nil || len(listOwn(t, h.connect()).MergeRequests) > 0 {
 		t.Errorf("%+v", inTheWay)
 	}
 	h.close(1)
@@ -234,7 +234,7 @@ func TestWhereGitHubHasNoDraftsTheTitleSaysIt(t *testing.T) {
 	h.standin.Set(github.Options{NoDrafts: true})
 	h.do(h.Colleague, http.MethodPost, "/pulls", fmt.Sprintf(`{"title":"A fork's","body":%q,"head":"colleague:autofix/A","base":"main"}`, marker.Lines(marker.Key("k"))))
 	h.relabel(1, forge.Label)
-	if request := openRequest(t, h.connect(), "autofix/A", true); !request.Draft || request.Title != "Draft: Mend" || len(survey(t, h.connect()).MergeRequests) != 1 {
+	if request := openRequest(t, h.connect(), "autofix/A", true); !request.Draft || request.Title != "Draft: Mend" || len(listOwn(t, h.connect()).MergeRequests) != 1 {
 		t.Errorf("%+v", request)
 	}
 }

@@ -28,7 +28,7 @@ func TestReviewersAndLabelsAreSetAndAnUnknownReviewerIsAWarning(t *testing.T) {
 		request, err := b.connect().OpenMergeRequest(ctx, forge.NewMergeRequest{Title: "Mend", Body: marker.Lines(marker.Key("k")), Branch: "autofix/A", Base: "main"})
 		expect.NoError(t, err)
 		issue := openIssue(t, b.connect(), "a")
-		if found := survey(t, b.connect()).MergeRequests[0]; fmt.Sprint(request.Reviewers, found.Reviewers) != "[colleague] [colleague]" {
+		if found := listOwn(t, b.connect()).MergeRequests[0]; fmt.Sprint(request.Reviewers, found.Reviewers) != "[colleague] [colleague]" {
 			t.Errorf("reviewers %q, then %q", request.Reviewers, found.Reviewers)
 		}
 		if said := heard.String(); !strings.Contains(said, "nobody-here was not asked") || !strings.Contains(said, "stranger was not asked") || strings.Contains(said, "colleague") {
@@ -45,12 +45,12 @@ func TestReviewersAndLabelsAreSetAndAnUnknownReviewerIsAWarning(t *testing.T) {
 func TestOnAPublicRepositoryStrangersMarkersAndClientsWordsStayOut(t *testing.T) {
 	onEachRemoteForge(t, func(t *testing.T, b bench) {
 		request := openRequest(t, b.connect(), "autofix/A", false)
-		before := survey(t, b.connect())
+		before := listOwn(t, b.connect())
 		b.makePublic()
 		issue := openIssue(t, b.connect(), "a")
 		b.paste(issue.Number, marker.Lines(marker.Key("pasted")))
 
-		if record := survey(t, b.connect()); before.Public || !record.Public || len(record.Issues) != 1 {
+		if record := listOwn(t, b.connect()); before.Public || !record.Public || len(record.Issues) != 1 {
 			t.Errorf("%+v, then %+v", before, record)
 		}
 		expect.NoError(t, b.connect().Comment(t.Context(), issue.Number, "pasted", "Again."))

@@ -22,7 +22,7 @@ func TestAnIssueIsReopenedAndOnlyOurCommentsAreRead(t *testing.T) {
 		b.closeIssue(number)
 		for range 2 {
 			expect.NoError(t, f.Reopen(t.Context(), number))
-			if !survey(t, f).Issues[0].Open {
+			if !listOwn(t, f).Issues[0].Open {
 				t.Error("the issue is still closed")
 			}
 		}
@@ -36,7 +36,7 @@ func TestAMergeIsToldWithItsTimeAndCommit(t *testing.T) {
 	onEachRemoteForge(t, func(t *testing.T, b bench) {
 		f := b.connect()
 		b.settle(openRequest(t, f, "autofix/A", false).Number, forge.Merged)
-		if request := survey(t, f).MergeRequests[0]; request.Merged.IsZero() || len(request.MergeCommit) != 40 {
+		if request := listOwn(t, f).MergeRequests[0]; request.Merged.IsZero() || len(request.MergeCommit) != 40 {
 			t.Errorf("merged at %v as %q", request.Merged, request.MergeCommit)
 		}
 	})

@@ -49,7 +49,7 @@ func (b baseline) clean() bool {
 
 func (v *Verifier) loadBaseline(ctx context.Context) error {
 	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %q %q", baselineFormat, v.commit, v.settings.Commands, v.settings.JUnit))
-	file := filepath.Join(v.bench.CacheDir(), fmt.Sprintf("baseline-%x.json", key[:8]))
+	file := filepath.Join(v.copies.CacheDir(), fmt.Sprintf("baseline-%x.json", key[:8]))
 	// A file that a crash cut short does not parse, and is made again.
 	var cached baseline
 	if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &cached) == nil {
@@ -61,7 +61,7 @@ func (v *Verifier) loadBaseline(ctx context.Context) error {
 	}
 
 	progress.Recordf(ctx, progress.Step, "Checking the base commit")
-	err := v.bench.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
+	err := v.copies.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
 	if err != nil || !v.base.clean() {
 		return err
 	}

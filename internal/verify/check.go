@@ -30,7 +30,7 @@ type trial struct {
 	turnedRed []runner.Test
 }
 
-// Check judges a change. An error means that the bench broke or ctx ended.
+// Check judges a change. An error means that the copies broke or ctx ended.
 func (v *Verifier) Check(ctx context.Context, task job.Task, change job.Change) (job.Verdict, error) {
 	parts, err := v.part(change, task.Sites)
 	if err != nil {

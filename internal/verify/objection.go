@@ -28,7 +28,7 @@ func (v *Verifier) TryObjection(
 ) (status job.Status, failure string, err error) {
 	// With the test laid into each copy, it is built and run as any other.
 	with := *v
-	with.bench = withTest{v.bench, objection}
+	with.copies = withTest{v.copies, objection}
 	present := job.FileChange{Path: objection.Path, After: job.FileVersion{Blob: "unstored"}}
 	own := files{{FileChange: present, after: objection.Content}}
 	only := v.narrow(own.selection())

@@ -31,9 +31,9 @@ type BaseRun struct {
 
 // Try runs the commands on the base as New does, but caches nothing, and tells
 // how each went as it ends. Nothing runs after a build that fails.
-func Try(ctx context.Context, bench Copies, source Source, settings Settings, tell func(BaseRun)) error {
-	v, commands := &Verifier{bench: bench, source: source, settings: settings}, settings.Commands
-	return bench.Base(ctx, func(workspace job.Workspace) error {
+func Try(ctx context.Context, copies Copies, source Source, settings Settings, tell func(BaseRun)) error {
+	v, commands := &Verifier{copies: copies, source: source, settings: settings}, settings.Commands
+	return copies.Base(ctx, func(workspace job.Workspace) error {
 		for _, run := range []BaseRun{{Step: checkBuild, Command: commands.Build}, {Step: checkLint, Command: commands.Lint}} {
 			if run.Command == "" {
 				continue

@@ -66,7 +66,7 @@ type Settings struct {
 
 // Verifier checks changes against one base commit.
 type Verifier struct {
-	bench    Copies
+	copies    Copies
 	source   Source
 	blobs    Blobs
 	commit   string
@@ -78,7 +78,7 @@ type Verifier struct {
 
 // New runs build, lint and test on the base, unless they have all passed there before.
 // If they cannot run there, the error has ErrBroken in its chain.
-func New(ctx context.Context, bench Copies, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
+func New(ctx context.Context, copies Copies, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
 	for _, globs := range [][]string{settings.JUnit, settings.TestFiles} {
 		for _, glob := range globs {
 			if !doublestar.ValidatePattern(glob) {
@@ -90,7 +90,7 @@ func New(ctx context.Context, bench Copies, source Source, blobs Blobs, base job
 			}
 		}
 	}
-	v := &Verifier{bench: bench, source: source, blobs: blobs, commit: base.Commit, settings: settings}
+	v := &Verifier{copies: copies, source: source, blobs: blobs, commit: base.Commit, settings: settings}
 	if err := v.loadBaseline(ctx); err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange,
 // built lends a copy in which build has run.
 func (v *Verifier) built(ctx context.Context, what string, files []job.FileChange, use func(job.Workspace, job.Output) error) error {
 	progress.Recordf(ctx, progress.Step, "%s", what)
-	return v.bench.Clean(ctx, files, func(workspace job.Workspace) error {
+	return v.copies.Clean(ctx, files, func(workspace job.Workspace) error {
 		build, err := v.step(ctx, workspace, v.settings.Commands.Build)
 		if err != nil {
 			return err

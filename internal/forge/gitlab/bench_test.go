@@ -89,7 +89,7 @@ func (b *bench) forge() *Forge {
 	return f
 }
 
-func (b *bench) survey(formerAuthors ...string) forge.Record {
+func (b *bench) listOwn(formerAuthors ...string) forge.Record {
 	b.t.Helper()
 	record, err := b.forge().ListOwn(b.t.Context(), formerAuthors)
 	b.must(err)

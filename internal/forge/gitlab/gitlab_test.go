@@ -48,7 +48,7 @@ func TestAServerUnderAPath(t *testing.T) {
 
 	b.settings.APIURL = b.web.URL + "/gitlab"
 	b.must(b.openIssue())
-	if issues := b.survey().Issues; len(issues) != 1 {
+	if issues := b.listOwn().Issues; len(issues) != 1 {
 		t.Errorf("issues: %+v", issues)
 	}
 }

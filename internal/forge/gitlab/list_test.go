@@ -32,12 +32,12 @@ func TestAPastedMarkerCountsForNothing(t *testing.T) {
 	}
 	b.must(b.OpenIssue(shop, developer, "Quoting", line))
 	b.must(b.OpenIssue(shop, developer, "Please fix", "No marker", forge.Label))
-	wantCounts(t, b.survey(), 0, 0)
+	wantCounts(t, b.listOwn(), 0, 0)
 
 	b.must(b.openIssue())
 	b.must(b.openRequest())
 	b.must(b.comment())
-	record := b.survey()
+	record := b.listOwn()
 	wantCounts(t, record, 1, 1)
 	if notes := b.Issues(shop)[0].Notes; record.Issues[0].Number != 6 || record.MergeRequests[0].Number != 4 || len(notes) != 4 {
 		t.Errorf("%+v, notes %+v", record, notes)
@@ -50,13 +50,13 @@ func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 		b.must(b.openIssue())
 		b.must(b.comment())
 		b.must(b.openRequest())
-		return b, b.survey().Author
+		return b, b.listOwn().Author
 	}
 	t.Run("label", func(t *testing.T) {
 		b, author := start()
 		b.must(b.RelabelIssue(shop, 1, "bug"))
 		b.must(b.RelabelMergeRequest(shop, 1))
-		wantCounts(t, b.survey(), 1, 1)
+		wantCounts(t, b.listOwn(), 1, 1)
 
 		b.RotateBot(secret)
 		f := b.forge()
@@ -71,8 +71,8 @@ func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 	t.Run("token", func(t *testing.T) {
 		b, author := start()
 		b.RotateBot(secret)
-		wantCounts(t, b.survey(), 1, 1)
-		wantCounts(t, b.survey(author), 1, 1)
+		wantCounts(t, b.listOwn(), 1, 1)
+		wantCounts(t, b.listOwn(author), 1, 1)
 		b.must(b.openIssue())
 		b.must(b.comment())
 		if issues := b.Issues(shop); len(issues) != 1 || len(issues[0].Notes) != 1 {
@@ -84,7 +84,7 @@ func TestWorkIsFoundAfterItsLabelOrItsAuthorIsGone(t *testing.T) {
 		b.RotateBot(secret)
 		b.DeleteFormerBots()
 		// A deleted user's issue could be anyone's.
-		wantCounts(t, b.survey(author), 0, 1)
+		wantCounts(t, b.listOwn(author), 0, 1)
 	})
 }
 
@@ -94,7 +94,7 @@ func TestEveryPageIsReadOrNone(t *testing.T) {
 		b.must(b.OpenIssue(shop, developer, "From a personal token", marker.Lines(marker.Key("k")), forge.Label))
 	}
 	asked := b.disturb(0, http.MethodGet, "/members/all/1004", nil)
-	if issues := b.survey().Issues; len(issues) != 201 || issues[0].Number != 1 || issues[200].Number != 201 || asked.Load() != 1 {
+	if issues := b.listOwn().Issues; len(issues) != 201 || issues[0].Number != 1 || issues[200].Number != 201 || asked.Load() != 1 {
 		t.Errorf("%d issues, and %d questions about their author", len(issues), asked.Load())
 	}
 	b.serve(func(w http.ResponseWriter, r *http.Request) {
@@ -113,7 +113,7 @@ func TestWhoIsWaitedFor(t *testing.T) {
 	b.must(b.openRequest())
 	for want, reviewers := range map[string][]string{"assignee": nil, "first second": {"first", "second"}} {
 		b.must(b.Assign(shop, 1, reviewers, []string{"assignee"}))
-		if got := strings.Join(b.survey().MergeRequests[0].Reviewers, " "); got != want {
+		if got := strings.Join(b.listOwn().MergeRequests[0].Reviewers, " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -127,7 +127,7 @@ func TestALockedMergeRequestIsOpen(t *testing.T) {
 		b.ServeHTTP(reply, r)
 		answer(reply.Code, strings.ReplaceAll(reply.Body.String(), `"opened"`, `"locked"`))(w, r)
 	})
-	if state := b.survey().MergeRequests[0].State; state != forge.Opened {
+	if state := b.listOwn().MergeRequests[0].State; state != forge.Opened {
 		t.Errorf("got %q", state)
 	}
 }

@@ -144,7 +144,7 @@ func TestRequestsAndTheStandInsRepliesFollowThePublishedAPI(t *testing.T) {
 	b.must(b.openIssue())
 	b.must(b.openRequest())
 	b.must(b.Assign(shop, 1, []string{"reviewer"}, []string{"assignee"}))
-	wantCounts(t, b.survey(), 1, 1)
+	wantCounts(t, b.listOwn(), 1, 1)
 	if len(checked) != 7 {
 		t.Errorf("checked only %v", checked)
 	}

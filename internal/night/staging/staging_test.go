@@ -201,7 +201,8 @@ func TestAProtectedBranchSaysWhatToDo(t *testing.T) {
 
 func TestNothingIsAddedToStagingThatHoldsADroppedCommit(t *testing.T) {
 	b := newBench(t)
-	cart, before := b.fix("echo cart > cart.go"), b.base
+	cart := b.fix("echo cart > cart.go")
+	before := job.Base{Branch: "main", Commit: b.onRemote("rev-parse main")}
 	b.onMain("echo leaked > customers.csv")
 	b.stage(cart)
 
