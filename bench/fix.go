@@ -30,7 +30,8 @@ func (b bench) fix(ctx context.Context) error {
 		team.fixer, team.files = fixer, 100
 		sides[i] = func() (got sample, err error) {
 			err = b.inWorld(ctx, team, func(w *world) error {
-				if got, err = w.night(ctx); err == nil {
+				got, err = w.night(ctx)
+				if err == nil {
 					sent[i], err = trafficOf(w.model.Requests(), len(fixer.turns(0)))
 				}
 				return err
@@ -45,11 +46,13 @@ func (b bench) fix(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(missing, err)
 	}
-	fmt.Printf("  each request repeats %.1f%% of the one before  target 100%%: %s\n", 100*sent[0].repeated, verdict(sent[0].repeated == 1))
+	fmt.Printf("  each request repeats %.1f%% of the one before  target 100%%: %s\n", 100*sent[0].repeated,
+		verdict(sent[0].repeated == 1))
 	for i := 1; i < len(fixers); i++ {
 		name := fixers[i].name
 		compare(name+", sent in all", "kB", float64(sent[0].inAll)/1e3, float64(sent[i].inAll)/1e3, 1.0/3)
-		compare(name+", sent in the fixer's turns", "kB", float64(sent[0].inTurns)/1e3, float64(sent[i].inTurns)/1e3, noTarget)
+		compare(name+", sent in the fixer's turns", "kB", float64(sent[0].inTurns)/1e3,
+			float64(sent[i].inTurns)/1e3, noTarget)
 		compare(name+", repeated", "%", 100*sent[0].repeated, 100*sent[i].repeated, noTarget)
 		compareMemory(name, got[0], got[i], 1)
 		compareTimes(name, got[0], got[i], 1)

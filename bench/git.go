@@ -35,7 +35,8 @@ func (b bench) newCheckouts(ctx context.Context) (c checkouts, err error) {
 	if err := commitFiles(ctx, c.repo, sourceFiles(trackedFiles)); err != nil {
 		return c, err
 	}
-	if c.mirror, err = vcs.OpenMirror(c.repo+"-mirror", vcs.Remote{URL: c.repo, Retry: remote.DefaultPolicy()}); err != nil {
+	c.mirror, err = vcs.OpenMirror(c.repo+"-mirror", vcs.Remote{URL: c.repo, Retry: remote.DefaultPolicy()})
+	if err != nil {
 		return c, err
 	}
 	c.base, err = c.mirror.Fetch(ctx, "main")

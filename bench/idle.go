@@ -46,7 +46,8 @@ func (w *world) residentAfterNight(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	var said strings.Builder
-	for lines := bufio.NewScanner(io.TeeReader(log, &said)); lines.Scan() && !strings.Contains(lines.Text(), "Waiting for the next run"); {
+	for lines := bufio.NewScanner(io.TeeReader(log, &said)); lines.Scan() &&
+		!strings.Contains(lines.Text(), "Waiting for the next run"); {
 	}
 	time.Sleep(time.Second)
 	resident := procBytes(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), "VmRSS")

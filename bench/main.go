@@ -54,7 +54,9 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	chosen := slices.DeleteFunc(benchmarks(), func(b benchmark) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), b.name) })
+	chosen := slices.DeleteFunc(benchmarks(), func(b benchmark) bool {
+		return flag.NArg() > 0 && !slices.Contains(flag.Args(), b.name)
+	})
 	if *rounds < 1 || len(chosen) < flag.NArg() {
 		flag.Usage()
 		os.Exit(2)
@@ -78,7 +80,8 @@ func run(chosen []benchmark, rounds int) error {
 		return err
 	}
 	fmt.Printf("%d cores, %s, Linux %s, median of %d rounds. The model is scripted.\n",
-		runtime.NumCPU(), procField("/proc/cpuinfo", "model name"), strings.TrimSpace(procText("/proc/sys/kernel/osrelease")), rounds)
+		runtime.NumCPU(), procField("/proc/cpuinfo", "model name"),
+		strings.TrimSpace(procText("/proc/sys/kernel/osrelease")), rounds)
 	var unmeasured []string
 	for _, each := range chosen {
 		fmt.Printf("\n%s: %s (load %s)\n", each.name, each.work, strings.Fields(procText("/proc/loadavg"))[0])
@@ -103,7 +106,8 @@ func (b bench) build(ctx context.Context) error {
 		return fmt.Errorf("run this inside the checkout, with go on PATH: %w", err)
 	}
 	build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w", "-o", b.binary, "./cmd/autofixd")
-	build.Dir, build.Env, build.Stderr = strings.TrimSpace(string(listed)), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Dir, build.Env, build.Stderr = strings.TrimSpace(string(listed)), append(os.Environ(),
+		"CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("build autofixd: %w", err)
 	}

@@ -41,14 +41,16 @@ func projectFiles(sources, bugs int) map[string]string {
 }
 
 func bugEvent(n int) json.RawMessage {
-	return fmt.Appendf(nil, `{"event_id":"%032x","platform":"other","level":"error","exception":{"values":[{"type":"WrongAnswer",
+	return fmt.Appendf(nil,
+		`{"event_id":"%032x","platform":"other","level":"error","exception":{"values":[{"type":"WrongAnswer",
 		"value":"total%[1]d is wrong","stacktrace":{"frames":[{"filename":"/srv/app/%s","function":"total%[1]d","lineno":%[3]d,"in_app":true,"context_line":%q}]}}]}}`,
 		n, bugPath(n), n%bugsPerFile+1, bugLine(n))
 }
 
 func bugTest(n int) (path, content string) {
 	return fmt.Sprintf("tests/total%d_test.sh", n),
-		fmt.Sprintf(". %s\n[ \"$(total%d)\" = right ] || { echo 'WrongAnswer: total%[2]d is wrong'; exit 1; }\n", bugPath(n), n)
+		fmt.Sprintf(". %s\n[ \"$(total%d)\" = right ] || { echo 'WrongAnswer: total%[2]d is wrong'; exit 1; }\n",
+			bugPath(n), n)
 }
 
 func fixedLine(n int) string { return strings.Replace(bugLine(n), "wrong", "right", 1) }

@@ -25,7 +25,8 @@ func sourceFiles(count int) map[string]string {
 	for n := range count {
 		var text strings.Builder
 		for line := range 10 + random.IntN(130) {
-			fmt.Fprintf(&text, "export const value%d = lookUp(table%d, \"%08x\");\n", line, random.IntN(100), random.Uint32())
+			fmt.Fprintf(&text, "export const value%d = lookUp(table%d, \"%08x\");\n", line, random.IntN(100),
+				random.Uint32())
 		}
 		files[sourcePath("src", n)] = text.String()
 	}
@@ -34,7 +35,8 @@ func sourceFiles(count int) map[string]string {
 
 // commitFiles gives an empty repository its branch main.
 func commitFiles(ctx context.Context, repo string, files map[string]string) error {
-	stream := bytes.NewBufferString("commit refs/heads/main\ncommitter bench <bench@example.invalid> 1700000000 +0000\ndata 5\nStart\n")
+	stream := bytes.NewBufferString(
+		"commit refs/heads/main\ncommitter bench <bench@example.invalid> 1700000000 +0000\ndata 5\nStart\n")
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(stream, "M 644 inline %s\ndata %d\n%s\n", name, len(files[name]), files[name])
 	}

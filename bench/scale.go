@@ -29,7 +29,8 @@ func (b bench) scale(ctx context.Context) error {
 			each.set(&team, size)
 			return func() (got sample, err error) {
 				err = b.inWorld(ctx, team, func(w *world) error {
-					if err = w.addPast(ctx); err == nil {
+					err = w.addPast(ctx)
+					if err == nil {
 						got, err = w.night(ctx)
 					}
 					return err
@@ -78,7 +79,8 @@ func (w *world) addPast(ctx context.Context) error {
 			past := *cases[0]
 			past.ID, past.ToldIn = fmt.Sprint(past.ID, n), run.ID
 			past.Task.Error.Key += marker.Key(fmt.Sprint("0", n))
-			err = errors.Join(store.SaveCase(ctx, &past, nil), store.AddSpending(ctx, run.ID, job.Usage{}), store.EndRun(ctx, run, state.Finished, "One fix is ready."))
+			err = errors.Join(store.SaveCase(ctx, &past, nil), store.AddSpending(ctx, run.ID, job.Usage{}),
+				store.EndRun(ctx, run, state.Finished, "One fix is ready."))
 			if err != nil {
 				return err
 			}

@@ -90,14 +90,17 @@ var (
 )
 
 func (f fixer) reply(request model.Request) model.Reply {
-	offered, bug := offeredID.FindStringSubmatch(request.Task), bugNumber.FindStringSubmatch(strings.Join(request.Users, "\n"))
+	offered, bug := offeredID.FindStringSubmatch(request.Task), bugNumber.FindStringSubmatch(
+		strings.Join(request.Users, "\n"))
 	switch {
 	case request.SchemaName == "triage" && offered != nil:
 		return model.Triage{Chosen: offered[1], Title: "A total is wrong", Body: "It answers wrongly."}.Reply()
 	case request.SchemaName == "review":
 		return model.Review("fixes_cause", "It returns the right word.")
 	case request.SchemaName == "summary":
-		return model.Answer(job.Words{Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right."})
+		return model.Answer(job.Words{
+			Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right.",
+		})
 	case slices.Contains(request.Tools, titleTool):
 		return call(titleTool, arguments{titleTool: "Fix a total"})
 	case isTurn(request) && bug != nil:

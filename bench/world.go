@@ -74,7 +74,8 @@ const projectConfig = `  - name: %s
 func (w *world) build(ctx context.Context) error {
 	tracker, forge := sentry.New("acme", token), gitlab.New(filepath.Join(w.dir, "forge"), token)
 	trackerURL, forgeURL := w.serve(tracker), w.serve(forge)
-	config := fmt.Appendf(nil, "model: {url: %q}\nlimits: {fixes_per_run: %d, usd_per_day: 1000}\nprojects:\n", w.serve(w.model)+"/v1", w.fixes)
+	config := fmt.Appendf(nil, "model: {url: %q}\nlimits: {fixes_per_run: %d, usd_per_day: 1000}\nprojects:\n",
+		w.serve(w.model)+"/v1", w.fixes)
 	files := projectFiles(w.files, w.errors)
 	for n := range w.projects {
 		name := projectName(n)
@@ -108,7 +109,8 @@ func (w *world) serve(handler http.Handler) string {
 func (w *world) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, w.binary, args...)
 	cmd.Dir = w.dir
-	cmd.Env = append([]string{systemPath, "HOME=" + w.dir, "SENTRY_AUTH_TOKEN=" + token, "GITLAB_TOKEN=" + token, "XAI_API_KEY=" + token}, w.fixer.env...)
+	cmd.Env = append([]string{systemPath, "HOME=" + w.dir, "SENTRY_AUTH_TOKEN=" + token, "GITLAB_TOKEN=" + token,
+		"XAI_API_KEY=" + token}, w.fixer.env...)
 	return cmd
 }
 
@@ -131,7 +133,8 @@ func (w *world) night(ctx context.Context) (sample, error) {
 	if err := json.Unmarshal(stdout.Bytes(), &run); err != nil {
 		return got, err
 	}
-	if want := w.projects * w.fixes; len(run.Attempts) != want || slices.Contains(run.Attempts, attempt{Proven: false}) {
+	want := w.projects * w.fixes
+	if len(run.Attempts) != want || slices.Contains(run.Attempts, attempt{Proven: false}) {
 		return got, fmt.Errorf("the night did not end with %d proven fixes:\n%s", want, run.Summary)
 	}
 	return got, nil

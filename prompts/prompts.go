@@ -80,7 +80,8 @@ func (s *Set) addFile(files fs.FS, name string) error {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return err
 	}
-	if data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); len(bytes.TrimSpace(data)) == 0 {
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	if len(bytes.TrimSpace(data)) == 0 {
 		return errors.New("the file is empty")
 	}
 	if path.Ext(name) == ".md" {

@@ -42,7 +42,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"), "the config `file`; AUTOFIXD_CONFIG sets it too")
+	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"),
+		"the config `file`; AUTOFIXD_CONFIG sets it too")
 	root.AddCommand(a.demoCommand(), a.fixCommand(), a.backtestCommand(), a.runCommand(), a.serveCommand(),
 		a.withFixFlag(a.statusCommand()), a.statsCommand(), a.errorsCommand(), a.withFixFlag(a.showCommand()),
 		a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
@@ -55,7 +56,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	started := false
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
 		// Nobody waits for the daemon.
-		if started = true; command.Name() != "serve" {
+		started = true
+		if command.Name() != "serve" {
 			command.SetContext(a.withPulse(command.Context()))
 		}
 	}
@@ -79,7 +81,8 @@ func (a *app) load() (err error) {
 	if a.config != nil {
 		return nil // a command that reads the runs of `fix` has loaded it
 	}
-	if a.config, err = config.Load(a.configPath, a.environ); err == nil {
+	a.config, err = config.Load(a.configPath, a.environ)
+	if err == nil {
 		err = a.takeUpConfig()
 	}
 	return err

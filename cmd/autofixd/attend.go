@@ -45,7 +45,8 @@ func (a *app) attend(ctx context.Context, store *state.Store, show progress.Reco
 }
 
 func (t *attendant) started(run int64) {
-	if t.run = run; t.keyboard == nil {
+	t.run = run
+	if t.keyboard == nil {
 		return
 	}
 	// A failure to write leaves the run unattended, and its transcript reports the cause.
@@ -79,7 +80,8 @@ func (t *attendant) prompt(question int64) {
 			return
 		}
 		decision := progress.Denied
-		if answer = strings.ToLower(answer); answer == "y" || answer == "yes" {
+		answer = strings.ToLower(answer)
+		if answer == "y" || answer == "yes" {
 			decision = progress.Approved
 		}
 		switch taken, err := t.store.Decide(t.ctx, t.run, question, decision); {

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	scriptedNotice = "Demo with a SCRIPTED MODEL: XAI_API_KEY is not set, so the judgments, edits and descriptions are\n" +
+	scriptedNotice = "Demo with a SCRIPTED MODEL: XAI_API_KEY is not set, so the judgments, " +
+		"edits and descriptions are\n" +
 		"prepared, not Grok's. Sentry is a stand-in. Git, the tests and the verdicts are real.\n\n"
 	grokNotice = "Demo with Grok, paid for with your XAI_API_KEY. Sentry is a stand-in; all else is real.\n\n"
 )
@@ -33,7 +34,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), noSandbox, onPage) },
 	}
-	command.Flags().BoolVar(&noSandbox, "no-sandbox", false, "set sandbox.mode to none, for a host without Landlock such as macOS")
+	command.Flags().BoolVar(&noSandbox, "no-sandbox", false,
+		"set sandbox.mode to none, for a host without Landlock such as macOS")
 	command.Flags().BoolVar(&onPage, "web", false, "serve the page on the sample and wait there, until Ctrl-C")
 	a.addJSONFlag(command)
 	return command
@@ -44,7 +46,8 @@ func (a *app) demo(ctx context.Context, noSandbox, onPage bool) error {
 		return badUsage("--web prints no result for --json to shape", "Give one of them.")
 	}
 	if _, err := exec.LookPath("go"); err != nil {
-		return badUsage("the sample shop is written in Go, and go is not on PATH", "Install Go, or run the demo in the container.")
+		return badUsage("the sample shop is written in Go, and go is not on PATH",
+			"Install Go, or run the demo in the container.")
 	}
 	dir, err := os.MkdirTemp("", "autofixd-demo-")
 	if err != nil {
@@ -73,7 +76,8 @@ func (a *app) demo(ctx context.Context, noSandbox, onPage bool) error {
 	if err := a.run(ctx, "", night.Request{StartedBy: "demo"}, notice); err != nil {
 		return err
 	}
-	return a.say(a.stderr, fmt.Sprintf("\nThe branches:   git -C %s log --all --stat\nThe transcript: autofixd --config %s show last", sample.Repo, sample.Config))
+	return a.say(a.stderr, fmt.Sprintf("\nThe branches:   git -C %s log --all --stat\nThe transcript: "+
+		"autofixd --config %s show last", sample.Repo, sample.Config))
 }
 
 // demoPage serves the page until ctx ends. Nothing runs unless its reader asks.
@@ -87,7 +91,9 @@ func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) e
 		return err
 	}
 	ctx = a.withLog(ctx)
-	site := web.Site{Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Requests: a.wiring().Requests(wired, nil)}
+	site := web.Site{
+		Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Requests: a.wiring().Requests(wired, nil),
+	}
 	for _, bug := range shop.Bugs() {
 		site.Samples = append(site.Samples, web.Sample{Label: bug.Label, Text: bug.Description})
 	}

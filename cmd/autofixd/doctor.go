@@ -40,10 +40,13 @@ func (a *app) doctor(ctx context.Context, name string) error {
 	var lines []doctor.Line
 	shared := doctor.Sheet{Add: func(line doctor.Line) {
 		// Models often share a key, and so its failure.
-		if ctx.Err() != nil || slices.ContainsFunc(lines, func(old doctor.Line) bool { return old.Project == line.Project && old.Text == line.Text }) {
+		if ctx.Err() != nil || slices.ContainsFunc(lines, func(old doctor.Line) bool {
+			return old.Project == line.Project && old.Text == line.Text
+		}) {
 			return
 		}
-		if lines = append(lines, line); !a.asJSON {
+		lines = append(lines, line)
+		if !a.asJSON {
 			_ = a.say(a.stdout, line.String())
 		}
 	}}
@@ -66,7 +69,8 @@ func (a *app) doctor(ctx context.Context, name string) error {
 
 func (a *app) loadForDoctor() error {
 	if _, err := os.Lstat(a.configPath); errors.Is(err, os.ErrNotExist) {
-		return badUsage("there is no config at "+a.configPath, "Run `autofixd init` in a clone of your project, or name the file with --config.")
+		return badUsage("there is no config at "+a.configPath,
+			"Run `autofixd init` in a clone of your project, or name the file with --config.")
 	}
 	return a.load()
 }
@@ -87,8 +91,13 @@ func (a *app) concludeDoctor(lines []doctor.Line) error {
 	if len(failures) > 0 {
 		next = "Follow each →, and run `autofixd doctor` again."
 	}
-	if err := a.print(doctorJSON{len(failures) == 0, lines}, fmt.Sprintf("\n%s. %s", tally, next)); err != nil || len(failures) == 0 {
+	err := a.print(doctorJSON{len(failures) == 0, lines}, fmt.Sprintf("\n%s. %s", tally, next))
+	if err != nil || len(failures) == 0 {
 		return err
 	}
-	return summarised{&job.Problem{Kind: job.KindOf(job.Worst(failures)), Cause: "doctor found " + phrase.Count(len(failures), "failure")}}
+	return summarised{
+		&job.Problem{
+			Kind: job.KindOf(job.Worst(failures)), Cause: "doctor found " + phrase.Count(len(failures), "failure"),
+		},
+	}
 }

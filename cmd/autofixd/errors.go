@@ -36,7 +36,9 @@ func (a *app) errorsCommand() *cobra.Command {
 		Short: "List Sentry's top errors by severity, then users affected; calls no model",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withStore(command.Context(), func(store *state.Store) error { return a.errors(command.Context(), store, project, int(limit)) })
+			return a.withStore(command.Context(), func(store *state.Store) error {
+				return a.errors(command.Context(), store, project, int(limit))
+			})
 		},
 	}
 	command.Flags().StringVar(&project, "project", "", "only the project of this `NAME`")
@@ -74,8 +76,12 @@ func (a *app) printErrors(all []frontend.ProjectError, limit int) error {
 	list := []errorJSON{}
 	rows := []string{"PROJECT\tID\tLEVEL\tUSERS\tEVENTS\tTITLE"}
 	for _, e := range shown {
-		list = append(list, errorJSON{e.Project, e.ShortID, e.Level, e.Title, e.Culprit, e.Users, e.Events, e.New, e.Rising, e.LastSeen, e.Permalink})
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%s", e.Project, e.ShortID, clip.Line(string(e.Level), 10), e.Users, e.Events, clip.Line(e.Title, 90)))
+		list = append(list, errorJSON{
+			e.Project, e.ShortID, e.Level, e.Title, e.Culprit, e.Users, e.Events, e.New, e.Rising, e.LastSeen,
+			e.Permalink,
+		})
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%s", e.Project, e.ShortID, clip.Line(string(e.Level), 10),
+			e.Users, e.Events, clip.Line(e.Title, 90)))
 	}
 	text := table(rows)
 	if len(all) == 0 {

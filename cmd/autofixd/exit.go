@@ -14,7 +14,8 @@ const (
 	exitUsage  = 2
 	exitLocked = 3
 
-	exitCodeHelp = "Exit codes: 0 finished, whatever it found; 1 something failed; 2 bad usage or config;\n3 another run holds the lock."
+	exitCodeHelp = "Exit codes: 0 finished, whatever it found; 1 something failed; " +
+		"2 bad usage or config;\n3 another run holds the lock."
 )
 
 // summarised is a failure that the summary on stdout has already described.

@@ -21,7 +21,8 @@ func (a *app) fixCommand() *cobra.Command {
 		Short: "Fix one bug in a copy of a local checkout, and save a patch",
 		Long: "Fix one bug in a copy of a local checkout, uncommitted changes included, and save fix.patch.\n" +
 			"The checkout is never changed. It needs XAI_API_KEY, and no Sentry, forge or config.\n\n" + exitCodeHelp,
-		Example: "  autofixd fix \"the total is wrong for an empty cart\"\n  autofixd fix --repo ~/shop --event event.json --test \"make test\"",
+		Example: "  autofixd fix \"the total is wrong for an empty cart\"\n  autofixd fix --repo ~/shop --event " +
+			"event.json --test \"make test\"",
 		RunE: func(command *cobra.Command, args []string) error {
 			flags.Words, flags.Given = strings.Join(args, " "), command.Flags().Changed
 			if err := checkFixFlags(flags); err != nil {
@@ -33,10 +34,12 @@ func (a *app) fixCommand() *cobra.Command {
 	set := command.Flags()
 	set.StringVar(&flags.Repo, "repo", ".", "a `folder` in the checkout")
 	set.StringVar(&flags.Event, "event", "", "a `file` with the JSON of one Sentry event")
-	set.StringVar(&flags.Test, "test", "", "the `command` that runs the tests; found from the project's files if not given")
+	set.StringVar(&flags.Test, "test", "",
+		"the `command` that runs the tests; found from the project's files if not given")
 	set.StringVar(&flags.Lint, "lint", "", "the `command` that lints, likewise; \"\" for none")
 	set.StringVar(&flags.Project, "project", "", "use the commands and settings of the config's project of this `NAME`")
-	set.StringVar(&flags.Approval, "approval", "never", "`when` to ask before a command runs: never, or unlisted for those off the allowlist")
+	set.StringVar(&flags.Approval, "approval", "never",
+		"`when` to ask before a command runs: never, or unlisted for those off the allowlist")
 	set.BoolVar(&withPage, "web", false, "follow it on a web page; it starts when the page is opened")
 	a.addJSONFlag(command)
 	return command
@@ -54,12 +57,14 @@ func refuseEmpty(given func(name string) bool, flags [][2]string) error {
 }
 
 func checkFixFlags(f localfix.Flags) error {
-	if err := refuseEmpty(f.Given, [][2]string{{"repo", f.Repo}, {"event", f.Event}, {"project", f.Project}}); err != nil {
+	err := refuseEmpty(f.Given, [][2]string{{"repo", f.Repo}, {"event", f.Event}, {"project", f.Project}})
+	if err != nil {
 		return err
 	}
 	switch {
 	case strings.TrimSpace(f.Words) == "" && f.Event == "":
-		return badUsage("nothing says what is wrong", `Describe the bug, as in autofixd fix "the total is wrong for an empty cart", or give --event FILE.`)
+		return badUsage("nothing says what is wrong",
+			`Describe the bug, as in autofixd fix "the total is wrong for an empty cart", or give --event FILE.`)
 	case f.Approval != "never" && f.Approval != "unlisted":
 		return badUsage(fmt.Sprintf("--approval is %q", f.Approval), "Use never or unlisted.")
 	}
@@ -80,7 +85,8 @@ func (a *app) fix(ctx context.Context, flags localfix.Flags, withPage bool) erro
 
 // loadForFix does without a config, unless one was named.
 func (a *app) loadForFix(flagged bool) (err error) {
-	if a.config, err = config.LoadForFix(a.configPath, a.environ, !flagged && a.getenv("AUTOFIXD_CONFIG") == ""); err == nil {
+	a.config, err = config.LoadForFix(a.configPath, a.environ, !flagged && a.getenv("AUTOFIXD_CONFIG") == "")
+	if err == nil {
 		err = a.takeUpConfig()
 	}
 	return err

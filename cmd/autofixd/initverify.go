@@ -49,7 +49,8 @@ func (a *app) verifyExisting(ctx context.Context, start onboard.Starter, name st
 		return err
 	}
 	if len(projects) > 1 {
-		return badUsage("the config has several projects", "Choose with --name: "+strings.Join(config.Names(projects), ", ")+".")
+		return badUsage("the config has several projects",
+			"Choose with --name: "+strings.Join(config.Names(projects), ", ")+".")
 	}
 	recipe, err := start.Configured(ctx, projects[0])
 	if err != nil {
@@ -96,7 +97,8 @@ func (a *app) verify(
 		}
 	})
 	approve := func(script string) bool {
-		_ = a.say(a.stderr, "\nThis runs in the sandbox, with a network:\n    "+strings.ReplaceAll(script, "\n", "\n    "))
+		_ = a.say(a.stderr,
+			"\nThis runs in the sandbox, with a network:\n    "+strings.ReplaceAll(script, "\n", "\n    "))
 		if flags.yes {
 			return true
 		}

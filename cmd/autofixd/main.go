@@ -14,7 +14,9 @@ import (
 )
 
 func main() {
-	app := &app{stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ(), now: time.Now, retry: remote.DefaultPolicy()}
+	app := &app{
+		stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ(), now: time.Now, retry: remote.DefaultPolicy(),
+	}
 	os.Exit(app.execute(untilSignal(), os.Args[1:]))
 }
 

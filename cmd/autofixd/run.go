@@ -19,8 +19,9 @@ func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Do one run now",
-		Long:  "Do one run now, as the schedule would. The summary goes to stdout and the steps to stderr.\n\n" + exitCodeHelp,
-		Args:  cobra.NoArgs,
+		Long: "Do one run now, as the schedule would. The summary goes to stdout and the steps to stderr.\n\n" +
+			exitCodeHelp,
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// An empty --issue, as from an unset shell variable, must not start a whole night.
 			if command.Flags().Changed("issue") {
@@ -41,9 +42,11 @@ func (a *app) runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&issue, "issue", "", "work on one error: its short `ID`, numeric id or URL")
 	flags.StringVar(&project, "project", "", "only the project of this `NAME`")
-	flags.BoolVar(&request.DryRun, "dry-run", false, "push and open nothing; leave the issue, merge request and patch as files")
+	flags.BoolVar(&request.DryRun, "dry-run", false,
+		"push and open nothing; leave the issue, merge request and patch as files")
 	flags.BoolVar(&request.Force, "force", false, "with --issue, try again even if the error is handled")
-	flags.BoolVar(&request.FollowUpOnly, "follow-up", false, "only look after what is open or merged; take up no new error")
+	flags.BoolVar(&request.FollowUpOnly, "follow-up", false,
+		"only look after what is open or merged; take up no new error")
 	a.addJSONFlag(command)
 	return command
 }

@@ -44,13 +44,18 @@ type reasonJSON struct {
 }
 
 func newRunJSON(report job.RunReport) runJSON {
-	out := runJSON{Run: report.Run, Summary: report.Summary, CostUSD: report.Cost.USD(), Attempts: []attemptJSON{}, Revisions: []revisionJSON{}}
+	out := runJSON{
+		Run: report.Run, Summary: report.Summary, CostUSD: report.Cost.USD(), Attempts: []attemptJSON{},
+		Revisions: []revisionJSON{},
+	}
 	for _, project := range report.Projects {
 		for _, result := range project.Results {
 			out.Attempts = append(out.Attempts, newAttemptJSON(result))
 		}
 		for _, revised := range project.Revised {
-			out.Revisions = append(out.Revisions, revisionJSON{project.Name, revised.Name, strings.ToLower(string(revised.Action)), revised.URL, revised.Said()})
+			out.Revisions = append(out.Revisions, revisionJSON{
+				project.Name, revised.Name, strings.ToLower(string(revised.Action)), revised.URL, revised.Said(),
+			})
 		}
 	}
 	return out

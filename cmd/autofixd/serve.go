@@ -16,7 +16,9 @@ func (a *app) serveCommand() *cobra.Command {
 			"down is caught up once at start. Restart it after a change to the config or a secret.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withStore(command.Context(), func(store *state.Store) error { return a.serve(command.Context(), store) })
+			return a.withStore(command.Context(), func(store *state.Store) error {
+				return a.serve(command.Context(), store)
+			})
 		},
 	}
 }

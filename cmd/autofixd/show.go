@@ -22,7 +22,9 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Print a run's whole transcript; RUN is its number, or \"last\"",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withStore(command.Context(), func(store *state.Store) error { return a.show(command.Context(), store, args[0]) })
+			return a.withStore(command.Context(), func(store *state.Store) error {
+				return a.show(command.Context(), store, args[0])
+			})
 		},
 	}
 	a.addJSONFlag(command)
@@ -41,7 +43,8 @@ func (a *app) show(ctx context.Context, store *state.Store, name string) error {
 	if a.asJSON {
 		return a.print(transcriptJSON{newRecordJSON(run), events}, "")
 	}
-	if err := a.say(a.stdout, fmt.Sprintf("Run %d, started %s, %s. Its files are in %s.", run.ID, a.localTime(run.Started), run.Status, run.Dir)); err != nil {
+	if err := a.say(a.stdout, fmt.Sprintf("Run %d, started %s, %s. Its files are in %s.", run.ID,
+		a.localTime(run.Started), run.Status, run.Dir)); err != nil {
 		return err
 	}
 	printer := a.printer(a.stdout)

@@ -17,7 +17,9 @@ func (a *app) statsCommand() *cobra.Command {
 		Short: "Count what the fixes have come to and what they cost, by project and model",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withStore(command.Context(), func(store *state.Store) error { return a.stats(command.Context(), store, project) })
+			return a.withStore(command.Context(), func(store *state.Store) error {
+				return a.stats(command.Context(), store, project)
+			})
 		},
 	}
 	command.Flags().StringVar(&project, "project", "", "only the project of this `NAME`")

@@ -40,7 +40,9 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show what is running, the latest runs and the last summary",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withStore(command.Context(), func(store *state.Store) error { return a.status(command.Context(), store) })
+			return a.withStore(command.Context(), func(store *state.Store) error {
+				return a.status(command.Context(), store)
+			})
 		},
 	}
 	a.addJSONFlag(command)
@@ -62,7 +64,8 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	}
 	status := statusJSON{
 		Serving: daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil, NextRun: when.Next(a.now()),
-		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(), Agents: a.wiring().AgentStates(), Runs: []recordJSON{},
+		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(),
+		Agents: a.wiring().AgentStates(), Runs: []recordJSON{},
 	}
 	for _, run := range runs {
 		status.Runs = append(status.Runs, newRecordJSON(run))
@@ -81,7 +84,8 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	if status.Serving {
 		fmt.Fprintf(&text, "The next run is at %s.\n", a.localTime(status.NextRun))
 	} else {
-		fmt.Fprintf(&text, "No scheduler is running; `autofixd serve` would next run at %s.\n", a.localTime(status.NextRun))
+		fmt.Fprintf(&text, "No scheduler is running; `autofixd serve` would next run at %s.\n",
+			a.localTime(status.NextRun))
 	}
 	for _, agent := range status.Agents {
 		fmt.Fprintln(&text, agent)
@@ -102,7 +106,8 @@ func (a *app) listRuns(runs []state.Run) string {
 		if run.DryRun {
 			status += " (dry)"
 		}
-		rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s\t%s", run.ID, a.localTime(run.Started), run.StartedBy, status, run.Cost))
+		rows = append(rows,
+			fmt.Sprintf("%d\t%s\t%s\t%s\t%s", run.ID, a.localTime(run.Started), run.StartedBy, status, run.Cost))
 		if summary == "" {
 			summary = run.Summary
 		}

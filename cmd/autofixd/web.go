@@ -38,7 +38,9 @@ func (a *app) serveRun(ctx context.Context, store *state.Store, run int64, task 
 		return runPage{}, err
 	}
 	only := web.NewOneRun(ctx, store, run, task, reloadGrace)
-	return runPage{web.Serve(ctx, listener, web.Site{Store: store, Scrubber: a.scrubber, Token: token, Only: only}), only}, nil
+	return runPage{
+		web.Serve(ctx, listener, web.Site{Store: store, Scrubber: a.scrubber, Token: token, Only: only}), only,
+	}, nil
 }
 
 // listenOnce is for a page that ends with its command. Its link is printed, so its
@@ -61,7 +63,10 @@ func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop f
 	if err != nil {
 		return nil, err
 	}
-	server := web.Serve(ctx, listener, web.Site{Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts, Requests: counter})
+	server := web.Serve(ctx, listener, web.Site{
+		Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts,
+		Requests: counter,
+	})
 	// A log is read by more people than should have the token.
 	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
 	if terminal.IsTerminal(a.stderr) && source != web.TokenVariable {

@@ -25,7 +25,9 @@ func reply(request model.Request) model.Reply {
 	offered := offeredID.FindStringSubmatch(request.Task)
 	switch {
 	case request.SchemaName == "triage" && offered != nil:
-		return model.Triage{Chosen: offered[1], Title: "An order without a coupon crashes", Body: "A TypeError."}.Reply()
+		return model.Triage{
+			Chosen: offered[1], Title: "An order without a coupon crashes", Body: "A TypeError.",
+		}.Reply()
 	case request.SchemaName == "review":
 		return model.Review("fixes_cause", "A coupon is optional.")
 	case request.SchemaName == "summary":

@@ -46,7 +46,9 @@ func generate() (map[string][]byte, error) {
 			Names:  []string{"clone"},
 			Action: specs.ActAllow,
 			// The flags in the mask must be clear, so the other namespaces stay refused.
-			Args: []specs.LinuxSeccompArg{{Value: unix.CLONE_NEWNS | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP, Op: specs.OpMaskedEqual}},
+			Args: []specs.LinuxSeccompArg{
+				{Value: unix.CLONE_NEWNS | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP, Op: specs.OpMaskedEqual},
+			},
 		},
 		// These take clone's arguments in another order.
 		Excludes: &seccomp.Filter{Arches: []string{"s390", "s390x"}},

@@ -79,7 +79,8 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 		defer open.Close()
 	}
 	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
-	if err = work.run(ctx); err != nil && a.KeepUnfinished {
+	err = work.run(ctx)
+	if err != nil && a.KeepUnfinished {
 		work.keepUnfinished(context.WithoutCancel(ctx))
 	}
 	return work.Result, err

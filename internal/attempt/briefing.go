@@ -54,7 +54,9 @@ type excerpt struct {
 type testFile struct{ Path, Code string }
 
 func (b Briefing) task(task job.Task) (string, error) {
-	input := taskInput{Task: task, Excerpts: b.excerpts(task.Sites), Test: b.test(task.Sites), Commands: b.Commands, Rules: b.Rules}
+	input := taskInput{
+		Task: task, Excerpts: b.excerpts(task.Sites), Test: b.test(task.Sites), Commands: b.Commands, Rules: b.Rules,
+	}
 	for _, service := range b.Services {
 		input.Services = append(input.Services, service.Name)
 	}
@@ -72,7 +74,8 @@ func (b Briefing) excerpts(sites []job.Site) []excerpt {
 	var excerpts []excerpt
 	room, radius := codeLimit, failingRadius
 	for _, site := range sites {
-		if len(excerpts) == sitesShown || slices.ContainsFunc(excerpts, func(shown excerpt) bool { return shown.holds(site) }) {
+		if len(excerpts) == sitesShown ||
+			slices.ContainsFunc(excerpts, func(shown excerpt) bool { return shown.holds(site) }) {
 			continue
 		}
 		// A file too large to read is one that the fixer can still search.

@@ -57,7 +57,8 @@ func (c Checks) verifyChange(ctx context.Context, task job.Task, change job.Chan
 		verdict.Add(objections...)
 		return verdict, err
 	}
-	if verdict, err = c.Verifier.Check(ctx, task, change); err == nil {
+	verdict, err = c.Verifier.Check(ctx, task, change)
+	if err == nil {
 		verdict.Add(objections...)
 	}
 	return verdict, err

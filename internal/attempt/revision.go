@@ -29,5 +29,10 @@ func lostInRedoing(revision *job.Revision, change job.Change, verdict job.Verdic
 	if len(lost) == 0 || verdict.Proven || !verdict.Publishes() {
 		return nil
 	}
-	return []job.Reason{{Code: job.EmptyDiff, Repairable: true, Text: "The change was not made again in " + strings.Join(lost, ", ") + "."}}
+	return []job.Reason{
+		{
+			Code: job.EmptyDiff, Repairable: true,
+			Text: "The change was not made again in " + strings.Join(lost, ", ") + ".",
+		},
+	}
 }

@@ -108,7 +108,8 @@ func (b *Backtest) mostCost(commits []checkout.Commit, wanted int) string {
 	case left == 0:
 		return "Each case has its result already, so this costs nothing."
 	case b.USDPerFix == 0:
-		text = fmt.Sprintf("This tries up to %s, and limits.usd_per_fix sets no cap on one.", phrase.Count(left, "fix attempt"))
+		text = fmt.Sprintf("This tries up to %s, and limits.usd_per_fix sets no cap on one.",
+			phrase.Count(left, "fix attempt"))
 	default:
 		text = fmt.Sprintf("This spends at most %s: %s at limits.usd_per_fix (%s), which a last call may pass.",
 			job.Money(left)*b.USDPerFix, phrase.Count(left, "case"), b.USDPerFix)

@@ -20,11 +20,13 @@ const (
 )
 
 var (
-	fixesBug = regexp.MustCompile(`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bugs?|crash(es|ing)?|panics?|regression|prevents?|avoids?)\b`)
+	fixesBug = regexp.MustCompile(
+		`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bugs?|crash(es|ing)?|panics?|regression|prevents?|avoids?)\b`)
 	// otherWork is what such words are also used for.
 	otherWork = regexp.MustCompile(`(?i)^\W*(revert|feat|chore|docs?|ci|build|style|refactor|perf|tests?)\b|` +
 		`^Merge .*\b(main|master|develop)'? (of|into)\b|\b(typos?|spelling|lint\w*|flaky|deps|dependenc\w+)\b|\bfix(e[sd])? (the )?(tests?|ci|build|docs?)\b`)
-	prose = regexp.MustCompile(`(?i)\.(md|mdx|rst|txt|adoc)$|(^|/)(changelog|changes|news|authors|contributors)[^/.]*$|^docs?/`)
+	prose = regexp.MustCompile(
+		`(?i)\.(md|mdx|rst|txt|adoc)$|(^|/)(changelog|changes|news|authors|contributors)[^/.]*$|^docs?/`)
 )
 
 // candidates returns the commits to go through, and how many of them are wanted as cases.
@@ -52,7 +54,8 @@ func (b *Backtest) candidates(ctx context.Context) (commits []checkout.Commit, w
 	commits = withoutRepeats(commits)
 	if len(commits) == 0 {
 		return nil, 0, &job.Problem{
-			Cause:  fmt.Sprintf("none of the last %d commits says that it fixes a bug and changes both code and tests", read),
+			Cause: fmt.Sprintf("none of the last %d commits says that it fixes a bug and changes both code and tests",
+				read),
 			Remedy: "Name such a commit with --commit. A shallow clone needs `git fetch --unshallow` first.",
 		}
 	}
@@ -64,7 +67,9 @@ func (b *Backtest) candidates(ctx context.Context) (commits []checkout.Commit, w
 func withoutRepeats(commits []checkout.Commit) (kept []checkout.Commit) {
 	for i, commit := range commits {
 		holdsNext := i+1 < len(commits) && commits[i+1].Hash != commit.Parent &&
-			!slices.ContainsFunc(commits[i+1].Paths, func(file string) bool { return !slices.Contains(commit.Paths, file) })
+			!slices.ContainsFunc(commits[i+1].Paths, func(file string) bool {
+				return !slices.Contains(commit.Paths, file)
+			})
 		if !commit.IsMerge || !holdsNext {
 			kept = append(kept, commit)
 		}

@@ -20,8 +20,9 @@ var (
 	exception = regexp.MustCompile(`(?m)^(?:E +|\s*)((?:\w+(?:\.|::|\\))*\w*(?:Error|Exception|DoesNotExist)|panic)` +
 		`(?: \[\w+\])?(?:: *(.*))?$`)
 	// assertion marks a test's own complaint, which tells what the real fix does and never reaches production.
-	assertion = regexp.MustCompile(`(?im)^(?:E +|\s*)(?:[\w.:\\]*(?:assertion|expectation)\w*(?::|$| \[)|Failed: |Error: expect)` +
-		`|^E +assert `)
+	assertion = regexp.MustCompile(
+		`(?im)^(?:E +|\s*)(?:[\w.:\\]*(?:assertion|expectation)\w*(?::|$| \[)|Failed: |Error: expect)` +
+			`|^E +assert `)
 	// place finds a file and a line in a traceback's row.
 	place = regexp.MustCompile(`(?:File "([^"]+)", line |([^\s():"']+\.\w+):)(\d+)(?:(?:,|:) in (\S+))?`)
 	// called is the function of a row such as "at com.acme.Cart.total(Cart.java:12)".
@@ -35,7 +36,9 @@ func bugOf(subject string, failures []string, mapper *frames.Mapper, isTestFile 
 		thrown, ok := crashIn(failure, mapper, isTestFile)
 		if ok {
 			title := clip.Line(thrown.String(), longestMessage)
-			return job.TrackedError{Title: title, Latest: &crash.Occurrence{Title: title, Exceptions: []crash.Exception{thrown}}}
+			return job.TrackedError{
+				Title: title, Latest: &crash.Occurrence{Title: title, Exceptions: []crash.Exception{thrown}},
+			}
 		}
 	}
 	return job.BugReport{Text: subject}.AsError()
@@ -54,7 +57,9 @@ func crashIn(output string, mapper *frames.Mapper, isTestFile func(string) bool)
 		}
 		sites := mapper.Sites(&crash.Occurrence{Exceptions: []crash.Exception{{Frames: []crash.Frame{frame}}}})
 		if len(sites) > 0 && !isTestFile(sites[0].Path) && !isTestFile(path.Base(frame.Filename)) {
-			stack = append(stack, crash.Frame{Filename: sites[0].Path, Function: frame.Function, Line: frame.Line, InApp: true})
+			stack = append(stack, crash.Frame{
+				Filename: sites[0].Path, Function: frame.Function, Line: frame.Line, InApp: true,
+			})
 		}
 	}
 	if len(stack) == 0 {
@@ -67,7 +72,9 @@ func crashIn(output string, mapper *frames.Mapper, isTestFile func(string) bool)
 		thrown = found[0]
 	}
 	message, _, _ := strings.Cut(thrown[2], " [recovered")
-	return crash.Exception{Type: thrown[1], Value: clip.Line(message, longestMessage), Frames: slices.CompactFunc(stack, samePlace)}, true
+	return crash.Exception{
+		Type: thrown[1], Value: clip.Line(message, longestMessage), Frames: slices.CompactFunc(stack, samePlace),
+	}, true
 }
 
 func frameIn(row string) (crash.Frame, bool) {

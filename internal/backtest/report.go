@@ -86,7 +86,8 @@ func (r Report) String() string {
 	}
 	text.WriteString("\n" + r.totals())
 	if len(r.Cases) > 0 {
-		fmt.Fprintf(&text, "\nEach case's patches and transcript are under %s. Delete that folder to start afresh.", r.Folder)
+		fmt.Fprintf(&text,
+			"\nEach case's patches and transcript are under %s. Delete that folder to start afresh.", r.Folder)
 	}
 	if r.Unfinished != "" {
 		text.WriteString("\nIt is not finished. The same command goes on from here.")
@@ -126,11 +127,13 @@ func (r Report) totals() string {
 	case total.Cases == 0:
 		return "No commit has been measured."
 	case r.Upstream:
-		return fmt.Sprintf("Ready: %d of the maintainers' own %d. No model was called, so nothing was reviewed.", total.Ready, total.Cases)
+		return fmt.Sprintf("Ready: %d of the maintainers' own %d. No model was called, so nothing was reviewed.",
+			total.Ready, total.Cases)
 	}
 	return fmt.Sprintf("Right: %d of %d. Ready: %d of %d. Of the Ready, right: %d of %d. It took %s and %s.\n",
 		total.Right, total.Cases, total.Ready, total.Cases, total.ReadyRight, total.Ready,
 		phrase.Count(total.Turns, "turn"), job.Dollars(total.CostUSD)) +
-		"Right means that the real fix's tests pass. That is a lower bound, since a good fix may behave a little otherwise.\n" +
+		"Right means that the real fix's tests pass. That is a lower bound, " +
+		"since a good fix may behave a little otherwise.\n" +
 		"If the repository is public, the model may have seen its fixes."
 }

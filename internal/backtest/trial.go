@@ -44,7 +44,8 @@ type trial struct {
 // try makes one run of a commit. An error means that the commit has no result yet.
 func (b *Backtest) try(ctx context.Context, commit checkout.Commit, spent job.Money) (saved, error) {
 	t := &trial{Backtest: b, commit: commit, saved: saved{Spent: spent, Case: Case{
-		Commit: commit.Hash, Subject: b.Runner.Scrubber.Hide(commit.Subject), Reasons: []job.Reason{}, Skipped: b.unfit(commit),
+		Commit: commit.Hash, Subject: b.Runner.Scrubber.Hide(commit.Subject), Reasons: []job.Reason{},
+		Skipped: b.unfit(commit),
 	}}}
 	if t.saved.Case.Skipped != "" {
 		return t.saved, nil
@@ -64,7 +65,9 @@ func (b *Backtest) try(ctx context.Context, commit checkout.Commit, spent job.Mo
 		Do: func(ctx context.Context, _ state.Run, report *job.RunReport) {
 			if err := t.conduct(ctx); err != nil {
 				t.result.Failure = job.CauseOf(ctx, err)
-				t.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: []job.Reason{job.FailureReason(t.result.Failure)}}
+				t.result.Verdict = job.Verdict{
+					Outcome: job.Failed, Reasons: []job.Reason{job.FailureReason(t.result.Failure)},
+				}
 			}
 			report.Projects = []job.ProjectReport{{Name: b.Project, Results: []job.Result{t.result}}}
 		},
@@ -235,9 +238,13 @@ func interruption(ctx context.Context, done attempt.Result) error {
 	case over != nil:
 		return forToday(over)
 	}
-	return &job.Problem{Kind: job.Transient, Cause: strings.TrimSuffix(reasons[cut].Text, "."), Remedy: "Try again later."}
+	return &job.Problem{
+		Kind: job.Transient, Cause: strings.TrimSuffix(reasons[cut].Text, "."), Remedy: "Try again later.",
+	}
 }
 
 func forToday(over *llm.OverBudget) error {
-	return &job.Problem{Kind: job.Transient, Err: over, Cause: over.Error(), Remedy: "Raise it in the config, or wait for tomorrow."}
+	return &job.Problem{
+		Kind: job.Transient, Err: over, Cause: over.Error(), Remedy: "Raise it in the config, or wait for tomorrow.",
+	}
 }

@@ -23,7 +23,8 @@ var (
 // secretsIn returns a value or a file's text, and each credential in it, since
 // a tool copies or prints a token without the line around it.
 func secretsIn(source, text string) []redact.Secret {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil
 	}
 	secrets := append(signInsIn(source, text), redact.NewSecret(source, text))

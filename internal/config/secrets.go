@@ -66,7 +66,8 @@ func (c *Config) readSecret(variable string) (value, what string, _ error) {
 			return "", "", job.Misconfiguration(fmt.Sprintf("cannot read %s: %v", what, err),
 				"Set it to the path of a file that holds the secret. A relative path starts at the config's folder.")
 		}
-		if value = strings.TrimSpace(text); value == "" {
+		value = strings.TrimSpace(text)
+		if value == "" {
 			return "", "", job.Misconfiguration(what+" is empty", "Put the secret in it.")
 		}
 	}
@@ -106,7 +107,8 @@ func (c *Config) Secrets() []redact.Secret {
 			values = append(values, text)
 		}
 		for _, value := range values {
-			if value = unquote(strings.TrimSpace(value)); value != "" {
+			value = unquote(strings.TrimSpace(value))
+			if value != "" {
 				secrets = append(secrets, redact.NewSecret(variable, value))
 			}
 		}

@@ -76,7 +76,8 @@ func (d Daemon) wait(ctx context.Context, served time.Time) time.Time {
 	for {
 		now := d.Now()
 		if served.Sub(now) > correction {
-			progress.Recordf(ctx, progress.Warning, "the clock was set back from %s, so the schedule starts again", format(served))
+			progress.Recordf(ctx, progress.Warning, "the clock was set back from %s, so the schedule starts again",
+				format(served))
 			served = d.markServed(ctx, now)
 		}
 		due := d.Schedule.Next(served)

@@ -31,7 +31,9 @@ func (d Daemon) followUp(ctx context.Context, due time.Time) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(due.Sub(d.Now()), func() {
-		cancel(&job.Problem{Kind: job.Transient, Err: context.Canceled, Cause: "the scheduled run is due, and takes up what is left"})
+		cancel(&job.Problem{
+			Kind: job.Transient, Err: context.Canceled, Cause: "the scheduled run is due, and takes up what is left",
+		})
 	}).Stop()
 	d.FollowUp.Run(ctx)
 }

@@ -22,7 +22,9 @@ func HeartbeatIn(dataDir string) Heartbeat { return Heartbeat{filepath.Join(data
 func (h Heartbeat) Check(now time.Time) error {
 	text, err := os.ReadFile(h.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &job.Problem{Err: err, Cause: "no scheduler is running on " + filepath.Dir(h.path), Remedy: "Start `autofixd serve`."}
+		return &job.Problem{
+			Err: err, Cause: "no scheduler is running on " + filepath.Dir(h.path), Remedy: "Start `autofixd serve`.",
+		}
 	}
 	var due time.Time
 	if err == nil {

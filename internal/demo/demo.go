@@ -57,7 +57,9 @@ projects:
 
 // Start sets the demo up in the empty folder dir.
 func Start(dir string, options Options) (*Demo, error) {
-	demo := &Demo{Config: filepath.Join(dir, "autofixd.yaml"), Repo: filepath.Join(dir, "shop"), Work: filepath.Join(dir, "work")}
+	demo := &Demo{
+		Config: filepath.Join(dir, "autofixd.yaml"), Repo: filepath.Join(dir, "shop"), Work: filepath.Join(dir, "work"),
+	}
 	if err := commitShop(demo.Repo, options.Now); err != nil {
 		return nil, fmt.Errorf("cannot write the sample shop: %w", err)
 	}
@@ -65,13 +67,16 @@ func Start(dir string, options Options) (*Demo, error) {
 	errors := sentry.New("demo", token)
 	bugs := map[string]shop.Bug{}
 	for _, bug := range shop.Bugs() {
-		added := errors.Add("shop", sentry.Issue{Event: bug.Event, Level: string(bug.Level), Events: bug.Events, Users: bug.Users, Rising: bug.Rising})
+		added := errors.Add("shop", sentry.Issue{
+			Event: bug.Event, Level: string(bug.Level), Events: bug.Events, Users: bug.Users, Rising: bug.Rising,
+		})
 		bugs[added.ShortID] = bug
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/", errors)
 	routes.HandleFunc("/organizations/", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprintln(w, "This link would open the error in Sentry. The demo's Sentry is a stand-in, and has no pages.")
+		_, _ = fmt.Fprintln(w,
+			"This link would open the error in Sentry. The demo's Sentry is a stand-in, and has no pages.")
 	})
 	sentryServer := httptest.NewServer(routes)
 	demo.servers, demo.Environ = append(demo.servers, sentryServer), []string{"DEMO_SENTRY_TOKEN=" + token}
@@ -87,7 +92,8 @@ func Start(dir string, options Options) (*Demo, error) {
 	if options.NoSandbox {
 		mode = "none"
 	}
-	if err := os.WriteFile(demo.Config, fmt.Appendf(nil, configText, modelBlock, mode, sentryServer.URL), 0o600); err != nil {
+	err := os.WriteFile(demo.Config, fmt.Appendf(nil, configText, modelBlock, mode, sentryServer.URL), 0o600)
+	if err != nil {
 		demo.Close()
 		return nil, err
 	}
@@ -109,7 +115,9 @@ func commitShop(dir string, now time.Time) error {
 	if err := os.CopyFS(dir, files); err != nil {
 		return err
 	}
-	repo, err := git.PlainInitWithOptions(dir, &git.PlainInitOptions{InitOptions: git.InitOptions{DefaultBranch: plumbing.Main}})
+	repo, err := git.PlainInitWithOptions(dir, &git.PlainInitOptions{
+		InitOptions: git.InitOptions{DefaultBranch: plumbing.Main},
+	})
 	if err != nil {
 		return err
 	}
@@ -120,6 +128,8 @@ func commitShop(dir string, now time.Time) error {
 	if err := tree.AddWithOptions(&git.AddOptions{All: true}); err != nil {
 		return err
 	}
-	_, err = tree.Commit("Open the shop", &git.CommitOptions{Author: &object.Signature{Name: "autofixd demo", Email: "demo@example.invalid", When: now}})
+	_, err = tree.Commit("Open the shop", &git.CommitOptions{
+		Author: &object.Signature{Name: "autofixd demo", Email: "demo@example.invalid", When: now},
+	})
 	return err
 }

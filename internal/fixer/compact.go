@@ -72,7 +72,8 @@ func (c *Conversation) compactIfLarge(ctx context.Context) error {
 	if err != nil {
 		// Compacting only saves money, so it is not worth the work so far. A
 		// failure that matters, such as an empty account, meets the next turn too.
-		progress.Recordf(ctx, progress.Warning, "cannot compact the conversation, so it goes on at its full size: %v", err)
+		progress.Recordf(ctx, progress.Warning,
+			"cannot compact the conversation, so it goes on at its full size: %v", err)
 		c.size.floor = c.size.tokens
 		return nil
 	}

@@ -60,7 +60,8 @@ func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, err
 	if err != nil && ctx.Err() != nil {
 		return ending, context.Cause(ctx)
 	}
-	if ending.Limit = asLimit(err); ending.Limit != nil {
+	ending.Limit = asLimit(err)
+	if ending.Limit != nil {
 		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: ending.Limit.Text})
 		return ending, nil
 	}
@@ -72,10 +73,14 @@ func asLimit(err error) *job.Reason {
 		return (*job.Reason)(reached)
 	}
 	if over, ok := errors.AsType[*llm.OverBudget](err); ok {
-		return &job.Reason{Code: job.CostLimit, Text: fmt.Sprintf("The fixer was stopped before it had finished: %v.", over)}
+		return &job.Reason{
+			Code: job.CostLimit, Text: fmt.Sprintf("The fixer was stopped before it had finished: %v.", over),
+		}
 	}
 	if errors.Is(err, llm.ErrContextFull) {
-		return &job.Reason{Code: job.ContextLimit, Text: "The conversation outgrew the model's context before the fixer had finished."}
+		return &job.Reason{
+			Code: job.ContextLimit, Text: "The conversation outgrew the model's context before the fixer had finished.",
+		}
 	}
 	return nil
 }
@@ -188,7 +193,8 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 	}
 	switch c.repeats.endTurn() {
 	case stuck:
-		return limit(job.Repeating, "The fixer kept repeating a call that gave the same result, even after it was told so.")
+		return limit(job.Repeating,
+			"The fixer kept repeating a call that gave the same result, even after it was told so.")
 	case repeated:
 		notice, err := c.fixer.prompts.Render("fixer-repeat", nil)
 		if err == nil {

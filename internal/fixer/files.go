@@ -20,7 +20,8 @@ const pathParameter = `"path": {"type": "string", "description": "Relative to th
 
 func fileToolDefinitions() []llm.Tool {
 	return []llm.Tool{
-		llm.FunctionTool("write_file", "Create a file and its folders, or replace a file's whole content.", json.RawMessage(`{
+		llm.FunctionTool("write_file", "Create a file and its folders, or replace a file's whole content.",
+			json.RawMessage(`{
 			"type": "object", "additionalProperties": false, "required": ["path", "content"],
 			"properties": {`+pathParameter+`, "content": {"type": "string"}}}`)),
 		llm.FunctionTool("edit_file", "Replace one piece of text in a file.", json.RawMessage(`{
@@ -66,7 +67,8 @@ func (f fileTools) run(ctx context.Context, call llm.Call) (result string, edite
 		result = fmt.Sprintf("Edited %s.", args.Path)
 	}
 	text := strings.ReplaceAll(result, "\n", `\n`)
-	if edited = made != nil && err == nil; edited {
+	edited = made != nil && err == nil
+	if edited {
 		text += made.diff()
 	}
 	progress.Record(ctx, progress.Event{Kind: progress.Edit, Text: text})
@@ -147,9 +149,11 @@ func replaceOnce(content, oldText, newText string) (string, error) {
 	line := func(at int) int { return strings.Count(content[:at], "\n") + 1 }
 	switch {
 	case first < 0:
-		return "", errors.New("old_text is not in the file; read the file again and copy the text exactly, white space included")
+		return "", errors.New(
+			"old_text is not in the file; read the file again and copy the text exactly, white space included")
 	case first != last:
-		return "", fmt.Errorf("old_text occurs more than once, first on line %d and last on line %d; add the lines around it",
+		return "", fmt.Errorf(
+			"old_text occurs more than once, first on line %d and last on line %d; add the lines around it",
 			line(first), line(last))
 	}
 	return content[:first] + newText + content[first+len(oldText):], nil

@@ -158,7 +158,8 @@ func installs(program string, args []string) bool {
 	case "npm", "pnpm", "yarn", "bun":
 		return among(verb, "install i ci add update up upgrade") || (program == "yarn" && len(args) == 0)
 	case "go":
-		return verb == "get" || (verb == "install" && strings.Contains(next, "@")) || (verb == "mod" && among(next, "download tidy"))
+		return verb == "get" || (verb == "install" && strings.Contains(next, "@")) ||
+			(verb == "mod" && among(next, "download tidy"))
 	case "uv":
 		return among(verb, "add sync") || (among(verb, "pip tool") && among(next, "install sync"))
 	case "pip", "pipx", "pipenv", "poetry", "pdm", "conda", "mamba", "micromamba", "gem", "bundle", "cargo", "composer",

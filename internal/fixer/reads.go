@@ -91,7 +91,9 @@ func operandsRead(words []string) []string {
 		return nil
 	}
 	program := path.Base(words[0])
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
+		return strings.HasPrefix(word, "-")
+	})
 	if len(operands) == 0 {
 		return nil
 	}

@@ -118,7 +118,8 @@ func shorten(output job.Output, asked int) job.Output {
 // admit returns the command to run for line, or else what to tell the model.
 // It may wait for a person.
 func (s shellTool) admit(ctx context.Context, line string) (command job.Command, refused string) {
-	if refused = refusal(line); refused != "" || !s.askFirst {
+	refused = refusal(line)
+	if refused != "" || !s.askFirst {
 		return job.Command{Line: line}, refused
 	}
 	command, unlisted := s.allowlist.Check(line)

@@ -121,7 +121,9 @@ type dryFollower struct {
 }
 
 func (d *dryFollower) Reply(ctx context.Context, reply NewReply) error {
-	return d.drafts.CommentWithLabel(ctx, LabelledComment{MergeRequest: reply.MergeRequest, Token: reply.Token, Body: reply.Body})
+	return d.drafts.CommentWithLabel(ctx, LabelledComment{
+		MergeRequest: reply.MergeRequest, Token: reply.Token, Body: reply.Body,
+	})
 }
 
 func (d *dryFollower) Amend(ctx context.Context, number int, body string, draft bool) error {
@@ -134,5 +136,8 @@ func (d *dryFollower) Close(ctx context.Context, number int, body string) error 
 
 func (d *dryFollower) edit(ctx context.Context, number int, what, body string) error {
 	d.edits++
-	return d.drafts.CommentWithLabel(ctx, LabelledComment{MergeRequest: number, Token: marker.Edit.Key(strconv.Itoa(d.edits)), Body: what + ", with this description:\n\n" + body})
+	return d.drafts.CommentWithLabel(ctx, LabelledComment{
+		MergeRequest: number, Token: marker.Edit.Key(strconv.Itoa(d.edits)),
+		Body: what + ", with this description:\n\n" + body,
+	})
 }

@@ -131,7 +131,8 @@ type LabelledComment struct {
 func (n LabelledComment) Marked(public bool) (string, error) {
 	// Labels travel joined by commas, so one with a comma would name others.
 	if strings.Contains(n.Label+n.Replaces, ",") || n.Label != "" && n.Label == n.Replaces {
-		return "", fmt.Errorf("the label %q cannot replace %q: they must differ, and hold no comma", n.Label, n.Replaces)
+		return "", fmt.Errorf("the label %q cannot replace %q: they must differ, and hold no comma",
+			n.Label, n.Replaces)
 	}
 	if public {
 		n.Body, _, _ = strings.Cut(n.Body, "\n\n")

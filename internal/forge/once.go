@@ -19,7 +19,8 @@ func Once[T any](ctx context.Context, policy remote.Policy, find, create func() 
 	var findErr, pending error
 	value, err := remote.Retry(ctx, policy, func() (found *T, err error) {
 		// find has used its own tries, so its failure goes around Retry.
-		if found, findErr = find(); found != nil || findErr != nil {
+		found, findErr = find()
+		if found != nil || findErr != nil {
 			return found, nil
 		}
 		if pending != nil {

@@ -41,8 +41,10 @@ func (s Settings) TokenName(service string) string {
 
 // CheckToken refuses a token that could not be sent in a header.
 func (s Settings) CheckToken(service, remedy string) error {
-	if token := s.Token.Reveal(); token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return job.Misconfiguration(s.TokenName(service)+" is not set, or holds a space or another character that no token has", remedy)
+	token := s.Token.Reveal()
+	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		return job.Misconfiguration(s.TokenName(service)+
+			" is not set, or holds a space or another character that no token has", remedy)
 	}
 	return nil
 }

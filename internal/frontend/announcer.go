@@ -55,7 +55,9 @@ func (p Announcer) AnnounceFailure(ctx context.Context, failure error) error {
 
 // proposed reports whether a run opened a merge request.
 func proposed(run job.RunReport) bool {
-	return len(run.Projects) > 0 && slices.ContainsFunc(run.Projects[0].Results, func(result job.Result) bool { return result.Verdict.Publishes() })
+	return len(run.Projects) > 0 && slices.ContainsFunc(run.Projects[0].Results, func(result job.Result) bool {
+		return result.Verdict.Publishes()
+	})
 }
 
 func fixButton(bug job.BugReport) richtext.Button {
@@ -127,9 +129,16 @@ func (p Announcer) invite(ctx context.Context, run job.RunReport) error {
 func (p Announcer) inviteTo(ctx context.Context, bug job.BugReport, fix job.StagedFix, address string) error {
 	message := richtext.Say("A fix for " + bug.Name() + " is ready to try.")
 	message.Add(richtext.Span{Text: "You reported: "}, p.Words.Quote(bug.Text, quoteWidth))
-	message.Add(richtext.Span{Text: "Please try it at "}, richtext.Span{Text: address, URL: address}, richtext.Span{Text: " and answer below. It can take a few minutes to arrive there."})
-	message.Buttons = []richtext.Button{{Label: "It works", Action: job.ItWorks, Report: bug.ID}, {Label: "Still broken", Action: job.StillBroken, Report: bug.ID}}
-	entry := outbox.Entry{ID: "try/" + bug.ID + "/" + fix.Commit, To: outbox.ToBot, Channel: bug.Channel, Message: message, Due: p.Now()}
+	message.Add(richtext.Span{Text: "Please try it at "}, richtext.Span{Text: address, URL: address},
+		richtext.Span{Text: " and answer below. It can take a few minutes to arrive there."})
+	message.Buttons = []richtext.Button{
+		{Label: "It works", Action: job.ItWorks, Report: bug.ID}, {
+			Label: "Still broken", Action: job.StillBroken, Report: bug.ID,
+		},
+	}
+	entry := outbox.Entry{
+		ID: "try/" + bug.ID + "/" + fix.Commit, To: outbox.ToBot, Channel: bug.Channel, Message: message, Due: p.Now(),
+	}
 	if err := p.Store.AddToOutbox(ctx, entry); err != nil {
 		return err
 	}
@@ -145,7 +154,9 @@ func (p Announcer) answer(ctx context.Context, bug job.BugReport) error {
 		found = " is still broken on staging"
 	}
 	var message richtext.Message
-	message.Add(richtext.Span{Text: bug.Project + ": "}, richtext.Span{Text: "the fix for " + bug.Name(), URL: bug.Trial.URL},
+	message.Add(richtext.Span{Text: bug.Project + ": "}, richtext.Span{
+		Text: "the fix for " + bug.Name(), URL: bug.Trial.URL,
+	},
 		richtext.Span{Text: found, Style: richtext.Strong}, richtext.Span{Text: ", says the client."})
 	if bug.Trial.Answer == job.StillBroken && bug.Phase == job.ReportMatched {
 		// The match may have been wrong.

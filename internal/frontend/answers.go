@@ -58,8 +58,9 @@ func (d *Requests) noteAnswers(ctx context.Context) error {
 
 func (d *Requests) note(ctx context.Context, report job.BugReport) error {
 	note := forge.LabelledComment{
-		MergeRequest: report.Trial.MergeRequest, Token: answerKey(report), Label: summarize.WorksLabel, Replaces: summarize.BrokenLabel,
-		Body: summarize.Writer{Scrubber: d.Night.Runner.Scrubber}.Answer(report),
+		MergeRequest: report.Trial.MergeRequest, Token: answerKey(report), Label: summarize.WorksLabel,
+		Replaces: summarize.BrokenLabel,
+		Body:     summarize.Writer{Scrubber: d.Night.Runner.Scrubber}.Answer(report),
 	}
 	if report.Trial.Answer == job.StillBroken {
 		note.Label, note.Replaces = note.Replaces, note.Label

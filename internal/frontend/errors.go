@@ -58,7 +58,8 @@ func (d *Requests) Errors(ctx context.Context, name string) (richtext.Message, e
 	message := richtext.Say(phrase.Count(len(all), "unresolved error") + ", the worst first:")
 	for _, current := range all[:min(len(all), errorsListed)] {
 		message.Add(richtext.Span{Text: current.ShortID, URL: current.Permalink},
-			richtext.Span{Text: fmt.Sprintf(" %s, %s: ", clip.Line(string(current.Level), 10), current.Impact())}, d.Post.Words.Quote(current.Title, titleWidth))
+			richtext.Span{Text: fmt.Sprintf(" %s, %s: ", clip.Line(string(current.Level), 10), current.Impact())},
+			d.Post.Words.Quote(current.Title, titleWidth))
 	}
 	if more := len(all) - errorsListed; more > 0 {
 		message.Add(richtext.Span{Text: fmt.Sprintf("and %d more.", more)})

@@ -42,7 +42,8 @@ func (d *Requests) Report(ctx context.Context, project, person, channel, text st
 		return richtext.Message{}, err
 	}
 	if recent >= d.ReportsPerDay {
-		return richtext.Say(fmt.Sprintf("You have made %s in the last 24 hours, which is the limit, so this one was not taken. Please try again later.", phrase.Count(recent, "report"))), nil
+		return richtext.Say(fmt.Sprintf("You have made %s in the last 24 hours, which is the limit, "+
+			"so this one was not taken. Please try again later.", phrase.Count(recent, "report"))), nil
 	}
 	report := d.newReport(projects[0].Name, text)
 	report.Person, report.Channel = person, channel
@@ -54,7 +55,8 @@ func (d *Requests) Report(ctx context.Context, project, person, channel, text st
 }
 
 func (d *Requests) newReport(project, text string) job.BugReport {
-	return job.NewBugReport(project, d.Night.Runner.Scrubber.Middle(strings.TrimSpace(text), reportLimit), d.Night.Runner.Now())
+	return job.NewBugReport(project, d.Night.Runner.Scrubber.Middle(strings.TrimSpace(text), reportLimit),
+		d.Night.Runner.Now())
 }
 
 func (d *Requests) recentReports(ctx context.Context, person string) (recent int, err error) {
@@ -71,7 +73,8 @@ func (d *Requests) recentReports(ctx context.Context, person string) (recent int
 func (d *Requests) FixReport(ctx context.Context, id string) (richtext.Message, error) {
 	approved := false
 	report, err := d.Night.Runner.Store.ChangeBugReport(ctx, id, func(report *job.BugReport) {
-		if approved = waitsForClick(*report) || report.Phase == job.ReportMatched; approved {
+		approved = waitsForClick(*report) || report.Phase == job.ReportMatched
+		if approved {
 			report.Phase, report.Tries, report.Next = job.ReportApproved, 0, time.Time{}
 		}
 	})
@@ -81,7 +84,8 @@ func (d *Requests) FixReport(ctx context.Context, id string) (richtext.Message, 
 	case !approved:
 		return richtext.Say("A fix for " + report.Name() + " has been asked for already."), err
 	}
-	return richtext.Say("A fix for " + report.Name() + " starts as soon as no other run is going. Its result will be posted here."), err
+	return richtext.Say("A fix for " + report.Name() +
+		" starts as soon as no other run is going. Its result will be posted here."), err
 }
 
 // runReports starts a run for each report that waits for one. Post.Announce
@@ -109,7 +113,9 @@ func (d *Requests) runReport(ctx context.Context, report job.BugReport) error {
 			}
 		})
 	}
-	run, err := d.Night.Run(ctx, night.Request{StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true, Started: count})
+	run, err := d.Night.Run(ctx, night.Request{
+		StartedBy: "report", Project: report.Project, BugReport: &report, Wait: true, Started: count,
+	})
 	if ctx.Err() != nil {
 		// A restart is not the report's fault. If it cut short the fix of a match,
 		// the report starts again, since the night's triage might never choose that error.

@@ -85,7 +85,9 @@ func (d *Requests) Start(request night.Request) (int64, error) {
 		}
 	}
 	if d.life.Err() != nil {
-		return 0, &job.Problem{Kind: job.Transient, Cause: "autofixd is shutting down", Remedy: "Ask again once it is back."}
+		return 0, &job.Problem{
+			Kind: job.Transient, Cause: "autofixd is shutting down", Remedy: "Ask again once it is back.",
+		}
 	}
 	started, failed := make(chan int64, 1), make(chan error, 1)
 	request.Started = func(run int64) { started <- run }
@@ -116,7 +118,8 @@ func (d *Requests) Run(_ context.Context, issue, project string) (richtext.Messa
 	if errors.Is(err, state.ErrLocked) {
 		return richtext.Say("A run is going already. /autofix status shows it, and /autofix stop ends it."), nil
 	}
-	return richtext.Say(fmt.Sprintf("Run %d has started. Its result will be posted in the maintainers' channel.", run)), err
+	return richtext.Say(
+		fmt.Sprintf("Run %d has started. Its result will be posted in the maintainers' channel.", run)), err
 }
 
 // Stop ends the run that is going, in whichever process.
@@ -125,7 +128,8 @@ func (d *Requests) Stop(ctx context.Context) (richtext.Message, error) {
 	if len(runs) == 0 || runs[0].Status != state.Running {
 		return richtext.Say("No run is going."), err
 	}
-	return richtext.Say(fmt.Sprintf("Run %d is stopping. The next run takes up what is left.", runs[0].ID)), d.Night.Runner.Store.AskToStop(ctx, runs[0].ID)
+	return richtext.Say(fmt.Sprintf("Run %d is stopping. The next run takes up what is left.", runs[0].ID)),
+		d.Night.Runner.Store.AskToStop(ctx, runs[0].ID)
 }
 
 // projects returns the project of that name, or all for an empty name.
@@ -158,7 +162,9 @@ func (d *Requests) StartWords(startedBy, project, text string) (int64, error) {
 		return 0, err
 	}
 	if strings.TrimSpace(text) == "" || len(projects) > 1 {
-		return 0, &job.Problem{Kind: job.Misconfigured, Cause: "a fix needs a project and a description of the bug", Remedy: "Give both."}
+		return 0, &job.Problem{
+			Kind: job.Misconfigured, Cause: "a fix needs a project and a description of the bug", Remedy: "Give both.",
+		}
 	}
 	report := d.newReport(projects[0].Name, text)
 	report.Phase = job.ReportApproved

@@ -24,20 +24,23 @@ func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 		return richtext.Say("There has been no run yet. " + next), err
 	}
 	run := runs[0]
-	message := richtext.Say(fmt.Sprintf("No run is going. The last, run %d, started %s, cost %s, and its status is %s. %s",
-		run.ID, run.Started.In(location).Format("Mon 2 Jan 15:04"), run.Cost, run.Status, next))
+	message := richtext.Say(
+		fmt.Sprintf("No run is going. The last, run %d, started %s, cost %s, and its status is %s. %s",
+			run.ID, run.Started.In(location).Format("Mon 2 Jan 15:04"), run.Cost, run.Status, next))
 	if run.Status == state.Running {
 		step, err := store.LastStep(ctx, run.ID)
 		if err != nil {
 			return richtext.Message{}, err
 		}
-		message = richtext.Say(fmt.Sprintf("Run %d has been going for %s, at %s so far.", run.ID, d.Night.Runner.Now().Sub(run.Started).Round(time.Second), run.Cost))
+		message = richtext.Say(fmt.Sprintf("Run %d has been going for %s, at %s so far.", run.ID,
+			d.Night.Runner.Now().Sub(run.Started).Round(time.Second), run.Cost))
 		message.Add(richtext.Span{Text: "Step: "}, d.Post.Words.Quote(step.Scope()+step.Text, logWidth))
 	}
 	events, err := store.LastEvents(ctx, run.ID, logLines)
 	var log []string
 	for _, event := range events {
-		log = append(log, event.Time.In(location).Format(time.TimeOnly)+" "+d.Post.Words.Quote(event.Text, logWidth).Text)
+		log = append(log,
+			event.Time.In(location).Format(time.TimeOnly)+" "+d.Post.Words.Quote(event.Text, logWidth).Text)
 	}
 	message.Log = strings.Join(log, "\n")
 	return message, err

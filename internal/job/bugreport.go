@@ -31,7 +31,9 @@ type BugReport struct {
 
 // NewBugReport starts a report. The caller has masked text.
 func NewBugReport(project, text string, now time.Time) BugReport {
-	return BugReport{ID: strings.ToLower(rand.Text()[:8]), Project: project, Text: text, Made: now, Phase: ReportReceived}
+	return BugReport{
+		ID: strings.ToLower(rand.Text()[:8]), Project: project, Text: text, Made: now, Phase: ReportReceived,
+	}
 }
 
 // ReportPhase is how far a bug report has come.

@@ -15,6 +15,7 @@ func (t Task) Cause() marker.Key {
 		return ""
 	}
 	site := t.Sites[0]
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", latest.Exceptions[0].Kind(), site.Path, site.Function, site.Line))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", latest.Exceptions[0].Kind(), site.Path,
+		site.Function, site.Line))
 	return marker.Cause.Key(fmt.Sprintf("%x", sum[:8]))
 }

@@ -63,7 +63,8 @@ var ErrBaseGone = errors.New("the base has been rewritten or deleted")
 
 // NoSuchProject is the problem of a name that is not among the known ones.
 func NoSuchProject(name string, known []string) error {
-	return Misconfiguration(fmt.Sprintf("the config has no project named %q", name), "Use one of: "+strings.Join(known, ", ")+".")
+	return Misconfiguration(fmt.Sprintf("the config has no project named %q", name),
+		"Use one of: "+strings.Join(known, ", ")+".")
 }
 
 // Misconfiguration is a problem of the kind Misconfigured.

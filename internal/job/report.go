@@ -113,7 +113,9 @@ type StagedFix struct {
 func (r RunReport) HasNews() bool {
 	return slices.ContainsFunc(r.Projects, func(project ProjectReport) bool {
 		return len(project.Confirmations) > 0 ||
-			slices.ContainsFunc(project.Revised, func(revised Revised) bool { return revised.Failure == nil || revised.UsedTry }) ||
+			slices.ContainsFunc(project.Revised, func(revised Revised) bool {
+				return revised.Failure == nil || revised.UsedTry
+			}) ||
 			slices.ContainsFunc(project.Results, func(result Result) bool { return !result.Phase.Resumable() })
 	})
 }
@@ -123,7 +125,9 @@ func (r RunReport) Idle() bool { return r.FollowUp && !r.DryRun && !r.HasNews() 
 
 // OwesALook reports whether an error of the window was held back, or waits for another try.
 func (p ProjectReport) OwesALook() bool {
-	waits := slices.ContainsFunc(p.Results, func(result Result) bool { return result.Interrupted || result.Phase.Resumable() })
+	waits := slices.ContainsFunc(p.Results, func(result Result) bool {
+		return result.Interrupted || result.Phase.Resumable()
+	})
 	failed := len(RunReport{Projects: []ProjectReport{p}}.Failures()) > 0
 	return p.Held != nil && p.Held.Code != "" || p.Paused > 0 || waits || failed
 }

@@ -38,7 +38,9 @@ func (r *Revision) NotRedone(change Change) []string {
 	if r == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(r.Clashes), func(path string) bool { return slices.Contains(change.Paths(), path) })
+	return slices.DeleteFunc(slices.Clone(r.Clashes), func(path string) bool {
+		return slices.Contains(change.Paths(), path)
+	})
 }
 
 // Feedback is one thing that a revision must answer. Its texts are redacted.

@@ -47,7 +47,8 @@ func (c *Client) Pose(ctx context.Context, question Question) (Request, error) {
 	}
 	if c.Plain() {
 		// Some servers ignore the format that a request asks for.
-		question.Instructions += "\n\nAnswer with only JSON that follows this schema:\n" + string(encode(question.Schema))
+		question.Instructions += "\n\nAnswer with only JSON that follows this schema:\n" +
+			string(encode(question.Schema))
 	}
 	progress.Recordf(ctx, progress.Prompt, "%s\n\n%s", question.Instructions, question.Input)
 	return Request{
@@ -84,10 +85,12 @@ func (c *Client) Conclude(ctx context.Context, question Question, request Reques
 		complaint := clip.Line(wrong.Error(), complaintLimit)
 		if try == askTries {
 			return &job.Problem{Kind: job.Transient, Err: errors.Join(errInvalidAnswer, wrong),
-				Cause:  fmt.Sprintf("%s twice gave no valid %s answer (%s)", c.model.Name, question.Name, c.quote(complaint)),
+				Cause: fmt.Sprintf("%s twice gave no valid %s answer (%s)", c.model.Name, question.Name,
+					c.quote(complaint)),
 				Remedy: "If this lasts, use a model that supports structured output."}
 		}
-		again := "Your answer cannot be used: " + complaint + "\nAnswer again, with only the JSON that the schema describes."
+		again := "Your answer cannot be used: " + complaint +
+			"\nAnswer again, with only the JSON that the schema describes."
 		progress.Record(ctx, progress.Event{Kind: progress.Prompt, Text: again})
 		// A call would need an output, and none was offered.
 		if len(reply.Calls) == 0 {
@@ -101,7 +104,8 @@ func (q Question) compile() (*jsonschema.Schema, error) {
 	schema, err := compile(q.Schema)
 	if err != nil {
 		return nil, &job.Problem{Kind: job.Misconfigured, Err: err,
-			Cause:  fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", q.Name, clip.Line(err.Error(), complaintLimit)),
+			Cause: fmt.Sprintf("%s.schema.json is not a JSON schema (%s)", q.Name,
+				clip.Line(err.Error(), complaintLimit)),
 			Remedy: "Correct your copy in prompts_dir, or delete it to use the built-in one."}
 	}
 	return schema, nil

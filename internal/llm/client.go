@@ -91,7 +91,8 @@ func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply
 		}
 		var usage job.Usage
 		if answer.Usage != nil || !answer.failed() {
-			if usage, uncounted = c.account(ctx, answer, len(payload)); uncounted != nil {
+			usage, uncounted = c.account(ctx, answer, len(payload))
+			if uncounted != nil {
 				return Reply{}, nil
 			}
 		}

@@ -77,8 +77,9 @@ func (c *Client) account(ctx context.Context, answer *response, requestBytes int
 	if unpriced != nil {
 		cost = "cost unknown"
 	}
-	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf("%s: %d tokens in (%d cached), %d out, %s",
-		usage.Model, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, cost)})
+	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage,
+		Text: fmt.Sprintf("%s: %d tokens in (%d cached), %d out, %s",
+			usage.Model, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, cost)})
 	if err := charge(ctx, usage); err != nil {
 		return usage, err
 	}
@@ -139,7 +140,8 @@ func (c *Client) unknownPrices(budget Budget, why error) error {
 	problem := &job.Problem{Kind: job.Misconfigured,
 		Cause: fmt.Sprintf("%s cannot be kept: the reply of %s states no cost, and the server lists no price for it",
 			budget.Setting, c.model.Name),
-		Remedy: "Give that model `prices: {input: 2, cached_input: 0.5, output: 6}` in the config, with its own prices in US dollars for a million tokens."}
+		Remedy: "Give that model `prices: {input: 2, cached_input: 0.5, output: 6}` in the config, " +
+			"with its own prices in US dollars for a million tokens."}
 	if outage, ok := errors.AsType[*job.Problem](why); ok && outage.Kind == job.Transient {
 		problem.Kind = job.Transient
 		problem.Cause += " just now: " + outage.Cause
@@ -174,7 +176,9 @@ func (m listedModel) prices(inputTokens int) Prices {
 		}
 		return (ordinary * 1e6).USD()
 	}
-	return Prices{perMillion(m.Input, m.LongInput), perMillion(m.Cached, m.LongCached), perMillion(m.Output, m.LongOutput)}
+	return Prices{
+		perMillion(m.Input, m.LongInput), perMillion(m.Cached, m.LongCached), perMillion(m.Output, m.LongOutput),
+	}
 }
 
 // listedModels fails only for a passing reason, which is not remembered.
@@ -184,7 +188,8 @@ func (c *Client) listedModels(ctx context.Context) ([]listedModel, error) {
 	if c.list.fetched {
 		return c.list.models, nil
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, priceListTimeout, c.tooSlow("has not had its prices listed within", priceListTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, priceListTimeout,
+		c.tooSlow("has not had its prices listed within", priceListTimeout))
 	defer cancel()
 	models, err := remote.Retry(ctx, c.options.Retry, func() ([]listedModel, error) {
 		var list struct{ Models []listedModel }

@@ -55,7 +55,8 @@ func parseFailure(body []byte) failure {
 		code:    cmp.Or(scalar(nested.Code), scalar(fields.Code)),
 		message: cmp.Or(scalar(nested.Message), scalar(fields.Message), scalar(body)),
 	}
-	if status, err := strconv.Atoi(cmp.Or(scalar(fields.Status), failed.code)); err == nil && status >= 400 && status < 600 {
+	status, err := strconv.Atoi(cmp.Or(scalar(fields.Status), failed.code))
+	if err == nil && status >= 400 && status < 600 {
 		failed.status = status
 	}
 	return failed
@@ -113,7 +114,8 @@ func (c *Client) explain(f failure) error {
 		return problem(job.Refused, "the account behind "+c.keyName()+" has no credit left",
 			"Add credit or raise the spending limit in the provider's console.")
 	case f.status == http.StatusUnauthorized || f.says("incorrect api key"):
-		return problem(job.Refused, service+" does not accept "+c.keyName(), "Set it to a valid key for "+c.model.URL+".")
+		return problem(job.Refused, service+" does not accept "+c.keyName(),
+			"Set it to a valid key for "+c.model.URL+".")
 	case f.says("model not found", "model_not_found"):
 		return problem(job.Refused, fmt.Sprintf("%s has no model %q", service, c.model.Name),
 			"Correct that name under model in the config.")
@@ -130,7 +132,8 @@ func (c *Client) explain(f failure) error {
 		return problem(job.Refused, fmt.Sprintf("%s may not use %s", c.keyName(), c.model.Name),
 			"Give the key that permission in the provider's console, or use another key.")
 	case f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed:
-		return problem(job.Refused, fmt.Sprintf("%s does not serve %s through a Responses API", c.model.URL, c.model.Name),
+		return problem(job.Refused,
+			fmt.Sprintf("%s does not serve %s through a Responses API", c.model.URL, c.model.Name),
 			"Check "+urlSetting+", which usually ends in /v1, and the model's name in the config.")
 	case c.model.Effort != "" && f.says("effort"):
 		return problem(job.Refused, fmt.Sprintf("%s does not take the effort %q", c.model.Name, c.model.Effort),

@@ -16,7 +16,9 @@ import (
 // Forward sends a request that another program wrote, and hands a successful
 // reply to read. If header has an X-Api-Key, the key goes there. The caller
 // counts the reply, with Count or ChargeReported.
-func (c *Client) Forward(ctx context.Context, path string, header http.Header, payload []byte, read func(*http.Response) error) error {
+func (c *Client) Forward(
+	ctx context.Context, path string, header http.Header, payload []byte, read func(*http.Response) error,
+) error {
 	defer progress.Begin(ctx, "waiting for the model")()
 	header = header.Clone()
 	switch key := c.model.Key.Reveal(); {
@@ -31,7 +33,8 @@ func (c *Client) Forward(ctx context.Context, path string, header http.Header, p
 		if err := CheckBudget(ctx); err != nil {
 			return struct{}{}, err
 		}
-		ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, c.tooSlow("did not finish its reply within", c.options.Timeout))
+		ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout,
+			c.tooSlow("did not finish its reply within", c.options.Timeout))
 		defer cancel()
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.model.URL+path, bytes.NewReader(payload))
 		if err != nil {
@@ -41,7 +44,8 @@ func (c *Client) Forward(ctx context.Context, path string, header http.Header, p
 		reply, err := c.http.Do(request)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
 			// A reply that is not streamed begins only when the work is done, and billed.
-			if unread = c.accountForLoss(context.WithoutCancel(ctx), len(payload)); unread != nil {
+			unread = c.accountForLoss(context.WithoutCancel(ctx), len(payload))
+			if unread != nil {
 				return struct{}{}, nil
 			}
 			return struct{}{}, context.Cause(ctx)
@@ -50,7 +54,8 @@ func (c *Client) Forward(ctx context.Context, path string, header http.Header, p
 			return struct{}{}, remote.Unreachable(service, c.model.URL, urlSetting, err)
 		}
 		defer reply.Body.Close()
-		if err = c.checkStatus(path, reply); err == nil {
+		err = c.checkStatus(path, reply)
+		if err == nil {
 			unread = read(reply)
 		}
 		return struct{}{}, err
@@ -95,7 +100,8 @@ func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) erro
 	if usage := ended.Usage; usage != nil {
 		if usage.Prompt > 0 {
 			// xAI leaves reasoning out of completion_tokens, but not out of the total.
-			usage.InputTokens, usage.OutputTokens = usage.Prompt, max(usage.Completion, max(usage.Total, usage.Prompt)-usage.Prompt)
+			usage.InputTokens, usage.OutputTokens = usage.Prompt, max(usage.Completion,
+				max(usage.Total, usage.Prompt)-usage.Prompt)
 			usage.InputDetails.CachedTokens = usage.PromptDetails.CachedTokens
 		}
 		answer.Usage = &usage.reportedUsage
@@ -107,6 +113,8 @@ func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) erro
 // ChargeReported charges and records a cost for which there is only an agent's word.
 func (c *Client) ChargeReported(ctx context.Context, cost job.Money) error {
 	usage := job.Usage{Model: c.model.Name, Cost: cost}
-	progress.Record(ctx, progress.Event{Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost)})
+	progress.Record(ctx, progress.Event{
+		Kind: progress.Usage, Usage: &usage, Text: fmt.Sprintf("%s: %s, as the agent reports", usage.Model, cost),
+	})
 	return charge(context.WithoutCancel(ctx), usage)
 }

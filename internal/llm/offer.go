@@ -25,26 +25,31 @@ func (c *Client) Offer(ctx context.Context) (Offer, error) {
 	offer := Offer{Prices: c.model.Prices}
 	// The first is xAI's, and has prices.
 	for _, path := range []string{"/language-models", "/models"} {
-		models, err := remote.Retry(ctx, c.options.Retry, func() ([]listedModel, error) { return c.modelsAt(ctx, path) })
+		models, err := remote.Retry(ctx, c.options.Retry, func() ([]listedModel, error) {
+			return c.modelsAt(ctx, path)
+		})
 		if err != nil {
 			return offer, err
 		}
 		var names []string
 		for _, model := range models {
 			// Ollama adds a tag to a name that has none.
-			if !slices.Contains(append(model.Aliases, model.ID, strings.TrimSuffix(model.ID, ":latest")), c.model.Name) {
+			if !slices.Contains(append(model.Aliases, model.ID, strings.TrimSuffix(model.ID, ":latest")),
+				c.model.Name) {
 				names = append(names, model.ID)
 				continue
 			}
-			if offer.Listed = true; offer.Prices == nil && model.Input > 0 {
+			offer.Listed = true
+			if offer.Prices == nil && model.Input > 0 {
 				offer.Prices = new(model.prices(0))
 			}
 			return offer, nil
 		}
 		if len(names) > 0 {
 			return offer, &job.Problem{Kind: job.Refused,
-				Cause:  fmt.Sprintf("%s lists no model %q", c.model.URL, c.model.Name),
-				Remedy: "Under model in the config, name one of: " + clip.Line(strings.Join(names, ", "), quoteLimit) + "."}
+				Cause: fmt.Sprintf("%s lists no model %q", c.model.URL, c.model.Name),
+				Remedy: "Under model in the config, name one of: " + clip.Line(strings.Join(names, ", "),
+					quoteLimit) + "."}
 		}
 	}
 	return offer, nil

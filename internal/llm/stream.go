@@ -25,7 +25,8 @@ func readStream(body io.Reader) (*response, error) {
 	for lines.Scan() {
 		line := bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF"))
 		if value, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			if data = append(append(data, value...), '\n'); len(data) > replyLimit {
+			data = append(append(data, value...), '\n')
+			if len(data) > replyLimit {
 				return nil, oversized("an event", replyLimit)
 			}
 		} else if len(line) == 0 {

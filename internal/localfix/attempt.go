@@ -42,7 +42,8 @@ func (t *try) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.result.Verdict = done.Verdict; !done.Fix.Change.Empty() {
+	t.result.Verdict = done.Verdict
+	if !done.Fix.Change.Empty() {
 		t.result.Verdict.Add(t.objections...)
 	}
 	return t.keep(done.Fix)
@@ -50,7 +51,8 @@ func (t *try) attempt(ctx context.Context) error {
 
 // snapshot makes the checkout, as it is now, the task's base.
 func (t *try) snapshot(ctx context.Context, files []string) (err error) {
-	if t.mirror, err = vcs.OpenMirror(filepath.Join(t.root, workspace.MirrorFolder), vcs.Remote{URL: t.fix.Source.Root}); err != nil {
+	t.mirror, err = vcs.OpenMirror(filepath.Join(t.root, workspace.MirrorFolder), vcs.Remote{URL: t.fix.Source.Root})
+	if err != nil {
 		return err
 	}
 	task := &t.result.Task
@@ -70,7 +72,8 @@ func (t *try) snapshot(ctx context.Context, files []string) (err error) {
 }
 
 func (t *try) prepare(ctx context.Context, contents checkout.Contents) (attempt.Attempt, error) {
-	found := installed.Find(ctx, t.fix.Source, contents, filepath.Clean(t.fix.Mapping.Dir), workspace.PlaceIn(t.root), t.fix.Environ)
+	found := installed.Find(ctx, t.fix.Source, contents, filepath.Clean(t.fix.Mapping.Dir), workspace.PlaceIn(t.root),
+		t.fix.Environ)
 	if len(found.Names) > 0 {
 		progress.Recordf(ctx, progress.Info, "dependencies: %s", strings.Join(found.Names, ", "))
 	}

@@ -43,7 +43,8 @@ func readEvent(path string) (*crash.Occurrence, error) {
 	data, err := readText(path)
 	if err != nil {
 		return nil, &job.Problem{Kind: job.Misconfigured, Err: err,
-			Cause: fmt.Sprintf("cannot read the event: %v", err), Remedy: "Give --event the JSON file of one Sentry event."}
+			Cause:  fmt.Sprintf("cannot read the event: %v", err),
+			Remedy: "Give --event the JSON file of one Sentry event."}
 	}
 	event, err := sentry.ParseEvent(data)
 	if problem, ok := errors.AsType[*job.Problem](err); ok {
@@ -59,7 +60,8 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), longestEvent+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)),
+		longestEvent+1))
 	if len(data) > longestEvent {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, longestEvent>>20)
 	}

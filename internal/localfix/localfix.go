@@ -40,7 +40,9 @@ type Fix struct {
 	// Choices tell the person where the commands and settings came from.
 	Choices []string
 	// Prepare wires an attempt, in a workspace whose settings have been through adjust.
-	Prepare func(ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings)) (attempt.Attempt, error)
+	Prepare func(
+		ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings),
+	) (attempt.Attempt, error)
 
 	// Runner's data folder and WorkDir are not a night's, so that neither waits for the other.
 	Runner    run.Runner

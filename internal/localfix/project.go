@@ -25,7 +25,9 @@ type Flags struct {
 
 // ChooseProject settles the commands and settings of a fix: flags first, then the
 // config's project, then the checkout's files. choices say where each came from.
-func ChooseProject(ctx context.Context, from *config.Config, source *checkout.Checkout, flags Flags) (_ config.Project, choices []string, _ error) {
+func ChooseProject(
+	ctx context.Context, from *config.Config, source *checkout.Checkout, flags Flags,
+) (_ config.Project, choices []string, _ error) {
 	project, listed, err := ListedProject(ctx, from, source, flags.Project)
 	if err != nil {
 		return project, nil, err
@@ -33,7 +35,9 @@ func ChooseProject(ctx context.Context, from *config.Config, source *checkout.Ch
 	found := detect.Commands{Dir: filepath.Clean(project.Dir)}
 	switch repo := os.DirFS(source.Root); {
 	case listed && project.Test+project.Lint != "":
-		found.Test, found.Lint = detect.Command{Line: project.Test, From: "the config"}, detect.Command{Line: project.Lint, From: "the config"}
+		found.Test, found.Lint = detect.Command{Line: project.Test, From: "the config"}, detect.Command{
+			Line: project.Lint, From: "the config",
+		}
 	case listed:
 		found = detect.In(repo, found.Dir)
 	case flags.Given("test") || flags.Lint != "":
@@ -71,14 +75,19 @@ func origin(command detect.Command) string {
 }
 
 // ListedProject returns the config's project for a checkout, or else the config's top level.
-func ListedProject(ctx context.Context, from *config.Config, source *checkout.Checkout, name string) (project config.Project, listed bool, err error) {
+func ListedProject(
+	ctx context.Context, from *config.Config, source *checkout.Checkout, name string,
+) (project config.Project, listed bool, err error) {
 	if name != "" && len(from.Projects) == 0 {
-		return project, false, job.Misconfiguration(fmt.Sprintf("--project is %q, but %s lists no project", name, from.Path), "Leave it out, or name another file with --config.")
+		return project, false, job.Misconfiguration(fmt.Sprintf("--project is %q, but %s lists no project", name,
+			from.Path), "Leave it out, or name another file with --config.")
 	} else if name != "" {
 		project, err = from.Project(name)
 		return project, true, err
 	}
-	same := slices.DeleteFunc(slices.Clone(from.Projects), func(project config.Project) bool { return !source.IsOf(ctx, project.Repo) })
+	same := slices.DeleteFunc(slices.Clone(from.Projects), func(project config.Project) bool {
+		return !source.IsOf(ctx, project.Repo)
+	})
 	// In a monorepo the folder decides.
 	here := slices.DeleteFunc(slices.Clone(same), func(project config.Project) bool {
 		_, inside := disk.Below(filepath.Clean(project.Dir), source.Dir)
@@ -90,7 +99,8 @@ func ListedProject(ctx context.Context, from *config.Config, source *checkout.Ch
 	case len(same) == 1 && source.Dir == ".":
 		return same[0], true, nil
 	case len(here) > 1 || len(same) > 1 && source.Dir == ".":
-		return project, false, job.Misconfiguration("several projects of the config are this checkout", "Choose with --project: "+strings.Join(config.Names(same), ", ")+".")
+		return project, false, job.Misconfiguration("several projects of the config are this checkout",
+			"Choose with --project: "+strings.Join(config.Names(same), ", ")+".")
 	}
 	project = from.Unlisted
 	project.Name = filepath.Base(source.Root)

@@ -29,7 +29,8 @@ func (v *visit) list(ctx context.Context) (candidates []job.TrackedError, _ erro
 	if err := v.steps.ledger.CoveredUntil(ctx, window.Start); err != nil {
 		return nil, err
 	}
-	progress.Recordf(ctx, progress.Step, "Reading Sentry's errors since %s", window.Start.In(v.steps.location).Format("2 Jan 15:04"))
+	progress.Recordf(ctx, progress.Step, "Reading Sentry's errors since %s",
+		window.Start.In(v.steps.location).Format("2 Jan 15:04"))
 	listing, err := v.steps.intake.List(ctx, window)
 	if err != nil {
 		return nil, err

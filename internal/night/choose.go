@@ -21,7 +21,8 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 	for started := 0; len(offer.Tasks) > 0; started++ {
 		if started == v.limits.FixesPerRun && !offer.Named {
 			v.summary.Held = &job.Reason{Text: fmt.Sprintf(
-				"Stopped at limits.fixes_per_run (%d), with %s left.", started, phrase.Count(len(offer.Tasks), "error"))}
+				"Stopped at limits.fixes_per_run (%d), with %s left.", started,
+				phrase.Count(len(offer.Tasks), "error"))}
 			return nil
 		}
 		if started > 0 {

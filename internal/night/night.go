@@ -80,7 +80,8 @@ func (n *Night) Run(ctx context.Context, request Request) (job.RunReport, error)
 
 func (n *Night) visitProjects(ctx context.Context, request Request, record state.Run) ([]job.ProjectReport, error) {
 	if request.DryRun {
-		progress.Recordf(ctx, progress.Step, "Dry run: what the steps below push or open is only written to %s", record.Dir)
+		progress.Recordf(ctx, progress.Step,
+			"Dry run: what the steps below push or open is only written to %s", record.Dir)
 	}
 	projects := slices.DeleteFunc(slices.Clone(n.Projects), func(project Project) bool {
 		return request.Project != "" && project.Name != request.Project

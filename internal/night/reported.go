@@ -49,7 +49,9 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 		progress.Recordf(ctx, progress.Warning, "cannot match the report: %v", err)
 		why = "It could not be compared with Sentry's errors"
 	}
-	c.Verdict.Add(job.Reason{Code: job.NeedsMaintainer, Text: why + ", so a fix starts only when a maintainer asks for one."})
+	c.Verdict.Add(job.Reason{
+		Code: job.NeedsMaintainer, Text: why + ", so a fix starts only when a maintainer asks for one.",
+	})
 	if err := v.steps.ledger.Judged(ctx, c); err != nil {
 		return err
 	}

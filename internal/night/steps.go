@@ -52,11 +52,13 @@ func (n *Night) openSteps(ctx context.Context, project Project, run *shared, war
 	runner, to := n.Runner, n.writers(project, mirror, run)
 	s := &steps{
 		repo: repo.New(to.git, project.Base), intake: n.intakeOf(project, mirror),
-		signals: project.Signals, triage: project.Triage, linkFrom: to.tracker, repoURL: project.Repo, location: runner.Location,
+		signals: project.Signals, triage: project.Triage, linkFrom: to.tracker, repoURL: project.Repo,
+		location: runner.Location,
 	}
 	progress.Recordf(ctx, progress.Step, "Looking for earlier work on the forge")
 	s.ledger, err = ledger.Open(ctx, ledger.Settings{
-		Project: project.Name, Model: project.Model, Run: run.record.ID, USDPerFix: project.Limits.USDPerFix, Now: runner.Now,
+		Project: project.Name, Model: project.Model, Run: run.record.ID, USDPerFix: project.Limits.USDPerFix,
+		Now: runner.Now,
 	}, runner.Store, to.state, to.forge)
 	if err != nil {
 		return nil, err

@@ -34,13 +34,16 @@ type visit struct {
 var errInResults = errors.New("reported with its error")
 
 // visit does a project's work so that no failure of it reaches another project.
-func (n *Night) visit(ctx context.Context, project Project, run *shared, work func(*visit, context.Context) error) (summary job.ProjectReport) {
+func (n *Night) visit(
+	ctx context.Context, project Project, run *shared, work func(*visit, context.Context) error,
+) (summary job.ProjectReport) {
 	v := &visit{name: project.Name, limits: project.Limits, run: run, summary: job.ProjectReport{Name: project.Name}}
 	defer func() {
 		if value := recover(); value != nil {
 			n.Panicked(value)
 			summary = v.summary
-			summary.Failure = fmt.Errorf("autofixd has a bug (%v). Please report it, with the stack that it printed", value)
+			summary.Failure = fmt.Errorf("autofixd has a bug (%v). Please report it, with the stack that it printed",
+				value)
 		}
 	}()
 	if project.Unusable != nil {

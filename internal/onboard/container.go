@@ -62,7 +62,9 @@ func (s Starter) WriteContainer(
 	inContext := func(name string) string { return filepath.Join(compose.Context, name) }
 	files := []file{
 		{compose.Path, composeText, 0o644}, {inContext("Dockerfile"), dockerfile, 0o644},
-		{inContext("seccomp.json"), deploy.Seccomp, 0o644}, {inContext("seccomp.LICENSE"), deploy.SeccompLicence, 0o644},
+		{inContext("seccomp.json"), deploy.Seccomp, 0o644}, {
+			inContext("seccomp.LICENSE"), deploy.SeccompLicence, 0o644,
+		},
 		{inContext(".gitignore"), "# `autofixd init --container` puts it back.\n/autofixd\n", 0o644},
 	}
 	if binary := container.Binary(running); binary != "" {

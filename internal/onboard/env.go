@@ -30,7 +30,9 @@ func secretsOf(project config.Project) []Secret {
 			"github": "a token that can write contents, issues and pull requests, and read actions and commit statuses",
 			"gitea":  "a token with write:repository, write:issue and read:user",
 		}
-		secrets = append(secrets, Secret{project.TokenEnv, cmp.Or(rights[project.Forge], "a token that can push branches")})
+		secrets = append(secrets, Secret{
+			project.TokenEnv, cmp.Or(rights[project.Forge], "a token that can push branches"),
+		})
 	}
 	return secrets
 }
@@ -56,7 +58,8 @@ func (s Starter) provideEnv(ctx context.Context, result *Result, loaded *config.
 		result.Needed = append(result.Needed, secret)
 	}
 
-	const elsewhere = " To give autofixd a .env of its own, remove the new config and run init again with " + apart + "."
+	const elsewhere = " To give autofixd a .env of its own, remove the new config and run init again with " + apart +
+		"."
 	info, err := os.Stat(s.envFile())
 	switch result.Where = "in .env"; {
 	case err == nil && info.IsDir():
@@ -67,7 +70,8 @@ func (s Starter) provideEnv(ctx context.Context, result *Result, loaded *config.
 		result.Notes = append(result.Notes, ".env goes into git here, so put no token in it."+elsewhere)
 	case err == nil:
 		result.Where = "in .env or the environment"
-		note := ".env exists and was left as it is. autofixd reads its tokens from it, and so can whatever else loads it."
+		note := ".env exists and was left as it is. autofixd reads its tokens from it, " +
+			"and so can whatever else loads it."
 		if info.Mode().Perm()&0o077 != 0 {
 			note += " Other users can read it: run `chmod 600 .env`."
 		}

@@ -114,18 +114,21 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 		}
 	}
 	plan.Repo.Text, _ = webRemote(plan.Repo.Text)
-	if project := (question{"--sentry-project", "Your Sentry project", s.findProject(ctx, plan), &plan.Project}); !s.answered(project) {
+	project := (question{"--sentry-project", "Your Sentry project", s.findProject(ctx, plan), &plan.Project})
+	if !s.answered(project) {
 		missing = append(missing, project.lack())
 	}
 	if len(missing) > 0 {
-		return &job.Problem{Kind: job.Misconfigured, Cause: "init cannot find all that a config needs, and wrote nothing",
+		return &job.Problem{Kind: job.Misconfigured,
+			Cause:  "init cannot find all that a config needs, and wrote nothing",
 			Remedy: "Run it again with:\n" + strings.Join(missing, "\n")}
 	}
 	if plan.Test.From == "" {
 		s.answered(question{text: "The command that runs the tests", hint: "Enter for none", value: &plan.Test})
 	}
 	s.findForge(plan)
-	plan.Name.settle(cmp.Or(strings.Trim(unfitForName.ReplaceAllString(plan.folderName(), "-"), "-._"), "project"), "the repository")
+	plan.Name.settle(cmp.Or(strings.Trim(unfitForName.ReplaceAllString(plan.folderName(), "-"), "-._"), "project"),
+		"the repository")
 	return context.Cause(ctx)
 }
 

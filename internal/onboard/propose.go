@@ -45,7 +45,8 @@ type WantedService struct {
 func (p Proposal) applyTo(recipe Recipe) Recipe {
 	propose := func(value *Value, text string) {
 		// What a person gave with a flag stands.
-		if text = strings.TrimSpace(text); text != value.Text && !strings.HasPrefix(value.From, "--") {
+		text = strings.TrimSpace(text)
+		if text != value.Text && !strings.HasPrefix(value.From, "--") {
 			*value = Value{text, "the model"}
 		}
 	}
@@ -59,7 +60,9 @@ func (p Proposal) applyTo(recipe Recipe) Recipe {
 		if !known {
 			continue
 		}
-		others := slices.DeleteFunc(slices.Clone(recipe.Services), func(old job.Service) bool { return old.Name == service.Name })
+		others := slices.DeleteFunc(slices.Clone(recipe.Services), func(old job.Service) bool {
+			return old.Name == service.Name
+		})
 		recipe.Services = append(others, service)
 		if !slices.Contains(recipe.Packages, debian) {
 			recipe.Packages = append(slices.Clone(recipe.Packages), debian)

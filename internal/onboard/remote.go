@@ -14,7 +14,8 @@ var (
 	withScheme = regexp.MustCompile(`^([\w+]+)://(?:.*@)?([^/@]+?)(:\d*)?(/[^?#]*)?(?:[?#].*)?$`)
 	scpLike    = regexp.MustCompile(`^(?:[^/]*@)?([^/:@]+):/?([^@]*)$`)
 	// hostedBySSH matches the names that the big forges have in people's SSH settings.
-	hostedBySSH = regexp.MustCompile(`^(?:ssh\.|altssh\.)?(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)(?:[-_].*)?$`)
+	hostedBySSH = regexp.MustCompile(
+		`^(?:ssh\.|altssh\.)?(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)(?:[-_].*)?$`)
 )
 
 // webRemote turns a git remote into a URL with no credentials, and leaves a path as
@@ -22,7 +23,8 @@ var (
 func webRemote(remote string) (url string, alias bool) {
 	var host, path string
 	if match := withScheme.FindStringSubmatch(remote); match != nil && match[1] != "file" {
-		if host, path = match[2], strings.TrimRight(match[4], "/"); match[1] == "http" || match[1] == "https" {
+		host, path = match[2], strings.TrimRight(match[4], "/")
+		if match[1] == "http" || match[1] == "https" {
 			return match[1] + "://" + host + match[3] + path, false
 		}
 	} else if match := scpLike.FindStringSubmatch(remote); match != nil && !strings.Contains(remote, "://") {

@@ -87,7 +87,8 @@ func settleURL(plan *Plan, text, from string) {
 	if err != nil || !strings.HasPrefix(server.Scheme, "http") || server.Host == "" || plan.SentryURL.From != "" {
 		return
 	}
-	if plan.SentryURL.From = from; !strings.HasSuffix("."+server.Hostname(), ".sentry.io") {
+	plan.SentryURL.From = from
+	if !strings.HasSuffix("."+server.Hostname(), ".sentry.io") {
 		plan.SentryURL.Text = server.Scheme + "://" + server.Host + strings.TrimRight(server.Path, "/")
 	}
 }
@@ -100,7 +101,10 @@ func (s Starter) findDSN(plan *Plan) dsn {
 		// autofixd's own errors go to another project.
 		source.text = strings.ReplaceAll(source.text, "AUTOFIXD_SENTRY_DSN", "")
 		if address, err := url.Parse(source.find("dsn")); err == nil && address.Host != "" {
-			found := dsn{server: address.Scheme + "://" + address.Host + path.Dir(address.Path), project: path.Base(address.Path), from: "the DSN in " + source.name}
+			found := dsn{
+				server:  address.Scheme + "://" + address.Host + path.Dir(address.Path),
+				project: path.Base(address.Path), from: "the DSN in " + source.name,
+			}
 			if match := hostedDSN.FindStringSubmatch(address.Host); match != nil {
 				found.org = match[1]
 			}
@@ -135,7 +139,8 @@ func (s Starter) findSentry(plan *Plan) {
 // findOrg settles the organisation, or says why it cannot.
 func (s Starter) findOrg(ctx context.Context, plan *Plan) (whyNot string) {
 	dsn := s.findDSN(plan)
-	return s.choose(ctx, plan, &plan.Org, (*sentry.Client).Organizations, Value{dsn.org, dsn.from}, path.Base(path.Dir(plan.Repo.Text)))
+	return s.choose(ctx, plan, &plan.Org, (*sentry.Client).Organizations, Value{dsn.org, dsn.from},
+		path.Base(path.Dir(plan.Repo.Text)))
 }
 
 // findProject settles the project once the organisation is known, or says why it cannot.
@@ -144,12 +149,17 @@ func (s Starter) findProject(ctx context.Context, plan *Plan) (whyNot string) {
 		return ""
 	}
 	dsn := s.findDSN(plan)
-	return s.choose(ctx, plan, &plan.Project, (*sentry.Client).Projects, Value{dsn.project, dsn.from}, plan.folderName())
+	return s.choose(ctx, plan, &plan.Project, (*sentry.Client).Projects, Value{dsn.project, dsn.from},
+		plan.folderName())
 }
 
 // choose settles an empty value from what the token sees: the one with the DSN's
 // id, or else the only one, or the one with the repository's name.
-func (s Starter) choose(ctx context.Context, plan *Plan, value *Value, list func(*sentry.Client, context.Context) ([]sentry.Named, error), id Value, name string) (whyNot string) {
+func (s Starter) choose(
+	ctx context.Context, plan *Plan, value *Value, list func(
+		*sentry.Client, context.Context,
+	) ([]sentry.Named, error), id Value, name string,
+) (whyNot string) {
 	if value.Text != "" {
 		return ""
 	}
@@ -181,7 +191,9 @@ func (s Starter) sentryClient(plan *Plan) (*sentry.Client, error) {
 		return nil, err
 	}
 	token, err := secrets.Secret(sentryToken)
-	return sentry.New(sentry.Settings{URL: cmp.Or(plan.SentryURL.Text, hostedSentry), Org: plan.Org.Text, Token: token, GlitchTip: plan.GlitchTip}), err
+	return sentry.New(sentry.Settings{
+		URL: cmp.Or(plan.SentryURL.Text, hostedSentry), Org: plan.Org.Text, Token: token, GlitchTip: plan.GlitchTip,
+	}), err
 }
 
 // secrets reads the environment and .env as the config will, before there is one.

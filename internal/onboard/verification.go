@@ -69,9 +69,12 @@ func (s Starter) Verify(ctx context.Context, with Verification, recipe Recipe) (
 	}
 	model, err := with.Wiring.Model(project, project.Models.Fix, with.Wiring.Retry)
 	if err == nil {
-		verifier.Propose = Proposer{model, set, with.Wiring.Scrubber, files, path.Clean(cmp.Or(project.Dir, "."))}.Propose
+		verifier.Propose = Proposer{
+			model, set, with.Wiring.Scrubber, files, path.Clean(cmp.Or(project.Dir, ".")),
+		}.Propose
 	} else {
-		progress.Recordf(ctx, progress.Info, "%s is not set, so no model will mend a command that fails", project.Models.Fix.KeyEnv)
+		progress.Recordf(ctx, progress.Info, "%s is not set, so no model will mend a command that fails",
+			project.Models.Fix.KeyEnv)
 	}
 	var spent job.Case
 	recipe, err = verifier.Run(run.WithCaseBudget(ctx, project.Limits.USDPerFix, &spent, nil), recipe)

@@ -118,7 +118,8 @@ func toothless(first, recipe Recipe) []doctor.Fault {
 
 func (v *Verifier) try(ctx context.Context, first, recipe Recipe) []doctor.Fault {
 	fared := v.Try(ctx, recipe.in(v.Project))
-	ranNone := fared.Tally == nil && recipe.Test.Text != first.Test.Text || fared.Tally != nil && fared.Tally.Passed == 0
+	ranNone := fared.Tally == nil && recipe.Test.Text != first.Test.Text ||
+		fared.Tally != nil && fared.Tally.Passed == 0
 	if len(fared.Faults) == 0 && ranNone {
 		return []doctor.Fault{{Step: "test", Output: "it exits with 0, but no single test was seen to pass"}}
 	}
@@ -128,11 +129,14 @@ func (v *Verifier) try(ctx context.Context, first, recipe Recipe) []doctor.Fault
 // withLeftOut names each check of the CI that a proposal has dropped, whether or not the model says so.
 func (v *Verifier) withLeftOut(recipe, first Recipe, proposal Proposal) Recipe {
 	recipe.LeftOut = slices.Clone(first.LeftOut)
-	commands := job.Commands{Dir: v.Project.Dir, Build: recipe.Build.Text, Lint: recipe.Lint.Text, Test: recipe.Test.Text}
+	commands := job.Commands{
+		Dir: v.Project.Dir, Build: recipe.Build.Text, Lint: recipe.Lint.Text, Test: recipe.Test.Text,
+	}
 	said := proposal.LeftOut
 	for _, check := range detect.Lacking(v.Repo, first.checks, commands) {
 		why := "the model dropped it, and gave no reason"
-		if i := slices.IndexFunc(said, func(each detect.LeftOut) bool { return strings.Contains(each.What, check.Line) }); i >= 0 {
+		i := slices.IndexFunc(said, func(each detect.LeftOut) bool { return strings.Contains(each.What, check.Line) })
+		if i >= 0 {
 			why, said = "the model says: "+said[i].Why, slices.Delete(slices.Clone(said), i, i+1)
 		}
 		what := fmt.Sprintf("`%s` (%s)", clip.Line(check.Line, 80), check.From)

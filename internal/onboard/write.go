@@ -89,13 +89,16 @@ func (s Starter) Write(ctx context.Context, plan Plan) (Result, error) {
 		result.Notes = append(result.Notes, "The commands need "+needs+".")
 	}
 	if len(plan.LeftOut) > 0 {
-		result.Notes = append(result.Notes, "A comment in the config names what autofixd cannot run of your CI, and why.")
+		result.Notes = append(result.Notes,
+			"A comment in the config names what autofixd cannot run of your CI, and why.")
 	}
 	if plan.Test.Text == "" {
-		result.Notes = append(result.Notes, "No test command was found among the files that git tracks. Set test in the config: without it no fix can be proven.")
+		result.Notes = append(result.Notes, "No test command was found among the files that git tracks. "+
+			"Set test in the config: without it no fix can be proven.")
 	}
 	if plan.Forge.Text == "" && hidesItsForge(plan.Repo.Text) {
-		result.Notes = append(result.Notes, "The repository's host is taken for GitLab. If it is not, set forge in the config to github or gitea.")
+		result.Notes = append(result.Notes,
+			"The repository's host is taken for GitLab. If it is not, set forge in the config to github or gitea.")
 	}
 	// Before .env exists, so that it is never open to `git add`.
 	schema := filepath.Join(filepath.Dir(s.ConfigPath), s.own("schema.json"))
@@ -132,13 +135,17 @@ func put(path, text string, how int, mode fs.FileMode) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
 		var file *os.File
-		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|how, mode); err == nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|how, mode)
+		if err == nil {
 			_, err = file.WriteString(text)
 			err = errors.Join(err, file.Close())
 		}
 	}
 	if err != nil {
-		return &job.Problem{Err: err, Cause: fmt.Sprintf("cannot write a file (%v)", err), Remedy: "Check the folder's permissions and the room on its disk."}
+		return &job.Problem{
+			Err: err, Cause: fmt.Sprintf("cannot write a file (%v)", err),
+			Remedy: "Check the folder's permissions and the room on its disk.",
+		}
 	}
 	return nil
 }

@@ -102,9 +102,10 @@ func (r Runner) prune(ctx context.Context, work Work) (err error) {
 }
 
 func (r Runner) withinLimits(ctx context.Context, record state.Run, work Work) job.RunReport {
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, &job.Problem{Kind: job.Transient, Err: context.DeadlineExceeded,
-		Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
-		Remedy: "Raise the limit if this happens often."})
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout,
+		&job.Problem{Kind: job.Transient, Err: context.DeadlineExceeded,
+			Cause:  fmt.Sprintf("the run reached limits.run_timeout (%s)", r.Timeout),
+			Remedy: "Raise the limit if this happens often."})
 	defer cancel()
 	own := &daySpending{store: r.Store, run: record.ID, location: r.Location}
 	ctx = llm.WithBudget(ctx, llm.Budget{Setting: llm.DayLimit, Cap: r.USDPerDay, Ledger: own})
@@ -120,7 +121,11 @@ func (r Runner) withinLimits(ctx context.Context, record state.Run, work Work) j
 }
 
 // end writes the summary, again if it must say that it could not be saved.
-func (r Runner) end(ctx context.Context, record state.Run, transcript *state.Transcript, report *job.RunReport, summarize func(job.RunReport) string) {
+func (r Runner) end(
+	ctx context.Context, record state.Run, transcript *state.Transcript, report *job.RunReport, summarize func(
+		job.RunReport,
+	) string,
+) {
 	status := state.Finished
 	if ctx.Err() != nil {
 		status = state.Interrupted

@@ -29,7 +29,9 @@ func (d *daySpending) Add(ctx context.Context, usage job.Usage) error {
 
 // WithCaseBudget returns a context whose model calls are charged to a case, and end
 // at its cap. save, if not nil, is called after each charge.
-func WithCaseBudget(ctx context.Context, most job.Money, c *job.Case, save func(context.Context) error) context.Context {
+func WithCaseBudget(
+	ctx context.Context, most job.Money, c *job.Case, save func(context.Context) error,
+) context.Context {
 	return llm.WithBudget(ctx, llm.Budget{Setting: llm.FixLimit, Cap: most, Ledger: caseSpending{c, save}})
 }
 

@@ -99,7 +99,8 @@ func loadFilter(rules []rule) (*os.File, error) {
 	instructions := assemble(rules)
 	program := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
 		return nil, os.NewSyscallError("seccomp", errno)
 	}

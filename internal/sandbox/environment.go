@@ -37,7 +37,9 @@ const (
 
 // environment returns the variables that every command of a box starts with.
 func environment(spec Spec) []string {
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir)
+	})
 	if len(path) == 0 {
 		path = filepath.SplitList(defaultPath)
 	}

@@ -76,7 +76,8 @@ func (r socketRequest) newSocket(use func(fd int) error) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = use(fd); err == nil {
+	err = use(fd)
+	if err == nil {
 		err = unix.SetNonblock(fd, false)
 	}
 	if err != nil {

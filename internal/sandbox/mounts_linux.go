@@ -23,7 +23,8 @@ func mountOwn(plan mountPlan) error {
 	for i, kept := range plan.Kept {
 		var err error
 		// What the init cannot reach, commands cannot either.
-		if held[i], err = kept.hold(); err != nil && kept.Writable {
+		held[i], err = kept.hold()
+		if err != nil && kept.Writable {
 			return err
 		}
 	}
@@ -151,7 +152,8 @@ func (p mountPlan) mountPasswd() error {
 // mountProc makes /proc show the caller's PID namespace. A container that hides
 // parts of /proc refuses this even where it allows other mounts.
 func mountProc() error {
-	return os.NewSyscallError("mount", unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""))
+	return os.NewSyscallError("mount",
+		unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""))
 }
 
 // showOwnProcesses runs in a keeper. Each mount of /proc is new to Landlock.

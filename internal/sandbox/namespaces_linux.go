@@ -66,7 +66,8 @@ func openNamespaces(ctx context.Context, hostNetwork bool, plan *mountPlan) (*na
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if _, err = n.ask(request{Task: first}); err == nil && plan != nil {
+	_, err = n.ask(request{Task: first})
+	if err == nil && plan != nil {
 		err = n.mount(*plan)
 	}
 	if err != nil {

@@ -32,9 +32,11 @@ func (r Confinement) String() string {
 	case r.Mode == ModeNone:
 		return "none: commands are not confined"
 	case r.Namespaces:
-		return fmt.Sprintf("Landlock ABI %d, seccomp and namespaces: commands have a private loopback and no other network", r.Landlock)
+		return fmt.Sprintf("Landlock ABI %d, seccomp and namespaces: "+
+			"commands have a private loopback and no other network", r.Landlock)
 	}
-	return fmt.Sprintf("Landlock ABI %d and seccomp, without namespaces: commands have no network, not even loopback", r.Landlock)
+	return fmt.Sprintf("Landlock ABI %d and seccomp, without namespaces: commands have no network, not even loopback",
+		r.Landlock)
 }
 
 // Probe opens a box and runs a command in it.
@@ -43,11 +45,14 @@ func Probe(ctx context.Context, mode Mode) (Confinement, error) {
 	if err != nil {
 		return Confinement{}, &job.Problem{
 			Kind: job.Misconfigured, Err: err,
-			Cause: "cannot make a folder to try the sandbox in: " + err.Error(), Remedy: "Set TMPDIR to a writable folder.",
+			Cause:  "cannot make a folder to try the sandbox in: " + err.Error(),
+			Remedy: "Set TMPDIR to a writable folder.",
 		}
 	}
 	defer os.RemoveAll(dir)
-	box, err := Open(ctx, Spec{Mode: mode, Dir: dir, Home: dir, Temp: dir, LittleScratch: true, Cache: &Cache{skip: true}})
+	box, err := Open(ctx, Spec{
+		Mode: mode, Dir: dir, Home: dir, Temp: dir, LittleScratch: true, Cache: &Cache{skip: true},
+	})
 	if err != nil {
 		return Confinement{}, err
 	}
@@ -59,7 +64,8 @@ func Probe(ctx context.Context, mode Mode) (Confinement, error) {
 	case err != nil:
 		return Confinement{}, unconfinable(err.Error())
 	case !output.OK():
-		return Confinement{}, unconfinable(fmt.Sprintf("a trial command ended with code %d: %s", output.ExitCode, clip.Line(output.Text(), 300)))
+		return Confinement{}, unconfinable(fmt.Sprintf("a trial command ended with code %d: %s", output.ExitCode,
+			clip.Line(output.Text(), 300)))
 	}
 	return report(box.policy(), os.Geteuid() == 0), nil
 }
@@ -67,17 +73,21 @@ func Probe(ctx context.Context, mode Mode) (Confinement, error) {
 func report(p policy, root bool) Confinement {
 	if p.Landlock == 0 {
 		return Confinement{Mode: ModeNone, Costs: []string{
-			"Model-written commands can read the daemon's secrets, change your files and use the network. Remove `sandbox.mode: none` to confine them.",
+			"Model-written commands can read the daemon's secrets, change your files and use the network. " +
+				"Remove `sandbox.mode: none` to confine them.",
 		}}
 	}
-	r := Confinement{Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, SharedTmp: p.SharedTmp, Refused: p.refused()}
+	r := Confinement{
+		Mode: ModeAuto, Landlock: p.Landlock, Namespaces: p.Namespaces, SharedTmp: p.SharedTmp, Refused: p.refused(),
+	}
 	for _, refusal := range r.Refused {
 		if !refusal.Rare {
 			r.Costs = append(r.Costs, refusal.String())
 		}
 	}
 	if root {
-		r.Costs = append(r.Costs, "The daemon runs as root, so files that only root may read stay readable if they lie deep in /usr or a toolchain. Run it as an ordinary user.")
+		r.Costs = append(r.Costs, "The daemon runs as root, so files that only root may read stay readable if they "+
+			"lie deep in /usr or a toolchain. Run it as an ordinary user.")
 	}
 	return r
 }

@@ -118,7 +118,8 @@ func (b *Box) startKeeper(process *Process) (starter *net.UnixConn, keeperPID in
 	}
 	process.Stdin, process.Stdout, process.Stderr, process.leash = toStdin, fromStdout, fromStderr, leash
 
-	if err = errors.Join(stdinErr, stdoutErr, stderrErr, leashErr, starterErr); err == nil {
+	err = errors.Join(stdinErr, stdoutErr, stderrErr, leashErr, starterErr)
+	if err == nil {
 		if b.jail != nil {
 			keeperPID, err = b.jail.startKeeper(append(files, b.dir))
 		} else {

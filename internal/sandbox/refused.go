@@ -56,8 +56,9 @@ func (p policy) refused() []Refusal {
 	})
 	add(!p.Mounts && !p.Container, Refusal{
 		Feature: FeatureTmp,
-		What:    "Commands cannot write to /tmp by name: this host allows no mounts, and shares /tmp with your programs.",
-		Remedy:  "Use $TMPDIR, run autofixd in its container, or allow mounts in user namespaces.",
+		What: "Commands cannot write to /tmp by name: this host allows no mounts, " +
+			"and shares /tmp with your programs.",
+		Remedy: "Use $TMPDIR, run autofixd in its container, or allow mounts in user namespaces.",
 	})
 	add(p.CrowdedTmp, Refusal{
 		Feature: FeatureTmpNames,
@@ -81,7 +82,8 @@ func (p policy) refused() []Refusal {
 	})
 	add(p.Namespaces && !p.Proc, Refusal{
 		Feature: FeatureProcesses, Rare: true,
-		What:   "ps, pgrep and /proc/$$ show other process ids than a command's own, because /proc cannot be mounted here.",
+		What: "ps, pgrep and /proc/$$ show other process ids than a command's own, " +
+			"because /proc cannot be mounted here.",
 		Remedy: "Use $! and /proc/self, or run autofixd outside a container.",
 	})
 	return all

@@ -44,7 +44,8 @@ func (b *Box) Run(ctx context.Context, command job.Command) (job.Output, error) 
 	defer time.AfterFunc(drainLimit, process.closePipes).Stop()
 	copying.Wait()
 	if process.overran {
-		fmt.Fprintf(stderr, "\nautofixd: stopped the command, which had more than %d processes and threads\n", b.limits.Tasks)
+		fmt.Fprintf(stderr, "\nautofixd: stopped the command, which had more than %d processes and threads\n",
+			b.limits.Tasks)
 	}
 	output.Stdout, output.Stderr = stdout.String(), stderr.String()
 	return output, err

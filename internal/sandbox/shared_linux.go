@@ -47,7 +47,8 @@ func openShared(path string, spares int, allow func(path string, kind uint32) er
 		return nil, err
 	}
 	s := &sharedFolder{dir: dir}
-	if s.info, err = dir.Stat(); err == nil {
+	s.info, err = dir.Stat()
+	if err == nil {
 		s.meetOthers()
 		s.stock, err = newStock(path, spares, allow)
 	}

@@ -73,7 +73,8 @@ func (j *jail) readUnixCall(c *caller) (unixCall, error) {
 	}
 	address, err := c.bytes(1, size)
 	var stat unix.Stat_t
-	if err != nil || binary.NativeEndian.Uint16(address) != unix.AF_UNIX || unix.Stat(c.fdPath(c.number(0)), &stat) != nil {
+	if err != nil || binary.NativeEndian.Uint16(address) != unix.AF_UNIX ||
+		unix.Stat(c.fdPath(c.number(0)), &stat) != nil {
 		return unixCall{}, errGoAhead
 	}
 	u := unixCall{mode: int(stat.Mode), standby: stat.Mtim.Sec == int64(stat.Ino)}
@@ -85,7 +86,8 @@ func (j *jail) readUnixCall(c *caller) (unixCall, error) {
 	default:
 		return u, errGoAhead
 	}
-	if u.Address = address[2:]; !u.abstract() {
+	u.Address = address[2:]
+	if !u.abstract() {
 		u.Address, _, _ = bytes.Cut(u.Address, []byte{0})
 	}
 	u.flags, err = c.openFlags(c.number(0))

@@ -46,7 +46,8 @@ func runStarter() {
 		return
 	}
 	// From here on a failure is the command's own, and goes to its output.
-	if err = os.Chdir(cmp.Or(program.Dir, ".")); err == nil {
+	err = os.Chdir(cmp.Or(program.Dir, "."))
+	if err == nil {
 		err = syscall.Exec(program.Args[0], program.Args, program.Env)
 	}
 	fmt.Fprintln(os.Stderr, "autofixd: cannot run the command:", err)

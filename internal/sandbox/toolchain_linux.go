@@ -76,7 +76,8 @@ func (t *toolchains) firstVisit(purpose, path string) bool {
 
 func (t *toolchains) addInstallation(programs string) {
 	prefix := filepath.Dir(filepath.Clean(programs))
-	if !slices.Contains(strings.Fields(programFolders), filepath.Base(programs)) || t.skip(prefix) || !t.firstVisit("installation", prefix) {
+	if !slices.Contains(strings.Fields(programFolders), filepath.Base(programs)) || t.skip(prefix) ||
+		!t.firstVisit("installation", prefix) {
 		return
 	}
 	has := func(marker string) bool { return exists(filepath.Join(prefix, marker)) }

@@ -45,7 +45,8 @@ func users(home string) [][]string {
 	var all [][]string
 	text, _ := os.ReadFile(passwdFile)
 	for line := range strings.SplitSeq(string(text), "\n") {
-		if user := strings.Split(line, ":"); len(user) == userFields && user[userName] != nobodyName && user[userID] != id {
+		user := strings.Split(line, ":")
+		if len(user) == userFields && user[userName] != nobodyName && user[userID] != id {
 			all = append(all, user)
 		}
 	}

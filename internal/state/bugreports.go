@@ -18,7 +18,8 @@ func (s *Store) AddBugReport(ctx context.Context, report job.BugReport) error {
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, `INSERT INTO bug_reports VALUES (?, ?, ?)`, report.ID, report.Made.UnixMilli(), string(document))
+	return s.write(ctx, `INSERT INTO bug_reports VALUES (?, ?, ?)`, report.ID, report.Made.UnixMilli(),
+		string(document))
 }
 
 // BugReports returns every report, oldest first.
@@ -36,7 +37,9 @@ func (s *Store) ChangeBugReport(ctx context.Context, id string, change func(*job
 	return report, s.trouble(err)
 }
 
-func (s *Store) changeBugReport(ctx context.Context, id string, change func(*job.BugReport)) (report job.BugReport, err error) {
+func (s *Store) changeBugReport(
+	ctx context.Context, id string, change func(*job.BugReport),
+) (report job.BugReport, err error) {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return report, err
@@ -53,7 +56,8 @@ func (s *Store) changeBugReport(ctx context.Context, id string, change func(*job
 	if document, err = json.Marshal(report); err != nil {
 		return report, err
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE bug_reports SET document = ? WHERE id = ?`, string(document), id); err != nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE bug_reports SET document = ? WHERE id = ?`, string(document),
+		id); err != nil {
 		return report, err
 	}
 	return report, tx.Commit()

@@ -23,7 +23,8 @@ func (s *Store) SaveCase(ctx context.Context, c *job.Case, objects []byte) error
 	}
 	return s.write(ctx, `INSERT INTO cases VALUES (?1, ?2, ?3, iif(?6, ?4, NULL), iif(?6, ?5, NULL))
 		ON CONFLICT (id) DO UPDATE SET document = ?3, patch = excluded.patch, objects = iif(?6, coalesce(?5, objects), NULL)`,
-		c.ID, c.Project, string(document), c.Fix.Change.Patch, sql.Null[[]byte]{V: objects, Valid: objects != nil}, c.Phase.Resumable())
+		c.ID, c.Project, string(document), c.Fix.Change.Patch, sql.Null[[]byte]{V: objects, Valid: objects != nil},
+		c.Phase.Resumable())
 }
 
 // Cases returns a project's cases, oldest first, without those that revise a merge request.
@@ -49,7 +50,8 @@ func (s *Store) cases(ctx context.Context, project string, revisions bool) ([]*j
 
 // LatestCases returns the last cases of all projects, oldest first and without their patches.
 func (s *Store) LatestCases(ctx context.Context, limit int) ([]job.Case, error) {
-	return read(ctx, s, document[job.Case], `SELECT document FROM (SELECT rowid AS n, document FROM cases ORDER BY n DESC LIMIT ?) ORDER BY n`, limit)
+	return read(ctx, s, document[job.Case],
+		`SELECT document FROM (SELECT rowid AS n, document FROM cases ORDER BY n DESC LIMIT ?) ORDER BY n`, limit)
 }
 
 // Objects returns the git objects that were saved with a case.

@@ -31,14 +31,16 @@ func (s *Store) AskedToStop(ctx context.Context, run int64) (bool, error) {
 // Attend says that a person is following a run and can answer its questions. It
 // must be repeated every few seconds.
 func (s *Store) Attend(ctx context.Context, run int64) error {
-	return s.write(ctx, `INSERT OR REPLACE INTO attendance SELECT id, ? FROM runs WHERE id = ?`, s.now().UnixMilli(), run)
+	return s.write(ctx, `INSERT OR REPLACE INTO attendance SELECT id, ? FROM runs WHERE id = ?`,
+		s.now().UnixMilli(), run)
 }
 
 // Decide answers the question that is a run's event of that number. It reports
 // false if there is no such question, or it has had its answer.
 func (s *Store) Decide(ctx context.Context, run, question int64, decision progress.Decision) (bool, error) {
 	taken, err := read(ctx, s, column[int64], `INSERT OR IGNORE INTO decisions
-		SELECT run, number, ? FROM events WHERE run = ? AND number = ? AND kind = ? RETURNING run`, decision, run, question, progress.Question)
+		SELECT run, number, ? FROM events WHERE run = ? AND number = ? AND kind = ? RETURNING run`, decision, run,
+		question, progress.Question)
 	return len(taken) > 0, err
 }
 
@@ -82,11 +84,13 @@ func (t *Transcript) ask(ctx context.Context, command string) progress.Decision 
 func (t *Transcript) await(ctx context.Context, question int64) progress.Decision {
 	s := t.store
 	for ctx.Err() == nil {
-		decided, _ := read(ctx, s, column[progress.Decision], `SELECT decision FROM decisions WHERE run = ? AND question = ?`, t.run, question)
+		decided, _ := read(ctx, s, column[progress.Decision],
+			`SELECT decision FROM decisions WHERE run = ? AND question = ?`, t.run, question)
 		if len(decided) > 0 {
 			return decided[0]
 		}
-		present, _ := read(ctx, s, column[int64], `SELECT run FROM attendance WHERE run = ? AND seen > ?`, t.run, s.now().Add(-absence).UnixMilli())
+		present, _ := read(ctx, s, column[int64], `SELECT run FROM attendance WHERE run = ? AND seen > ?`, t.run,
+			s.now().Add(-absence).UnixMilli())
 		if len(present) == 0 {
 			return progress.Unattended
 		}

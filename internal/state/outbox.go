@@ -17,7 +17,8 @@ func (s *Store) AddToOutbox(ctx context.Context, entry outbox.Entry) error {
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, `INSERT OR IGNORE INTO letters (id, destination, document, written, next) VALUES (?, ?, ?, ?, ?)`,
+	return s.write(ctx,
+		`INSERT OR IGNORE INTO letters (id, destination, document, written, next) VALUES (?, ?, ?, ?, ?)`,
 		entry.ID, entry.To, string(document), s.now().UnixMilli(), entry.Due.UnixMilli())
 }
 
@@ -35,7 +36,8 @@ func (s *Store) TakeFromOutbox(ctx context.Context, lease time.Duration) ([]outb
 			return taken, err
 		}
 		return taken, json.Unmarshal(document, &taken.Entry)
-	}, `UPDATE letters SET next = ?, tries = tries + 1 WHERE next <= ? RETURNING rowid, document, tries`, now.Add(lease).UnixMilli(), now.UnixMilli())
+	}, `UPDATE letters SET next = ?, tries = tries + 1 WHERE next <= ? RETURNING rowid, document, tries`,
+		now.Add(lease).UnixMilli(), now.UnixMilli())
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.order, b.order) })
 	entries := make([]outbox.Entry, len(rows))
 	for i, taken := range rows {
@@ -46,7 +48,8 @@ func (s *Store) TakeFromOutbox(ctx context.Context, lease time.Duration) ([]outb
 
 // PostponeEntry sets a message's next try.
 func (s *Store) PostponeEntry(ctx context.Context, entry outbox.Entry, until time.Time) error {
-	return s.write(ctx, `UPDATE letters SET next = ? WHERE id = ? AND destination = ? AND next NOT NULL`, until.UnixMilli(), entry.ID, entry.To)
+	return s.write(ctx, `UPDATE letters SET next = ? WHERE id = ? AND destination = ? AND next NOT NULL`,
+		until.UnixMilli(), entry.ID, entry.To)
 }
 
 // CloseEntry ends the tries.

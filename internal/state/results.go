@@ -17,7 +17,8 @@ func (s *Store) SaveResults(ctx context.Context, report job.RunReport, hide func
 			if err != nil {
 				return err
 			}
-			if err := s.write(ctx, `INSERT INTO results VALUES (?, ?)`, report.Run, hide(string(document))); err != nil {
+			if err := s.write(ctx, `INSERT INTO results VALUES (?, ?)`, report.Run,
+				hide(string(document))); err != nil {
 				return err
 			}
 		}
@@ -28,7 +29,8 @@ func (s *Store) SaveResults(ctx context.Context, report job.RunReport, hide func
 		if err != nil {
 			return err
 		}
-		if err := s.write(ctx, `INSERT OR REPLACE INTO waiting VALUES (?, ?)`, project.Name, string(document)); err != nil {
+		if err := s.write(ctx, `INSERT OR REPLACE INTO waiting VALUES (?, ?)`, project.Name,
+			string(document)); err != nil {
 			return err
 		}
 	}

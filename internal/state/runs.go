@@ -52,7 +52,8 @@ func (s *Store) StartRun(ctx context.Context, startedBy string, dryRun bool) (Ru
 		return Run{}, err
 	}
 	run := Run{StartedBy: startedBy, DryRun: dryRun, Status: Running, Started: s.now()}
-	ids, err := read(ctx, s, column[int64], `INSERT INTO runs (started_by, dry_run, status, started) VALUES (?, ?, ?, ?) RETURNING id`,
+	ids, err := read(ctx, s, column[int64],
+		`INSERT INTO runs (started_by, dry_run, status, started) VALUES (?, ?, ?, ?) RETURNING id`,
 		startedBy, dryRun, Running, run.Started.UnixMilli())
 	if err != nil {
 		return Run{}, err
@@ -69,7 +70,8 @@ func (s *Store) StartRun(ctx context.Context, startedBy string, dryRun bool) (Ru
 
 // EndRun saves how a run ended, and its summary.
 func (s *Store) EndRun(ctx context.Context, run Run, status RunStatus, summary string) error {
-	if err := s.write(ctx, `UPDATE runs SET status = ?, ended = ?, summary = ? WHERE id = ?`, status, s.now().UnixMilli(), summary, run.ID); err != nil {
+	if err := s.write(ctx, `UPDATE runs SET status = ?, ended = ?, summary = ? WHERE id = ?`, status,
+		s.now().UnixMilli(), summary, run.ID); err != nil {
 		return err
 	}
 	_, err := s.SaveFile(run, "summary.txt", []byte(summary+"\n"))
@@ -130,7 +132,8 @@ func (s *Store) runs(ctx context.Context, clause string, args ...any) ([]Run, er
 // folders, and the chat's messages and bug reports. Cases and spending stay: they
 // are small, and say what is handled.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	ids, err := read(ctx, s, column[int64], `SELECT id FROM runs WHERE started < ? AND status != ?`, before.UnixMilli(), Running)
+	ids, err := read(ctx, s, column[int64], `SELECT id FROM runs WHERE started < ? AND status != ?`,
+		before.UnixMilli(), Running)
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,13 @@ func (s *Store) SpentToday(ctx context.Context, location *time.Location) (job.Mo
 	now := s.now().In(location)
 	costs, err := read(ctx, s, func(rows *sql.Rows) (cost job.Money, err error) {
 		var at int64
-		if err = rows.Scan(&at, &cost); time.UnixMilli(at).In(location).Day() != now.Day() {
+		err = rows.Scan(&at, &cost)
+		if time.UnixMilli(at).In(location).Day() != now.Day() {
 			cost = 0
 		}
 		return cost, err
-	}, `SELECT time, cost FROM spending WHERE time BETWEEN ? AND ?`, now.Add(-longestDay).UnixMilli(), now.Add(longestDay).UnixMilli())
+	}, `SELECT time, cost FROM spending WHERE time BETWEEN ? AND ?`, now.Add(-longestDay).UnixMilli(),
+		now.Add(longestDay).UnixMilli())
 	var sum job.Money
 	for _, cost := range costs {
 		sum += cost

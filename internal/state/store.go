@@ -87,7 +87,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 	if stored > known {
 		return &job.Problem{Kind: job.Misconfigured,
-			Cause:  fmt.Sprintf("the data folder %s was written by a newer autofixd (format %d; this one knows %d)", s.dir, stored, known),
+			Cause: fmt.Sprintf("the data folder %s was written by a newer autofixd (format %d; this one knows %d)",
+				s.dir, stored, known),
 			Remedy: "Run the newer version, or set data_dir to another folder."}
 	}
 	_, err = provider.Up(ctx)
@@ -128,7 +129,9 @@ func (s *Store) write(ctx context.Context, statement string, args ...any) error 
 }
 
 // read returns one value for each row of a query.
-func read[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func read[T any](
+	ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any,
+) ([]T, error) {
 	rows, err := s.db.QueryContext(context.WithoutCancel(ctx), query, args...)
 	if err != nil {
 		return nil, s.trouble(err)

@@ -90,7 +90,8 @@ func (t *Transcript) append(event progress.Event) error {
 	event = event.WithoutDiff()
 	// The indent keeps a stranger's line from passing for an entry.
 	text := strings.ReplaceAll(event.Scope()+event.Text, "\n", "\n    ")
-	_, err := fmt.Fprintf(t.log, "%s %-7s %s\n", event.Time.UTC().Format(time.RFC3339), event.Kind, escape.Terminal(text))
+	_, err := fmt.Fprintf(t.log, "%s %-7s %s\n", event.Time.UTC().Format(time.RFC3339), event.Kind,
+		escape.Terminal(text))
 	return t.store.trouble(err)
 }
 
@@ -124,7 +125,8 @@ func (s *Store) events(ctx context.Context, clause string, args ...any) ([]progr
 		var event progress.Event
 		var at int64
 		var usage []byte
-		if err := rows.Scan(&event.Number, &at, &event.Project, &event.Task, &event.Kind, &event.Text, &usage); err != nil {
+		err := rows.Scan(&event.Number, &at, &event.Project, &event.Task, &event.Kind, &event.Text, &usage)
+		if err != nil {
 			return event, err
 		}
 		event.Time = time.UnixMilli(at).UTC()

@@ -21,7 +21,8 @@ func (w Writer) Answer(report job.BugReport) string {
 		found = "Still broken"
 	}
 	var body page
-	body.add(fmt.Sprintf("**%s**, says the person who made %s, after being asked to try this fix on staging.", found, report.Name()),
+	body.add(fmt.Sprintf("**%s**, says the person who made %s, after being asked to try this fix on staging.", found,
+		report.Name()),
 		"They had reported:", escape.Block(w.private(report.Text)))
 	return body.String()
 }

@@ -64,7 +64,8 @@ func (c Chat) Morning(report job.RunReport) richtext.Message {
 		}
 		c.confirmations(&message, project)
 		if staging := project.Staging; len(staging.Fixes) > 0 {
-			message.Add(richtext.Span{Text: "Staging", URL: staging.URL}, plain(" has "+phrase.Count(len(staging.Fixes), "Ready change")+"."))
+			message.Add(richtext.Span{Text: "Staging", URL: staging.URL},
+				plain(" has "+phrase.Count(len(staging.Fixes), "Ready change")+"."))
 		}
 		if project.LeftOut > 0 {
 			message.AddDetail(plain(fmt.Sprintf("%d left out for ranking lower.", project.LeftOut)))
@@ -89,7 +90,8 @@ func (c Chat) Failure(err error) richtext.Message {
 
 func eventful(project job.ProjectReport) bool {
 	return len(project.Results) > 0 || project.Failure != nil || project.Held != nil || project.Warning != "" ||
-		len(project.Confirmations) > 0 || project.Unwatched != nil || len(project.Revised) > 0 || project.GivenUp > 0 || len(project.Staging.Notes) > 0
+		len(project.Confirmations) > 0 || project.Unwatched != nil || len(project.Revised) > 0 ||
+		project.GivenUp > 0 || len(project.Staging.Notes) > 0
 }
 
 func (c Chat) quietNight(report job.RunReport) []richtext.Span {
@@ -98,7 +100,8 @@ func (c Chat) quietNight(report job.RunReport) []richtext.Span {
 		all.Errors, all.Waiting = append(all.Errors, project.Errors...), append(all.Waiting, project.Waiting...)
 		all.Window, all.Truncated = project.Window, all.Truncated || project.Truncated
 	}
-	line := append([]richtext.Span{strong("autofixd: nothing new.")}, c.census(" Sentry has ", all, report.Started.Location())...)
+	line := append([]richtext.Span{strong("autofixd: nothing new.")},
+		c.census(" Sentry has ", all, report.Started.Location())...)
 	if len(all.Waiting) > 0 {
 		line = append(line, plain("; "+phrase.Count(len(all.Waiting), "merge request")+" still open"))
 	}
@@ -182,7 +185,9 @@ func (c Chat) needs(report job.RunReport) richtext.Message {
 			needs.Add(plain(whose), c.Quote(note, chatSentenceWidth))
 		}
 		for _, waiting := range project.Waiting {
-			if !slices.ContainsFunc(project.Results, func(result job.Result) bool { return result.MergeRequestURL == waiting.URL }) {
+			if !slices.ContainsFunc(project.Results, func(result job.Result) bool {
+				return result.MergeRequestURL == waiting.URL
+			}) {
 				needs.AddDetail(plain(whose), richtext.Span{Text: "a merge request", URL: waiting.URL},
 					plain(" "+waited(waiting, report.Started)+": "), c.Quote(waiting.Title, chatTitleWidth))
 			}

@@ -16,7 +16,8 @@ func finding(found job.Finding) (label, sentence string) {
 	case job.CameBack:
 		return "Back", "The error came back from a release that holds this fix, so its issue is open again."
 	case job.UnknownReturn:
-		return "Unsure", "The error was seen again after it was confirmed gone, and it cannot be told whether that release holds the fix."
+		return "Unsure", "The error was seen again after it was confirmed gone, " +
+			"and it cannot be told whether that release holds the fix."
 	case job.Deleted:
 		return "Unsure", "Sentry no longer has the error, so this fix cannot be confirmed."
 	}
@@ -41,7 +42,8 @@ func (l *lines) confirmations(project job.ProjectReport) {
 func (c Chat) confirmations(message *richtext.Message, project job.ProjectReport) {
 	for _, after := range project.Confirmations {
 		label, sentence := finding(after.Finding)
-		message.Add(strong(label), plain(" "), richtext.Span{Text: "issue", URL: after.IssueURL}, plain(" "), c.Quote(after.Title, chatTitleWidth))
+		message.Add(strong(label), plain(" "), richtext.Span{Text: "issue", URL: after.IssueURL}, plain(" "),
+			c.Quote(after.Title, chatTitleWidth))
 		message.Add(plain("↳ " + sentence))
 	}
 	if project.Unwatched != nil {

@@ -16,7 +16,8 @@ func (w Writer) Gone(mergeRequestURL, environment string, quiet time.Duration) s
 	if environment != "" && !w.Public {
 		where = " in " + w.code(environment)
 	}
-	return fmt.Sprintf("**Confirmed gone.** %s is merged, and Sentry has had no event of this error%s for %s.", theFix(mergeRequestURL), where, span(quiet))
+	return fmt.Sprintf("**Confirmed gone.** %s is merged, and Sentry has had no event of this error%s for %s.",
+		theFix(mergeRequestURL), where, span(quiet))
 }
 
 // span writes a length in the largest unit that divides it.
@@ -33,8 +34,9 @@ func span(length time.Duration) string {
 
 // Deleted is the note for a fix whose error Sentry no longer has.
 func (w Writer) Deleted(mergeRequestURL string) string {
-	return fmt.Sprintf("**Cannot be confirmed.** %s is merged, but Sentry no longer has the error: it was deleted, or has expired. "+
-		"If it still happens, Sentry shows it as a new one.", theFix(mergeRequestURL))
+	return fmt.Sprintf(
+		"**Cannot be confirmed.** %s is merged, but Sentry no longer has the error: it was deleted, or has expired. "+
+			"If it still happens, Sentry shows it as a new one.", theFix(mergeRequestURL))
 }
 
 // CameBack is the note for a fix that did not stop its errors.
@@ -44,28 +46,34 @@ func (w Writer) CameBack(mergeRequestURL string, events []job.Sighting) string {
 		items = append(items, w.sighting(event))
 	}
 	return page{
-		fmt.Sprintf("**The error came back.** %s is merged, and a release that holds it has sent the error again.", theFix(mergeRequestURL)),
+		fmt.Sprintf("**The error came back.** %s is merged, and a release that holds it has sent the error again.",
+			theFix(mergeRequestURL)),
 		strings.Join(items, "\n"),
-		"autofixd may now try again, on a new branch and knowing the earlier change. Close this issue if it should not.",
+		"autofixd may now try again, on a new branch and knowing the earlier change. " +
+			"Close this issue if it should not.",
 	}.String()
 }
 
 // UnknownRelease is the note for an event that may or may not be a recurrence.
 func (w Writer) UnknownRelease(mergeRequestURL string, event job.Sighting) string {
-	return w.unknown(fmt.Sprintf("**Seen again, from a release that cannot be told.** %s is merged, and Sentry has had the error since.", theFix(mergeRequestURL)), event)
+	return w.unknown(fmt.Sprintf("**Seen again, from a release that cannot be told.** %s is merged, "+
+		"and Sentry has had the error since.", theFix(mergeRequestURL)), event)
 }
 
 // UnknownReturn is the note for such an event after the error was confirmed gone.
 func (w Writer) UnknownReturn(mergeRequestURL string, event job.Sighting) string {
-	return w.unknown(fmt.Sprintf("**No longer gone.** %s is merged and the error had stopped, but Sentry has had it again.", theFix(mergeRequestURL)), event)
+	return w.unknown(fmt.Sprintf("**No longer gone.** %s is merged and the error had stopped, "+
+		"but Sentry has had it again.", theFix(mergeRequestURL)), event)
 }
 
 func (w Writer) unknown(lead string, event job.Sighting) string {
 	return page{
 		lead + " autofixd cannot tell whether the code that sent it holds the fix, so it starts no new attempt.",
 		w.sighting(event),
-		fmt.Sprintf("If the fix is deployed, `autofixd run --issue %s --force` tries again. autofixd can tell by itself when releases are named "+
-			"by a tag or by a commit of the base branch, and a merge by hand keeps the fix's commit message.", event.Key.ErrorID()),
+		fmt.Sprintf("If the fix is deployed, `autofixd run --issue %s --force` tries again. "+
+			"autofixd can tell by itself when releases are named "+
+			"by a tag or by a commit of the base branch, and a merge by hand keeps the fix's commit message.",
+			event.Key.ErrorID()),
 	}.String()
 }
 

@@ -14,7 +14,8 @@ func (w Writer) evidence(evidence job.Evidence) page {
 		return nil
 	}
 	var body page
-	body.add(fmt.Sprintf("autofixd ran these itself on clean copies, starting from commit %s. No model wrote this section.", w.code(evidence.Base[:min(len(evidence.Base), 12)])))
+	body.add(fmt.Sprintf("autofixd ran these itself on clean copies, starting from commit %s. "+
+		"No model wrote this section.", w.code(evidence.Base[:min(len(evidence.Base), 12)])))
 	body.add(w.table(evidence))
 	if len(evidence.NewTests) > 0 && evidence.SuiteBefore != nil {
 		body.add("The suite's first count is of the base, without the new tests.")
@@ -23,9 +24,11 @@ func (w Writer) evidence(evidence job.Evidence) page {
 		body.add("Without the fix, the new test **reproduces the production error**.")
 	}
 	body.add(weakerEvidence(evidence))
-	body.add(w.names("Already failing on the base, and not counted", evidence.AlreadyRed), w.names("Flaky, and not counted", evidence.Flaky))
+	body.add(w.names("Already failing on the base, and not counted", evidence.AlreadyRed),
+		w.names("Flaky, and not counted", evidence.Flaky))
 	if evidence.Reproduce != "" {
-		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your files first.", escape.Block(clip.Middle(w.Scrubber.Hide(evidence.Reproduce), bodyLimit>>w.halvings)))
+		body.add("To see the failure yourself, run this in a checkout of the branch. It takes the fix out of your "+
+			"files first.", escape.Block(clip.Middle(w.Scrubber.Hide(evidence.Reproduce), bodyLimit>>w.halvings)))
 	}
 	body.add(w.folded("The failure without the fix", evidence.Failure))
 	return body

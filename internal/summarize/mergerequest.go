@@ -14,7 +14,9 @@ import (
 // MergeRequest writes a case's merge request, which closes the issue with that number.
 func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	keys, c := c.Keys(), w.shown(c)
-	return Post{Title: w.title(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) })}
+	return Post{
+		Title: w.title(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) }),
+	}
 }
 
 func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
@@ -28,7 +30,8 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 		body.add(escape.Link("An earlier change", earlier.MergeRequestURL) + " was merged, and the error came back.")
 	}
 	if turns := c.Fix.Ending.Turns; turns > 0 {
-		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model), phrase.Count(turns, "turn"), c.Cost))
+		body.add(fmt.Sprintf("The change was written by %s in %s. Total cost: %s.", w.code(c.Model),
+			phrase.Count(turns, "turn"), c.Cost))
 	}
 	// Sentry links every short id in the words that follow "Fixes", so these lines come last.
 	var fixes []string
@@ -44,14 +47,16 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 func headline(verdict job.Verdict) string {
 	switch {
 	case onlyExpectations(verdict):
-		return "**Draft: it changes what an old test expects.** All else holds: a test fails without the fix and passes " +
+		return "**Draft: it changes what an old test expects.** All else holds: " +
+			"a test fails without the fix and passes " +
 			"with it, and no other check objects."
 	case verdict.Outcome == job.Draft:
 		return "**Draft: not proven.**"
 	case !verdict.Proven:
 		return "**Ready, but untested.** The project has no `test` command, so no test was run and nothing is proven."
 	case len(verdict.Evidence.Runners) == 0:
-		return "**Ready: proven by exit codes.** The tests fail with only the change's test files, and pass with the whole change."
+		return "**Ready: proven by exit codes.** The tests fail with only the change's test files, " +
+			"and pass with the whole change."
 	}
 	kind := "changed"
 	if slices.ContainsFunc(verdict.Evidence.NewTests, func(test job.TestResult) bool {
@@ -76,6 +81,7 @@ func OnBase(evidence job.Evidence) string {
 	case suite.Failed+suite.Skipped == 0:
 		return "No test was red or skipped on the base."
 	default:
-		return fmt.Sprintf("The base has %s and %s.", phrase.Count(suite.Failed, "red test"), phrase.Count(suite.Skipped, "skipped test"))
+		return fmt.Sprintf("The base has %s and %s.", phrase.Count(suite.Failed, "red test"),
+			phrase.Count(suite.Skipped, "skipped test"))
 	}
 }

@@ -92,7 +92,8 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	}
 	if backlogged(project) {
 		for _, waiting := range project.Waiting {
-			l.add("    ", fmt.Sprintf("%s %s: %s", waiting.URL, waited(waiting, now), clip.Line(waiting.Title, titleWidth)))
+			l.add("    ",
+				fmt.Sprintf("%s %s: %s", waiting.URL, waited(waiting, now), clip.Line(waiting.Title, titleWidth)))
 		}
 	}
 	if staging := project.Staging; len(staging.Fixes) > 0 {
@@ -113,7 +114,8 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 }
 
 func (l *lines) result(result job.Result) {
-	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name, clip.Line(title(result), titleWidth)))
+	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name,
+		clip.Line(title(result), titleWidth)))
 	if result.Verdict.Outcome == job.Ready && !result.Verdict.Proven {
 		l.add(labelled, "Not proven: the project has no test command.")
 	}
@@ -154,7 +156,9 @@ func title(result job.Result) string {
 // backlogged reports whether the open merge requests kept a fix from starting.
 func backlogged(project job.ProjectReport) bool {
 	return project.Held != nil && project.Held.Code == job.ReviewBacklog ||
-		slices.ContainsFunc(project.Results, func(result job.Result) bool { return result.Verdict.Has(job.ReviewBacklog) })
+		slices.ContainsFunc(project.Results, func(result job.Result) bool {
+			return result.Verdict.Has(job.ReviewBacklog)
+		})
 }
 
 func waited(waiting job.Waiting, now time.Time) string {

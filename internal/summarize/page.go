@@ -121,7 +121,8 @@ type page []string
 
 func (p *page) add(blocks ...string) {
 	for _, block := range blocks {
-		if block = strings.Trim(block, "\n"); block != "" {
+		block = strings.Trim(block, "\n")
+		if block != "" {
 			*p = append(*p, block)
 		}
 	}

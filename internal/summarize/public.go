@@ -9,7 +9,8 @@ import (
 	"autofixd/internal/source/crash"
 )
 
-const keptPrivate = "This repository is public, so the error's text, the models' words and all output stay in Sentry and on autofixd's host."
+const keptPrivate = "This repository is public, so the error's text, " +
+	"the models' words and all output stay in Sentry and on autofixd's host."
 
 // shown returns the case as the forge may see it. For a public repository that is
 // a new one, made of what cannot quote the event: any model and any test may, so
@@ -24,7 +25,9 @@ func (w Writer) shown(c *job.Case) *job.Case {
 		Judgment: job.Judgment{IssueTitle: typeAndPlace(c.Task), IssueBody: keptPrivate},
 		Words:    job.Words{Title: "Stop " + typeAndPlace(c.Task), RootCause: keptPrivate},
 		Fix:      job.Fix{Change: c.Fix.Change, Ending: job.Ending{Turns: c.Fix.Ending.Turns}},
-		Verdict:  job.Verdict{Outcome: c.Verdict.Outcome, Proven: c.Verdict.Proven, Evidence: bareEvidence(c.Verdict.Evidence)},
+		Verdict: job.Verdict{
+			Outcome: c.Verdict.Outcome, Proven: c.Verdict.Proven, Evidence: bareEvidence(c.Verdict.Evidence),
+		},
 	}
 	if c.Task.Error.Reported != "" {
 		public.Words.Title = "Address " + c.Task.Name
@@ -34,7 +37,9 @@ func (w Writer) shown(c *job.Case) *job.Case {
 	}
 	for _, reason := range c.Verdict.Reasons {
 		if !public.Verdict.Has(reason.Code) {
-			public.Verdict.Reasons = append(public.Verdict.Reasons, job.Reason{Code: reason.Code, Text: strings.ReplaceAll(string(reason.Code), "_", " ")})
+			public.Verdict.Reasons = append(public.Verdict.Reasons, job.Reason{
+				Code: reason.Code, Text: strings.ReplaceAll(string(reason.Code), "_", " "),
+			})
 		}
 	}
 	return public
@@ -49,7 +54,8 @@ func typeAndPlace(task job.Task) string {
 	if latest := task.Error.Latest; latest != nil && len(latest.Exceptions) > 0 {
 		text = latest.Exceptions[0].Type
 	}
-	if text = cmp.Or(text, "an error"); len(task.Sites) > 0 {
+	text = cmp.Or(text, "an error")
+	if len(task.Sites) > 0 {
 		text += " in " + task.Sites[0].Path
 	}
 	return fmt.Sprintf("%s (%s)", text, task.Name)
@@ -66,7 +72,9 @@ func bare(full job.TrackedError) job.TrackedError {
 	}
 	kept.Latest = &crash.Occurrence{}
 	for _, exception := range full.Latest.Exceptions {
-		kept.Latest.Exceptions = append(kept.Latest.Exceptions, crash.Exception{Type: exception.Type, Frames: places(exception.Frames)})
+		kept.Latest.Exceptions = append(kept.Latest.Exceptions, crash.Exception{
+			Type: exception.Type, Frames: places(exception.Frames),
+		})
 	}
 	if thread := full.Latest.Thread; thread != nil {
 		kept.Latest.Thread = &crash.Thread{Frames: places(thread.Frames)}
@@ -82,7 +90,9 @@ func places(frames []crash.Frame) []crash.Frame {
 		if end := strings.IndexAny(path, "?#"); end >= 0 {
 			path = path[:end]
 		}
-		kept = append(kept, crash.Frame{Filename: path, Module: frame.Module, Function: frame.Function, Line: frame.Line, InApp: frame.InApp})
+		kept = append(kept, crash.Frame{
+			Filename: path, Module: frame.Module, Function: frame.Function, Line: frame.Line, InApp: frame.InApp,
+		})
 	}
 	return kept
 }

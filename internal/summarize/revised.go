@@ -33,7 +33,8 @@ func (l *lines) revised(revised job.Revised) {
 }
 
 func (c Chat) revised(message *richtext.Message, revised job.Revised) {
-	message.Add(strong(string(revised.Action)), plain(" "), richtext.Span{Text: revised.Name, URL: revised.URL}, plain(" "), c.Quote(revised.Said(), chatFailureWidth))
+	message.Add(strong(string(revised.Action)), plain(" "), richtext.Span{Text: revised.Name, URL: revised.URL},
+		plain(" "), c.Quote(revised.Said(), chatFailureWidth))
 }
 
 // revisedCounts is as "1 revised", "2 answered".
@@ -44,7 +45,9 @@ func revisedCounts(report job.RunReport) (parts []string) {
 			tally[revised.Action]++
 		}
 	}
-	for _, action := range []job.RevisedAction{job.ActionRevised, job.ActionAnswered, job.ActionClosed, job.ActionLeft, job.ActionWaiting} {
+	for _, action := range []job.RevisedAction{
+		job.ActionRevised, job.ActionAnswered, job.ActionClosed, job.ActionLeft, job.ActionWaiting,
+	} {
 		if tally[action] > 0 {
 			parts = append(parts, fmt.Sprint(tally[action], " ", strings.ToLower(string(action))))
 		}

@@ -62,7 +62,8 @@ func (w Writer) RevisedBody(c *job.Case, body string) string {
 	c, body = w.shown(c), strings.ReplaceAll(body, "\r\n", "\n")
 	return w.fit(func(w Writer) page {
 		verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
-		verdict.add("Revised in " + w.code(shortHash(c.Commit)) + ". The comments say how; Cause and Change describe the first version.")
+		verdict.add("Revised in " + w.code(shortHash(c.Commit)) +
+			". The comments say how; Cause and Change describe the first version.")
 		keys := marker.Keys(body)
 		text := replacePart(blocks(body), strings.Split(marker.Verdict.In(keys...), "."), verdict, 0)
 		closing := slices.IndexFunc(text, func(block string) bool {
@@ -85,7 +86,8 @@ func replacePart(text page, digests []string, fresh page, fallback int) page {
 			kept = append(kept, block)
 			continue
 		}
-		if digests = slices.Delete(digests, i, i+1); at < 0 {
+		digests = slices.Delete(digests, i, i+1)
+		if at < 0 {
 			at = len(kept)
 		}
 	}

@@ -19,7 +19,8 @@ func (w Writer) RevisionMessage(c *job.Case) string {
 	if c.Task.Revision.Redoes() {
 		subject = "Redo the change for " + c.Task.Name + " on " + c.Task.Base.Branch
 	}
-	return w.commitMessage(subject, c) + marker.RevisionTrailers(c.Task.Base.Commit, job.Tokens(c.Task.Revision.Feedback))
+	return w.commitMessage(subject, c) + marker.RevisionTrailers(c.Task.Base.Commit,
+		job.Tokens(c.Task.Revision.Feedback))
 }
 
 // Reply answers the point of a revision's feedback that has that index. It never quotes the feedback.
@@ -81,7 +82,9 @@ const undoneText = "The fixer's version would leave no change at all, so the bra
 func undone(c *job.Case) bool { return c.Fix.Change.Empty() && c.Verdict.Has(job.EmptyDiff) }
 
 func besidesEmpty(verdict job.Verdict) []job.Reason {
-	return slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason job.Reason) bool { return reason.Code == job.EmptyDiff })
+	return slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason job.Reason) bool {
+		return reason.Code == job.EmptyDiff
+	})
 }
 
 // reasonList leaves the output behind each reason to the description.
@@ -98,7 +101,8 @@ func answerTo(fix job.Fix, point int) string {
 		if fix.Answer[at[2]:at[3]] != strconv.Itoa(point+1) {
 			continue
 		}
-		if answer = fix.Answer[at[1]:]; i+1 < len(starts) {
+		answer = fix.Answer[at[1]:]
+		if i+1 < len(starts) {
 			answer = fix.Answer[at[1]:starts[i+1][0]]
 		}
 		break

@@ -31,7 +31,9 @@ type wordsInput struct{ Error, Account, Diff string }
 // error is a fault in the settings, which a person must hear of.
 func (d Describer) Describe(ctx context.Context, task job.Task, fix job.Fix) (job.Words, error) {
 	var words job.Words
-	question, err := llm.NewQuestion(d.Prompts, "summary", wordsInput{task.Error.Text(), fix.Ending.Account, string(fix.Change.Patch)})
+	question, err := llm.NewQuestion(d.Prompts, "summary", wordsInput{
+		task.Error.Text(), fix.Ending.Account, string(fix.Change.Patch),
+	})
 	if err == nil {
 		err = d.Model.Ask(ctx, question, &words)
 	}

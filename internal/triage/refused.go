@@ -26,14 +26,16 @@ func (t Triage) chooseAround(ctx context.Context, offer Offer, refused *[]Refusa
 		return choice, err
 	}
 	if len(offer.Tasks) == 1 {
-		if *refused = append(*refused, Refusal{offer.Tasks[0], err}); len(*refused) == refusalLimit {
+		*refused = append(*refused, Refusal{offer.Tasks[0], err})
+		if len(*refused) == refusalLimit {
 			return Choice{}, err
 		}
 		return Choice{}, nil
 	}
 	better, worse := offer, offer
 	better.Tasks, worse.Tasks = offer.Tasks[:len(offer.Tasks)/2], offer.Tasks[len(offer.Tasks)/2:]
-	if choice, err = t.chooseAround(ctx, better, refused); err != nil || choice.Task != nil {
+	choice, err = t.chooseAround(ctx, better, refused)
+	if err != nil || choice.Task != nil {
 		choice.Rest = slices.Concat(choice.Rest, worse.Tasks)
 		return choice, err
 	}

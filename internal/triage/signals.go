@@ -46,7 +46,8 @@ func (s Signals) Read(ctx context.Context) []Reading {
 		output, err := s.run(ctx, signal.Command)
 		output = s.Scrubber.Middle(output, signalLimit)
 		if err != nil {
-			progress.Recordf(ctx, progress.Warning, "the signal %q failed (%v): %s", signal.Name, err, clip.Line(output, 200))
+			progress.Recordf(ctx, progress.Warning, "the signal %q failed (%v): %s", signal.Name, err,
+				clip.Line(output, 200))
 			output += fmt.Sprintf("\n(the command failed: %v)", err)
 		}
 		readings = append(readings, Reading{Name: signal.Name, Output: strings.TrimSpace(output)})

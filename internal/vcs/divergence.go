@@ -98,7 +98,8 @@ func (m *Mirror) Change(base, commit string) (job.Change, error) {
 			return err
 		}
 		e.after, e.new, err = m.objects().leaf(e.path, after)
-		if edits[e.path], size = e, size+len(e.old)+len(e.new); size > maxChangeSize {
+		edits[e.path], size = e, size+len(e.old)+len(e.new)
+		if size > maxChangeSize {
 			return tooLarge(e.path, maxChangeSize>>20, "MiB for a whole change")
 		}
 		return err

@@ -23,7 +23,8 @@ func (m *Mirror) Find(ctx context.Context, commit, branch string) (*StoredCommit
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.holds(commit) {
-		if _, err := remote.Retry(ctx, m.retry, func() (struct{}, error) { return struct{}{}, m.fetchAside(ctx, branch) }); err != nil {
+		_, err := remote.Retry(ctx, m.retry, func() (struct{}, error) { return struct{}{}, m.fetchAside(ctx, branch) })
+		if err != nil {
 			return nil, err
 		}
 		if !m.holds(commit) {
@@ -100,7 +101,9 @@ func (s stores) leadsTo(early, late plumbing.Hash) (bool, error) {
 		return false, err
 	}
 	for slices.ContainsFunc(queue, func(c *object.Commit) bool { return !behind[c.Hash] }) {
-		slices.SortStableFunc(queue, func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) })
+		slices.SortStableFunc(queue, func(a, b *object.Commit) int {
+			return b.Committer.When.Compare(a.Committer.When)
+		})
 		commit := queue[0]
 		queue = queue[1:]
 		for _, parent := range commit.ParentHashes {

@@ -99,7 +99,8 @@ func (m *Mirror) uploadLFS(ctx context.Context, commit string, objects []plumbin
 		return err
 	}
 	once := remote.Policy{Tries: 1} // the whole push is tried again
-	if err = m.origin.lfsServer(settings.url, once).Upload(ctx, pointers, m.stagedLFS()); err == nil {
+	err = m.origin.lfsServer(settings.url, once).Upload(ctx, pointers, m.stagedLFS())
+	if err == nil {
 		return nil
 	}
 	cause, remedy := explain(err)

@@ -106,7 +106,8 @@ func (o *httpOrigin) judge(response *http.Response) error {
 			Remedy: "Set repo to the URL that `git clone` takes."}
 	case status/100 == 3:
 		// GitLab sends a URL that lacks .git on to the same URL with it.
-		if to, err := response.Location(); err == nil && to.String() == o.url+".git/info/refs?"+response.Request.URL.RawQuery {
+		if to, err := response.Location(); err == nil &&
+			to.String() == o.url+".git/info/refs?"+response.Request.URL.RawQuery {
 			return nil
 		}
 		return remote.Redirected(o.url, "repo", response)
@@ -136,8 +137,9 @@ func (o *httpOrigin) judge(response *http.Response) error {
 			Remedy: fmt.Sprintf("Check that %s is right and has not expired.", token)}
 	case status == http.StatusForbidden:
 		return &job.Problem{Kind: job.Refused,
-			Cause:  fmt.Sprintf("not allowed to %s %s (%s)", action, o.url, answer),
-			Remedy: fmt.Sprintf("Give %s that right. On GitLab it needs the Developer role and the write_repository scope, on GitHub write access to Contents, and on Gitea the scope write:repository.", token)}
+			Cause: fmt.Sprintf("not allowed to %s %s (%s)", action, o.url, answer),
+			Remedy: fmt.Sprintf("Give %s that right. On GitLab it needs the Developer role and the write_repository "+
+				"scope, on GitHub write access to Contents, and on Gitea the scope write:repository.", token)}
 	case status == http.StatusNotFound:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("there is no repository at %s (%s)", o.url, answer),

@@ -56,7 +56,8 @@ func safeName(name string) bool {
 
 // plainlyNotGit spares nearly every name the patterns, which are slow.
 func plainlyNotGit(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r > '~' }) && !strings.Contains(strings.ToLower(name), "git")
+	return !strings.ContainsFunc(name, func(r rune) bool { return r > '~' }) &&
+		!strings.Contains(strings.ToLower(name), "git")
 }
 
 func safePath(path string) bool {

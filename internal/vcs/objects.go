@@ -42,7 +42,8 @@ func (s stores) close() {
 
 func (s stores) get(kind plumbing.ObjectType, hash plumbing.Hash) (found plumbing.EncodedObject, err error) {
 	for _, store := range s {
-		if found, err = store.EncodedObject(kind, hash); !errors.Is(err, plumbing.ErrObjectNotFound) {
+		found, err = store.EncodedObject(kind, hash)
+		if !errors.Is(err, plumbing.ErrObjectNotFound) {
 			break
 		}
 	}
@@ -65,7 +66,8 @@ func (s stores) commit(hash string) (*object.Commit, error) {
 // blobSize does not read the blob.
 func (s stores) blobSize(hash plumbing.Hash) (size int64, err error) {
 	for _, store := range s {
-		if size, err = store.EncodedObjectSize(hash); !errors.Is(err, plumbing.ErrObjectNotFound) {
+		size, err = store.EncodedObjectSize(hash)
+		if !errors.Is(err, plumbing.ErrObjectNotFound) {
 			break
 		}
 	}

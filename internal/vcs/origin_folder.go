@@ -170,7 +170,9 @@ func missingObjects(
 	return slices.Collect(maps.Keys(wanted)), ctx.Err()
 }
 
-func (o folderOrigin) move(_ context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
+func (o folderOrigin) move(
+	_ context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject,
+) error {
 	return o.use(func(store *filesystem.Storage, common string) error {
 		if err := o.checkNotCheckedOut(common, branch); err != nil {
 			return err

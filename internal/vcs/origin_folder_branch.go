@@ -26,7 +26,8 @@ func setBranch(store *filesystem.Storage, common, branch string, from, commit pl
 	// A draft that a kill left may be the branch's own file, under a second name.
 	_ = os.Remove(draft)
 	defer os.Remove(draft)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(ref), 0o777), os.WriteFile(draft, []byte(commit.String()+"\n"), 0o666)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(ref), 0o777),
+		os.WriteFile(draft, []byte(commit.String()+"\n"), 0o666)); err != nil {
 		return err
 	}
 	// A link appears whole and never replaces a file.
@@ -62,7 +63,8 @@ func clearOwnLock(lock, drafts string) {
 	}
 	entries, _ := os.ReadDir(drafts)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && os.SameFile(info, locked) {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && os.SameFile(info, locked) {
 			_ = os.Remove(lock)
 			_ = os.Remove(filepath.Join(drafts, entry.Name()))
 		}

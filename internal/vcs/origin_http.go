@@ -79,7 +79,9 @@ func (o *httpOrigin) download(ctx context.Context, store *filesystem.Storage, ti
 	})
 }
 
-func (o *httpOrigin) move(ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject) error {
+func (o *httpOrigin) move(
+	ctx context.Context, branch string, from, commit plumbing.Hash, objects []plumbing.EncodedObject,
+) error {
 	pack, err := encodePack(objects)
 	if err != nil {
 		return err
@@ -115,18 +117,24 @@ func (o *httpOrigin) move(ctx context.Context, branch string, from, commit plumb
 }
 
 func (o *httpOrigin) refused(branch, status, words string) error {
-	remedy := "Let the token's user create " + branchPrefix + "* branches: check the repository's protected branches, its push rules and its hooks."
+	remedy := "Let the token's user create " + branchPrefix +
+		"* branches: check the repository's protected branches, its push rules and its hooks."
 	switch {
 	case status == "missing necessary objects":
 		remedy = afterRewrite
 	case !strings.HasPrefix(branch, branchPrefix):
 		remedy = "Let the token's user push to " + branch + ", or set another staging branch in the config. " +
-			"Check the repository's protected branches, its push rules and its hooks: it needs merge commits, but no force push."
+			"Check the repository's protected branches, its push rules and its hooks: it needs merge commits, " +
+			"but no force push."
 	}
-	return &job.Problem{Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(status+": "+words)), Remedy: remedy}
+	return &job.Problem{
+		Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(status+": "+words)), Remedy: remedy,
+	}
 }
 
-func (o *httpOrigin) read(ctx context.Context, use func(context.Context, transport.UploadPackSession, *packp.AdvRefs) error) error {
+func (o *httpOrigin) read(
+	ctx context.Context, use func(context.Context, transport.UploadPackSession, *packp.AdvRefs) error,
+) error {
 	return o.talk(ctx, func(ctx context.Context, client transport.Transport, endpoint *transport.Endpoint) error {
 		session, err := client.NewUploadPackSession(endpoint, nil)
 		if err != nil {
@@ -141,7 +149,9 @@ func (o *httpOrigin) read(ctx context.Context, use func(context.Context, transpo
 }
 
 // talk holds one exchange with the server and describes its failure.
-func (o *httpOrigin) talk(ctx context.Context, use func(context.Context, transport.Transport, *transport.Endpoint) error) error {
+func (o *httpOrigin) talk(
+	ctx context.Context, use func(context.Context, transport.Transport, *transport.Endpoint) error,
+) error {
 	endpoint, err := transport.NewEndpoint(o.url)
 	if err != nil {
 		return err

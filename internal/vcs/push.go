@@ -61,10 +61,12 @@ func (m *Mirror) PushRevision(ctx context.Context, commit, branch string) error 
 
 // push is the only way that autofixd writes to a repository.
 func (m *Mirror) push(ctx context.Context, commit, branch string, revises bool) error {
-	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) || branch == detachedHead {
+	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) ||
+		branch == detachedHead {
 		return &job.Problem{
-			Cause:  fmt.Sprintf("refusing to push to %q", branch),
-			Remedy: "autofixd pushes only to valid branch names: those under " + branchPrefix + ", and the staging branch in the config."}
+			Cause: fmt.Sprintf("refusing to push to %q", branch),
+			Remedy: "autofixd pushes only to valid branch names: those under " + branchPrefix +
+				", and the staging branch in the config."}
 	}
 	m.mu.Lock()
 	objects, err := m.unpublished(commit)
@@ -114,7 +116,8 @@ func (m *Mirror) look(ctx context.Context, branch string) (plumbing.Hash, error)
 			return plumbing.ZeroHash, m.taken(name)
 		case strings.HasPrefix(name, branch+"/") || strings.HasPrefix(branch, name+"/"):
 			return plumbing.ZeroHash, &job.Problem{Kind: job.Refused,
-				Cause:  fmt.Sprintf("%s has a branch named %s, and git cannot have %s beside it", m.origin.address(), name, branch),
+				Cause: fmt.Sprintf("%s has a branch named %s, and git cannot have %s beside it", m.origin.address(),
+					name, branch),
 				Remedy: "Rename that branch."}
 		}
 	}

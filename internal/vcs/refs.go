@@ -49,7 +49,8 @@ func (m *Mirror) fetchRefs(ctx context.Context, from origin, haves []plumbing.Ha
 		if found, err = from.list(ctx); err != nil {
 			return none, err
 		}
-		tips := slices.Concat(slices.Collect(maps.Values(found.branches)), slices.Collect(maps.Values(found.tagObjects)))
+		tips := slices.Concat(slices.Collect(maps.Values(found.branches)),
+			slices.Collect(maps.Values(found.tagObjects)))
 		return none, m.download(ctx, from, tips, haves, found.shallow)
 	})
 	lacking := func(_ string, tip plumbing.Hash) bool { return !m.has(tip) }

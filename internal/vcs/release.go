@@ -38,8 +38,11 @@ func (r *Releases) Resolve(ctx context.Context, names []string) (string, error) 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, name := range names {
-		if tagged, ok := r.offered.tags[strings.TrimPrefix(name, "refs/tags/")]; ok && strings.ContainsAny(name, "0123456789") {
-			return remote.Retry(ctx, m.retry, func() (string, error) { return tagged.String(), m.fetchOffered(ctx, tagged, r.offered) })
+		tagged, ok := r.offered.tags[strings.TrimPrefix(name, "refs/tags/")]
+		if ok && strings.ContainsAny(name, "0123456789") {
+			return remote.Retry(ctx, m.retry, func() (string, error) {
+				return tagged.String(), m.fetchOffered(ctx, tagged, r.offered)
+			})
 		}
 		if commit, err := m.expand(name); commit != "" || err != nil {
 			return commit, err

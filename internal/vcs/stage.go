@@ -149,7 +149,8 @@ func (s *staging) add(name string, mode filemode.FileMode, content []byte) error
 	if edit.before.isLeaf() {
 		var err error
 		edit.old, err = s.mirror.objects().readBlob(name, edit.before.hash)
-		if _, edit.oldUnread = errors.AsType[*TooLarge](err); err != nil && !edit.oldUnread {
+		_, edit.oldUnread = errors.AsType[*TooLarge](err)
+		if err != nil && !edit.oldUnread {
 			return err
 		}
 	}

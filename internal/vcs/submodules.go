@@ -107,7 +107,8 @@ func (m *Mirror) fetchSubmodule(ctx context.Context, r *repository) (err error) 
 	}
 	haves := slices.Collect(maps.Values(r.refs.branches))
 	_, err = remote.Retry(ctx, m.retry, func() (none struct{}, _ error) {
-		err := m.download(ctx, r.origin, []plumbing.Hash{r.commit}, haves[:min(len(haves), maxRefHaves)], r.refs.shallow)
+		err := m.download(ctx, r.origin, []plumbing.Hash{r.commit}, haves[:min(len(haves), maxRefHaves)],
+			r.refs.shallow)
 		if errors.Is(err, plumbing.ErrObjectNotFound) || err != nil && strings.Contains(err.Error(), "not our ref") {
 			return none, &job.Problem{Remedy: "Push that commit there.",
 				Cause: fmt.Sprintf("%s does not have its commit %s", r.origin.address(), r.commit)}

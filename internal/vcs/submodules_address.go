@@ -14,7 +14,8 @@ import (
 // The address stays out of these, as it may hold a password.
 var (
 	errOtherHost = errors.New("it is on another host, and the token is sent to none but the repository's own")
-	errNotHere   = errors.New("it is neither checked out in the repository's folder nor at a relative address beside it")
+	errNotHere   = errors.New(
+		"it is neither checked out in the repository's folder nor at a relative address beside it")
 )
 
 var scpLike = regexp.MustCompile(`^((?:[^/@:]+@)?[^/@:]+):/?([^/].*)$`)
@@ -33,7 +34,8 @@ func (o *httpOrigin) beside(_, address string) (origin, error) {
 	var inside string
 	if isRelative(address) {
 		inside = path.Join(strings.TrimPrefix(own.Path, "/"), address)
-	} else if other, err := url.Parse(scpLike.ReplaceAllString(address, "ssh://$1/$2")); err == nil && sameServer(own, other) {
+	} else if other, err := url.Parse(scpLike.ReplaceAllString(address, "ssh://$1/$2")); err == nil &&
+		sameServer(own, other) {
 		inside = path.Clean(strings.TrimLeft(other.Path, "/"))
 	}
 	if !filepath.IsLocal(inside) || inside == "." {

@@ -48,7 +48,9 @@ func (s *staging) foldSubmodules(patch *bytes.Buffer, entries map[string]entry) 
 	for _, top := range slices.Sorted(maps.Keys(inner)) {
 		patch.Write(inner[top].Bytes())
 		entries[top] = entry{filemode.Submodule, plumbing.ComputeHash(plumbing.CommitObject, inner[top].Bytes())}
-		files = append(files, job.FileChange{Path: top, Before: s.tracked[top].version(), After: entries[top].version()})
+		files = append(files, job.FileChange{
+			Path: top, Before: s.tracked[top].version(), After: entries[top].version(),
+		})
 	}
 	return files
 }

@@ -60,7 +60,9 @@ func (m *Mirror) Tree(commit string) (*Tree, error) {
 
 // Files lists the regular files in order, without links and submodules.
 func (t *Tree) Files() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.files)), func(path string) bool { return !t.files[path].isFile() })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.files)), func(path string) bool {
+		return !t.files[path].isFile()
+	})
 }
 
 // ReadFile fails with fs.ErrNotExist for a path that is not among Files, and
@@ -144,7 +146,9 @@ func (s stores) added(before, after plumbing.Hash) ([]plumbing.Hash, error) {
 
 // compare visits every entry that differs between two trees, folders included.
 // The zero hash stands for the empty tree.
-func (s stores) compare(before, after plumbing.Hash, parents []string, visit func(names []string, before, after entry) error) error {
+func (s stores) compare(
+	before, after plumbing.Hash, parents []string, visit func(names []string, before, after entry) error,
+) error {
 	if before == after {
 		return nil
 	}

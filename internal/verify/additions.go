@@ -39,7 +39,8 @@ var wrongArguments = regexp.MustCompile(`\(\) (?:takes (?:from \d+ to )?\d+ posi
 	`got an unexpected keyword)|wrong number of arguments \(given|(?:unknown|missing) keywords?: :`)
 
 // missingFile matches a line that complains of a file or a module that does not exist.
-var missingFile = regexp.MustCompile(`(?im)^.*(?:no such file|ENOENT|cannot find (?:module|package)|no module named|cannot import name|failed to (?:load|resolve)|cannot load such file|can't open).*$`)
+var missingFile = regexp.MustCompile(
+	`(?im)^.*(?:no such file|ENOENT|cannot find (?:module|package)|no module named|cannot import name|failed to (?:load|resolve)|cannot load such file|can't open).*$`)
 
 // additions knows which names a change adds. In a language with no compiler, a
 // test that uses one fails on the base like any other, without touching the bug.

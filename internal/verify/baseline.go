@@ -28,7 +28,8 @@ const baselineFormat = 4
 const manyRed = 3
 
 // cannotStart is how shells and launchers say that there is nothing to run.
-var cannotStart = regexp.MustCompile(`(?m)^\S*sh: .*not found$|Missing script|No rule to make target|\] Error 12[67]$|^\S*python[\d.]*: No module named`)
+var cannotStart = regexp.MustCompile(
+	`(?m)^\S*sh: .*not found$|Missing script|No rule to make target|\] Error 12[67]$|^\S*python[\d.]*: No module named`)
 
 // baseline is how the base commit fares by itself.
 type baseline struct {
@@ -48,7 +49,8 @@ func (b baseline) clean() bool {
 }
 
 func (v *Verifier) loadBaseline(ctx context.Context) error {
-	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %q %q", baselineFormat, v.commit, v.settings.Commands, v.settings.JUnit))
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %q %q", baselineFormat, v.commit, v.settings.Commands,
+		v.settings.JUnit))
 	file := filepath.Join(v.copies.CacheDir(), fmt.Sprintf("baseline-%x.json", key[:8]))
 	// A file that a crash cut short does not parse, and is made again.
 	var cached baseline
@@ -100,7 +102,8 @@ func (v *Verifier) measureBase(ctx context.Context, workspace job.Workspace) err
 		return v.broken("test", commands.Test, suite.TimedOut, describeFailures(red(suite.Tests), suite.Fault))
 	}
 	if len(v.settings.JUnit) > 0 && len(suite.Runners) == 0 {
-		progress.Recordf(ctx, progress.Warning, "The test command wrote no file that matches `junit` (%s), so only its exit code is read",
+		progress.Recordf(ctx, progress.Warning,
+			"The test command wrote no file that matches `junit` (%s), so only its exit code is read",
 			strings.Join(v.settings.JUnit, ", "))
 	}
 	v.base.Suite = suite
@@ -122,7 +125,8 @@ func (v *Verifier) cannotRun(suite runner.Results) bool {
 	case len(suite.Runners) > 0 || len(v.settings.JUnit) > 0:
 		return true
 	}
-	return suite.ExitCode == 126 || suite.ExitCode == 127 || cannotStart.MatchString(suite.Output) || doesNotLoad.MatchString(suite.Output)
+	return suite.ExitCode == 126 || suite.ExitCode == 127 || cannotStart.MatchString(suite.Output) ||
+		doesNotLoad.MatchString(suite.Output)
 }
 
 // retryBase runs again what failed, just before that could excuse a change. A test
@@ -155,7 +159,9 @@ func (v *Verifier) refusalsOnBase() string {
 
 // alreadyRed returns the tests that failed on the base every time.
 func (b baseline) alreadyRed() []runner.Test {
-	return slices.DeleteFunc(red(b.Suite.Tests), func(test runner.Test) bool { return slices.Contains(b.passesAlone, test.Key) })
+	return slices.DeleteFunc(red(b.Suite.Tests), func(test runner.Test) bool {
+		return slices.Contains(b.passesAlone, test.Key)
+	})
 }
 
 func (v *Verifier) broken(name, command string, timedOut bool, output string) error {
@@ -164,14 +170,16 @@ func (v *Verifier) broken(name, command string, timedOut bool, output string) er
 	if len(output) > maxEnd {
 		output = "…" + strings.ToValidUTF8(output[len(output)-maxEnd:], "")
 	}
-	remedy := fmt.Sprintf("Make `%s` work in a fresh checkout with no network, after `setup`; what it needs belongs in `setup`, `services` or `env`.", name)
+	remedy := fmt.Sprintf("Make `%s` work in a fresh checkout with no network, after `setup`; "+
+		"what it needs belongs in `setup`, `services` or `env`.", name)
 	remedy = cmp.Or(v.settings.BrokenRemedy, remedy)
 	if timedOut {
 		remedy = "Raise limits.check_timeout, or name a quicker command that does not watch for changes."
 	}
 	problem := &job.Problem{
-		Kind:   job.Lasting,
-		Cause:  fmt.Sprintf("the %s command `%s` cannot run on the base:\n%s", name, command, strings.TrimSuffix(output, ".")),
+		Kind: job.Lasting,
+		Cause: fmt.Sprintf("the %s command `%s` cannot run on the base:\n%s", name, command,
+			strings.TrimSuffix(output, ".")),
 		Remedy: strings.TrimSpace(refused + " " + remedy),
 		Err:    ErrBroken,
 	}

@@ -43,7 +43,8 @@ func (v *Verifier) Check(ctx context.Context, task job.Task, change job.Change) 
 	t.verdict = job.Verdict{Outcome: job.Ready, Evidence: v.baseEvidence()}
 	err = t.conduct(ctx)
 	if failure, ok := errors.AsType[serviceFailure](err); ok {
-		t.object(job.TestsFailed, "The tests cannot run with the change's files: the "+failure.Error()+".", clip.Middle(failure.ServiceOutput(), maxDetail))
+		t.object(job.TestsFailed, "The tests cannot run with the change's files: the "+failure.Error()+".",
+			clip.Middle(failure.ServiceOutput(), maxDetail))
 	} else if err != nil {
 		return job.Verdict{}, err
 	}
@@ -61,8 +62,9 @@ func (t *trial) conduct(ctx context.Context) error {
 		return err
 	}
 	if edited := t.code.withEditedInlineTests(); len(edited) > 0 {
-		t.object(job.TestsInseparable, "The change edits old tests that share a file with the code, so they cannot be run as they were: "+
-			list(edited.paths())+".", "")
+		t.object(job.TestsInseparable,
+			"The change edits old tests that share a file with the code, so they cannot be run as they were: "+
+				list(edited.paths())+".", "")
 	}
 	if len(t.base.Suite.Runners) == 0 && len(t.first.Runners) == 0 {
 		return t.judgeExitCodes(ctx)
@@ -119,7 +121,8 @@ func (t *trial) lint(ctx context.Context, workspace job.Workspace) error {
 	switch {
 	case err != nil || lint.OK():
 	case t.base.LintFailure != "":
-		t.note(job.LintFailedOnBase, "Lint already fails on the base, so it says nothing about the change.", describeOutput(lint))
+		t.note(job.LintFailedOnBase, "Lint already fails on the base, so it says nothing about the change.",
+			describeOutput(lint))
 	default:
 		t.object(job.LintFailed, "Lint fails with the change and passes without it.", describeOutput(lint))
 	}
@@ -144,8 +147,9 @@ func (t *trial) provable() bool {
 // objectNoProof says that no test fails without the fix, by the likeliest cause.
 func (t *trial) objectNoProof(text string) {
 	if inline := t.code.withNewInlineTests(); len(inline) > 0 {
-		t.object(job.TestsInseparable, "The new tests share a file with the code, so they cannot be run without the fix: "+
-			list(inline.paths())+". A test in a file of its own can.", "")
+		t.object(job.TestsInseparable,
+			"The new tests share a file with the code, so they cannot be run without the fix: "+
+				list(inline.paths())+". A test in a file of its own can.", "")
 		return
 	}
 	switch {

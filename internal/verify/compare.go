@@ -62,7 +62,8 @@ func unitsOf(tests []runner.Test) map[string]bool {
 }
 
 // numbers include the hexadecimal ones of ids, hashes and addresses.
-var numbers = regexp.MustCompile(`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x[0-9a-f]+|[0-9a-f]{8,})\b|#?\d+`)
+var numbers = regexp.MustCompile(
+	`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x[0-9a-f]+|[0-9a-f]{8,})\b|#?\d+`)
 
 // family is what stays of a test's key when a row is put above it in a table:
 // runners and authors number rows, and repeated names.
@@ -99,7 +100,8 @@ func newFailures(base []runner.Test, report runner.Results, edited files) []runn
 		})
 	}
 	excuse(func(old, now runner.Test) bool {
-		return old.Unit == now.Unit && edited.inUnit(now.Unit) && familyOf(old) == familyOf(now) && complaint(old) == complaint(now)
+		return old.Unit == now.Unit && edited.inUnit(now.Unit) && familyOf(old) == familyOf(now) &&
+			complaint(old) == complaint(now)
 	})
 	excuse(func(old, now runner.Test) bool { return old.Key == now.Key && old.Status == now.Status })
 	return failures

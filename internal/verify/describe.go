@@ -77,5 +77,6 @@ func describeRun(report runner.Results) string {
 	case tally == nil:
 		return fmt.Sprintf("The test command exited with code %d", report.ExitCode)
 	}
-	return fmt.Sprintf("%s: %d passed, %d failed, %d skipped", strings.Join(report.Runners, ", "), tally.Passed, tally.Failed, tally.Skipped)
+	return fmt.Sprintf("%s: %d passed, %d failed, %d skipped", strings.Join(report.Runners, ", "), tally.Passed,
+		tally.Failed, tally.Skipped)
 }

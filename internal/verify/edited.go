@@ -57,7 +57,8 @@ func (t *trial) judgeEdits(ctx context.Context, edited []runner.Test) error {
 		return err
 	}
 	removed, skipped := lost(t.base.Suite, t.whole, t.tests)
-	if removed = except(removed, reversed); len(removed) > 0 {
+	removed = except(removed, reversed)
+	if len(removed) > 0 {
 		t.object(job.TestRemoved, "Tests that run on the base are gone with the change "+
 			"(deleted, renamed, or left out by .only): "+names(removed)+".", "")
 	}

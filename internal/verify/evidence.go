@@ -54,13 +54,15 @@ func (t *trial) setAfter(name string, status job.Status) {
 
 func (t *trial) finishEvidence() {
 	evidence := &t.verdict.Evidence
-	evidence.Runners = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.base.Suite.Runners, t.first.Runners, t.whole.Runners))))
+	evidence.Runners = slices.Compact(
+		slices.Sorted(slices.Values(slices.Concat(t.base.Suite.Runners, t.first.Runners, t.whole.Runners))))
 	flakyOnBase := except(red(t.base.Suite.Tests), slices.Concat(t.base.alreadyRed(), t.flaky))
 	evidence.Flaky = first(labels(slices.Concat(t.flaky, flakyOnBase)))
 
-	fresh := slices.Concat(t.failingWithout(), where(except(t.first.Tests, t.base.Suite.Tests), func(test runner.Test) bool {
-		return !test.Derived && test.Name != ""
-	}))
+	fresh := slices.Concat(t.failingWithout(),
+		where(except(t.first.Tests, t.base.Suite.Tests), func(test runner.Test) bool {
+			return !test.Derived && test.Name != ""
+		}))
 	isFlaky, listed := among(t.flaky), map[runner.Key]bool{}
 	without, onFix, inSuite := t.without.ByKey(), t.first.ByKey(), t.whole.ByKey()
 	notLoaded := unitsOf(where(t.without.Tests, unloaded))

@@ -19,8 +19,9 @@ func (t *trial) judgeExitCodes(ctx context.Context) error {
 	redBase := t.base.Suite.Fault != ""
 	switch {
 	case failure && redBase:
-		t.note(job.TestsFailed, "The test command fails on the base and with the change. Only its exit code can be read, "+
-			"which cannot tell old failures from new ones; the `junit` setting can.", t.first.Fault)
+		t.note(job.TestsFailed,
+			"The test command fails on the base and with the change. Only its exit code can be read, "+
+				"which cannot tell old failures from new ones; the `junit` setting can.", t.first.Fault)
 		return nil
 	case failure && t.first.TimedOut:
 		t.objectFault(t.first)
@@ -29,7 +30,8 @@ func (t *trial) judgeExitCodes(ctx context.Context) error {
 		return t.blameByExitCode(ctx)
 	case t.first.Fault != "":
 		t.setAfter(checkTest, job.StatusFlaky)
-		t.note(job.TestFlaky, "The test command failed and then passed with the change, so its exit code proves nothing.", t.first.Fault)
+		t.note(job.TestFlaky,
+			"The test command failed and then passed with the change, so its exit code proves nothing.", t.first.Fault)
 		return nil
 	case redBase:
 		t.note(job.NoFailingTest, "The test command already fails on the base. Only its exit code can be read, "+
@@ -74,8 +76,9 @@ func (t *trial) judgeOldTestsByExitCode(ctx context.Context) error {
 	if without.Fault != "" {
 		t.noteExpectations(list(edited.paths()), old.Fault, nil)
 	} else {
-		t.object(job.TestEdited, "The tests pass only because the change edits them; as they were, they fail with the fix: "+
-			list(edited.paths())+".", old.Fault)
+		t.object(job.TestEdited,
+			"The tests pass only because the change edits them; as they were, they fail with the fix: "+
+				list(edited.paths())+".", old.Fault)
 	}
 	return err
 }
@@ -99,7 +102,8 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 		return nil
 	// With no exit code, it was the build that failed.
 	case without.ExitCode == 0 || doesNotLoad.MatchString(without.Fault) || added.usedAnywhere(without.Fault):
-		t.object(job.TestNeedsFix, "Without the fix, the tests do not compile or use a name that the change adds. "+throughOldCode, without.Fault)
+		t.object(job.TestNeedsFix, "Without the fix, the tests do not compile or use a name that the change adds. "+
+			throughOldCode, without.Fault)
 		return nil
 	}
 	failure, err := t.failsTwice(ctx, "Running the change's tests without the fix again", t.tests.changes(), without)
@@ -107,7 +111,8 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 		return err
 	}
 	if !failure {
-		t.object(job.TestFlaky, "Without the fix the test command failed and then passed, so its exit code proves nothing.", without.Fault)
+		t.object(job.TestFlaky,
+			"Without the fix the test command failed and then passed, so its exit code proves nothing.", without.Fault)
 		return nil
 	}
 	t.showFailure(without.Fault)
@@ -116,7 +121,9 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 }
 
 // failsTwice repeats a run that failed, unless it timed out.
-func (t *trial) failsTwice(ctx context.Context, what string, files []job.FileChange, report runner.Results) (bool, error) {
+func (t *trial) failsTwice(
+	ctx context.Context, what string, files []job.FileChange, report runner.Results,
+) (bool, error) {
 	if report.Fault == "" || report.TimedOut {
 		return report.TimedOut, nil
 	}

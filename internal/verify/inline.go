@@ -8,7 +8,9 @@ import (
 )
 
 var (
-	rustTests   = regexp.MustCompile("(?ms)^#\\[(?:cfg\\(test\\)|(?:\\w+::)?test)\\]\\s+(?:#[^\\n]*\\s+)*[^\\n]*\\{\\s*?\\n.*?^\\}|^\\s*//[/!] ```.*?^\\s*//[/!] ```")
+	rustTests = regexp.MustCompile(
+		"(?ms)^#\\[(?:cfg\\(test\\)|(?:\\w+::)?test)\\]\\s+(?:#[^\\n]*\\s+)*[^\\n]*\\{\\s*?\\n.*?^\\}|^\\s*//[/!] " +
+			"```.*?^\\s*//[/!] ```")
 	doctests    = regexp.MustCompile(`(?m)^\s*(?:>>>|iex>) .*(?:\n[ \t]*[^\s"'].*|\n[ \t]*["'][^"'\n].*)*`)
 	vitestTests = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\).*?^\}`)
 )
@@ -28,7 +30,8 @@ func inlineTests(name, content string) []string {
 	}
 	var lines []string
 	for line := range strings.Lines(strings.Join(pattern.FindAllString(content, -1), "\n")) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

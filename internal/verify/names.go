@@ -26,7 +26,8 @@ var (
 	exports = regexp.MustCompile(`(?m)^export (?:\{[^}]*|[^=({\n]*)|^\s+(?:public )?(?:static|get) [^=({\n]*|` +
 		`^(?:module\.)?exports(?:\.[\w$]+| *= *(?:\{[^}]*|[\w$]+))`)
 	// signature captures a class's name, or a function's name and parameters, in Python or Ruby.
-	signature = regexp.MustCompile(`(?m)^\s*(?:class (\w+)|(?:async )?def (?:self\.)?(\w+)(\((?s:.*?)\)(?:.*:)?\s*$|.*))`)
+	signature = regexp.MustCompile(
+		`(?m)^\s*(?:class (\w+)|(?:async )?def (?:self\.)?(\w+)(\((?s:.*?)\)(?:.*:)?\s*$|.*))`)
 	// mocked captures a name that a test gives to its mocking library as a string.
 	mocked = regexp.MustCompile(`\b(?:spyOn|spy|stub|method|getter|replace)\(.*?, *['"]([\w$]+)['"]`)
 )
@@ -81,7 +82,9 @@ func declaresLocally(source, name string) bool {
 
 // adds reports whether one of the files has a name more often than it had.
 func (list files) adds(name string) bool {
-	return slices.ContainsFunc(list, func(f file) bool { return occurrences(f.after, name) > occurrences(f.before, name) })
+	return slices.ContainsFunc(list, func(f file) bool {
+		return occurrences(f.after, name) > occurrences(f.before, name)
+	})
 }
 
 // exportsAnew reports whether a file exports a name that it had kept to itself, or did not have.

@@ -111,7 +111,9 @@ func imports(source, file string) bool {
 	}
 	lines := strings.Join(importLine.FindAllString(source, -1), "\n")
 	for _, imported := range importedPath.FindAllString(lines, -1) {
-		parts := slices.DeleteFunc(pathPart.FindAllString(imported, -1), func(part string) bool { return part == "import" })
+		parts := slices.DeleteFunc(pathPart.FindAllString(imported, -1), func(part string) bool {
+			return part == "import"
+		})
 		i := slices.Index(parts, path.Base(module))
 		if i == 0 || i > 0 && parts[i-1] == path.Base(path.Dir(module)) {
 			return true

@@ -56,7 +56,8 @@ func (v *Verifier) TryObjection(
 		return job.StatusPassed, "", nil
 	}
 	again, err := with.run(ctx, "Running the review's test again", change.Files, only)
-	if failures = withStatus(again, job.StatusFailed, failures); len(failures) == 0 {
+	failures = withStatus(again, job.StatusFailed, failures)
+	if len(failures) == 0 {
 		return job.StatusFlaky, "", err
 	}
 	return job.StatusFailed, describeFailures(failures, ""), err
@@ -69,9 +70,10 @@ var malformed = regexp.MustCompile(`(?i)\bsyntax ?error\b`)
 func (v *Verifier) tryByExitCode(
 	ctx context.Context, with *Verifier, change job.Change, first runner.Results,
 ) (job.Status, string, error) {
-	refused := slices.ContainsFunc([]*regexp.Regexp{doesNotLoad, cannotStart, malformed}, func(sign *regexp.Regexp) bool {
-		return sign.MatchString(first.Fault)
-	})
+	refused := slices.ContainsFunc([]*regexp.Regexp{doesNotLoad, cannotStart, malformed},
+		func(sign *regexp.Regexp) bool {
+			return sign.MatchString(first.Fault)
+		})
 	// With no exit code, it was the build that failed.
 	if first.ExitCode == 0 || refused || len(v.base.Suite.Runners) > 0 {
 		return job.StatusNotRun, "", nil

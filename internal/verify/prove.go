@@ -11,7 +11,8 @@ import (
 func (t *trial) prove(ctx context.Context) (err error) {
 	// Passing now and then is no cure, whatever the other new tests show.
 	if unsteady := except(t.flaky, t.base.Suite.Tests); len(unsteady) > 0 {
-		t.object(job.TestFlaky, "New tests both fail and pass with the fix, so they prove nothing: "+names(unsteady)+".", describeFailures(unsteady, ""))
+		t.object(job.TestFlaky, "New tests both fail and pass with the fix, so they prove nothing: "+names(unsteady)+
+			".", describeFailures(unsteady, ""))
 		return nil
 	}
 	if !t.provable() {
@@ -94,17 +95,21 @@ func (t *trial) explainNoProof(flaky, needy []runner.Test) {
 	skipped := withStatus(t.whole, job.StatusSkipped, t.failingWithout())
 	switch {
 	case len(flaky) > 0:
-		t.object(job.TestFlaky, "Tests went both ways on the same code, so they prove nothing: "+names(flaky)+".", describeFailures(flaky, ""))
+		t.object(job.TestFlaky, "Tests went both ways on the same code, so they prove nothing: "+names(flaky)+".",
+			describeFailures(flaky, ""))
 	case len(needy) > 0:
-		t.object(job.TestNeedsFix, "Without the fix, tests fail only because they use a name or a file that the change adds: "+names(needy)+". "+
+		t.object(job.TestNeedsFix, "Without the fix, "+
+			"tests fail only because they use a name or a file that the change adds: "+names(needy)+". "+
 			throughOldCode, describeFailures(needy, ""))
 	case len(notLoaded) > 0:
-		t.object(job.TestNeedsFix, "Without the fix, tests do not compile or load, which says nothing about the error: "+names(notLoaded)+". "+
-			throughOldCode, describeFailures(notLoaded, ""))
+		t.object(job.TestNeedsFix,
+			"Without the fix, tests do not compile or load, which says nothing about the error: "+names(notLoaded)+". "+
+				throughOldCode, describeFailures(notLoaded, ""))
 	case t.without.TimedOut:
 		t.objectNoProof(timesOutWithout)
 	case len(t.without.Runners) == 0 && t.without.Fault != "":
-		t.object(job.TestNeedsFix, "Without the fix, the change's test files stop the command before any test runs. "+throughOldCode, t.without.Fault)
+		t.object(job.TestNeedsFix, "Without the fix, the change's test files stop the command before any test runs. "+
+			throughOldCode, t.without.Fault)
 	case len(skipped) > 0:
 		t.object(job.TestSkipped, "Tests that fail without the fix are skipped with it: "+names(skipped)+".", "")
 	case len(t.tests.old()) == 0 && len(except(where(t.whole.Tests, runner.Test.Ran), t.base.Suite.Tests)) == 0:
@@ -116,5 +121,6 @@ func (t *trial) explainNoProof(flaky, needy []runner.Test) {
 
 const (
 	throughOldCode  = "A test must reach the bug through code that the base already has."
-	timesOutWithout = "Without the fix the tests time out, and none fails. A test of a hang needs a time limit of its own."
+	timesOutWithout = "Without the fix the tests time out, and none fails. " +
+		"A test of a hang needs a time limit of its own."
 )

@@ -29,7 +29,8 @@ var refusals = []refusal{
 	{
 		regexp.MustCompile(`(?i)EACCES|EROFS|permission denied|read-only file system|AccessDeniedException`),
 		"a file outside its folders",
-		"Have the tests write in the repository, the home or the temporary folder, and name what they must read under `sandbox.read`.",
+		"Have the tests write in the repository, the home or the temporary folder, " +
+			"and name what they must read under `sandbox.read`.",
 	},
 	{
 		regexp.MustCompile(`(?i)\bEPERM\b|operation not permitted|out of pty devices`),

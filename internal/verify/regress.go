@@ -61,7 +61,8 @@ func (t *trial) judgeSuite(ctx context.Context) (sound bool, err error) {
 		t.objectFault(t.whole)
 		return false, nil
 	case t.whole.Fault != "":
-		t.note(job.TestsFailed, "The test command fails outside any test, as it does on the base, and that could hide a new failure.", t.whole.Fault)
+		t.note(job.TestsFailed, "The test command fails outside any test, as it does on the base, "+
+			"and that could hide a new failure.", t.whole.Fault)
 	case !t.whole.AnyRan():
 		t.object(job.NoTestsRan, "No tests ran with the change.", t.whole.Output)
 		return false, nil
@@ -80,7 +81,8 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	if failures, err = t.notTurnedRed(ctx, failures, false); err != nil || len(failures) > 0 {
+	failures, err = t.notTurnedRed(ctx, failures, false)
+	if err != nil || len(failures) > 0 {
 		return failures, err
 	}
 	seen = except(seen, t.turnedRed)
@@ -92,14 +94,16 @@ func (t *trial) suiteFailures(ctx context.Context) ([]runner.Test, error) {
 	})
 	// A flaky crash also takes its neighbours' results with it.
 	removed, _ := lost(t.base.Suite, t.whole, t.tests)
-	if len(suspects) == 0 && (len(seen) == 0 || len(removed) == 0) && (t.whole.Fault == "" || t.base.Suite.Fault != "") {
+	if len(suspects) == 0 && (len(seen) == 0 || len(removed) == 0) &&
+		(t.whole.Fault == "" || t.base.Suite.Fault != "") {
 		return nil, nil
 	}
 	if t.whole, err = t.run(ctx, wholeSuite+" again", t.change.Files, runner.Selection{}); err != nil {
 		return nil, err
 	}
 	again := t.newFailures(t.whole)
-	if failures = where(again, among(suspects)); len(failures) > 0 {
+	failures = where(again, among(suspects))
+	if len(failures) > 0 {
 		t.flaky = except(t.flaky, failures)
 		return t.notTurnedRed(ctx, failures, true)
 	}
@@ -170,10 +174,12 @@ func (t *trial) objectFailures(failures []runner.Test) {
 		return !edited && (isOld(test) || unloaded(test) && t.units[test.Unit] && !t.tests.inUnit(test.Unit))
 	})
 	if len(regressed) > 0 {
-		t.object(job.TestRegressed, "Tests that pass on the base fail with the change: "+names(regressed)+".", describeFailures(regressed, ""))
+		t.object(job.TestRegressed, "Tests that pass on the base fail with the change: "+names(regressed)+".",
+			describeFailures(regressed, ""))
 	}
 	if others := except(failures, regressed); len(others) > 0 {
-		t.object(job.TestsFailed, "Tests fail, or do not compile, with the change: "+names(others)+".", describeFailures(others, ""))
+		t.object(job.TestsFailed, "Tests fail, or do not compile, with the change: "+names(others)+".",
+			describeFailures(others, ""))
 	}
 }
 

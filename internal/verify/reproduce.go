@@ -56,7 +56,8 @@ func within(dir, line string) string {
 	if strings.ContainsAny(line, ";|#\n") || strings.Contains(line, "cd ") {
 		line = "sh -c " + escape.ShellWord(line)
 	}
-	if dir = path.Clean(dir); dir != "." {
+	dir = path.Clean(dir)
+	if dir != "." {
 		line = "(cd " + escape.ShellWord("./"+dir) + " && " + line + ")"
 	}
 	return line

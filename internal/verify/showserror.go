@@ -23,8 +23,10 @@ var (
 
 	// genericTypes are thrown for so many causes that they identify none.
 	genericTypes = []string{
-		"Error", "Exception", "TypeError", "ValueError", "RuntimeError", "RuntimeException", "StandardError", "Throwable",
-		"AssertionError", "AssertionFailedError", "panic", "error", "errorString", "wrapError", "withStack", "fundamental", "string",
+		"Error", "Exception", "TypeError", "ValueError", "RuntimeError", "RuntimeException", "StandardError",
+		"Throwable",
+		"AssertionError", "AssertionFailedError", "panic", "error", "errorString", "wrapError", "withStack",
+		"fundamental", "string",
 	}
 )
 
@@ -42,9 +44,10 @@ func showsError(output string, event *crash.Occurrence) bool {
 		output = strings.Join(lines, "\n")
 	}
 	output = quotedSource.ReplaceAllString(output, "")
-	return showsMessage(output, event.Message) || slices.ContainsFunc(event.Exceptions, func(exception crash.Exception) bool {
-		return showsMessage(output, exception.Value) || showsType(output, exception.Type)
-	})
+	return showsMessage(output, event.Message) ||
+		slices.ContainsFunc(event.Exceptions, func(exception crash.Exception) bool {
+			return showsMessage(output, exception.Value) || showsType(output, exception.Type)
+		})
 }
 
 func showsMessage(output, message string) bool {

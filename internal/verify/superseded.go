@@ -17,7 +17,8 @@ func (v *Verifier) PassesWithout(ctx context.Context, task job.Task, change job.
 		return false, err
 	}
 	for range 2 {
-		report, err := v.run(ctx, "Running the change's tests on the new base, without the fix", parts.tests.changes(), runner.Selection{})
+		report, err := v.run(ctx, "Running the change's tests on the new base, without the fix", parts.tests.changes(),
+			runner.Selection{})
 		if err != nil || report.Fault != "" || report.TimedOut {
 			return false, err
 		}
@@ -27,7 +28,8 @@ func (v *Verifier) PassesWithout(ctx context.Context, task job.Task, change job.
 		})
 		passed := slices.ContainsFunc(own, func(test runner.Test) bool { return test.Status == job.StatusPassed })
 		unsettled := slices.ContainsFunc(own, func(test runner.Test) bool { return test.Status != job.StatusPassed })
-		if len(report.Runners) > 0 && (!passed || unsettled || len(newFailures(red(v.base.Suite.Tests), report, parts.tests.old())) > 0) {
+		if len(report.Runners) > 0 &&
+			(!passed || unsettled || len(newFailures(red(v.base.Suite.Tests), report, parts.tests.old())) > 0) {
 			return false, nil
 		}
 	}

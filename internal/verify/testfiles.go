@@ -56,7 +56,9 @@ func (s Settings) IsTestFile(file string) bool {
 	if matchesAny(testNames, path.Base(file)) || matchesAny(supportNames, path.Base(file)) {
 		return true
 	}
-	return slices.ContainsFunc(strings.Split(path.Dir(inside), "/"), func(folder string) bool { return matchesAny(testFolders, folder) })
+	return slices.ContainsFunc(strings.Split(path.Dir(inside), "/"), func(folder string) bool {
+		return matchesAny(testFolders, folder)
+	})
 }
 
 // holdsTests tells tests from their helpers, by name or by what ran on the base.

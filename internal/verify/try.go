@@ -34,7 +34,9 @@ type BaseRun struct {
 func Try(ctx context.Context, copies Copies, source Source, settings Settings, tell func(BaseRun)) error {
 	v, commands := &Verifier{copies: copies, source: source, settings: settings}, settings.Commands
 	return copies.Base(ctx, func(workspace job.Workspace) error {
-		for _, run := range []BaseRun{{Step: checkBuild, Command: commands.Build}, {Step: checkLint, Command: commands.Lint}} {
+		for _, run := range []BaseRun{
+			{Step: checkBuild, Command: commands.Build}, {Step: checkLint, Command: commands.Lint},
+		} {
 			if run.Command == "" {
 				continue
 			}
@@ -42,7 +44,8 @@ func Try(ctx context.Context, copies Copies, source Source, settings Settings, t
 			if err != nil {
 				return err
 			}
-			if run.Took = output.Took; !output.OK() {
+			run.Took = output.Took
+			if !output.OK() {
 				run.Complaint = describeOutput(output)
 				run.Refusal = v.refusalIn(run.Complaint)
 			}
@@ -71,8 +74,10 @@ func (v *Verifier) tryTests(ctx context.Context, workspace job.Workspace) (BaseR
 		return BaseRun{}, err
 	}
 	failures := v.notKnown(red(suite.Tests))
-	run := BaseRun{Step: checkTest, Command: v.settings.Commands.Test, Took: time.Since(started), Complaint: suite.Fault,
-		Tally: suite.Tally(), Runners: suite.Runners, Red: labels(failures), Refusal: v.refusalsOf(failures, suite.Fault)}
+	run := BaseRun{Step: checkTest, Command: v.settings.Commands.Test, Took: time.Since(started),
+		Complaint: suite.Fault,
+		Tally:     suite.Tally(), Runners: suite.Runners, Red: labels(failures),
+		Refusal: v.refusalsOf(failures, suite.Fault)}
 	for _, test := range suite.Tests {
 		if test.Skipped() {
 			run.Skipped = append(run.Skipped, test)

@@ -26,12 +26,14 @@ func (t *trial) judgeUnguarded() {
 			names(near)+". "+orList, describeFailures(near, ""))
 	}
 	if near := t.nearChange(t.notKnown(t.turnedRed)); len(near) > 0 {
-		t.note(job.TestFlaky, "Tests that are nearest to the change are flaky: they passed on the base at first and now "+
-			"fail there too, so they do not guard it: "+names(near)+". "+orList, describeFailures(near, ""))
+		t.note(job.TestFlaky,
+			"Tests that are nearest to the change are flaky: they passed on the base at first and now "+
+				"fail there too, so they do not guard it: "+names(near)+". "+orList, describeFailures(near, ""))
 	}
 	if near := t.nearChange(skipped); len(near) > 0 {
-		t.note(job.TestSkippedOnBase, "Tests that are nearest to the change are skipped on the base, so they do not guard it: "+
-			names(near)+". "+orList, describeSkips(near))
+		t.note(job.TestSkippedOnBase,
+			"Tests that are nearest to the change are skipped on the base, so they do not guard it: "+
+				names(near)+". "+orList, describeSkips(near))
 	}
 }
 
@@ -63,7 +65,8 @@ var (
 	// Python's frames, Go's goroutines, and the numbered excerpts of Jest and Vitest.
 	traces = regexp.MustCompile(`(?m)^ *File ".*\n(?: {4,}.*\n)*|^goroutine \d+ (?s:.*)|^\s*(?:>? *\d* *\||❯ ).*$`)
 	// incidentals are line numbers, times, durations, addresses and long ids.
-	incidentals = regexp.MustCompile(`:\d+|\bline \d+|\d{4}-\d\d-\d\d\S*|[\d.]+ ?[mµn]?s\b|\b0x[0-9a-f]+|\b[0-9a-f]{8,}\b`)
+	incidentals = regexp.MustCompile(
+		`:\d+|\bline \d+|\d{4}-\d\d-\d\d\S*|[\d.]+ ?[mµn]?s\b|\b0x[0-9a-f]+|\b[0-9a-f]{8,}\b`)
 )
 
 // failureWords is what a failure says. Small numbers stay, since a wrong total is one.
@@ -84,7 +87,9 @@ func (b baseline) failedLike(now runner.Test) bool {
 		if again, retried := b.retried[old.Key]; retried && again.Red() {
 			second = failureWords(again)
 		}
-		steady := slices.DeleteFunc(slices.Clone(first), func(word string) bool { return !slices.Contains(second, word) })
+		steady := slices.DeleteFunc(slices.Clone(first), func(word string) bool {
+			return !slices.Contains(second, word)
+		})
 		return containsAll(words, steady) && len(words) <= max(len(first), len(second))
 	})
 }

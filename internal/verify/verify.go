@@ -66,7 +66,7 @@ type Settings struct {
 
 // Verifier checks changes against one base commit.
 type Verifier struct {
-	copies    Copies
+	copies   Copies
 	source   Source
 	blobs    Blobs
 	commit   string
@@ -78,7 +78,9 @@ type Verifier struct {
 
 // New runs build, lint and test on the base, unless they have all passed there before.
 // If they cannot run there, the error has ErrBroken in its chain.
-func New(ctx context.Context, copies Copies, source Source, blobs Blobs, base job.Base, settings Settings) (*Verifier, error) {
+func New(
+	ctx context.Context, copies Copies, source Source, blobs Blobs, base job.Base, settings Settings,
+) (*Verifier, error) {
 	for _, globs := range [][]string{settings.JUnit, settings.TestFiles} {
 		for _, glob := range globs {
 			if !doublestar.ValidatePattern(glob) {
@@ -136,7 +138,9 @@ func (v *Verifier) test(ctx context.Context, workspace job.Workspace, only runne
 
 // run builds and tests in a copy of its own, so that no run meets the files or
 // the database rows that another left. A failed build is the report's fault.
-func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange, only runner.Selection) (runner.Results, error) {
+func (v *Verifier) run(
+	ctx context.Context, what string, files []job.FileChange, only runner.Selection,
+) (runner.Results, error) {
 	var report runner.Results
 	err := v.built(ctx, what, files, func(workspace job.Workspace, build job.Output) (err error) {
 		if !build.OK() {
@@ -150,7 +154,9 @@ func (v *Verifier) run(ctx context.Context, what string, files []job.FileChange,
 }
 
 // built lends a copy in which build has run.
-func (v *Verifier) built(ctx context.Context, what string, files []job.FileChange, use func(job.Workspace, job.Output) error) error {
+func (v *Verifier) built(
+	ctx context.Context, what string, files []job.FileChange, use func(job.Workspace, job.Output) error,
+) error {
 	progress.Recordf(ctx, progress.Step, "%s", what)
 	return v.copies.Clean(ctx, files, func(workspace job.Workspace) error {
 		build, err := v.step(ctx, workspace, v.settings.Commands.Build)

@@ -21,8 +21,10 @@ func (w Wiring) Agent(project config.Project) *acp.Agent {
 	model, limits := project.Agent.Model, project.Limits
 	key, noKey := w.SecretIfNamed(model.KeyEnv)
 	return acp.New(acp.Settings{
-		Agent:   project.Agent.Name,
-		Model:   llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices)},
+		Agent: project.Agent.Name,
+		Model: llm.Model{
+			Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices),
+		},
 		Options: llm.Options{Timeout: limits.ModelTimeout, Retry: w.Retry.Patient()},
 		NoKey:   noKey, UseLogin: project.Agent.UseLogin,
 		Turns: limits.Turns, Timeout: limits.FixTimeout, Commands: project.Commands(), AskFirst: project.AskFirst,
@@ -38,7 +40,8 @@ func AgentReady(agent *acp.Agent, confinement sandbox.Confinement) error {
 		return nil
 	case confinement.Mode != sandbox.ModeNone && !confinement.Namespaces:
 		return job.Misconfiguration(
-			"an outside agent reaches its model over the sandbox's loopback, and there is none because this host refuses user namespaces",
+			"an outside agent reaches its model over the sandbox's loopback, "+
+				"and there is none because this host refuses user namespaces",
 			"Allow them (in Docker, use the seccomp profile that compose.yaml names), or set agent to builtin.")
 	}
 	return CheckAgent(agent).Err
@@ -72,7 +75,10 @@ func (b Attempts) openAgent(ctx context.Context, in attempt.Copy) (attempt.Conve
 			if err != nil {
 				return acp.Process{}, err
 			}
-			return acp.Process{Stdin: process.Stdin, Stdout: process.Stdout, Stderr: process.Stderr, Wait: process.Wait, Stop: process.Stop}, nil
+			return acp.Process{
+				Stdin: process.Stdin, Stdout: process.Stdout, Stderr: process.Stderr, Wait: process.Wait,
+				Stop: process.Stop,
+			}, nil
 		},
 	})
 }

@@ -65,8 +65,9 @@ func (b Attempts) prepareWithVerifier(
 		return attempt.Attempt{}, nil, err
 	}
 	rules := guard.New(guard.Rules{
-		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles, MaxLines: limits.ChangedLines,
-		Scripts: slices.DeleteFunc(guard.Scripts(project.Commands()), verifier.IsTestFile),
+		Protected: project.Protected, Unprotected: project.Unprotected, MaxFiles: limits.ChangedFiles,
+		MaxLines: limits.ChangedLines,
+		Scripts:  slices.DeleteFunc(guard.Scripts(project.Commands()), verifier.IsTestFile),
 	}, b.wiring.Scrubber, mirror)
 	return attempt.Attempt{
 		OpenCopy:  func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },
@@ -104,8 +105,9 @@ func (b Attempts) SetUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) 
 		return nil, err
 	}
 	settings := workspace.Settings{
-		Root: b.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services, Timeout: project.Limits.CheckTimeout,
-		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
+		Root: b.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services,
+		Timeout: project.Limits.CheckTimeout,
+		Mode:    sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
 		Credentials: workspace.Credentials(credentials),
 	}
 	if b.adjust != nil {
@@ -121,7 +123,8 @@ func (b Attempts) SetUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) 
 func (b Attempts) Checks() verify.Settings {
 	project := b.settings
 	return verify.Settings{
-		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles, Timeout: project.Limits.CheckTimeout,
+		Commands: project.Commands(), JUnit: project.JUnit, TestFiles: project.TestFiles,
+		Timeout:       project.Limits.CheckTimeout,
 		BrokenRemedy:  b.brokenRemedy,
 		KnownFailures: project.KnownFailures, Unconfined: sandbox.Mode(project.Sandbox.Mode) == sandbox.ModeNone,
 	}
@@ -133,8 +136,9 @@ func (b Attempts) openFixer(ctx context.Context, task job.Task, in attempt.Copy)
 	}
 	limits := b.settings.Limits
 	builtin := fixer.New(b.models.fix, b.prompts, fixer.Settings{
-		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout, CompactAt: limits.CompactAt,
-		Commands: b.settings.Commands(), AskFirst: b.settings.AskFirst,
+		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout,
+		CompactAt: limits.CompactAt,
+		Commands:  b.settings.Commands(), AskFirst: b.settings.AskFirst,
 	})
 	return builtin.Open(ctx, task, in.Workspace(), in.Stage)
 }

@@ -115,10 +115,12 @@ func (w Wiring) backtestProject(
 		}
 	}
 	if project.Test == "" {
-		return project, nil, job.Misconfiguration("no test command was found", "Name one with --test, or in the config.")
+		return project, nil, job.Misconfiguration("no test command was found",
+			"Name one with --test, or in the config.")
 	}
 	if sandbox.Mode(project.Sandbox.Mode) == sandbox.ModeNone && !flags.Upstream {
-		choices = append(choices, "sandbox.mode is none, so nothing keeps the fixer from reading the real fix in the checkout.")
+		choices = append(choices,
+			"sandbox.mode is none, so nothing keeps the fixer from reading the real fix in the checkout.")
 	}
 	project.AskFirst = false // nobody waits at each command
 	return project, choices, nil

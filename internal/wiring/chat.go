@@ -52,7 +52,8 @@ func (w Wiring) Chat(store *state.Store) (Chat, error) {
 		senders[outbox.ToBot], err = chat.NewBotSender(bot.Discord)
 	}
 	delivery := chat.Delivery{Outbox: store, Senders: senders, Scrubber: w.Scrubber, Now: w.Now}
-	post := frontend.Announcer{Store: store, To: slices.Sorted(maps.Keys(senders)), Words: summarize.Chat{Scrubber: w.Scrubber}, Now: w.Now,
+	post := frontend.Announcer{Store: store, To: slices.Sorted(maps.Keys(senders)),
+		Words: summarize.Chat{Scrubber: w.Scrubber}, Now: w.Now,
 		SendNow: func(ctx context.Context, entry outbox.Entry) error {
 			ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 			defer cancel()

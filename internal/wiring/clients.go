@@ -32,7 +32,8 @@ func (w Wiring) Tracker(project config.Project) (*sentry.Client, error) {
 		return nil, err
 	}
 	return sentry.New(sentry.Settings{
-		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query, Token: token, Retry: w.Retry,
+		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query,
+		Token: token, Retry: w.Retry,
 		GlitchTip: from.GlitchTip,
 	}), nil
 }
@@ -74,7 +75,10 @@ type models struct {
 func (w Wiring) Model(project config.Project, model config.Model, retry remote.Policy) (*llm.Client, error) {
 	key, err := w.SecretIfNamed(model.KeyEnv)
 	return llm.New(
-		llm.Model{Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices), Plain: model.Plain},
+		llm.Model{
+			Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices),
+			Plain: model.Plain,
+		},
 		llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry}), err
 }
 
@@ -88,7 +92,10 @@ func (w Wiring) models(project config.Project) (models, error) {
 		return made
 	}
 	named := project.Models
-	clients := models{triage: client(named.Triage, w.Retry), review: client(named.Review, w.Retry), summary: client(named.Summary, w.Retry)}
+	clients := models{
+		triage: client(named.Triage, w.Retry), review: client(named.Review, w.Retry),
+		summary: client(named.Summary, w.Retry),
+	}
 	clients.agent = w.Agent(project)
 	if clients.agent == nil {
 		clients.fix = client(named.Fix, w.Retry.Patient())
@@ -130,7 +137,8 @@ func (w Wiring) CurrentErrors(store *state.Store) frontend.Lister {
 
 // PageToken is the token of the daemon's page, and where it is kept.
 func (w Wiring) PageToken() (token redact.Secret, source string, err error) {
-	if token, err = w.ChosenPageToken(); err != nil || !token.Empty() {
+	token, err = w.ChosenPageToken()
+	if err != nil || !token.Empty() {
 		return token, web.TokenVariable, err
 	}
 	token, err = web.KeptToken(w.Config.DataDir)

@@ -60,7 +60,9 @@ func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) er
 		Now: w.Now, Sleep: func(ctx context.Context, pause time.Duration) { sleep.For(ctx, pause) },
 		LongestRun: longest, FollowUp: w.followUps(wired),
 		Run: func(ctx context.Context, due time.Time) {
-			end := wired.Monitor.CheckIn(monitor.Schedule{Cron: w.Config.Schedule, Location: w.Config.Location, LongestRun: longest})
+			end := wired.Monitor.CheckIn(monitor.Schedule{
+				Cron: w.Config.Schedule, Location: w.Config.Location, LongestRun: longest,
+			})
 			end(w.scheduledRun(ctx, wired, due))
 		},
 	}.Serve(ctx)

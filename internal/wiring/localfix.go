@@ -51,7 +51,9 @@ func (w Wiring) localFix(ctx context.Context, flags localfix.Flags) (*localfix.F
 		Bug: bug, Source: source, Rules: w.copyRules(source, flags.Event), Environ: environ,
 		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
 		USDPerFix: project.Limits.USDPerFix,
-		Prepare: func(ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings)) (attempt.Attempt, error) {
+		Prepare: func(
+			ctx context.Context, mirror *vcs.Mirror, base job.Base, adjust func(*workspace.Settings),
+		) (attempt.Attempt, error) {
 			attempts.adjust = adjust
 			return attempts.prepare(ctx, mirror, base)
 		},

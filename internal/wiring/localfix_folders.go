@@ -26,7 +26,8 @@ func FixFoldersOf(getenv func(string) string) (FixFolders, error) {
 		cache = filepath.Join(getenv("HOME"), ".cache")
 	}
 	if !filepath.IsAbs(cache) {
-		return FixFolders{}, job.Misconfiguration("there is no cache folder to work in", "Set HOME or XDG_CACHE_HOME to an absolute path.")
+		return FixFolders{}, job.Misconfiguration("there is no cache folder to work in",
+			"Set HOME or XDG_CACHE_HOME to an absolute path.")
 	}
 	root := disk.RealPath(filepath.Join(cache, "autofixd"))
 	return FixFolders{root: root, Data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
@@ -80,7 +81,9 @@ func (w Wiring) openNights(ctx context.Context, source *checkout.Checkout, folde
 // copyRules keep from the model all that is autofixd's own, and the event as it was before redaction.
 func (w Wiring) copyRules(source *checkout.Checkout, eventFile string) checkout.Rules {
 	// A folder named .env may be a virtual environment.
-	private := slices.DeleteFunc(append(w.Config.PrivatePaths(), eventFile), func(path string) bool { return path == "" || installed.IsFolder(path) })
+	private := slices.DeleteFunc(append(w.Config.PrivatePaths(), eventFile), func(path string) bool {
+		return path == "" || installed.IsFolder(path)
+	})
 	return checkout.Rules{
 		Never: []string{w.Config.Path, filepath.Join(source.Root, "autofixd.yaml")}, Private: private,
 		HoldsSecret: w.Scrubber.Holds, IsInstalled: installed.IsFolder,

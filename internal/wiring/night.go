@@ -43,7 +43,9 @@ type Wired struct {
 
 // Night puts a night together. It fails if no project could run; short of that,
 // a project's trouble is left for the summary.
-func (w Wiring) Night(ctx context.Context, store *state.Store, projects []config.Project, readOnly bool, console Console) (Wired, error) {
+func (w Wiring) Night(
+	ctx context.Context, store *state.Store, projects []config.Project, readOnly bool, console Console,
+) (Wired, error) {
 	set, err := prompts.Load(w.Config.PromptsDir)
 	if err != nil {
 		return Wired{}, err
@@ -57,7 +59,8 @@ func (w Wiring) Night(ctx context.Context, store *state.Store, projects []config
 		return Wired{}, err
 	}
 	tonight := &night.Night{
-		Runner: w.runner(store, "autofixd status", console.Watch), Concurrency: w.Config.Concurrency, Announce: talk.Post.Announce,
+		Runner: w.runner(store, "autofixd status", console.Watch), Concurrency: w.Config.Concurrency,
+		Announce:  talk.Post.Announce,
 		PruneWork: func() error { return workspace.RemoveOthers(w.Config.WorkDir, config.Names(w.Config.Projects)) },
 		Panicked: func(value any) {
 			console.Panic(fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
@@ -78,7 +81,9 @@ func (w Wiring) Night(ctx context.Context, store *state.Store, projects []config
 	return Wired{tonight, watcher, talk, console}, nil
 }
 
-func (w Wiring) project(ctx context.Context, settings config.Project, set *prompts.Set, readOnly bool) (night.Project, error) {
+func (w Wiring) project(
+	ctx context.Context, settings config.Project, set *prompts.Set, readOnly bool,
+) (night.Project, error) {
 	reader, err := w.Tracker(settings)
 	if err != nil {
 		return night.Project{}, err
@@ -107,10 +112,12 @@ func (w Wiring) project(ctx context.Context, settings config.Project, set *promp
 	return night.Project{
 		Name: settings.Name, Repo: settings.Repo, ConfirmAfter: w.Config.ConfirmAfter,
 		Limits: night.Limits{
-			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests, USDPerFix: settings.Limits.USDPerFix,
+			FixesPerRun: settings.Limits.FixesPerRun, OpenMergeRequests: settings.Limits.OpenMergeRequests,
+			USDPerFix: settings.Limits.USDPerFix,
 		},
-		Tracker: reader, LinkFromTracker: settings.Sentry.Note, Mapping: Mapping(settings), Signals: w.Signals(settings),
-		Triage: triage.Triage{Model: models.triage, Prompts: set},
+		Tracker: reader, LinkFromTracker: settings.Sentry.Note, Mapping: Mapping(settings),
+		Signals: w.Signals(settings),
+		Triage:  triage.Triage{Model: models.triage, Prompts: set},
 		OpenMirror: func() (*vcs.Mirror, error) {
 			if err := AgentReady(models.agent, confinement); err != nil {
 				return nil, err

@@ -112,7 +112,8 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened
 	if opened, err = p.openBox(ctx, offline); err != nil {
 		return nil, err
 	}
-	if err = p.startServices(ctx, opened); err == nil {
+	err = p.startServices(ctx, opened)
+	if err == nil {
 		return opened, nil
 	}
 	_ = opened.close()

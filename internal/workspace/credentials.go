@@ -50,7 +50,9 @@ func (p *Prepared) withCredentials(ctx context.Context, setup func(context.Conte
 	}
 	for name, content := range given.Files {
 		name = filepath.Join(homeDir, name)
-		if err := errors.Join(current.MkdirAll(filepath.Dir(name), 0o700), current.WriteFile(name, []byte(content.Reveal()), 0o600)); err != nil {
+		err := errors.Join(current.MkdirAll(filepath.Dir(name), 0o700),
+			current.WriteFile(name, []byte(content.Reveal()), 0o600))
+		if err != nil {
 			return vcs.DiskProblem(err)
 		}
 	}
@@ -62,7 +64,8 @@ func (p *Prepared) withCredentials(ctx context.Context, setup func(context.Conte
 	}
 	cleaned, err := sweep.clean(ctx)
 	if len(cleaned) > 0 {
-		progress.Recordf(ctx, progress.Info, "setup left a credential in %s, now taken out: %s", phrase.Count(len(cleaned), "file"), clip.Line(strings.Join(cleaned, ", "), 500))
+		progress.Recordf(ctx, progress.Info, "setup left a credential in %s, now taken out: %s",
+			phrase.Count(len(cleaned), "file"), clip.Line(strings.Join(cleaned, ", "), 500))
 	}
 	return vcs.DiskProblem(err)
 }

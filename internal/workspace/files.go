@@ -84,7 +84,10 @@ func (c *copying) folder(ctx context.Context, folder item) error {
 	}
 	var files []item
 	for _, entry := range entries {
-		child := item{from: filepath.Join(folder.from, entry.Name()), to: filepath.Join(folder.to, entry.Name()), borrowed: c.borrowed}
+		child := item{
+			from: filepath.Join(folder.from, entry.Name()), to: filepath.Join(folder.to, entry.Name()),
+			borrowed: c.borrowed,
+		}
 		if child.info, err = entry.Info(); err != nil {
 			return err
 		}

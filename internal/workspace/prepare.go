@@ -197,7 +197,8 @@ func (p *Prepared) runSetup(ctx context.Context) error {
 	if err := errors.Join(err, box.close()); err != nil || output.OK() {
 		return err
 	}
-	remedy := "Check that setup works in a fresh clone, and that the programs it needs are installed where autofixd runs."
+	remedy := "Check that setup works in a fresh clone, " +
+		"and that the programs it needs are installed where autofixd runs."
 	if output.TimedOut {
 		remedy = "Raise limits.check_timeout, or make setup quicker."
 	}

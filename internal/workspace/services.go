@@ -56,7 +56,9 @@ func (p *Prepared) startServices(ctx context.Context, in *box) error {
 // watch leaves the process's input open, as some servers stop at its end.
 func watch(process *sandbox.Process) *service {
 	alive, ended := context.WithCancel(context.Background())
-	s := &service{process: process, alive: alive, stdout: clip.NewBuffer(outputLimit), stderr: clip.NewBuffer(outputLimit)}
+	s := &service{
+		process: process, alive: alive, stdout: clip.NewBuffer(outputLimit), stderr: clip.NewBuffer(outputLimit),
+	}
 	s.reading.Go(func() { _, _ = io.Copy(s.stdout, process.Stdout) })
 	s.reading.Go(func() { _, _ = io.Copy(s.stderr, process.Stderr) })
 	go func() {
@@ -77,7 +79,9 @@ func (p *Prepared) awaitReady(ctx context.Context, in *box, spec job.Service, s 
 	defer context.AfterFunc(s.alive, stop)()
 	var last job.Output
 	for waiting.Err() == nil {
-		output, err := in.Run(waiting, job.Command{Line: spec.Ready, Dir: p.settings.Commands.Dir, Timeout: longestProbe, OutputLimit: outputLimit})
+		output, err := in.Run(waiting, job.Command{
+			Line: spec.Ready, Dir: p.settings.Commands.Dir, Timeout: longestProbe, OutputLimit: outputLimit,
+		})
 		switch {
 		case waiting.Err() != nil:
 			continue
@@ -100,13 +104,16 @@ func (p *Prepared) awaitReady(ctx context.Context, in *box, spec job.Service, s 
 			return err
 		}
 		failed.how, failed.output = ending(output)+" before it was ready", s.stop()
-		failed.remedy = "Check its run command, which must stay in the foreground and write only to the repository, $HOME or $TMPDIR."
+		failed.remedy = "Check its run command, which must stay in the foreground and write only to the repository, " +
+			"$HOME or $TMPDIR."
 	} else {
-		failed.how, failed.output = fmt.Sprintf("was not ready after %s", patience), strings.TrimSpace(s.stop()+"\n"+last.Text())
+		failed.how, failed.output = fmt.Sprintf("was not ready after %s",
+			patience), strings.TrimSpace(s.stop()+"\n"+last.Text())
 		failed.remedy = "Check its ready command, which must exit 0 once the service answers."
 	}
 	if !in.PrivateNetwork() {
-		failed.remedy += " The sandbox has no loopback of its own here: the host allows no user namespaces, or sandbox.mode is none."
+		failed.remedy += " The sandbox has no loopback of its own here: the host allows no user namespaces, " +
+			"or sandbox.mode is none."
 	}
 	return failed
 }

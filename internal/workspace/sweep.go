@@ -42,7 +42,10 @@ type holder struct {
 }
 
 func newSweep(ctx context.Context, root *os.Root, scrubber *redact.Scrubber) (*sweep, error) {
-	s := &sweep{root: root, scrubber: scrubber, buffer: make([]byte, sweepChunk), known: map[string][sha256.Size]byte{}, doomed: map[string]bool{}}
+	s := &sweep{
+		root: root, scrubber: scrubber, buffer: make([]byte, sweepChunk), known: map[string][sha256.Size]byte{},
+		doomed: map[string]bool{},
+	}
 	return s, s.search(ctx, ".", func(found holder) error {
 		s.known[found.path] = found.sum
 		return nil

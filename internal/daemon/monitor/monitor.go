@@ -35,7 +35,9 @@ func New(dsn redact.Secret, version string, scrubber *redact.Scrubber) (*Monitor
 	if dsn.Empty() {
 		return monitor, nil
 	}
-	client, err := sentrygo.NewClient(sentrygo.ClientOptions{Dsn: dsn.Reveal(), Release: "autofixd@" + version, AttachStacktrace: true, CaCerts: remote.Roots()})
+	client, err := sentrygo.NewClient(sentrygo.ClientOptions{
+		Dsn: dsn.Reveal(), Release: "autofixd@" + version, AttachStacktrace: true, CaCerts: remote.Roots(),
+	})
 	if err != nil {
 		return nil, &job.Problem{Kind: job.Misconfigured,
 			Cause:  dsn.Variable() + " is not a Sentry DSN",

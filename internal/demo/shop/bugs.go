@@ -53,8 +53,9 @@ func Bugs() []Bug { return []Bug{pickup(), instalments(), gateway()} }
 
 func pickup() Bug {
 	return Bug{
-		Name: "pickup", Event: json.RawMessage(pickupEvent), Symptom: "invalid memory address or nil pointer dereference",
-		Level: job.LevelFatal, Events: 214, Users: 61, Rising: true,
+		Name: "pickup", Event: json.RawMessage(pickupEvent),
+		Symptom: "invalid memory address or nil pointer dereference",
+		Level:   job.LevelFatal, Events: 214, Users: 61, Rising: true,
 		Label:       "Pickup orders crash",
 		Description: "Ordering for pickup crashes the shop. The same basket goes through when it is shipped.",
 		IssueTitle:  "Orders for pickup panic in POST /api/orders",
@@ -85,12 +86,14 @@ func TestPickupIsTaxedAtTheShop(t *testing.T) {
 
 func instalments() Bug {
 	return Bug{
-		Name: "instalments", Event: json.RawMessage(instalmentsEvent), Symptom: "instalments add up to 10704 cents, not 10710",
-		Level: job.LevelError, Events: 38, Users: 22,
+		Name: "instalments", Event: json.RawMessage(instalmentsEvent),
+		Symptom: "instalments add up to 10704 cents, not 10710",
+		Level:   job.LevelError, Events: 38, Users: 22,
 		Label:       "Instalments lose cents",
 		Description: "Paying in twelve instalments fails for some totals. The amounts come out a few cents short.",
 		IssueTitle:  "Instalment plans fail when the total does not divide evenly",
-		IssueBody: "POST /api/instalments answers 500 because the instalments add up to a few cents less than the order. " +
+		IssueBody: "POST /api/instalments answers 500 because the instalments add up to a few cents less than " +
+			"the order. " +
 			"These customers are offered no plan.",
 		Test: File{"payment/remainder_test.go", `package payment
 
@@ -113,10 +116,12 @@ func TestPlanKeepsTheOddCents(t *testing.T) {
 		Edit: Edit{"payment/instalments.go",
 			"\t\tamounts[i] = total / parts\n",
 			"\t\tamounts[i] = total / parts\n\t\tif i < total%parts {\n\t\t\tamounts[i]++\n\t\t}\n"},
-		Title:     "Spread the odd cents over the first instalments",
-		RootCause: "The total is divided in whole cents and the remainder is dropped, so the plan fails its own balance check.",
+		Title: "Spread the odd cents over the first instalments",
+		RootCause: "The total is divided in whole cents and the remainder is dropped, " +
+			"so the plan fails its own balance check.",
 		Change: "The first instalments each take one of the odd cents. " +
-			"TestInstalmentsAreEqual demands equal amounts, which cannot add up to such a total, so a person must choose between the two.",
+			"TestInstalmentsAreEqual demands equal amounts, which cannot add up to such a total, " +
+			"so a person must choose between the two.",
 	}
 }
 
@@ -129,6 +134,7 @@ func gateway() Bug {
 		IssueTitle:  "The payment gateway refuses connections",
 		IssueBody: "POST /api/payments cannot connect to the payment gateway, so these customers could not pay. " +
 			"Check that the gateway runs and listens on the address that the shop is given.",
-		NotFixableReason: "Nothing listens on the payment gateway's port. The shop handles that correctly; the gateway must be started.",
+		NotFixableReason: "Nothing listens on the payment gateway's port. The shop handles that correctly; " +
+			"the gateway must be started.",
 	}
 }

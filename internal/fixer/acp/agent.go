@@ -106,7 +106,8 @@ func (a *Agent) CheckModel() error {
 	signs := strings.ReplaceAll(a.modelSigns, "-", `\-`)
 	if !regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9` + signs + `]{0,127}$`).MatchString(name) {
 		return job.Misconfiguration(fmt.Sprintf("%q is not a model id that %s takes", clip.Line(name, 140), a.title),
-			fmt.Sprintf("Set agent_model to 1 to 128 letters, digits and any of %q, with a letter or digit first.", a.modelSigns))
+			fmt.Sprintf("Set agent_model to 1 to 128 letters, digits and any of %q, with a letter or digit first.",
+				a.modelSigns))
 	}
 	if a.needsModel && name == ownChoice {
 		return job.Misconfiguration(a.title+" has no model of its own to choose", "Set agent_model to a model's id.")
@@ -146,14 +147,17 @@ func (a *Agent) Program() (string, error) {
 
 func (a *Agent) notInstalled() error {
 	if a.install == "" {
-		return job.Misconfiguration(fmt.Sprintf("the agent %q is not installed", clip.Line(cmp.Or(a.program, a.settings.Agent), 80)),
-			"Set agent to builtin, grok, opencode, claude or codex, or to a command line that starts with a program on PATH or with an absolute path.")
+		return job.Misconfiguration(fmt.Sprintf("the agent %q is not installed",
+			clip.Line(cmp.Or(a.program, a.settings.Agent), 80)),
+			"Set agent to builtin, grok, opencode, claude or codex, "+
+				"or to a command line that starts with a program on PATH or with an absolute path.")
 	}
 	remedy := fmt.Sprintf("Install it with `%s`", a.install)
 	if a.variable != "" {
 		remedy += fmt.Sprintf(", or set %s to its path", a.variable)
 	}
-	return job.Misconfiguration(fmt.Sprintf("%s is not installed: %s is not on PATH or in ~/%s", a.title, a.program, strings.Join(a.folders, " or ~/")), remedy+".")
+	return job.Misconfiguration(fmt.Sprintf("%s is not installed: %s is not on PATH or in ~/%s", a.title, a.program,
+		strings.Join(a.folders, " or ~/")), remedy+".")
 }
 
 func executable(path string) (string, bool) {

@@ -17,7 +17,8 @@ func (c *Conversation) brief(ctx context.Context) (string, error) {
 	if hidden := c.agent.hidden; len(hidden) > 0 {
 		// The agent's own git would show the hidden files as deleted, and tempt it to restore them.
 		line := "git ls-files -z -- " + strings.Join(hidden, " ") + " | git update-index -z --skip-worktree --stdin"
-		if _, err := c.place.Shell.Run(ctx, job.Command{Line: line, Timeout: time.Minute, OutputLimit: stderrLimit}); err != nil {
+		_, err := c.place.Shell.Run(ctx, job.Command{Line: line, Timeout: time.Minute, OutputLimit: stderrLimit})
+		if err != nil {
 			return "", err
 		}
 	}

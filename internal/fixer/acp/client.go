@@ -34,7 +34,9 @@ func (c *client) SessionUpdate(_ context.Context, params sdk.SessionNotification
 	return nil
 }
 
-func (c *client) RequestPermission(_ context.Context, params sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error) {
+func (c *client) RequestPermission(
+	_ context.Context, params sdk.RequestPermissionRequest,
+) (sdk.RequestPermissionResponse, error) {
 	outcome := sdk.NewRequestPermissionOutcomeCancelled()
 	if round := c.round.Load(); round != nil {
 		outcome = round.permit(params)
@@ -46,7 +48,9 @@ func (*client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotif
 	return nil
 }
 
-func (*client) CreateElicitation(context.Context, sdk.CreateElicitationRequest) (none sdk.CreateElicitationResponse, _ error) {
+func (*client) CreateElicitation(
+	context.Context, sdk.CreateElicitationRequest,
+) (none sdk.CreateElicitationResponse, _ error) {
 	return none, sdk.NewMethodNotFound(sdk.ClientMethodElicitationCreate)
 }
 
@@ -70,10 +74,14 @@ func (*client) TerminalOutput(context.Context, sdk.TerminalOutputRequest) (none 
 	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalOutput)
 }
 
-func (*client) ReleaseTerminal(context.Context, sdk.ReleaseTerminalRequest) (none sdk.ReleaseTerminalResponse, _ error) {
+func (*client) ReleaseTerminal(
+	context.Context, sdk.ReleaseTerminalRequest,
+) (none sdk.ReleaseTerminalResponse, _ error) {
 	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalRelease)
 }
 
-func (*client) WaitForTerminalExit(context.Context, sdk.WaitForTerminalExitRequest) (none sdk.WaitForTerminalExitResponse, _ error) {
+func (*client) WaitForTerminalExit(
+	context.Context, sdk.WaitForTerminalExitRequest,
+) (none sdk.WaitForTerminalExitResponse, _ error) {
 	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalWaitForExit)
 }

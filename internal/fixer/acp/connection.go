@@ -68,7 +68,9 @@ func (c *Conversation) connect(ctx context.Context) (fresh bool, err error) {
 }
 
 func newConnection(process Process, client *client) *connection {
-	agent := &connection{client: client, process: process, exited: make(chan struct{}), stderr: clip.NewBuffer(stderrLimit)}
+	agent := &connection{
+		client: client, process: process, exited: make(chan struct{}), stderr: clip.NewBuffer(stderrLimit),
+	}
 	// The library logs a line that it cannot parse whole, and reads from the moment it is made.
 	quiet := make(chan struct{})
 	agent.ClientSideConnection = sdk.NewClientSideConnection(client, process.Stdin, heldReader{process.Stdout, quiet})
@@ -94,7 +96,9 @@ func (h heldReader) Read(p []byte) (int, error) {
 	return h.Reader.Read(p)
 }
 
-func (c *Conversation) openSession(ctx context.Context, agent *connection) (options []sdk.SessionConfigOption, fresh bool, err error) {
+func (c *Conversation) openSession(
+	ctx context.Context, agent *connection,
+) (options []sdk.SessionConfigOption, fresh bool, err error) {
 	hello, err := agent.Initialize(ctx, sdk.InitializeRequest{
 		ProtocolVersion: 1, ClientInfo: &sdk.Implementation{Name: "autofixd", Version: c.agent.settings.Version},
 	})
@@ -102,7 +106,8 @@ func (c *Conversation) openSession(ctx context.Context, agent *connection) (opti
 		return nil, false, err
 	}
 	if hello.ProtocolVersion != 1 {
-		return nil, false, breach(fmt.Sprintf("it speaks version %d of the protocol, and autofixd version 1", hello.ProtocolVersion))
+		return nil, false, breach(fmt.Sprintf("it speaks version %d of the protocol, and autofixd version 1",
+			hello.ProtocolVersion))
 	}
 	agent.loads = hello.AgentCapabilities.LoadSession
 	if method := c.agent.authMethod; method != "" {
@@ -118,9 +123,12 @@ func (c *Conversation) openSession(ctx context.Context, agent *connection) (opti
 		if err == nil || ctx.Err() != nil {
 			return loaded.ConfigOptions, false, err
 		}
-		progress.Recordf(ctx, progress.Warning, "%s cannot load its session, so it is told the task again: %v", c.agent.title, agent.explain(err))
+		progress.Recordf(ctx, progress.Warning, "%s cannot load its session, so it is told the task again: %v",
+			c.agent.title, agent.explain(err))
 	}
-	opened, err := agent.NewSession(ctx, sdk.NewSessionRequest{Cwd: c.place.Dir, McpServers: []sdk.McpServer{}, Meta: c.agent.sessionMeta})
+	opened, err := agent.NewSession(ctx, sdk.NewSessionRequest{
+		Cwd: c.place.Dir, McpServers: []sdk.McpServer{}, Meta: c.agent.sessionMeta,
+	})
 	c.session = opened.SessionId
 	return opened.ConfigOptions, true, err
 }
@@ -138,13 +146,15 @@ func (c *Conversation) checkModel(ctx context.Context, agent *connection, option
 		return nil
 	}
 	return &job.Problem{Kind: job.Refused,
-		Cause:  fmt.Sprintf("%s would use the model %q in place of %q, so it got no prompt", c.agent.title, clip.Line(string(option.CurrentValue), 128), c.launch.Model),
+		Cause: fmt.Sprintf("%s would use the model %q in place of %q, so it got no prompt", c.agent.title,
+			clip.Line(string(option.CurrentValue), 128), c.launch.Model),
 		Remedy: "Set agent_model to a model that the agent knows, or to default."}
 }
 
 func modelOption(options []sdk.SessionConfigOption) *sdk.SessionConfigOptionSelect {
 	for _, option := range options {
-		if choice := option.Select; choice != nil && choice.Category != nil && *choice.Category == sdk.SessionConfigOptionCategoryModel {
+		choice := option.Select
+		if choice != nil && choice.Category != nil && *choice.Category == sdk.SessionConfigOptionCategoryModel {
 			return choice
 		}
 	}
@@ -183,7 +193,8 @@ func (c *connection) explain(err error) error {
 	case <-time.After(exitGrace / 2):
 	}
 	if failed, ok := errors.AsType[*sdk.RequestError](err); ok {
-		return breach(clip.Line(fmt.Sprintf("it answered with error %d, %s %s", failed.Code, failed.Message, failed.Data), 600))
+		return breach(clip.Line(fmt.Sprintf("it answered with error %d, %s %s", failed.Code, failed.Message,
+			failed.Data), 600))
 	}
 	return breach(clip.Line(err.Error(), 600))
 }

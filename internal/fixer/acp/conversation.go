@@ -75,7 +75,8 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	settings := a.settings
 	c := &Conversation{
 		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy,
-		allowlist: approval.New(place.Dir, settings.Commands), diffs: &harness.Diffs{Stage: place.Stage}, clock: harness.NewClock(settings.Timeout),
+		allowlist: approval.New(place.Dir, settings.Commands), diffs: &harness.Diffs{Stage: place.Stage},
+		clock: harness.NewClock(settings.Timeout),
 	}
 	var err error
 	if c.rules, err = c.brief(ctx); err != nil {
@@ -88,7 +89,8 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	origin := "http://" + listener.Addr().String()
 	c.launch = launch{
 		Program: program, Line: settings.Agent, Home: filepath.Join(place.Temp, homeFolder),
-		Origin: origin, URL: origin + relay.Base, Login: signIn.loginCopy != nil, Model: a.model(), Effort: settings.Model.Effort,
+		Origin: origin, URL: origin + relay.Base, Login: signIn.loginCopy != nil, Model: a.model(),
+		Effort: settings.Model.Effort,
 	}
 	pass := signIn.model.Key
 	if !c.launch.Login {

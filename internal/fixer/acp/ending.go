@@ -44,7 +44,8 @@ func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error
 	case err != nil:
 		return nil, err
 	case o.tally.Unpriced && llm.Capped(ctx) && limit == nil:
-		return nil, job.Misconfiguration(fmt.Sprintf("the limits on dollars cannot be kept: autofixd cannot count the calls of %s, and it reports no cost", title),
+		return nil, job.Misconfiguration(fmt.Sprintf("the limits on dollars cannot be kept: "+
+			"autofixd cannot count the calls of %s, and it reports no cost", title),
 			"Use an agent that reports its cost, or set limits.usd_per_fix and limits.usd_per_day to none.")
 	case limit != nil:
 		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: limit.Text})
@@ -57,7 +58,9 @@ func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error
 func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 	settings := c.agent.settings
 	limit := func(code job.ReasonCode, format string, args ...any) (*job.Reason, error) {
-		return &job.Reason{Code: code, Text: settings.Scrubber.Hide(c.agent.title + " " + fmt.Sprintf(format, args...))}, nil
+		return &job.Reason{
+			Code: code, Text: settings.Scrubber.Hide(c.agent.title + " " + fmt.Sprintf(format, args...)),
+		}, nil
 	}
 	const byUs = "was stopped by autofixd before it had finished: "
 	over, overBudget := errors.AsType[*llm.OverBudget](o.stopped)
@@ -106,6 +109,7 @@ func (c *Conversation) classify(o outcome) (*job.Reason, error) {
 
 func (c *Conversation) protocolError(what string) error {
 	return &job.Problem{
-		Cause:  fmt.Sprintf("protocol error with %s: %s", c.agent.title, c.agent.settings.Scrubber.Hide(what)),
-		Remedy: "Check that the agent speaks ACP version 1 on stdin and stdout, and that sandbox.read has any files of its own that it needs."}
+		Cause: fmt.Sprintf("protocol error with %s: %s", c.agent.title, c.agent.settings.Scrubber.Hide(what)),
+		Remedy: "Check that the agent speaks ACP version 1 on stdin and stdout, " +
+			"and that sandbox.read has any files of its own that it needs."}
 }

@@ -53,8 +53,10 @@ func grok() row {
 		env: []string{
 			"GROK_HOME={{.Home}}", "{{if not .Login}}XAI_API_KEY={{.Key}}{{end}}",
 			"GROK_XAI_API_BASE_URL={{.URL}}", "GROK_CLI_CHAT_PROXY_BASE_URL={{.URL}}",
-			"GROK_DISABLE_AUTOUPDATER=1", "GROK_TELEMETRY_ENABLED=0", "GROK_TELEMETRY_TRACE_UPLOAD=0", "GROK_ERROR_REPORTING=0",
-			"GROK_FEEDBACK_ENABLED=0", "GROK_TURN_SUMMARY=0", "GROK_BACKEND_SEARCH=0", "GROK_SUBAGENTS=0", "GROK_WORKFLOWS=0",
+			"GROK_DISABLE_AUTOUPDATER=1", "GROK_TELEMETRY_ENABLED=0", "GROK_TELEMETRY_TRACE_UPLOAD=0",
+			"GROK_ERROR_REPORTING=0",
+			"GROK_FEEDBACK_ENABLED=0", "GROK_TURN_SUMMARY=0", "GROK_BACKEND_SEARCH=0", "GROK_SUBAGENTS=0",
+			"GROK_WORKFLOWS=0",
 			"GROK_ASK_USER_QUESTION=0", "GROK_IMAGE_GEN=0", "GROK_IMAGE_EDIT=0", "GROK_VIDEO_GEN=0",
 		},
 		// Offline, Grok knows only the models of its release day, so the one asked for gets a table.
@@ -94,7 +96,8 @@ func openCode() row {
 		folders: []string{".local/bin", ".opencode/bin"},
 		line:    "{{word .Program}} acp",
 		env: []string{
-			"OPENCODE_PURE=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+			"OPENCODE_PURE=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
+			"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "AWS_EC2_METADATA_DISABLED=true",
 			// It installs a package as it starts. The relay's refusal is final, where no network is tried again.
 			"npm_config_registry={{.Origin}}/npm/",
@@ -113,7 +116,8 @@ func openCode() row {
 
 func claude() row {
 	return row{
-		title: "Claude Code", program: "claude-agent-acp", install: "npm install -g @agentclientprotocol/claude-agent-acp",
+		title: "Claude Code", program: "claude-agent-acp",
+		install: "npm install -g @agentclientprotocol/claude-agent-acp",
 		folders: []string{".local/bin"},
 		line:    "{{word .Program}}",
 		env: []string{
@@ -157,13 +161,15 @@ func commandLine(program string) row {
 		title: program, program: program,
 		line: "{{.Line}}",
 		env: []string{
-			"AUTOFIXD_MODEL={{.Model}}", "AUTOFIXD_MODEL_URL={{.URL}}", "AUTOFIXD_MODEL_KEY={{.Key}}", "AUTOFIXD_AGENT_HOME={{.Home}}",
+			"AUTOFIXD_MODEL={{.Model}}", "AUTOFIXD_MODEL_URL={{.URL}}", "AUTOFIXD_MODEL_KEY={{.Key}}",
+			"AUTOFIXD_AGENT_HOME={{.Home}}",
 			"OPENAI_BASE_URL={{.URL}}", "OPENAI_API_KEY={{.Key}}",
 			"ANTHROPIC_BASE_URL={{.Origin}}", "ANTHROPIC_API_KEY={{.Key}}",
 			"GROK_XAI_API_BASE_URL={{.URL}}", "XAI_API_KEY={{.Key}}",
 		},
 		hidden: []string{
-			".opencode", "opencode.json", "opencode.jsonc", ".claude", ".mcp.json", ".codex", ".grok", ".cursor", ".gemini", ".envrc",
+			".opencode", "opencode.json", "opencode.jsonc", ".claude", ".mcp.json", ".codex", ".grok", ".cursor",
+			".gemini", ".envrc",
 		},
 		modelSigns: anySigns, anthropic: true,
 	}

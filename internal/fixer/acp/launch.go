@@ -47,7 +47,8 @@ func (l launch) fill(text string) string {
 func (r row) command(l launch) job.Command {
 	command := job.Command{Line: l.fill(r.line)}
 	for _, entry := range r.env {
-		if entry = l.fill(entry); entry != "" {
+		entry = l.fill(entry)
+		if entry != "" {
 			command.Env = append(command.Env, entry)
 		}
 	}

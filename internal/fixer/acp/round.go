@@ -75,7 +75,8 @@ func (r *round) flush() {
 		return
 	}
 	text := strings.TrimSpace(r.text.String())
-	if r.text = nil; text == "" {
+	r.text = nil
+	if text == "" {
 		return
 	}
 	if r.textKind == progress.Message {
@@ -153,7 +154,8 @@ func (r *round) end() (account, refused string, wentOn, concluded bool) {
 func describePlan(entries []sdk.PlanEntry) string {
 	lines := []string{"The plan:"}
 	for _, entry := range entries {
-		lines = append(lines, fmt.Sprintf("- %s (%s)", clip.Line(entry.Content, 300), strings.ReplaceAll(string(entry.Status), "_", " ")))
+		lines = append(lines,
+			fmt.Sprintf("- %s (%s)", clip.Line(entry.Content, 300), strings.ReplaceAll(string(entry.Status), "_", " ")))
 	}
 	return clip.Middle(strings.Join(lines, "\n"), outputLimit)
 }

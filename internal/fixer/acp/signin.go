@@ -51,7 +51,8 @@ func (a *Agent) SignIn() (SignIn, error) {
 	settings := a.settings
 	switch {
 	case settings.UseLogin && a.login == nil:
-		return SignIn{}, job.Misconfiguration(a.title+" cannot use a login here", "Remove agent_sign_in, and give it a key.")
+		return SignIn{}, job.Misconfiguration(a.title+" cannot use a login here",
+			"Remove agent_sign_in, and give it a key.")
 	case !settings.UseLogin && settings.NoKey == nil:
 		return SignIn{With: cmp.Or(settings.Model.Key.Variable(), "no key"), model: settings.Model}, nil
 	case a.login == nil:
@@ -72,8 +73,10 @@ func (a *Agent) SignIn() (SignIn, error) {
 	token := redact.NewSecret("the login in "+path, found.token)
 	settings.Scrubber.Learn(token)
 	if needed := settings.Timeout + loginMargin; found.ends.Before(settings.Now().Add(needed)) {
-		problem := job.Misconfiguration(fmt.Sprintf("the login of %s lasts until %s, and a fix needs it for %s from now",
-			a.title, found.ends.UTC().Format("2 Jan 2006 15:04 MST"), needed), again+" to refresh it, or lower limits.fix_timeout.")
+		problem := job.Misconfiguration(
+			fmt.Sprintf("the login of %s lasts until %s, and a fix needs it for %s from now",
+				a.title, found.ends.UTC().Format("2 Jan 2006 15:04 MST"), needed),
+			again+" to refresh it, or lower limits.fix_timeout.")
 		problem.Err = ErrLoginEnds
 		return SignIn{}, problem
 	}

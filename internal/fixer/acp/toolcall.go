@@ -32,7 +32,8 @@ type toolCall struct {
 
 func firstUpdate(call *sdk.SessionUpdateToolCall) sdk.ToolCallUpdate {
 	return sdk.ToolCallUpdate{
-		ToolCallId: call.ToolCallId, Title: sdk.PatchSet(call.Title), Kind: sdk.PatchSet(call.Kind), Status: sdk.PatchSet(call.Status),
+		ToolCallId: call.ToolCallId, Title: sdk.PatchSet(call.Title), Kind: sdk.PatchSet(call.Kind),
+		Status:  sdk.PatchSet(call.Status),
 		Content: sdk.PatchSet(call.Content), Locations: sdk.PatchSet(call.Locations),
 		RawInput: sdk.PatchSet(call.RawInput), RawOutput: sdk.PatchSet(call.RawOutput),
 	}
@@ -70,7 +71,9 @@ func (t *toolCall) merge(update sdk.ToolCallUpdate) {
 		Notebook                    string `json:"notebook_path"`
 	}
 	_ = json.Unmarshal(t.input, &named)
-	for _, name := range []string{named.Path, named.FilePath, named.Destination, named.File, named.Target, named.Notebook} {
+	for _, name := range []string{
+		named.Path, named.FilePath, named.Destination, named.File, named.Target, named.Notebook,
+	} {
 		t.addPath(name)
 	}
 }
@@ -100,7 +103,8 @@ func (t *toolCall) command() string {
 	if json.Unmarshal(t.input, &line) == nil || json.Unmarshal(t.input, &words) != nil {
 		return line.Command
 	}
-	if len(words.Command) == 3 && (words.Command[1] == "-c" || words.Command[1] == "-lc") && slices.Contains([]string{"sh", "bash", "/bin/sh", "/bin/bash"}, words.Command[0]) {
+	if len(words.Command) == 3 && (words.Command[1] == "-c" || words.Command[1] == "-lc") &&
+		slices.Contains([]string{"sh", "bash", "/bin/sh", "/bin/bash"}, words.Command[0]) {
 		return words.Command[2]
 	}
 	for i, word := range words.Command {

@@ -35,7 +35,10 @@ func (a Allowlist) ProjectLines() []string {
 }
 
 func (a Allowlist) checks() []string {
-	return slices.DeleteFunc([]string{strings.TrimSpace(a.project.Lint), strings.TrimSpace(a.project.Test)}, func(line string) bool { return line == "" })
+	return slices.DeleteFunc([]string{strings.TrimSpace(a.project.Lint), strings.TrimSpace(a.project.Test)},
+		func(line string) bool {
+			return line == ""
+		})
 }
 
 func (a Allowlist) fromRoot(line string) string {

@@ -24,16 +24,21 @@ const digits = "0123456789"
 func reader(program string) (usage, bool) {
 	ends := usage{short: "qv" + digits, shortValued: "nc", long: "quiet verbose", longValued: "lines bytes"}
 	known, ok := map[string]usage{
-		"pwd":  {short: "LP"},
-		"ls":   {short: "1aAdFhilnprRsSt", long: "all almost-all color directory group-directories-first human-readable recursive reverse"},
+		"pwd": {short: "LP"},
+		"ls": {
+			short: "1aAdFhilnprRsSt",
+			long:  "all almost-all color directory group-directories-first human-readable recursive reverse",
+		},
 		"cat":  {short: "AbeEnstTv", long: "number number-nonblank show-all show-ends show-tabs squeeze-blank"},
 		"head": ends,
 		"tail": ends,
 		"wc":   {short: "clLmw", long: "bytes chars lines max-line-length words"},
 		"grep": {
 			short: "abcEFGhHiIlLnoPqrsvwx" + digits, shortValued: "ABCem", pattern: true,
-			long: "color count extended-regexp files-with-matches files-without-match fixed-strings ignore-case invert-match " +
-				"line-number no-filename no-messages only-matching perl-regexp quiet recursive with-filename word-regexp",
+			long: "color count extended-regexp files-with-matches files-without-match fixed-strings ignore-case " +
+				"invert-match " +
+				"line-number no-filename no-messages only-matching perl-regexp quiet recursive with-filename " +
+				"word-regexp",
 			longValued: "after-context before-context binary-files exclude exclude-dir include max-count",
 		},
 	}[program]
@@ -97,7 +102,8 @@ func (u usage) flag(arg string) (valued string, takesNext, ok bool) {
 func findPaths(args []string) ([]string, error) {
 	const (
 		alone  = "! ( ) -a -and -o -or -not -depth -empty -ls -print -print0 -prune -quit"
-		valued = "-name -iname -path -ipath -wholename -regex -iregex -type -size -maxdepth -mindepth -mtime -mmin -perm"
+		valued = "-name -iname -path -ipath -wholename -regex -iregex -type -size -maxdepth -mindepth -mtime " +
+			"-mmin -perm"
 	)
 	var paths []string
 	for len(args) > 0 && !strings.HasPrefix(args[0], "-") && !among(args[0], alone) {

@@ -23,26 +23,36 @@ type gitVerb struct {
 
 func readOnlyGit(verb string) (gitVerb, bool) {
 	const (
-		diffFlags = "cached staged stat shortstat numstat summary name-only name-status patch no-patch unified word-diff check color no-color " +
-			"ignore-all-space ignore-space-change find-renames no-renames diff-filter function-context exit-code quiet no-ext-diff"
+		diffFlags = "cached staged stat shortstat numstat summary name-only name-status patch no-patch unified " +
+			"word-diff check color no-color " +
+			"ignore-all-space ignore-space-change find-renames no-renames diff-filter function-context exit-code " +
+			"quiet no-ext-diff"
 		diffForced = "--no-ext-diff --no-textconv --ignore-submodules=all"
 	)
 	history := gitVerb{forced: diffForced, usage: usage{
-		short: "bipswMUW" + digits, shortValued: "nSGL", longValued: "author grep since until after before max-count skip date",
-		long: diffFlags + " oneline format pretty graph decorate all follow reverse first-parent merges no-merges abbrev-commit",
+		short: "bipswMUW" + digits, shortValued: "nSGL",
+		longValued: "author grep since until after before max-count skip date",
+		long: diffFlags +
+			" oneline format pretty graph decorate all follow reverse first-parent merges no-merges abbrev-commit",
 	}}
 	known, ok := map[string]gitVerb{
-		"log":       history,
-		"show":      history,
-		"diff":      {usage{short: "bpswMRUW" + digits, long: diffFlags}, diffForced},
-		"status":    {usage{short: "bsu", long: "short branch porcelain untracked-files ignored"}, "--ignore-submodules=all"},
-		"blame":     {usage{short: "elnswCM", shortValued: "L", long: "porcelain line-porcelain", longValued: "date"}, "--no-textconv"},
+		"log":  history,
+		"show": history,
+		"diff": {usage{short: "bpswMRUW" + digits, long: diffFlags}, diffForced},
+		"status": {
+			usage{short: "bsu", long: "short branch porcelain untracked-files ignored"}, "--ignore-submodules=all",
+		},
+		"blame": {
+			usage{short: "elnswCM", shortValued: "L", long: "porcelain line-porcelain", longValued: "date"},
+			"--no-textconv",
+		},
 		"ls-files":  {usage: usage{short: "cdmos", long: "cached deleted modified others stage exclude-standard"}},
 		"ls-tree":   {usage: usage{short: "dlrt", long: "name-only long"}},
 		"rev-parse": {usage: usage{long: "abbrev-ref short show-toplevel verify"}},
 		"grep": {usage: usage{
 			short: "cEFhHiIlLnoPpvwW" + digits, shortValued: "ABCe", pattern: true,
-			long: "cached count extended-regexp files-with-matches fixed-strings heading ignore-case line-number name-only word-regexp",
+			long: "cached count extended-regexp files-with-matches fixed-strings heading ignore-case line-number " +
+				"name-only word-regexp",
 		}},
 	}[verb]
 	return known, ok
@@ -62,15 +72,20 @@ func (a Allowlist) git(args []string) (job.Command, []string, error) {
 		return job.Command{}, nil, fmt.Errorf("%q is not on the list", "git "+args[0])
 	}
 	if !a.gitConfig.known || readGitConfig(a.dir) != a.gitConfig {
-		return job.Command{}, nil, errors.New("git's config, which can name programs to run, is not the one that the workspace was given")
+		return job.Command{}, nil,
+			errors.New("git's config, which can name programs to run, is not the one that the workspace was given")
 	}
 	paths, err := verb.paths(args[1:])
 	return job.Command{
 		Args: slices.Concat(
-			strings.Fields("git --no-pager -c core.hooksPath=/dev/null -c core.fsmonitor=false -c gpg.program=false -c gpg.ssh.program=false -c gpg.x509.program=false"),
+			strings.Fields("git --no-pager -c core.hooksPath=/dev/null -c core.fsmonitor=false -c gpg.program=false "+
+				"-c gpg.ssh.program=false -c gpg.x509.program=false"),
 			args[:1], strings.Fields(verb.forced), args[1:]),
 		// With GIT_DIR, git looks for no other repository, such as one laid out in the root.
-		Env: []string{"GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_OPTIONAL_LOCKS=0"},
+		Env: []string{
+			"GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+			"GIT_OPTIONAL_LOCKS=0",
+		},
 	}, paths, err
 }
 
@@ -99,5 +114,8 @@ func readGitConfig(dir string) gitConfig {
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, limit))
 	lower := strings.ToLower(string(text))
-	return gitConfig{string(text), err == nil && len(text) < limit && !strings.Contains(lower, "[include") && !strings.Contains(lower, "worktreeconfig")}
+	return gitConfig{
+		string(text), err == nil && len(text) < limit && !strings.Contains(lower, "[include") &&
+			!strings.Contains(lower, "worktreeconfig"),
+	}
 }

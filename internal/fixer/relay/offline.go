@@ -19,7 +19,8 @@ const (
 	// webFields switch on a search or a remote tool, or name stored settings that could.
 	webFields = "search_parameters web_search_options plugins mcp_servers container prompt preset models background"
 	// linkFields hold a picture or a file, or else the address to fetch it from.
-	linkFields = ".image_url .image_url.url .file_url .file_data .video_url .video_url.url .audio_url .audio_url.url .source.url"
+	linkFields = ".image_url .image_url.url .file_url .file_data .video_url .video_url.url .audio_url .audio_url.url " +
+		".source.url"
 	// freeFields hold a schema or a call's arguments, where any name can occur.
 	freeFields = ".parameters .input_schema .schema .content.input"
 
@@ -79,9 +80,11 @@ func checkValue(path string, value json.Token) error {
 	case slices.Contains(strings.Fields(webFields), field):
 		return fmt.Errorf("%s could make the model's server reach the web", field)
 	case !isText:
-	case strings.HasSuffix(path, ".tools.type") && !slices.Contains(strings.Fields(ownTools), strings.TrimRight(text, "_0123456789")):
+	case strings.HasSuffix(path, ".tools.type") &&
+		!slices.Contains(strings.Fields(ownTools), strings.TrimRight(text, "_0123456789")):
 		return fmt.Errorf("the tool %q runs on the model's server, which can reach the web", clip.Line(text, 80))
-	case field == "model" && (strings.Contains(text, ":online") || strings.Contains(text, "-search") || strings.Contains(text, "@preset")):
+	case field == "model" &&
+		(strings.Contains(text, ":online") || strings.Contains(text, "-search") || strings.Contains(text, "@preset")):
 		return fmt.Errorf("the model %q can search the web", clip.Line(text, 80))
 	case endsInAny(path, linkFields) && !strings.HasPrefix(text, "data:") && strings.Contains(text, ":"):
 		return errors.New("it has a link that the model's server would fetch")
@@ -90,5 +93,7 @@ func checkValue(path string, value json.Token) error {
 }
 
 func endsInAny(path, endings string) bool {
-	return slices.ContainsFunc(strings.Fields(endings), func(ending string) bool { return strings.HasSuffix(path, ending) })
+	return slices.ContainsFunc(strings.Fields(endings), func(ending string) bool {
+		return strings.HasSuffix(path, ending)
+	})
 }

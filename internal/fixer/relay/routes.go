@@ -56,7 +56,9 @@ func (r route) prepare(body []byte) ([]byte, error) {
 
 // passedHeaders keeps what the model's servers ask their own clients for.
 func passedHeaders(sent http.Header) http.Header {
-	starts := []string{"User-Agent", "X-Api-Key", "X-Grok-", "X-Xai-", "X-Authenticateresponse", "Anthropic-", "Openai-Beta"}
+	starts := []string{
+		"User-Agent", "X-Api-Key", "X-Grok-", "X-Xai-", "X-Authenticateresponse", "Anthropic-", "Openai-Beta",
+	}
 	passed := http.Header{"Content-Type": {"application/json"}, "Accept": sent["Accept"]}
 	for name, values := range sent {
 		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) }) {

@@ -25,9 +25,10 @@ func (f *Forge) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	project, err := read(ctx, f, "read the settings", func(o api.RequestOptionFunc) (*api.Project, *api.Response, error) {
-		return f.client.Projects.GetProject(f.path, nil, o)
-	})
+	project, err := read(ctx, f, "read the settings",
+		func(o api.RequestOptionFunc) (*api.Project, *api.Response, error) {
+			return f.client.Projects.GetProject(f.path, nil, o)
+		})
 	if errors.Is(err, api.ErrNotFound) {
 		return &job.Problem{Kind: job.Refused, Err: err,
 			Cause:  fmt.Sprintf("GitLab at %s has no project %s that %s can see", f.server, f.path, f.tokenName()),
@@ -51,7 +52,9 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	case f.settings.ReadOnly:
 		return "", nil
 	case f.project.Archived:
-		return "", &job.Problem{Kind: job.Refused, Cause: f.path + " is archived", Remedy: "Unarchive it, or take it out of the config."}
+		return "", &job.Problem{
+			Kind: job.Refused, Cause: f.path + " is archived", Remedy: "Unarchive it, or take it out of the config.",
+		}
 	}
 	if warning, err = f.checkToken(ctx); err != nil {
 		return "", err
@@ -71,7 +74,8 @@ func (f *Forge) Access(ctx context.Context) (forge.Access, error) {
 		return forge.Access{}, err
 	}
 	role, err := f.role(ctx, f.user.ID)
-	access.Account, access.Role, access.CanMerge, access.Public = f.user.Username, roleName(role), f.canMerge(role), f.public()
+	access.Account, access.Role, access.CanMerge, access.Public = f.user.Username, roleName(role), f.canMerge(
+		role), f.public()
 	return access, err
 }
 
@@ -101,18 +105,20 @@ func roleName(role api.AccessLevelValue) string {
 // describeToken returns the token's scopes and expiry, and the server's time.
 func (f *Forge) describeToken(ctx context.Context) (access forge.Access, now time.Time, err error) {
 	var reply *api.Response
-	token, err := read(ctx, f, "describe the token", func(o api.RequestOptionFunc) (*api.PersonalAccessToken, *api.Response, error) {
-		token, response, err := f.client.PersonalAccessTokens.GetSinglePersonalAccessToken(o)
-		reply = response
-		return token, response, err
-	})
+	token, err := read(ctx, f, "describe the token",
+		func(o api.RequestOptionFunc) (*api.PersonalAccessToken, *api.Response, error) {
+			token, response, err := f.client.PersonalAccessTokens.GetSinglePersonalAccessToken(o)
+			reply = response
+			return token, response, err
+		})
 	if errors.Is(err, api.ErrNotFound) {
 		return access, now, nil // an old server, which tells only by refusing the write
 	}
 	if err != nil {
 		return access, now, err
 	}
-	if access.Scopes = token.Scopes; token.ExpiresAt != nil {
+	access.Scopes = token.Scopes
+	if token.ExpiresAt != nil {
 		access.Expires = time.Time(*token.ExpiresAt)
 	}
 	return access, forge.ServerTime(reply.Header), nil
@@ -121,7 +127,9 @@ func (f *Forge) describeToken(ctx context.Context) (access forge.Access, now tim
 func (f *Forge) checkToken(ctx context.Context) (warning string, err error) {
 	token, now, err := f.describeToken(ctx)
 	if slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api") {
-		return "", &job.Problem{Kind: job.Refused, Cause: f.tokenName() + " is read-only: it lacks the scope api", Remedy: f.tokenRemedy()}
+		return "", &job.Problem{
+			Kind: job.Refused, Cause: f.tokenName() + " is read-only: it lacks the scope api", Remedy: f.tokenRemedy(),
+		}
 	}
 	return token.ExpiryWarning(f.tokenName(), now), err
 }
@@ -132,10 +140,12 @@ func (f *Forge) checkRole(ctx context.Context) error {
 	case err != nil:
 		return err
 	case f.canMerge(role):
-		progress.Recordf(ctx, progress.Warning, "%s can probably merge in %s; the Developer role is all that autofixd needs", f.tokenName(), f.path)
+		progress.Recordf(ctx, progress.Warning,
+			"%s can probably merge in %s; the Developer role is all that autofixd needs", f.tokenName(), f.path)
 	case role < api.DeveloperPermissions:
 		return &job.Problem{Kind: job.Refused,
-			Cause:  fmt.Sprintf("%s belongs to %s, whose role in %s is too low to push a branch", f.tokenName(), f.user.Username, f.path),
+			Cause: fmt.Sprintf("%s belongs to %s, whose role in %s is too low to push a branch", f.tokenName(),
+				f.user.Username, f.path),
 			Remedy: "Give that account the Developer role, or make a token that has it."}
 	}
 	return nil
@@ -143,9 +153,10 @@ func (f *Forge) checkRole(ctx context.Context) error {
 
 // role counts membership through groups too.
 func (f *Forge) role(ctx context.Context, user int64) (api.AccessLevelValue, error) {
-	member, err := read(ctx, f, "read the members", func(o api.RequestOptionFunc) (*api.ProjectMember, *api.Response, error) {
-		return f.client.ProjectMembers.GetInheritedProjectMember(f.project.ID, user, o)
-	})
+	member, err := read(ctx, f, "read the members",
+		func(o api.RequestOptionFunc) (*api.ProjectMember, *api.Response, error) {
+			return f.client.ProjectMembers.GetInheritedProjectMember(f.project.ID, user, o)
+		})
 	if errors.Is(err, api.ErrNotFound) {
 		return api.NoPermissions, nil
 	}

@@ -100,7 +100,8 @@ func list[T, Options any](ctx context.Context, f *Forge, action, path string, op
 		}
 		all = append(all, *page...)
 		var more bool
-		if next, more = api.WithNext(reply); !more {
+		next, more = api.WithNext(reply)
+		if !more {
 			return all, nil
 		}
 	}

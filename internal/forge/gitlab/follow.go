@@ -27,7 +27,8 @@ func (f *Forge) Details(ctx context.Context, number int) (forge.Details, error) 
 	}
 	details := forge.Details{
 		MergeRequest: toMergeRequest(&request.BasicMergeRequest),
-		Base:         request.TargetBranch, Body: request.Description, Head: request.SHA, Conflict: request.HasConflicts,
+		Base:         request.TargetBranch, Body: request.Description, Head: request.SHA,
+		Conflict:  request.HasConflicts,
 		AutoMerge: request.MergeWhenPipelineSucceeds,
 	}
 	if details.Comments, err = f.comments(ctx, number); err != nil {
@@ -38,9 +39,10 @@ func (f *Forge) Details(ctx context.Context, number int) (forge.Details, error) 
 }
 
 func (f *Forge) mergeRequest(ctx context.Context, number int) (*api.MergeRequest, error) {
-	return read(ctx, f, fmt.Sprintf("read merge request %d", number), func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
-		return f.client.MergeRequests.GetMergeRequest(f.project.ID, int64(number), nil, o)
-	})
+	return read(ctx, f, fmt.Sprintf("read merge request %d", number),
+		func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
+			return f.client.MergeRequests.GetMergeRequest(f.project.ID, int64(number), nil, o)
+		})
 }
 
 func (f *Forge) comments(ctx context.Context, number int) ([]forge.Comment, error) {
@@ -80,15 +82,17 @@ func (f *Forge) comments(ctx context.Context, number int) ([]forge.Comment, erro
 }
 
 func (f *Forge) isBot(ctx context.Context, id int64) (bool, error) {
-	user, err := read(ctx, f, "read an author's account", func(o api.RequestOptionFunc) (*api.User, *api.Response, error) {
-		return f.client.Users.GetUser(id, nil, o)
-	})
+	user, err := read(ctx, f, "read an author's account",
+		func(o api.RequestOptionFunc) (*api.User, *api.Response, error) {
+			return f.client.Users.GetUser(id, nil, o)
+		})
 	return err == nil && user.Bot, err
 }
 
 func toComment(thread string, note *api.Note, ours bool) forge.Comment {
 	comment := forge.Comment{
-		ID: strconv.FormatInt(note.ID, 10), Thread: thread, Body: note.Body, Ours: ours, Internal: note.Internal, Resolved: note.Resolved,
+		ID: strconv.FormatInt(note.ID, 10), Thread: thread, Body: note.Body, Ours: ours, Internal: note.Internal,
+		Resolved: note.Resolved,
 	}
 	if at := note.Position; at != nil {
 		comment.File, comment.Line = cmp.Or(at.NewPath, at.OldPath), int(cmp.Or(at.NewLine, at.OldLine))
@@ -104,14 +108,19 @@ func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
 	}
 	number := int64(reply.MergeRequest)
 	find := func() (*api.Note, error) {
-		return f.ourNote(ctx, fmt.Sprintf("read merge request %d", number), fmt.Sprintf("merge_requests/%d/notes", number), reply.Token)
+		return f.ourNote(ctx, fmt.Sprintf("read merge request %d", number),
+			fmt.Sprintf("merge_requests/%d/notes", number), reply.Token)
 	}
-	_, err = once(ctx, f, fmt.Sprintf("reply on merge request %d", number), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
-		if reply.Thread == "" {
-			return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{Body: &body}, o)
-		}
-		return f.client.Discussions.AddMergeRequestDiscussionNote(f.project.ID, number, reply.Thread, &api.AddMergeRequestDiscussionNoteOptions{Body: &body}, o)
-	})
+	_, err = once(ctx, f, fmt.Sprintf("reply on merge request %d", number), find,
+		func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+			if reply.Thread == "" {
+				return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{
+					Body: &body,
+				}, o)
+			}
+			return f.client.Discussions.AddMergeRequestDiscussionNote(f.project.ID, number, reply.Thread,
+				&api.AddMergeRequestDiscussionNoteOptions{Body: &body}, o)
+		})
 	if reply.Thread != "" && errors.Is(err, api.ErrNotFound) {
 		return nil
 	}
@@ -129,7 +138,8 @@ func (f *Forge) Amend(ctx context.Context, number int, body string, draft bool) 
 	}
 	change := api.UpdateMergeRequestOptions{Description: &body}
 	if request.Draft != draft {
-		change.Title = new(forge.NewMergeRequest{Title: draftPrefixes.ReplaceAllString(request.Title, ""), Draft: draft}.FullTitle())
+		change.Title = new(forge.NewMergeRequest{Title: draftPrefixes.ReplaceAllString(request.Title, ""),
+			Draft: draft}.FullTitle())
 	}
 	return f.update(ctx, "edit", number, change)
 }
@@ -142,8 +152,9 @@ func (f *Forge) Close(ctx context.Context, number int, body string) error {
 }
 
 func (f *Forge) update(ctx context.Context, verb string, number int, change api.UpdateMergeRequestOptions) error {
-	_, err := read(ctx, f, fmt.Sprintf("%s merge request %d", verb, number), func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
-		return f.client.MergeRequests.UpdateMergeRequest(f.project.ID, int64(number), &change, o)
-	})
+	_, err := read(ctx, f, fmt.Sprintf("%s merge request %d", verb, number),
+		func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
+			return f.client.MergeRequests.UpdateMergeRequest(f.project.ID, int64(number), &change, o)
+		})
 	return err
 }

@@ -25,9 +25,10 @@ func (f *Forge) headPipeline(ctx context.Context, request *api.MergeRequest) (fo
 		if !strings.HasSuffix(head.Ref, "/merge") {
 			return forge.Pipeline{}, nil
 		}
-		merge, err := read(ctx, f, "read a pipeline's commit", func(o api.RequestOptionFunc) (*api.Commit, *api.Response, error) {
-			return f.client.Commits.GetCommit(f.project.ID, head.SHA, nil, o)
-		})
+		merge, err := read(ctx, f, "read a pipeline's commit",
+			func(o api.RequestOptionFunc) (*api.Commit, *api.Response, error) {
+				return f.client.Commits.GetCommit(f.project.ID, head.SHA, nil, o)
+			})
 		if err != nil || !slices.Contains(merge.ParentIDs, request.SHA) {
 			return forge.Pipeline{}, err
 		}
@@ -56,11 +57,14 @@ func (f *Forge) Pipeline(ctx context.Context, commit string) (forge.Pipeline, er
 
 func (f *Forge) failedJobs(ctx context.Context, id int64) (pipeline forge.Pipeline, err error) {
 	jobs, err := list[api.Job](ctx, f, "list a pipeline's jobs", fmt.Sprintf("pipelines/%d/jobs", id),
-		&api.ListJobsOptions{ListOptions: api.ListOptions{PerPage: pageSize}, Scope: &[]api.BuildStateValue{api.Failed}})
+		&api.ListJobsOptions{
+			ListOptions: api.ListOptions{PerPage: pageSize}, Scope: &[]api.BuildStateValue{api.Failed},
+		})
 	for _, failed := range jobs {
 		if !failed.AllowFailure {
 			pipeline.Failed = append(pipeline.Failed, forge.FailedJob{
-				ID: strconv.FormatInt(failed.ID, 10), Name: failed.Name, Infrastructure: failed.FailureReason != "script_failure",
+				ID: strconv.FormatInt(failed.ID, 10), Name: failed.Name,
+				Infrastructure: failed.FailureReason != "script_failure",
 			})
 		}
 	}

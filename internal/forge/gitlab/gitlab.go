@@ -59,7 +59,8 @@ func locate(repo, apiURL string) (server, path string, err error) {
 	}
 	prefix := ""
 	if apiURL != "" {
-		if address, ok = remote.WebAddress(apiURL); !ok {
+		address, ok = remote.WebAddress(apiURL)
+		if !ok {
 			return "", "", &job.Problem{Kind: job.Misconfigured,
 				Cause:  "forge_url is not an HTTP address",
 				Remedy: "Write it like https://example.com/gitlab, or leave it out."}

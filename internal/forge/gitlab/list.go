@@ -118,11 +118,14 @@ func marked(request *api.BasicMergeRequest) bool { return len(marker.Keys(reques
 
 // mergeRequests leaves out those from forks, which may use our branch names.
 func (f *Forge) mergeRequests(ctx context.Context, filter filter) ([]*api.BasicMergeRequest, error) {
-	requests, err := list[api.BasicMergeRequest](ctx, f, "list merge requests", "merge_requests", &api.ListProjectMergeRequestsOptions{
-		ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
-		AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels, SourceBranch: filter.branch,
-	})
-	return slices.DeleteFunc(requests, func(r *api.BasicMergeRequest) bool { return r.SourceProjectID != f.project.ID }), err
+	requests, err := list[api.BasicMergeRequest](ctx, f, "list merge requests", "merge_requests",
+		&api.ListProjectMergeRequestsOptions{
+			ListOptions: api.ListOptions{PerPage: pageSize}, State: new("all"), Sort: new("asc"),
+			AuthorID: filter.author, NotAuthorID: filter.notAuthor, Labels: filter.labels, SourceBranch: filter.branch,
+		})
+	return slices.DeleteFunc(requests, func(r *api.BasicMergeRequest) bool {
+		return r.SourceProjectID != f.project.ID
+	}), err
 }
 
 func byNumber[T any](items []T, number func(T) int64) []T {

@@ -54,7 +54,10 @@ func (f *Forge) problem(action string, response *api.Response, err error) error 
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return remote.Redirected(service, f.settings.AddressSetting(), response.Response)
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return &job.Problem{Kind: job.Transient, Err: err, Cause: "the reply from GitLab broke off", Remedy: "The next run tries again."}
+		return &job.Problem{
+			Kind: job.Transient, Err: err, Cause: "the reply from GitLab broke off",
+			Remedy: "The next run tries again.",
+		}
 	}
 	return f.notGitLab()
 }
@@ -70,20 +73,24 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 	switch {
 	case status == http.StatusUnauthorized:
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
-		problem.Cause = fmt.Sprintf("GitLab at %s does not accept %s: it is wrong, expired or revoked (%s)", f.server, f.tokenName(), answer)
+		problem.Cause = fmt.Sprintf("GitLab at %s does not accept %s: it is wrong, expired or revoked (%s)", f.server,
+			f.tokenName(), answer)
 	case said.Code == "insufficient_scope":
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
 		problem.Cause = fmt.Sprintf("%s lacks the scope to %s for %s", f.tokenName(), action, f.path)
 	case status == http.StatusForbidden:
 		problem.Kind = job.Refused
-		problem.Remedy = "Check that the token's account has the Developer role, and that the project is not archived and has issues and merge requests turned on."
+		problem.Remedy = "Check that the token's account has the Developer role, " +
+			"and that the project is not archived and has issues and merge requests turned on."
 	case status == http.StatusNotFound:
 		problem.Remedy = "Check whether it was deleted or moved."
 	case status == http.StatusTooManyRequests:
 		problem.Kind, problem.Remedy = job.Transient, "That is its rate limit; the next run tries again."
-		return remote.After(remote.AskedPause(response.Header, forge.ServerTime(response.Header), "RateLimit-Reset"), problem)
+		return remote.After(remote.AskedPause(response.Header, forge.ServerTime(response.Header), "RateLimit-Reset"),
+			problem)
 	case status == http.StatusGatewayTimeout, status == cloudflareTimeout:
-		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(err, forge.ErrMayLand)
+		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(err,
+			forge.ErrMayLand)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
 		status == http.StatusConflict, said.lacksBranch():
 		problem.Kind, problem.Remedy = job.Transient, "The next run tries again."
@@ -95,8 +102,9 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 
 func (f *Forge) notGitLab() error {
 	return &job.Problem{Kind: job.Refused,
-		Cause:  f.server + "/api/v4 does not answer as GitLab's API does",
-		Remedy: "Check repo and forge in the config. If GitLab is under a path, such as https://example.com/gitlab, set forge_url to that."}
+		Cause: f.server + "/api/v4 does not answer as GitLab's API does",
+		Remedy: "Check repo and forge in the config. If GitLab is under a path, such as https://example.com/gitlab, " +
+			"set forge_url to that."}
 }
 
 func (f *Forge) tokenName() string { return f.settings.TokenName(service) }

@@ -40,8 +40,11 @@ func (f *Forge) CommentKeys(ctx context.Context, issue int) ([]marker.Key, error
 func (f *Forge) Reopen(ctx context.Context, issue int) error {
 	f.busy.Lock()
 	defer f.busy.Unlock()
-	_, err := read(ctx, f, fmt.Sprintf("reopen issue %d", issue), func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
-		return f.client.Issues.UpdateIssue(f.project.ID, int64(issue), &api.UpdateIssueOptions{StateEvent: new("reopen")}, o)
-	})
+	_, err := read(ctx, f, fmt.Sprintf("reopen issue %d", issue),
+		func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
+			return f.client.Issues.UpdateIssue(f.project.ID, int64(issue), &api.UpdateIssueOptions{
+				StateEvent: new("reopen"),
+			}, o)
+		})
 	return err
 }

@@ -24,11 +24,12 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 		issues, err := f.ourIssues(ctx)
 		return first(issues, func(old *api.Issue) bool { return marker.Carries(old.Description, issue.Token) }), err
 	}
-	opened, err := once(ctx, f, "open an issue", find, func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
-		return f.client.Issues.CreateIssue(f.project.ID, &api.CreateIssueOptions{
-			Title: &issue.Title, Description: &body, Labels: f.labels(), Confidential: new(f.public()),
-		}, o)
-	})
+	opened, err := once(ctx, f, "open an issue", find,
+		func(o api.RequestOptionFunc) (*api.Issue, *api.Response, error) {
+			return f.client.Issues.CreateIssue(f.project.ID, &api.CreateIssueOptions{
+				Title: &issue.Title, Description: &body, Labels: f.labels(), Confidential: new(f.public()),
+			}, o)
+		})
 	if err != nil {
 		return forge.Issue{}, err
 	}
@@ -44,9 +45,12 @@ func (f *Forge) Comment(ctx context.Context, issue int, token marker.Key, body s
 	find := func() (*api.Note, error) {
 		return f.ourNote(ctx, fmt.Sprintf("read issue %d", issue), fmt.Sprintf("issues/%d/notes", issue), token)
 	}
-	_, err = once(ctx, f, fmt.Sprintf("comment on issue %d", issue), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
-		return f.client.Notes.CreateIssueNote(f.project.ID, int64(issue), &api.CreateIssueNoteOptions{Body: &body}, o)
-	})
+	_, err = once(ctx, f, fmt.Sprintf("comment on issue %d", issue), find,
+		func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+			return f.client.Notes.CreateIssueNote(f.project.ID, int64(issue), &api.CreateIssueNoteOptions{
+				Body: &body,
+			}, o)
+		})
 	return err
 }
 
@@ -59,15 +63,19 @@ func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment
 		if body, err = note.Marked(f.public()); err != nil {
 			return nil, err
 		}
-		found, err := f.ourNote(ctx, fmt.Sprintf("read merge request %d", number), fmt.Sprintf("merge_requests/%d/notes", number), note.Token)
+		found, err := f.ourNote(ctx, fmt.Sprintf("read merge request %d", number),
+			fmt.Sprintf("merge_requests/%d/notes", number), note.Token)
 		if found != nil || err != nil {
 			return found, err
 		}
 		return nil, f.relabel(ctx, note)
 	}
-	_, err := once(ctx, f, fmt.Sprintf("comment on merge request %d", number), find, func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
-		return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{Body: &body}, o)
-	})
+	_, err := once(ctx, f, fmt.Sprintf("comment on merge request %d", number), find,
+		func(o api.RequestOptionFunc) (*api.Note, *api.Response, error) {
+			return f.client.Notes.CreateMergeRequestNote(f.project.ID, number, &api.CreateMergeRequestNoteOptions{
+				Body: &body,
+			}, o)
+		})
 	return err
 }
 
@@ -83,9 +91,10 @@ func (f *Forge) relabel(ctx context.Context, note forge.LabelledComment) error {
 	if note.Replaces != "" {
 		change.RemoveLabels = &api.LabelOptions{note.Replaces}
 	}
-	_, err := read(ctx, f, fmt.Sprintf("label merge request %d", note.MergeRequest), func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
-		return f.client.MergeRequests.UpdateMergeRequest(f.project.ID, int64(note.MergeRequest), &change, o)
-	})
+	_, err := read(ctx, f, fmt.Sprintf("label merge request %d", note.MergeRequest),
+		func(o api.RequestOptionFunc) (*api.MergeRequest, *api.Response, error) {
+			return f.client.MergeRequests.UpdateMergeRequest(f.project.ID, int64(note.MergeRequest), &change, o)
+		})
 	return err
 }
 
@@ -122,26 +131,31 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 		}
 		return requests[0], err
 	}
-	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find, func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {
-		reviewers := f.reviewers(ctx)
-		var ids *[]int64
-		if len(reviewers) > 0 {
-			ids = new(slices.Sorted(maps.Keys(reviewers)))
-		}
-		created, response, err := f.client.MergeRequests.CreateMergeRequest(f.project.ID, &api.CreateMergeRequestOptions{
-			Title: new(request.FullTitle()), Description: &request.Body, Labels: f.labels(), ReviewerIDs: ids,
-			SourceBranch: &request.Branch, TargetBranch: &request.Base, RemoveSourceBranch: new(true),
-		}, o)
-		if created == nil {
-			return nil, response, err
-		}
-		for id, name := range reviewers {
-			if !slices.ContainsFunc(created.Reviewers, func(asked *api.BasicUser) bool { return asked != nil && asked.ID == id }) {
-				forge.WarnOfReviewer(ctx, name, errors.New("GitLab dropped the name. Check that they can read the project, and that its plan allows several reviewers"))
+	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find,
+		func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {
+			reviewers := f.reviewers(ctx)
+			var ids *[]int64
+			if len(reviewers) > 0 {
+				ids = new(slices.Sorted(maps.Keys(reviewers)))
 			}
-		}
-		return &created.BasicMergeRequest, response, err
-	})
+			created, response, err := f.client.MergeRequests.CreateMergeRequest(f.project.ID,
+				&api.CreateMergeRequestOptions{
+					Title: new(request.FullTitle()), Description: &request.Body, Labels: f.labels(), ReviewerIDs: ids,
+					SourceBranch: &request.Branch, TargetBranch: &request.Base, RemoveSourceBranch: new(true),
+				}, o)
+			if created == nil {
+				return nil, response, err
+			}
+			for id, name := range reviewers {
+				if !slices.ContainsFunc(created.Reviewers, func(asked *api.BasicUser) bool {
+					return asked != nil && asked.ID == id
+				}) {
+					forge.WarnOfReviewer(ctx, name, errors.New("GitLab dropped the name. "+
+						"Check that they can read the project, and that its plan allows several reviewers"))
+				}
+			}
+			return &created.BasicMergeRequest, response, err
+		})
 	if err != nil {
 		return forge.MergeRequest{}, err
 	}
@@ -156,15 +170,17 @@ func (f *Forge) labels() *api.LabelOptions {
 func (f *Forge) reviewers(ctx context.Context) map[int64]string {
 	names := map[int64]string{}
 	for _, name := range f.settings.Reviewers {
-		users, err := read(ctx, f, "look up "+name, func(o api.RequestOptionFunc) (*[]api.BasicUser, *api.Response, error) {
-			request, err := f.client.NewRequest(http.MethodGet, "users", &api.ListUsersOptions{Username: &name}, []api.RequestOptionFunc{o})
-			if err != nil {
-				return nil, nil, err
-			}
-			var users []api.BasicUser
-			response, err := f.client.Do(request, &users)
-			return &users, response, err
-		})
+		users, err := read(ctx, f, "look up "+name,
+			func(o api.RequestOptionFunc) (*[]api.BasicUser, *api.Response, error) {
+				request, err := f.client.NewRequest(http.MethodGet, "users", &api.ListUsersOptions{Username: &name},
+					[]api.RequestOptionFunc{o})
+				if err != nil {
+					return nil, nil, err
+				}
+				var users []api.BasicUser
+				response, err := f.client.Do(request, &users)
+				return &users, response, err
+			})
 		if err == nil && len(*users) == 0 {
 			err = errors.New("GitLab has no such user. Correct reviewers in the config")
 		}

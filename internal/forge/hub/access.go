@@ -22,15 +22,18 @@ func (f *Forge) connect(ctx context.Context) error {
 		return f.notTheAPI()
 	case refusedSaying(err, "by integration"):
 		return &job.Problem{Kind: job.Refused, Err: err, Remedy: f.tokenRemedy(),
-			Cause: f.tokenName() + " is an app's or a workflow's, and has no account by which autofixd could know its own work"}
+			Cause: f.tokenName() +
+				" is an app's or a workflow's, and has no account by which autofixd could know its own work"}
 	case err != nil:
 		return err
 	}
 	repo, err := read[repository](ctx, f, f.get("read the settings", "", nil))
 	if refusedWith(err, http.StatusNotFound) {
 		return &job.Problem{Kind: job.Refused, Err: err,
-			Cause:  fmt.Sprintf("%s at %s has no repository %s that %s can see", f.service, f.root, f.path, f.tokenName()),
-			Remedy: "Check repo in the config, that the token's account is a collaborator, and that the token covers the repository."}
+			Cause: fmt.Sprintf("%s at %s has no repository %s that %s can see", f.service, f.root, f.path,
+				f.tokenName()),
+			Remedy: "Check repo in the config, that the token's account is a collaborator, " +
+				"and that the token covers the repository."}
 	}
 	if err != nil {
 		return err
@@ -50,7 +53,10 @@ func (f *Forge) Access(ctx context.Context) (forge.Access, error) {
 }
 
 func (f *Forge) access(ctx context.Context) (forge.Access, error) {
-	access := forge.Access{Account: f.user.Login, Role: f.repo.role(), Scopes: f.scopes(), Public: !f.repo.Private, Archived: f.repo.Archived}
+	access := forge.Access{
+		Account: f.user.Login, Role: f.repo.role(), Scopes: f.scopes(), Public: !f.repo.Private,
+		Archived: f.repo.Archived,
+	}
 	for _, layout := range []string{"2006-01-02 15:04:05 -0700", "2006-01-02 15:04:05 UTC"} {
 		if expires, err := time.Parse(layout, f.identity.Get("GitHub-Authentication-Token-Expiration")); err == nil {
 			access.Expires = expires.UTC()
@@ -97,14 +103,16 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	case repo.Archived:
 		return refuse(f.path+" is archived", "Unarchive it, or take it out of the config.")
 	case !repo.Permissions.Push:
-		return refuse(fmt.Sprintf("%s belongs to %s, who may not push a branch to %s", f.tokenName(), f.user.Login, f.path), "Give that account write access.")
+		return refuse(fmt.Sprintf("%s belongs to %s, who may not push a branch to %s", f.tokenName(), f.user.Login,
+			f.path), "Give that account write access.")
 	}
 	if err := f.dialect.checkRights(ctx); err != nil {
 		return "", err
 	}
 	access, err := f.access(ctx)
 	if access.CanMerge {
-		progress.Recordf(ctx, progress.Warning, "%s can probably merge in %s; give its account no more than write access, and have %s require a review",
+		progress.Recordf(ctx, progress.Warning,
+			"%s can probably merge in %s; give its account no more than write access, and have %s require a review",
 			f.tokenName(), f.path, f.repo.DefaultBranch)
 	}
 	return access.ExpiryWarning(f.tokenName(), forge.ServerTime(f.identity)), err

@@ -94,7 +94,8 @@ func (f *Forge) send(ctx context.Context, c call) (reply, error) {
 		return reply{}, err
 	case response.StatusCode >= http.StatusBadRequest:
 		return reply{}, f.refused(c.action, response, body)
-	case response.StatusCode >= http.StatusMultipleChoices && (!c.pointsAway || response.StatusCode != http.StatusFound):
+	case response.StatusCode >= http.StatusMultipleChoices &&
+		(!c.pointsAway || response.StatusCode != http.StatusFound):
 		return reply{}, f.redirected(response)
 	}
 	return reply{response.Header, body}, nil
@@ -145,7 +146,8 @@ func listUntil[T shape](ctx context.Context, f *Forge, c call, farEnough func(T)
 			return nil, err
 		}
 		var page []T
-		if json.Unmarshal(c.items(answer.body), &page) != nil || page == nil || slices.ContainsFunc(page, func(item T) bool { return !item.whole() }) {
+		if json.Unmarshal(c.items(answer.body), &page) != nil || page == nil ||
+			slices.ContainsFunc(page, func(item T) bool { return !item.whole() }) {
 			return nil, f.notTheAPI()
 		}
 		all = append(all, page...)

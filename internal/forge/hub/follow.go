@@ -57,10 +57,12 @@ func (f *Forge) Details(ctx context.Context, number int) (details forge.Details,
 			return err
 		}
 		details = forge.Details{
-			MergeRequest: f.mergeRequest(request.pull), Base: request.Base.Ref, Body: request.Body, Head: request.Head.SHA, Conflict: conflict,
+			MergeRequest: f.mergeRequest(request.pull), Base: request.Base.Ref, Body: request.Body,
+			Head: request.Head.SHA, Conflict: conflict,
 			AutoMerge: request.AutoMerge != nil,
 		}
-		if details.Comments, err = f.comments(ctx, *request); err != nil || details.Head == "" {
+		details.Comments, err = f.comments(ctx, *request)
+		if err != nil || details.Head == "" {
 			return err
 		}
 		details.Pipeline, err = f.pipeline(ctx, details.Head)
@@ -76,14 +78,18 @@ func (f *Forge) pullInFull(ctx context.Context, number int) (*pullInFull, error)
 // afterTrialMerge asks again while the answer is unsure, since it may be the
 // first request that makes the server look for a conflict.
 func (f *Forge) afterTrialMerge(ctx context.Context, number int) (request *pullInFull, conflict bool, readErr error) {
-	unsure := &job.Problem{Kind: job.Transient, Cause: fmt.Sprintf("%s may still be checking #%d for conflicts", f.service, number)}
+	unsure := &job.Problem{
+		Kind: job.Transient, Cause: fmt.Sprintf("%s may still be checking #%d for conflicts", f.service, number),
+	}
 	_, err := remote.Retry(ctx, f.settings.Retry, func() (sure bool, _ error) {
 		// The read has used its own tries, so its failure goes around Retry.
-		if request, readErr = f.pullInFull(ctx, number); readErr != nil || request.State == "closed" {
+		request, readErr = f.pullInFull(ctx, number)
+		if readErr != nil || request.State == "closed" {
 			conflict = false
 			return true, nil
 		}
-		if conflict, sure = f.dialect.conflict(*request); !sure {
+		conflict, sure = f.dialect.conflict(*request)
+		if !sure {
 			return false, unsure
 		}
 		return true, nil
@@ -114,7 +120,8 @@ func (f *Forge) Amend(ctx context.Context, number int, body string, draft bool) 
 		if title := prefix + draftPrefixes.ReplaceAllString(request.Title, ""); title != request.Title {
 			form.Title = title
 		}
-		if err = f.edit(ctx, "edit", number, form); err == nil && !draft {
+		err = f.edit(ctx, "edit", number, form)
+		if err == nil && !draft {
 			_, err = f.dialect.setDraft(ctx, *request, false)
 		}
 		return err

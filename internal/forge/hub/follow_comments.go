@@ -43,7 +43,10 @@ type remark struct {
 
 // remark puts the kind in the id, since each kind is numbered by itself.
 func (s said) remark(kind string) remark {
-	return remark{Comment: forge.Comment{ID: fmt.Sprint(kind, "-", s.ID), URL: s.URL, Body: s.Body}, by: s.Author.user, bot: s.Author.Type == "Bot"}
+	return remark{
+		Comment: forge.Comment{ID: fmt.Sprint(kind, "-", s.ID), URL: s.URL, Body: s.Body}, by: s.Author.user,
+		bot: s.Author.Type == "Bot",
+	}
 }
 
 // remarks reads the conversation, the reviews that have been submitted, and the comments on lines.
@@ -60,7 +63,9 @@ func (f *Forge) remarks(ctx context.Context, number int) (remarks []remark, _ er
 	if err != nil {
 		return nil, err
 	}
-	reviews = slices.DeleteFunc(reviews, func(r review) bool { return r.State == "PENDING" || r.State == "REQUEST_REVIEW" })
+	reviews = slices.DeleteFunc(reviews, func(r review) bool {
+		return r.State == "PENDING" || r.State == "REQUEST_REVIEW"
+	})
 	for _, review := range reviews {
 		if summary := review.remark("review"); summary.Body != "" {
 			summary.Resolved = review.Dismissed || review.State == "DISMISSED"
@@ -101,7 +106,8 @@ func (f *Forge) comments(ctx context.Context, request pullInFull) (comments []fo
 	}
 	resolved, err := f.dialect.resolvedThreads(ctx, request, all)
 	for _, remark := range remarks {
-		remark.Ours = len(marker.Keys(remark.Body)) > 0 || slices.ContainsFunc(f.accounts(), func(ours user) bool { return ours.ID == remark.by.ID })
+		remark.Ours = len(marker.Keys(remark.Body)) > 0 ||
+			slices.ContainsFunc(f.accounts(), func(ours user) bool { return ours.ID == remark.by.ID })
 		remark.Resolved = remark.Resolved || slices.Contains(resolved, remark.Thread)
 		comments = append(comments, remark.Comment)
 	}
@@ -115,7 +121,8 @@ func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
 		return err
 	}
 	number := reply.MergeRequest
-	write := posting(f, fmt.Sprintf("comment on #%d", number), fmt.Sprintf("/issues/%d/comments", number), commentForm{body})
+	write := posting(f, fmt.Sprintf("comment on #%d", number), fmt.Sprintf("/issues/%d/comments", number),
+		commentForm{body})
 	if reply.Thread != "" {
 		if write, err = f.dialect.inThread(number, reply.Thread, body); err != nil {
 			return err
@@ -126,7 +133,8 @@ func (f *Forge) Reply(ctx context.Context, reply forge.NewReply) error {
 		if err != nil {
 			return nil, err
 		}
-		remarks, err = f.counted(ctx, slices.DeleteFunc(remarks, func(old remark) bool { return !marker.Carries(old.Body, reply.Token) }))
+		remarks, err = f.counted(ctx,
+			slices.DeleteFunc(remarks, func(old remark) bool { return !marker.Carries(old.Body, reply.Token) }))
 		if len(remarks) == 0 {
 			return nil, err
 		}

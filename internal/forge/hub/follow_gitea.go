@@ -39,13 +39,17 @@ func (g gitea) onLines(ctx context.Context, number int, reviews []review) (remar
 			continue
 		}
 		comments, err := list[giteaLineComment](ctx, g.Forge,
-			g.get(fmt.Sprintf("read a review of #%d", number), fmt.Sprintf("/pulls/%d/reviews/%d/comments", number, review.ID), nil))
+			g.get(fmt.Sprintf("read a review of #%d", number),
+				fmt.Sprintf("/pulls/%d/reviews/%d/comments", number, review.ID), nil))
 		if err != nil {
 			return nil, err
 		}
 		// Only a conversation's first comment names who resolved it.
 		for _, comment := range comments {
-			if i := slices.IndexFunc(comments, func(c giteaLineComment) bool { return c.Resolver != nil && c.thread() == comment.thread() }); i >= 0 {
+			i := slices.IndexFunc(comments, func(c giteaLineComment) bool {
+				return c.Resolver != nil && c.thread() == comment.thread()
+			})
+			if i >= 0 {
 				comment.Resolver = comments[i].Resolver
 			}
 			all = append(all, comment)
@@ -54,7 +58,8 @@ func (g gitea) onLines(ctx context.Context, number int, reviews []review) (remar
 	slices.SortFunc(all, func(a, b giteaLineComment) int { return cmp.Compare(a.ID, b.ID) })
 	for _, comment := range all {
 		remark := comment.remark("line")
-		remark.Thread, remark.File, remark.Line, remark.Resolved = comment.thread(), comment.Path, cmp.Or(comment.NewLine, comment.OldLine), comment.Resolver != nil
+		remark.Thread, remark.File, remark.Line, remark.Resolved = comment.thread(), comment.Path, cmp.Or(
+			comment.NewLine, comment.OldLine), comment.Resolver != nil
 		remarks = append(remarks, remark)
 	}
 	return remarks, nil

@@ -43,7 +43,8 @@ func (g gitHub) onLines(ctx context.Context, number int, reviews []review) (rema
 	if len(reviews) == 0 {
 		return nil, nil
 	}
-	comments, err := list[gitHubLineComment](ctx, g.Forge, g.get(fmt.Sprintf("read the reviews of #%d", number), fmt.Sprintf("/pulls/%d/comments", number), nil))
+	comments, err := list[gitHubLineComment](ctx, g.Forge,
+		g.get(fmt.Sprintf("read the reviews of #%d", number), fmt.Sprintf("/pulls/%d/comments", number), nil))
 	for _, comment := range comments {
 		remark := comment.remark("line")
 		remark.Thread, remark.node = strconv.FormatInt(cmp.Or(comment.First, comment.ID), 10), comment.Node
@@ -68,18 +69,22 @@ type threadsPage struct {
 	}
 }
 
-func (g gitHub) resolvedThreads(ctx context.Context, request pullInFull, remarks []remark) (resolved []string, _ error) {
+func (g gitHub) resolvedThreads(
+	ctx context.Context, request pullInFull, remarks []remark,
+) (resolved []string, _ error) {
 	variables := graphVariables{ID: request.Node}
 	more := slices.ContainsFunc(remarks, func(r remark) bool { return r.Thread != "" })
 	for pages := 0; more && pages < pageLimit; pages++ {
-		page, err := graph[threadsPage](ctx, g, fmt.Sprintf("read the threads of #%d", request.Number), threadsQuery, variables)
+		page, err := graph[threadsPage](ctx, g, fmt.Sprintf("read the threads of #%d", request.Number),
+			threadsQuery, variables)
 		if err != nil {
 			return nil, err
 		}
 		threads := page.Node.ReviewThreads
 		for _, thread := range threads.Nodes {
 			for _, first := range thread.Comments.Nodes {
-				if i := slices.IndexFunc(remarks, func(r remark) bool { return r.node == first.ID }); i >= 0 && thread.IsResolved {
+				i := slices.IndexFunc(remarks, func(r remark) bool { return r.node == first.ID })
+				if i >= 0 && thread.IsResolved {
 					resolved = append(resolved, remarks[i].Thread)
 				}
 			}
@@ -90,7 +95,8 @@ func (g gitHub) resolvedThreads(ctx context.Context, request pullInFull, remarks
 }
 
 func (g gitHub) inThread(number int, thread, body string) (call, error) {
-	return posting(g.Forge, fmt.Sprintf("reply on #%d", number), fmt.Sprintf("/pulls/%d/comments/%s/replies", number, url.PathEscape(thread)), commentForm{body}), nil
+	return posting(g.Forge, fmt.Sprintf("reply on #%d", number),
+		fmt.Sprintf("/pulls/%d/comments/%s/replies", number, url.PathEscape(thread)), commentForm{body}), nil
 }
 
 // setDraft has the title say it where GitHub will not make a draft, as on a plan that has none.
@@ -98,12 +104,14 @@ func (g gitHub) setDraft(ctx context.Context, request pullInFull, draft bool) (p
 	switch {
 	case request.Draft == draft:
 	case draft:
-		_, err = graph[struct{}](ctx, g, fmt.Sprintf("make #%d a draft", request.Number), toDraft, graphVariables{ID: request.Node})
+		_, err = graph[struct{}](ctx, g, fmt.Sprintf("make #%d a draft", request.Number), toDraft,
+			graphVariables{ID: request.Node})
 		if refusedWith(err, http.StatusOK) && job.KindOf(err) == job.Lasting {
 			return forge.DraftPrefix, nil
 		}
 	default:
-		_, err = graph[struct{}](ctx, g, fmt.Sprintf("mark #%d ready", request.Number), toReady, graphVariables{ID: request.Node})
+		_, err = graph[struct{}](ctx, g, fmt.Sprintf("mark #%d ready", request.Number), toReady,
+			graphVariables{ID: request.Node})
 	}
 	return "", err
 }
@@ -134,7 +142,8 @@ func graph[Data any](ctx context.Context, g gitHub, action, query string, variab
 			return nil, err
 		}
 		if len(result.Errors) > 0 {
-			return nil, g.refused(action, &http.Response{StatusCode: http.StatusOK, Header: answer.header}, result.Errors[0])
+			return nil, g.refused(action, &http.Response{StatusCode: http.StatusOK, Header: answer.header},
+				result.Errors[0])
 		}
 		return result.Data, nil
 	})

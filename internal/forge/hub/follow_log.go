@@ -68,14 +68,16 @@ func (f *Forge) download(ctx context.Context, address string) (string, error) {
 	case http.StatusNotFound, http.StatusGone:
 		return erasedLog, nil
 	case http.StatusOK:
-		if _, err = io.Copy(&end, response.Body); err == nil {
+		_, err = io.Copy(&end, response.Body)
+		if err == nil {
 			return string(end), nil
 		}
 	default:
 		err = refusal{status: response.StatusCode}
 	}
 	return "", &job.Problem{Kind: job.Transient, Err: err,
-		Cause: fmt.Sprintf("cannot read a job's log from %s (%v)", request.URL.Host, err), Remedy: "The next run tries again."}
+		Cause:  fmt.Sprintf("cannot read a job's log from %s (%v)", request.URL.Host, err),
+		Remedy: "The next run tries again."}
 }
 
 // logEnd keeps the last logWindow bytes that are written to it.

@@ -42,7 +42,8 @@ func (f *Forge) Pipeline(ctx context.Context, commit string) (pipeline forge.Pip
 }
 
 func (f *Forge) pipeline(ctx context.Context, commit string) (pipeline forge.Pipeline, _ error) {
-	statuses, err := list[status](ctx, f, f.get("read a commit's statuses", "/commits/"+url.PathEscape(commit)+"/status", nil).listedAs("statuses"))
+	statuses, err := list[status](ctx, f,
+		f.get("read a commit's statuses", "/commits/"+url.PathEscape(commit)+"/status", nil).listedAs("statuses"))
 	if err = f.unlessHidden(ctx, "Commit statuses", err); err != nil {
 		return forge.Pipeline{}, err
 	}
@@ -51,8 +52,9 @@ func (f *Forge) pipeline(ctx context.Context, commit string) (pipeline forge.Pip
 		case "pending":
 			pipeline.Running = true
 		case "failure", "error":
-			addFailed(&pipeline, forge.FailedJob{ID: checkSays + status.Description, Name: eventInName.ReplaceAllString(status.Name, ""),
-				Infrastructure: state == "error" || status.Description == "Has been cancelled"})
+			addFailed(&pipeline,
+				forge.FailedJob{ID: checkSays + status.Description, Name: eventInName.ReplaceAllString(status.Name, ""),
+					Infrastructure: state == "error" || status.Description == "Has been cancelled"})
 		}
 	}
 	err = f.dialect.addChecks(ctx, commit, &pipeline)
@@ -64,7 +66,8 @@ func (f *Forge) unlessHidden(ctx context.Context, right string, err error) error
 	if !refusedSaying(err, "not accessible by") {
 		return err
 	}
-	progress.Recordf(ctx, progress.Warning, "%s may not read %s in %s, so a failure there starts no revision. Give it read access to them", f.tokenName(), right, f.path)
+	progress.Recordf(ctx, progress.Warning, "%s may not read %s in %s, so a failure there starts no revision. "+
+		"Give it read access to them", f.tokenName(), right, f.path)
 	return nil
 }
 
@@ -104,7 +107,8 @@ func (g gitHub) addChecks(ctx context.Context, commit string, to *forge.Pipeline
 	if err := g.unlessHidden(ctx, "Actions", g.addWorkflows(ctx, commit, to)); err != nil {
 		return err
 	}
-	checks, err := list[check](ctx, g.Forge, g.get("read a commit's checks", "/commits/"+url.PathEscape(commit)+"/check-runs", nil).listedAs("check_runs"))
+	checks, err := list[check](ctx, g.Forge,
+		g.get("read a commit's checks", "/commits/"+url.PathEscape(commit)+"/check-runs", nil).listedAs("check_runs"))
 	// No warning, since a fine-grained token may have no way to get this right.
 	if refusedSaying(err, "not accessible by") {
 		return nil
@@ -113,7 +117,8 @@ func (g gitHub) addChecks(ctx context.Context, commit string, to *forge.Pipeline
 		if check.App.Slug == "github-actions" {
 			continue
 		}
-		if to.Running = to.Running || check.running(); check.failed() {
+		to.Running = to.Running || check.running()
+		if check.failed() {
 			says := check.Output.Title + "\n" + check.Output.Summary + "\n" + check.Output.Text
 			addFailed(to, forge.FailedJob{ID: checkSays + says, Name: check.Name, Infrastructure: check.timedOut()})
 		}
@@ -123,24 +128,33 @@ func (g gitHub) addChecks(ctx context.Context, commit string, to *forge.Pipeline
 
 // addWorkflows goes by runs, since a job that is allowed to fail shows as failed, while its run passes.
 func (g gitHub) addWorkflows(ctx context.Context, commit string, to *forge.Pipeline) error {
-	runs, err := list[check](ctx, g.Forge, g.get("list workflow runs", "/actions/runs", url.Values{"head_sha": {commit}}).listedAs("workflow_runs"))
+	runs, err := list[check](ctx, g.Forge,
+		g.get("list workflow runs", "/actions/runs", url.Values{"head_sha": {commit}}).listedAs("workflow_runs"))
 	if refusedWith(err, http.StatusNotFound) {
 		return nil // a server without Actions
 	}
 	for i, run := range runs {
-		if superseded := slices.ContainsFunc(runs[:i], func(newer check) bool { return newer.Workflow == run.Workflow && newer.Event == run.Event }); superseded {
+		superseded := slices.ContainsFunc(runs[:i], func(newer check) bool {
+			return newer.Workflow == run.Workflow && newer.Event == run.Event
+		})
+		if superseded {
 			continue
 		}
-		if to.Running = to.Running || run.running(); !run.failed() {
+		to.Running = to.Running || run.running()
+		if !run.failed() {
 			continue
 		}
-		jobs, err := list[check](ctx, g.Forge, g.get("list a run's jobs", fmt.Sprintf("/actions/runs/%d/jobs", run.ID), nil).listedAs("jobs"))
+		jobs, err := list[check](ctx, g.Forge,
+			g.get("list a run's jobs", fmt.Sprintf("/actions/runs/%d/jobs", run.ID), nil).listedAs("jobs"))
 		if err != nil {
 			return err
 		}
 		for _, ran := range jobs {
 			if ran.failed() {
-				addFailed(to, forge.FailedJob{ID: fmt.Sprint(loggedJob, ran.ID), Name: path.Base(run.Workflow) + " / " + ran.Name, Infrastructure: ran.timedOut()})
+				addFailed(to, forge.FailedJob{
+					ID: fmt.Sprint(loggedJob, ran.ID), Name: path.Base(run.Workflow) + " / " + ran.Name,
+					Infrastructure: ran.timedOut(),
+				})
 			}
 		}
 	}

@@ -87,13 +87,15 @@ func (g gitea) ensureLabel(ctx context.Context, name string) (*label, error) {
 	var made *label
 	find := func() (*label, error) { return g.oldestLabel(ctx, name) }
 	found, err := forge.Once(ctx, g.settings.Retry, find, func() (_ *label, err error) {
-		made, err = create[label](ctx, g.Forge, posting(g.Forge, "make the label "+name, "/labels", labelForm{name, labelColour}))
+		made, err = create[label](ctx, g.Forge,
+			posting(g.Forge, "make the label "+name, "/labels", labelForm{name, labelColour}))
 		return made, err
 	})
 	if err != nil || made == nil {
 		return found, err
 	}
-	if found, err = find(); err != nil || found == nil || found.ID == made.ID {
+	found, err = find()
+	if err != nil || found == nil || found.ID == made.ID {
 		return made, err
 	}
 	remove := g.get("delete a second label "+name, fmt.Sprint("/labels/", made.ID), nil)
@@ -104,7 +106,8 @@ func (g gitea) ensureLabel(ctx context.Context, name string) (*label, error) {
 
 func (g gitea) oldestLabel(ctx context.Context, name string) (*label, error) {
 	labels, err := list[label](ctx, g.Forge, g.get("list labels", "/labels", nil))
-	if labels = slices.DeleteFunc(labels, func(l label) bool { return !l.named(name) }); len(labels) == 0 {
+	labels = slices.DeleteFunc(labels, func(l label) bool { return !l.named(name) })
+	if len(labels) == 0 {
 		return nil, err
 	}
 	return new(slices.MinFunc(labels, func(a, b label) int { return cmp.Compare(a.ID, b.ID) })), nil

@@ -30,8 +30,9 @@ func NewGitHub(settings forge.Settings) (*Forge, error) {
 func (gitHub) terms() terms {
 	return terms{
 		service: "GitHub", example: "https://github.com/acme/shop.git", pageSize: "per_page", creator: "creator",
-		writeToken: "a fine-grained personal access token that may write Contents, Issues and Pull requests and read Actions and Commit statuses, or a classic one with the scope repo",
-		readToken:  "a personal access token that may read Contents, Issues and Pull requests",
+		writeToken: "a fine-grained personal access token that may write Contents, " +
+			"Issues and Pull requests and read Actions and Commit statuses, or a classic one with the scope repo",
+		readToken: "a personal access token that may read Contents, Issues and Pull requests",
 	}
 }
 
@@ -50,7 +51,9 @@ func (g gitHub) checkRights(ctx context.Context) error {
 		}
 		return &job.Problem{Kind: job.Refused, Cause: g.tokenName() + " lacks the scope repo", Remedy: g.tokenRemedy()}
 	}
-	for _, right := range []struct{ action, path string }{{"push a branch", "/git/refs"}, {"open an issue", "/issues"}, {"open a pull request", "/pulls"}} {
+	for _, right := range []struct{ action, path string }{
+		{"push a branch", "/git/refs"}, {"open an issue", "/issues"}, {"open a pull request", "/pulls"},
+	} {
 		if err := g.tryEmpty(ctx, right.action, right.path); err != nil {
 			return err
 		}
@@ -65,7 +68,8 @@ type permission struct {
 func (p permission) whole() bool { return p.Level != "" }
 
 func (g gitHub) mayWrite(ctx context.Context, account user) (bool, error) {
-	found, err := read[permission](ctx, g.Forge, g.get("read the collaborators", "/collaborators/"+url.PathEscape(account.Login)+"/permission", nil))
+	found, err := read[permission](ctx, g.Forge,
+		g.get("read the collaborators", "/collaborators/"+url.PathEscape(account.Login)+"/permission", nil))
 	// Only those who may push are told, which a dry run's token need not.
 	if refusedWith(err, http.StatusNotFound) || g.settings.ReadOnly && job.KindOf(err) == job.Refused {
 		return false, nil

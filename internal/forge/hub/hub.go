@@ -75,9 +75,11 @@ func (f *Forge) setUp(settings forge.Settings, speaks dialect) (*Forge, error) {
 	}
 	server.Path, f.path = parts[1], parts[2]
 	if settings.APIURL != "" {
-		if server, ok = webAddress(settings.APIURL); !ok {
+		server, ok = webAddress(settings.APIURL)
+		if !ok {
 			return nil, &job.Problem{Kind: job.Misconfigured,
-				Cause: "forge_url is not an HTTP address", Remedy: "Write it like https://git.example.com, or leave it out."}
+				Cause:  "forge_url is not an HTTP address",
+				Remedy: "Write it like https://git.example.com, or leave it out."}
 		}
 	}
 	f.root = speaks.apiRoot(server)
@@ -89,7 +91,8 @@ func (f *Forge) setUp(settings forge.Settings, speaks dialect) (*Forge, error) {
 
 func (f *Forge) notARepo() error {
 	return &job.Problem{Kind: job.Misconfigured,
-		Cause: "repo is not the HTTP address of a " + f.service + " repository", Remedy: "Write it like " + f.example + "."}
+		Cause:  "repo is not the HTTP address of a " + f.service + " repository",
+		Remedy: "Write it like " + f.example + "."}
 }
 
 // webAddress keeps only the scheme, the host and the path.

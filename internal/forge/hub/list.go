@@ -41,7 +41,9 @@ func (f *Forge) ListOwn(ctx context.Context, formerAuthors []string) (forge.Reco
 		return forge.Record{}, err
 	}
 	// A listing goes by an account's name and trust by its id, which means nothing on another server.
-	record := forge.Record{Author: fmt.Sprint(f.root, " ", f.user.ID, " ", f.user.Login), Warning: warning, Public: !f.repo.Private}
+	record := forge.Record{
+		Author: fmt.Sprint(f.root, " ", f.user.ID, " ", f.user.Login), Warning: warning, Public: !f.repo.Private,
+	}
 	var pulls []int
 	for _, ours := range posts {
 		if ours.Pull != nil {
@@ -70,7 +72,8 @@ func (f *Forge) ourPosts(ctx context.Context) ([]post, error) {
 	posts = slices.DeleteFunc(posts, func(p post) bool { return !p.has(forge.Label) })
 	for _, account := range f.accounts() {
 		more, err := listing(f.creator, account.Login)
-		if gone := account != f.user && refusedWith(err, http.StatusNotFound, http.StatusUnprocessableEntity); err != nil && !gone {
+		gone := account != f.user && refusedWith(err, http.StatusNotFound, http.StatusUnprocessableEntity)
+		if err != nil && !gone {
 			return nil, err
 		}
 		posts = append(posts, more...)
@@ -110,7 +113,8 @@ func (f *Forge) mergeRequests(ctx context.Context, numbers []int) ([]forge.Merge
 	}
 	if len(missing) > 0 {
 		return nil, &job.Problem{Kind: job.Transient,
-			Cause: fmt.Sprintf("%s's list of pull requests in %s lacks #%d", f.service, f.path, missing[0]), Remedy: "The next run tries again."}
+			Cause:  fmt.Sprintf("%s's list of pull requests in %s lacks #%d", f.service, f.path, missing[0]),
+			Remedy: "The next run tries again."}
 	}
 	var requests []forge.MergeRequest
 	for _, number := range numbers {

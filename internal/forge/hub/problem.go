@@ -61,13 +61,19 @@ func explanation(body []byte) string {
 
 func (f *Forge) refused(action string, response *http.Response, body []byte) error {
 	// A server may echo the token.
-	said := refusal{response.StatusCode, strings.ReplaceAll(explanation(body), f.settings.Token.Reveal(), fmt.Sprint(f.settings.Token))}
+	said := refusal{
+		response.StatusCode,
+		strings.ReplaceAll(explanation(body), f.settings.Token.Reveal(), fmt.Sprint(f.settings.Token)),
+	}
 	status := said.status
-	problem := &job.Problem{Err: said, Cause: fmt.Sprintf("%s refused to %s for %s (%v)", f.service, action, f.path, said)}
+	problem := &job.Problem{
+		Err: said, Cause: fmt.Sprintf("%s refused to %s for %s (%v)", f.service, action, f.path, said),
+	}
 	switch {
 	case status == http.StatusUnauthorized:
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
-		problem.Cause = fmt.Sprintf("%s at %s does not accept %s: it is wrong, expired or revoked (%v)", f.service, f.root, f.tokenName(), said)
+		problem.Cause = fmt.Sprintf("%s at %s does not accept %s: it is wrong, expired or revoked (%v)", f.service,
+			f.root, f.tokenName(), said)
 	case status == http.StatusTooManyRequests, said.says("rate limit"), said.says("submitted too quickly"):
 		problem.Kind, problem.Remedy = job.Transient, "That is its rate limit; the next run tries again."
 		return remote.After(askedPause(response.Header), problem)
@@ -80,12 +86,14 @@ func (f *Forge) refused(action string, response *http.Response, body []byte) err
 		problem.Remedy = "Unlock the conversation."
 	case status == http.StatusForbidden, status == http.StatusLocked:
 		problem.Kind = job.Refused
-		problem.Remedy = "Check that the token's account has write access, and that the repository is not archived and has issues and pull requests turned on."
+		problem.Remedy = "Check that the token's account has write access, " +
+			"and that the repository is not archived and has issues and pull requests turned on."
 	case status == http.StatusNotFound, status == http.StatusGone:
 		problem.Remedy = "Check whether it was deleted or moved."
 	// GitHub also answers 502 when it gives up waiting for its own work.
 	case status == http.StatusGatewayTimeout, status == http.StatusBadGateway, status == cloudflareTimeout:
-		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(said, forge.ErrMayLand)
+		problem.Kind, problem.Remedy, problem.Err = job.Transient, "The next run tries again.", errors.Join(said,
+			forge.ErrMayLand)
 	// After a duplicate the next look finds it, and a branch can be unknown for a moment after its push.
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
 		said.says("pull request already exists"), said.says("head invalid"):
@@ -108,7 +116,9 @@ func askedPause(header http.Header) time.Duration {
 
 func (f *Forge) redirected(response *http.Response) error {
 	if to, err := response.Location(); err == nil && strings.HasPrefix(to.String(), f.root+"/repo") {
-		return &job.Problem{Kind: job.Refused, Cause: f.path + " has been renamed or moved", Remedy: "Set repo to its new address."}
+		return &job.Problem{
+			Kind: job.Refused, Cause: f.path + " has been renamed or moved", Remedy: "Set repo to its new address.",
+		}
 	}
 	return remote.Redirected(f.service, f.settings.AddressSetting(), response)
 }

@@ -11,7 +11,8 @@ import (
 // CommentKeys implements forge.Forge.
 func (f *Forge) CommentKeys(ctx context.Context, issue int) (keys []marker.Key, err error) {
 	err = f.connected(ctx, func() error {
-		comments, err := list[comment](ctx, f, f.get(fmt.Sprintf("read #%d", issue), fmt.Sprintf("/issues/%d/comments", issue), nil))
+		comments, err := list[comment](ctx, f,
+			f.get(fmt.Sprintf("read #%d", issue), fmt.Sprintf("/issues/%d/comments", issue), nil))
 		if err != nil {
 			return err
 		}

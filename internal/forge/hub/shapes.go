@@ -113,7 +113,10 @@ func (p post) has(name string) bool {
 }
 
 func (p post) issue() forge.Issue {
-	return forge.Issue{Number: p.Number, URL: p.URL, Title: p.Title, Open: p.State != "closed", Keys: marker.Keys(p.Body), Created: p.Created.UTC()}
+	return forge.Issue{
+		Number: p.Number, URL: p.URL, Title: p.Title, Open: p.State != "closed", Keys: marker.Keys(p.Body),
+		Created: p.Created.UTC(),
+	}
 }
 
 type pull struct {
@@ -135,7 +138,8 @@ type pull struct {
 
 func (f *Forge) mergeRequest(p pull) forge.MergeRequest {
 	request := forge.MergeRequest{
-		Number: p.Number, URL: p.URL, Title: p.Title, Branch: f.dialect.sourceOf(p), State: forge.Opened, Keys: marker.Keys(p.Body), Created: p.Created.UTC(),
+		Number: p.Number, URL: p.URL, Title: p.Title, Branch: f.dialect.sourceOf(p), State: forge.Opened,
+		Keys: marker.Keys(p.Body), Created: p.Created.UTC(),
 		Draft: p.Draft || strings.HasPrefix(p.Title, forge.DraftPrefix) || strings.HasPrefix(p.Title, workInProgress),
 	}
 	switch {

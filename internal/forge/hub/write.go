@@ -37,7 +37,10 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (opened for
 	var labels []labelRef
 	find := func() (*post, error) {
 		posts, err := f.ourPosts(ctx)
-		if i := slices.IndexFunc(posts, func(old post) bool { return old.Pull == nil && marker.Carries(old.Body, issue.Token) }); i >= 0 {
+		i := slices.IndexFunc(posts, func(old post) bool {
+			return old.Pull == nil && marker.Carries(old.Body, issue.Token)
+		})
+		if i >= 0 {
 			return &posts[i], nil
 		}
 		if err == nil {
@@ -115,7 +118,8 @@ func (f *Forge) relabel(ctx context.Context, note forge.LabelledComment) error {
 		if err != nil {
 			return err
 		}
-		remove := f.get(fmt.Sprintf("label #%d", number), fmt.Sprintf("/issues/%d/labels/%s", number, old[0].inPath()), nil)
+		remove := f.get(fmt.Sprintf("label #%d", number),
+			fmt.Sprintf("/issues/%d/labels/%s", number, old[0].inPath()), nil)
 		remove.method = http.MethodDelete
 		if _, err := f.insist(ctx, remove); err != nil && !refusedWith(err, http.StatusNotFound) {
 			return err
@@ -130,13 +134,16 @@ func (f *Forge) relabel(ctx context.Context, note forge.LabelledComment) error {
 func (f *Forge) addLabels(ctx context.Context, number int, names ...string) error {
 	labels, err := f.dialect.labels(ctx, names...)
 	if err == nil {
-		_, err = f.insist(ctx, posting(f, fmt.Sprintf("label #%d", number), fmt.Sprintf("/issues/%d/labels", number), labelsForm{labels}))
+		_, err = f.insist(ctx,
+			posting(f, fmt.Sprintf("label #%d", number), fmt.Sprintf("/issues/%d/labels", number), labelsForm{labels}))
 	}
 	return err
 }
 
 // OpenMergeRequest implements forge.Forge.
-func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (opened forge.MergeRequest, err error) {
+func (f *Forge) OpenMergeRequest(
+	ctx context.Context, request forge.NewMergeRequest,
+) (opened forge.MergeRequest, err error) {
 	if request.Branch == "" {
 		return forge.MergeRequest{}, errors.New("a merge request needs a branch")
 	}
@@ -147,7 +154,8 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 		if err != nil {
 			return err
 		}
-		if opened = f.mergeRequest(*found); found.Author.ID != f.user.ID || opened.State != forge.Opened || found.has(forge.Label) {
+		opened = f.mergeRequest(*found)
+		if found.Author.ID != f.user.ID || opened.State != forge.Opened || found.has(forge.Label) {
 			return nil
 		}
 		return f.finish(ctx, &opened)
@@ -193,14 +201,16 @@ func (f *Forge) finish(ctx context.Context, request *forge.MergeRequest) error {
 		if slices.Contains(request.Reviewers, name) {
 			continue
 		}
-		_, err := f.insist(ctx, posting(f, "ask for a review", fmt.Sprintf("/pulls/%d/requested_reviewers", request.Number), reviewersForm{[]string{name}}))
+		_, err := f.insist(ctx, posting(f, "ask for a review",
+			fmt.Sprintf("/pulls/%d/requested_reviewers", request.Number), reviewersForm{[]string{name}}))
 		switch {
 		case err == nil:
 			request.Reviewers = append(request.Reviewers, name)
 		case job.KindOf(err) == job.Transient || ctx.Err() != nil:
 			return err
 		case refusedWith(err, http.StatusNotFound, http.StatusUnprocessableEntity):
-			forge.WarnOfReviewer(ctx, name, fmt.Errorf("%s takes no such reviewer for %s. Correct reviewers in the config", f.service, f.path))
+			forge.WarnOfReviewer(ctx, name,
+				fmt.Errorf("%s takes no such reviewer for %s. Correct reviewers in the config", f.service, f.path))
 		default:
 			forge.WarnOfReviewer(ctx, name, err)
 		}

@@ -15,7 +15,8 @@ func relabel(dir string, note forge.LabelledComment) error {
 		return err
 	}
 	for _, request := range requests {
-		if labels := relabelled(request.head.Labels, note); request.number == note.MergeRequest && !slices.Equal(labels, request.head.Labels) {
+		labels := relabelled(request.head.Labels, note)
+		if request.number == note.MergeRequest && !slices.Equal(labels, request.head.Labels) {
 			if err := request.writeLabels(labels); err != nil {
 				return cannotWrite(request.path, err)
 			}

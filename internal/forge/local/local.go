@@ -78,13 +78,17 @@ func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issu
 // on the real forge.
 func (f *Forge) Comment(ctx context.Context, issue int, token marker.Key, body string) error {
 	number := strconv.Itoa(issue)
-	_, err := f.addMarked(ctx, filepath.Join("comments", "issue-"+number), frontMatter{Title: "Comment on issue " + number}, body, token)
+	_, err := f.addMarked(ctx, filepath.Join("comments", "issue-"+number),
+		frontMatter{Title: "Comment on issue " + number}, body, token)
 	return err
 }
 
 // OpenMergeRequest implements forge.Forge.
 func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequest) (forge.MergeRequest, error) {
-	head := frontMatter{Title: request.FullTitle(), State: forge.Opened, Branch: request.Branch, Base: request.Base, Labels: []string{forge.Label}}
+	head := frontMatter{
+		Title: request.FullTitle(), State: forge.Opened, Branch: request.Branch, Base: request.Base,
+		Labels: []string{forge.Label},
+	}
 	added, err := f.add(ctx, mergeRequestsFolder, page{head: head, body: request.Body},
 		func(old page) bool { return old.head.Branch == request.Branch }, nil)
 	return added.mergeRequest(), err
@@ -98,7 +102,9 @@ func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment
 		return err
 	}
 	number := strconv.Itoa(note.MergeRequest)
-	fresh := page{head: frontMatter{Title: "Note on merge request " + number, Labels: relabelled(nil, note)}, body: body}
+	fresh := page{
+		head: frontMatter{Title: "Note on merge request " + number, Labels: relabelled(nil, note)}, body: body,
+	}
 	_, err = f.add(ctx, commentsOn(note.MergeRequest), fresh,
 		func(old page) bool { return marker.Carries(old.body, note.Token) },
 		// The label is set first, so that a note which is found proves that all is done.
@@ -106,17 +112,23 @@ func (f *Forge) CommentWithLabel(ctx context.Context, note forge.LabelledComment
 	return err
 }
 
-func (f *Forge) addMarked(ctx context.Context, folder string, head frontMatter, body string, token marker.Key) (page, error) {
+func (f *Forge) addMarked(
+	ctx context.Context, folder string, head frontMatter, body string, token marker.Key,
+) (page, error) {
 	body, err := marker.Add(body, token)
 	if err != nil {
 		return page{}, err
 	}
-	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool { return marker.Carries(old.body, token) }, nil)
+	return f.add(ctx, folder, page{head: head, body: body}, func(old page) bool {
+		return marker.Carries(old.body, token)
+	}, nil)
 }
 
 // add writes fresh under the next number, unless the folder has the same page.
 // first, if any, runs just before that write.
-func (f *Forge) add(ctx context.Context, folder string, fresh page, same func(page) bool, first func() error) (page, error) {
+func (f *Forge) add(
+	ctx context.Context, folder string, fresh page, same func(page) bool, first func() error,
+) (page, error) {
 	if ctx.Err() != nil {
 		return page{}, context.Cause(ctx)
 	}

@@ -66,8 +66,9 @@ func readFolder(dir string) ([]page, error) {
 		next.number, _ = strconv.Atoi(name[1])
 		if err := next.read(); err != nil {
 			return nil, &job.Problem{Kind: job.Refused, Err: err,
-				Cause:  fmt.Sprintf("cannot read %s (%s)", next.path, clip.Line(err.Error(), 300)),
-				Remedy: "Correct the file: it is UTF-8 and starts with YAML between two lines of ---, where state is opened, closed or merged."}
+				Cause: fmt.Sprintf("cannot read %s (%s)", next.path, clip.Line(err.Error(), 300)),
+				Remedy: "Correct the file: it is UTF-8 and starts with YAML between two lines of ---, " +
+					"where state is opened, closed or merged."}
 		}
 		pages = append(pages, next)
 	}

@@ -18,7 +18,8 @@ const (
 	Cause Kind = "cause"
 	// Report and an id name a bug that a person described.
 	Report Kind = "report"
-	// Fix and an error's key mark an issue that is to have a merge request, so that a missing one shows on the forge alone.
+	// Fix and an error's key mark an issue that is to have a merge request, so that a missing one shows on the
+	// forge alone.
 	Fix Kind = "fix"
 	// Project and a name mark a merge request, in a repository that several projects may share.
 	Project Kind = "project"

@@ -22,7 +22,9 @@ func (b Bot) identify(interaction discord.Interaction) person {
 		return who
 	}
 	holds := func(roles []string) bool {
-		return slices.ContainsFunc(member.RoleIDs, func(role snowflake.ID) bool { return slices.Contains(roles, role.String()) })
+		return slices.ContainsFunc(member.RoleIDs, func(role snowflake.ID) bool {
+			return slices.Contains(roles, role.String())
+		})
 	}
 	who.maintainer = slices.Contains(b.Users, who.id) || holds(b.Roles)
 	for _, clients := range b.Clients {

@@ -18,7 +18,9 @@ import (
 func (b Bot) answer(ctx context.Context, api rest.Rest, interaction discord.Interaction) {
 	defer b.survive(ctx)
 	who := b.identify(interaction)
-	reply := call{service: "Discord", what: "the reply to user " + who.id, secret: b.Discord.Token, remedy: "They can ask again."}
+	reply := call{
+		service: "Discord", what: "the reply to user " + who.id, secret: b.Discord.Token, remedy: "They can ask again.",
+	}
 	err := api.CreateInteractionResponse(interaction.ID(), interaction.Token(), discord.InteractionResponse{
 		Type: discord.InteractionResponseTypeDeferredCreateMessage,
 		Data: discord.MessageCreate{Flags: discord.MessageFlagEphemeral},
@@ -40,7 +42,8 @@ func (b Bot) answer(ctx context.Context, api rest.Rest, interaction discord.Inte
 	}
 	_, err = remote.Retry(ctx, remote.DefaultPolicy(), func() (*discord.Message, error) {
 		// A shutdown still gets one try, or the reply would say "thinking" for good.
-		edited, err := api.UpdateInteractionResponse(interaction.ApplicationID(), interaction.Token(), edit, rest.WithCtx(context.WithoutCancel(ctx)))
+		edited, err := api.UpdateInteractionResponse(interaction.ApplicationID(), interaction.Token(), edit,
+			rest.WithCtx(context.WithoutCancel(ctx)))
 		if err = reply.fromAPI(err); err != nil {
 			return nil, remote.After(askedPause(err), err)
 		}

@@ -106,14 +106,18 @@ func (b Bot) prepare(ctx context.Context, api rest.Rest) (address string, err er
 	if err != nil {
 		return "", err
 	}
-	login := call{service: "Discord", what: "the bot's login", secret: b.Discord.Token, remedy: "Check Discord's address in the config."}
+	login := call{
+		service: "Discord", what: "the bot's login", secret: b.Discord.Token,
+		remedy: "Check Discord's address in the config.",
+	}
 	application, err := api.GetCurrentApplication(rest.WithCtx(ctx))
 	if err != nil {
 		return "", login.fromAPI(err)
 	}
 	if _, err := api.SetGuildCommands(application.ID, guild, commands(), rest.WithCtx(ctx)); err != nil {
 		return "", call{
-			service: "Discord", what: "the command /" + commandName + " in server " + guild.String(), secret: b.Discord.Token,
+			service: "Discord", what: "the command /" + commandName + " in server " + guild.String(),
+			secret: b.Discord.Token,
 			remedy: "Check the server's id, and invite the bot: https://discord.com/oauth2/authorize?client_id=" +
 				application.ID.String() + "&scope=bot+applications.commands&permissions=19456 has what it needs.",
 		}.fromAPI(err)
@@ -124,8 +128,9 @@ func (b Bot) prepare(ctx context.Context, api rest.Rest) (address string, err er
 	}
 	if limit := entrance.SessionStartLimit; limit.Remaining < spareSessions {
 		return "", &job.Problem{Kind: job.Transient,
-			Cause:  "the Discord bot has nearly used up today's logins, and waits for Discord to allow more",
-			Remedy: "Check whether autofixd keeps restarting, or another program uses " + b.Discord.Token.Variable() + "."}
+			Cause: "the Discord bot has nearly used up today's logins, and waits for Discord to allow more",
+			Remedy: "Check whether autofixd keeps restarting, or another program uses " +
+				b.Discord.Token.Variable() + "."}
 	}
 	return entrance.URL, nil
 }

@@ -46,7 +46,8 @@ func (d Discord) Check(ctx context.Context) (string, error) {
 	channel, err := d.api().GetChannel(id, rest.WithCtx(ctx))
 	if err != nil {
 		return "", call{service: "Discord", what: "the bot a look at channel " + d.Channel, secret: d.Token,
-			remedy: "Check chat.discord.channel, invite the bot to the server, and give it View Channel, Send Messages and Embed Links there."}.fromAPI(err)
+			remedy: "Check chat.discord.channel, invite the bot to the server, and give it View Channel, " +
+				"Send Messages and Embed Links there."}.fromAPI(err)
 	}
 	if in, ok := channel.(discord.GuildChannel); !ok || in.GuildID().String() != d.Guild {
 		return "", &job.Problem{Kind: job.Refused, Cause: "channel " + d.Channel + " is not in the server " + d.Guild,

@@ -29,8 +29,12 @@ const (
 // commands is shown to everyone in the guild. So it offers no choice of
 // projects: clients must not learn each other's names.
 func commands() []discord.ApplicationCommandCreate {
-	project := discord.ApplicationCommandOptionString{Name: projectOption, Description: "The project's name", MaxLength: new(nameLimit)}
-	issue := discord.ApplicationCommandOptionString{Name: issueOption, Description: "One Sentry issue to fix", MaxLength: new(nameLimit)}
+	project := discord.ApplicationCommandOptionString{
+		Name: projectOption, Description: "The project's name", MaxLength: new(nameLimit),
+	}
+	issue := discord.ApplicationCommandOptionString{
+		Name: issueOption, Description: "One Sentry issue to fix", MaxLength: new(nameLimit),
+	}
 	text := discord.ApplicationCommandOptionString{
 		Name: textOption, Description: "What you did, and what went wrong", Required: true, MaxLength: new(reportLimit),
 	}
@@ -46,6 +50,8 @@ func commands() []discord.ApplicationCommandCreate {
 	}}
 }
 
-func subcommand(name, description string, options ...discord.ApplicationCommandOption) discord.ApplicationCommandOption {
+func subcommand(
+	name, description string, options ...discord.ApplicationCommandOption,
+) discord.ApplicationCommandOption {
 	return discord.ApplicationCommandOptionSubCommand{Name: name, Description: description, Options: options}
 }

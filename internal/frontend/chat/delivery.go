@@ -109,7 +109,8 @@ func (c Delivery) send(ctx context.Context, entry outbox.Entry) (resume time.Tim
 	}
 	pause := pauseAfter(err, entry.Tries)
 	if now.Sub(entry.Due) >= giveUpAfter {
-		c.warn(ctx, "%s The chat message %s is given up after %d days.", sentence(err), entry.ID, giveUpAfter/(24*time.Hour))
+		c.warn(ctx, "%s The chat message %s is given up after %d days.", sentence(err), entry.ID,
+			giveUpAfter/(24*time.Hour))
 		c.close(ctx, entry)
 		// The next message may be as old, and has its own last try.
 		return time.Time{}
@@ -126,7 +127,10 @@ func (c Delivery) send(ctx context.Context, entry outbox.Entry) (resume time.Tim
 func (c Delivery) try(ctx context.Context, entry outbox.Entry) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = &job.Problem{Kind: job.Lasting, Cause: fmt.Sprintf("a bug in autofixd broke a chat message: %v\n%s", fault, debug.Stack())}
+			err = &job.Problem{
+				Kind:  job.Lasting,
+				Cause: fmt.Sprintf("a bug in autofixd broke a chat message: %v\n%s", fault, debug.Stack()),
+			}
 		}
 	}()
 	entry.Message = scrubbed(c.Scrubber, entry.Message)

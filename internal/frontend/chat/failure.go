@@ -63,17 +63,25 @@ func (c call) rejected(response *http.Response, body []byte) error {
 	}
 	_ = json.Unmarshal(body, &said)
 	status := response.StatusCode
-	reason := fmt.Sprintf("%d, %s", status, c.hide(cmp.Or(said.Message, string(slackWord.Find(body)), http.StatusText(status))))
-	problem := &job.Problem{Kind: job.Refused, Cause: fmt.Sprintf("%s refused %s (%s)", c.service, c.what, reason), Remedy: c.remedy}
+	reason := fmt.Sprintf("%d, %s", status,
+		c.hide(cmp.Or(said.Message, string(slackWord.Find(body)), http.StatusText(status))))
+	problem := &job.Problem{
+		Kind: job.Refused, Cause: fmt.Sprintf("%s refused %s (%s)", c.service, c.what, reason), Remedy: c.remedy,
+	}
 	switch {
-	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:
-		problem = &job.Problem{Kind: job.Transient, Cause: fmt.Sprintf("%s cannot take %s now (%s)", c.service, c.what, reason)}
+	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout ||
+		status >= http.StatusInternalServerError:
+		problem = &job.Problem{
+			Kind: job.Transient, Cause: fmt.Sprintf("%s cannot take %s now (%s)", c.service, c.what, reason),
+		}
 	case status == http.StatusBadRequest:
 		// The fault may be this message's alone.
 		problem.Kind = job.Lasting
 	}
 	asked := time.Duration(min(said.RetryAfter, longestPause.Seconds()) * float64(time.Second))
-	return &rejection{Problem: problem, status: status, pause: max(asked, remote.AskedPause(response.Header, time.Now()))}
+	return &rejection{
+		Problem: problem, status: status, pause: max(asked, remote.AskedPause(response.Header, time.Now())),
+	}
 }
 
 // fromAPI words an error of disgo's REST client.
@@ -92,7 +100,8 @@ func (c call) fromAPI(err error) error {
 }
 
 func tokenRemedy(token redact.Secret) string {
-	return "Reset the bot's token in Discord's Developer Portal, set " + token.Variable() + " to it and restart autofixd."
+	return "Reset the bot's token in Discord's Developer Portal, set " + token.Variable() +
+		" to it and restart autofixd."
 }
 
 func askedPause(err error) time.Duration {

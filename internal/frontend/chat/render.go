@@ -29,7 +29,9 @@ const (
 )
 
 func noMentions() *discord.AllowedMentions {
-	return &discord.AllowedMentions{Parse: []discord.AllowedMentionType{}, Roles: []snowflake.ID{}, Users: []snowflake.ID{}}
+	return &discord.AllowedMentions{
+		Parse: []discord.AllowedMentionType{}, Roles: []snowflake.ID{}, Users: []snowflake.ID{},
+	}
 }
 
 func forDiscord(message richtext.Message) discord.MessageCreate {
@@ -77,7 +79,9 @@ func buttonRows(buttons []richtext.Button) []discord.LayoutComponent {
 		seen[id] = true
 		// A character counts as two at most.
 		label := cmp.Or(clip.Line(button.Label, buttonLabelLimit/2), string(button.Action))
-		components = append(components, discord.ButtonComponent{Style: buttonStyle(button.Action), Label: label, CustomID: id})
+		components = append(components, discord.ButtonComponent{
+			Style: buttonStyle(button.Action), Label: label, CustomID: id,
+		})
 	}
 	var rows []discord.LayoutComponent
 	for row := range slices.Chunk(components, buttonsInRow) {

@@ -33,7 +33,9 @@ func (b Bot) read(interaction discord.Interaction, who person) request {
 	return unknown("an unknown interaction")
 }
 
-func (b Bot) readCommand(data discord.SlashCommandInteractionData, who person, channel discord.InteractionChannel) request {
+func (b Bot) readCommand(
+	data discord.SlashCommandInteractionData, who person, channel discord.InteractionChannel,
+) request {
 	option := func(name string) string { return strings.TrimSpace(data.String(name)) }
 	issue, project := option(issueOption), option(projectOption)
 	subcommand := strings.TrimPrefix(data.CommandPath(), "/"+commandName+"/")
@@ -69,8 +71,10 @@ func (b Bot) report(ctx context.Context, who person, project, channel, text stri
 		return b.Requests.Report(ctx, project, who.id, channel, text)
 	}
 	// The same words whether or not the project exists: it may be another client's.
-	b.record(ctx, progress.Info, "Discord user %s was refused a report: %q is not one of their projects", who.id, project)
-	reply := richtext.Say("Nothing was reported. Send it again with one of these as project: " + strings.Join(who.projects, ", "))
+	b.record(ctx, progress.Info, "Discord user %s was refused a report: %q is not one of their projects",
+		who.id, project)
+	reply := richtext.Say("Nothing was reported. Send it again with one of these as project: " +
+		strings.Join(who.projects, ", "))
 	reply.Add(richtext.Span{Text: "You wrote: "}, richtext.Span{Text: text, Style: richtext.Quoted})
 	return reply, nil
 }

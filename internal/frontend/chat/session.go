@@ -90,7 +90,9 @@ func (s session) hold(ctx context.Context) error {
 func (s session) problem(err error, cause string) error {
 	closed, ok := errors.AsType[*websocket.CloseError](err)
 	if !ok || gateway.CloseEventCodeByCode(closed.Code).Reconnect {
-		return &job.Problem{Kind: job.Transient, Cause: cause, Remedy: "If this lasts, check that this host may open WebSockets."}
+		return &job.Problem{
+			Kind: job.Transient, Cause: cause, Remedy: "If this lasts, check that this host may open WebSockets.",
+		}
 	}
 	code := gateway.CloseEventCodeByCode(closed.Code)
 	remedy := "Check the bot in Discord's Developer Portal, update autofixd and restart it."
@@ -111,7 +113,9 @@ func offer[T any](ctx context.Context, to chan<- T, value T) {
 // dialerFor returns a dialer whose connections end with line.
 func dialerFor(line context.Context) *websocket.Dialer {
 	return &websocket.Dialer{
-		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: callTimeout, TLSClientConfig: &tls.Config{RootCAs: remote.Roots()},
+		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: callTimeout, TLSClientConfig: &tls.Config{
+			RootCAs: remote.Roots(),
+		},
 		NetDialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 			if line.Err() != nil {
 				return nil, errNoMore

@@ -32,7 +32,9 @@ func NewDiscordWebhook(url redact.Secret) (Sender, error) {
 // NewSlackWebhook returns a Sender that posts to an incoming webhook of Slack, without buttons.
 func NewSlackWebhook(url redact.Secret) (Sender, error) { return newWebhook("Slack", url, forSlack) }
 
-func newWebhook[Body any](service string, secret redact.Secret, render func(richtext.Message) Body, switches ...string) (Sender, error) {
+func newWebhook[Body any](
+	service string, secret redact.Secret, render func(richtext.Message) Body, switches ...string,
+) (Sender, error) {
 	address, ok := remote.WebAddress(secret.Reveal())
 	if !ok || len(address.Path) < 2 {
 		return nil, &job.Problem{Kind: job.Misconfigured,
@@ -47,7 +49,8 @@ func newWebhook[Body any](service string, secret redact.Secret, render func(rich
 	return webhook[Body]{
 		call: call{
 			service: service, what: "a message to " + secret.Variable(), secret: secret,
-			remedy: "Check that the webhook and its channel still exist, or make a new webhook and set " + secret.Variable() + " to its URL.",
+			remedy: "Check that the webhook and its channel still exist, or make a new webhook and set " +
+				secret.Variable() + " to its URL.",
 		},
 		address: redact.NewSecret(secret.Variable(), address.String()), render: render,
 	}, nil

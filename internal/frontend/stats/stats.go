@@ -85,7 +85,10 @@ func Read(ctx context.Context, store *state.Store, projects []string) (Stats, er
 		}
 		proposed := map[marker.Key]bool{}
 		for _, c := range slices.Concat(cases, revisions) {
-			all = append(all, attempt{c, resolutions[c.MergeRequestURL], !c.Proposed.IsZero() && !proposed[c.Task.Error.Key] && c.Task.Earlier == nil})
+			all = append(all, attempt{
+				c, resolutions[c.MergeRequestURL],
+				!c.Proposed.IsZero() && !proposed[c.Task.Error.Key] && c.Task.Earlier == nil,
+			})
 			for _, covered := range c.Errors() {
 				proposed[covered.Key] = proposed[covered.Key] || !c.Proposed.IsZero()
 			}

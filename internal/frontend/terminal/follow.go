@@ -49,7 +49,8 @@ func (p Printer) Follow(event progress.Event) {
 // shorten keeps the start and the end: a command says how it went last.
 func shorten(all []line, most int) []line {
 	if left := len(all) - most; left > 1 {
-		all = slices.Concat(all[:most/2], lines(faint, fmt.Sprintf("[... %d lines left out ...]", left)), all[len(all)-most/2:])
+		all = slices.Concat(all[:most/2], lines(faint, fmt.Sprintf("[... %d lines left out ...]", left)),
+			all[len(all)-most/2:])
 	}
 	for i, each := range all {
 		if text := []rune(each.text); len(text) > followWidth {

@@ -82,7 +82,8 @@ func (p *Pulse) draw(activity *progress.Activity, took time.Duration) {
 		text += " | " + clip.Line(output[strings.LastIndexAny(output, "\r\n")+1:], lineWidth)
 	}
 	text = indent + escape.Terminal(text)
-	if p.drawn = p.Redraw; p.Redraw {
+	p.drawn = p.Redraw
+	if p.Redraw {
 		text = eraseLine + noWrap + text + wrap
 	} else {
 		text += "\n"

@@ -96,7 +96,8 @@ func question(text string) []line {
 func visible(text string) string {
 	var out strings.Builder
 	for _, r := range escape.Terminal(text) {
-		if unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+		if unicode.IsPrint(r) &&
+			!unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))

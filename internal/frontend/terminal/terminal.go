@@ -39,7 +39,8 @@ func IsTerminal(out io.Writer) bool {
 // Live shows the steps of a run, one line for each thing that happens.
 func (p Printer) Live(event progress.Event) {
 	switch {
-	case event.Kind.Bulky(), event.Kind == progress.Summary, event.Kind == progress.Usage, event.Kind == progress.Message:
+	case event.Kind.Bulky(), event.Kind == progress.Summary, event.Kind == progress.Usage,
+		event.Kind == progress.Message:
 	case event.Kind == progress.Step, event.Kind == progress.Warning, event.Kind == progress.Question:
 		p.Full(event)
 	default:

@@ -16,7 +16,8 @@ import (
 
 // Trusted Types with no policy make the browser refuse innerHTML and its kin.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; " +
+	"trusted-types 'none'"
 
 const cookieLife = 30 * 24 * time.Hour
 
@@ -38,7 +39,8 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !g.knowsHost(r.Host):
 		http.Error(w, "autofixd does not answer to this host name. Add it to web.hosts.", http.StatusForbidden)
 	case !g.knowsOrigin(r, entry):
-		http.Error(w, "autofixd takes requests only from its own page. Behind a proxy, add the page's host name to web.hosts.", http.StatusForbidden)
+		http.Error(w, "autofixd takes requests only from its own page. Behind a proxy, "+
+			"add the page's host name to web.hosts.", http.StatusForbidden)
 	case entry && g.accepts(r.URL.Query().Get("token")):
 		g.admit(w, r)
 	case entry && r.URL.Query().Has("token") && g.admitted(r):

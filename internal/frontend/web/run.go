@@ -70,7 +70,8 @@ func (s Site) showRun(r *http.Request) (any, error) {
 
 func (s Site) viewRun(ctx context.Context, run state.Run) (runView, error) {
 	view := runView{
-		ID: run.ID, StartedBy: run.StartedBy, DryRun: run.DryRun, Status: run.Status, Started: run.Started, Ended: run.Ended,
+		ID: run.ID, StartedBy: run.StartedBy, DryRun: run.DryRun, Status: run.Status, Started: run.Started,
+		Ended:   run.Ended,
 		CostUSD: run.Cost.USD(), Summary: run.Summary, Attempts: []attemptView{},
 	}
 	cases, err := s.cases(ctx, run)
@@ -111,7 +112,8 @@ func (s Site) cases(ctx context.Context, run state.Run) ([]job.Case, error) {
 func viewAttempt(run state.Run, c job.Case) attemptView {
 	view := attemptView{
 		Project: c.Project, Task: c.Task.Name, Title: cmp.Or(c.Words.Title, c.Judgment.IssueTitle, c.Task.Error.Title),
-		Error: viewError(c.Project, c.Task.Error), Triage: c.Judgment.IssueBody, Words: c.Words, Account: c.Fix.Ending.Account,
+		Error: viewError(c.Project, c.Task.Error), Triage: c.Judgment.IssueBody, Words: c.Words,
+		Account: c.Fix.Ending.Account,
 		CostUSD: c.Cost.USD(), Issue: c.IssueURL, MergeRequest: c.MergeRequestURL,
 	}
 	for _, site := range c.Task.Sites {
@@ -124,7 +126,9 @@ func viewAttempt(run state.Run, c job.Case) attemptView {
 		view.Branch = c.Task.Branch
 	}
 	if patchName(run, c) != "" {
-		view.Patch = "api/runs/" + strconv.FormatInt(run.ID, 10) + "/patch?" + url.Values{"project": {c.Project}, "task": {c.Task.Name}}.Encode()
+		view.Patch = "api/runs/" + strconv.FormatInt(run.ID, 10) + "/patch?" + url.Values{
+			"project": {c.Project}, "task": {c.Task.Name},
+		}.Encode()
 	}
 	return view
 }

@@ -56,7 +56,8 @@ func (s Site) stream(w http.ResponseWriter, r *http.Request) {
 	for goOn := true; f.catchUp(run) == nil && run.Status == state.Running && goOn; {
 		// A server that is closing sends once more, so that the page sees the end.
 		goOn = sleep.For(r.Context(), streamPoll)
-		if run, err = s.findRun(r); err != nil || goOn && f.attend(run) != nil {
+		run, err = s.findRun(r)
+		if err != nil || goOn && f.attend(run) != nil {
 			return
 		}
 	}

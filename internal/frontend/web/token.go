@@ -29,7 +29,8 @@ func CheckToken(token redact.Secret) error {
 	if len(token.Reveal()) >= shortestToken {
 		return nil
 	}
-	return &job.Problem{Kind: job.Misconfigured, Cause: fmt.Sprintf("%s is shorter than %d characters", TokenVariable, shortestToken),
+	return &job.Problem{Kind: job.Misconfigured,
+		Cause:  fmt.Sprintf("%s is shorter than %d characters", TokenVariable, shortestToken),
 		Remedy: "Set it to the output of `openssl rand -hex 16`, or unset it for a random one."}
 }
 
@@ -45,7 +46,8 @@ func KeptToken(dataDir string) (redact.Secret, error) {
 		err = os.WriteFile(TokenPath(dataDir), []byte(token.Reveal()+"\n"), 0o600)
 	}
 	if err != nil {
-		return redact.Secret{}, &job.Problem{Kind: job.Refused, Err: err, Cause: fmt.Sprintf("cannot keep the page's token (%v)", err),
+		return redact.Secret{}, &job.Problem{Kind: job.Refused, Err: err,
+			Cause:  fmt.Sprintf("cannot keep the page's token (%v)", err),
 			Remedy: "Check that this user may write the data folder, or set " + TokenVariable + "."}
 	}
 	return token, nil

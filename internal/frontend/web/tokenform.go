@@ -22,7 +22,8 @@ form .button { justify-content: center; min-height: 42px; }`
 	tokenForm = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>autofixd</title><style>%s</style><header class="masthead"><span class="brand">autofixd</span></header>
 <main><form class="card stack"><h1>This page needs its token</h1>
-<p class="quiet">Open the link that autofixd printed, or enter the token. It is <code>` + TokenVariable + `</code>, or else in the file
+<p class="quiet">Open the link that autofixd printed, or enter the token. It is <code>` + TokenVariable +
+		`</code>, or else in the file
 <code>` + tokenFile + `</code> in the data folder.</p>%s
 <input name="token" type="password" aria-label="Token" placeholder="Token" required autofocus><button class="button primary">Open</button></form></main>`
 

@@ -104,7 +104,9 @@ func (s *Server) Link() string { return s.Address() + "?" + tokenQuery(s.token) 
 
 func (s Site) handler() http.Handler {
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/index.html") })
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, page, "page/index.html")
+	})
 	routes.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, "page/"+r.PathValue("file"))
 	})

@@ -30,12 +30,18 @@ type Checkout struct {
 func Open(ctx context.Context, dir string, environ []string) (*Checkout, error) {
 	dir = disk.RealPath(dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, &job.Problem{Kind: job.Misconfigured, Cause: "there is no folder " + dir, Remedy: "Give --repo the path of a git checkout."}
+		return nil, &job.Problem{
+			Kind: job.Misconfigured, Cause: "there is no folder " + dir,
+			Remedy: "Give --repo the path of a git checkout.",
+		}
 	}
 	inDir := newGit(dir, environ)
 	root, err := inDir.line(ctx, "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, &job.Problem{Kind: job.Misconfigured, Cause: "git is not on PATH", Remedy: "Install it: it tells which files belong to the checkout."}
+		return nil, &job.Problem{
+			Kind: job.Misconfigured, Cause: "git is not on PATH",
+			Remedy: "Install it: it tells which files belong to the checkout.",
+		}
 	} else if err != nil {
 		return nil, &job.Problem{Kind: job.Misconfigured, Err: err,
 			Cause:  fmt.Sprintf("%s is not a git checkout that can be read (%v)", dir, err),
@@ -48,7 +54,8 @@ func Open(ctx context.Context, dir string, environ []string) (*Checkout, error) 
 	if !filepath.IsAbs(c.gitDir) {
 		c.gitDir = filepath.Join(root, c.gitDir)
 	}
-	if c.gitDir = disk.RealPath(c.gitDir); filepath.Base(c.gitDir) == ".git" {
+	c.gitDir = disk.RealPath(c.gitDir)
+	if filepath.Base(c.gitDir) == ".git" {
 		c.Main = filepath.Dir(c.gitDir)
 	}
 	c.Dir, err = filepath.Rel(root, dir)

@@ -99,7 +99,8 @@ func (l *listing) addRepository(ctx context.Context, dir string) error {
 		switch info, err := os.Lstat(l.path(name)); {
 		case err != nil: // deleted, or outside a sparse checkout
 		case strings.HasSuffix(listed, "/"):
-			progress.Recordf(ctx, progress.Info, "%s is a repository of its own and no submodule, so it is not copied", name)
+			progress.Recordf(ctx, progress.Info,
+				"%s is a repository of its own and no submodule, so it is not copied", name)
 		case info.IsDir():
 			if _, err := os.Lstat(l.path(name + "/.git")); err != nil {
 				continue

@@ -14,7 +14,8 @@ import (
 
 // redirecting are the variables that would lead git away from its folder. A hook
 // or an alias has them set.
-const redirecting = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_PREFIX"
+const redirecting = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY " +
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_PREFIX"
 
 // git runs commands in one folder.
 type git struct {

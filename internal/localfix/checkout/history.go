@@ -54,7 +54,9 @@ func (c *Checkout) log(ctx context.Context, args ...string) (commits []Commit, _
 		}
 		names, subject, _ := strings.Cut(head, "/")
 		hashes := append(strings.Fields(names), "")
-		commits = append(commits, Commit{Hash: hashes[0], Parent: hashes[1], Subject: subject, IsMerge: len(strings.Fields(names)) > 2})
+		commits = append(commits, Commit{
+			Hash: hashes[0], Parent: hashes[1], Subject: subject, IsMerge: len(strings.Fields(names)) > 2,
+		})
 	}
 	return commits, err
 }

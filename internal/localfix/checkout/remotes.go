@@ -18,7 +18,8 @@ func (c *Checkout) Remote(ctx context.Context) (name, url string) {
 	if len(names) == 0 {
 		return "", ""
 	}
-	if name = names[0]; slices.Contains(names, "origin") {
+	name = names[0]
+	if slices.Contains(names, "origin") {
 		name = "origin"
 	}
 	url, _ = c.git.line(ctx, "remote", "get-url", "--", name)
@@ -38,7 +39,8 @@ func (c *Checkout) IsOf(ctx context.Context, repo string) bool {
 }
 
 // address takes the host and the path from a URL, or from git@host:path.
-var address = regexp.MustCompile(`^(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):/?)(.*?)(?:\.git)?/?$`)
+var address = regexp.MustCompile(
+	`^(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):/?)(.*?)(?:\.git)?/?$`)
 
 // identity is the same for every address of one repository.
 func identity(repo string) string {

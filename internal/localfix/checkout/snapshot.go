@@ -25,7 +25,8 @@ func (c *Checkout) Snapshot(ctx context.Context, gitDir string, files []string, 
 		if err := c.copyHistory(ctx, into, head); ctx.Err() != nil {
 			return job.Base{}, context.Cause(ctx)
 		} else if err != nil {
-			progress.Recordf(ctx, progress.Info, "the copy has no history, which is usual for a partial clone (%v)", err)
+			progress.Recordf(ctx, progress.Info,
+				"the copy has no history, which is usual for a partial clone (%v)", err)
 			head, _ = "", os.Remove(filepath.Join(gitDir, "shallow"))
 		}
 	}
@@ -58,13 +59,15 @@ func (c *Checkout) pack(ctx context.Context, into git, revisions string) error {
 // to the checkout. They are copied, not borrowed: a sandbox that could read the
 // checkout's objects could read its stashes and other branches.
 func (c *Checkout) copyHistory(ctx context.Context, into git, head string) error {
-	listing, err := c.git.line(ctx, "--no-replace-objects", "rev-list", "--parents", fmt.Sprint("--max-count=", historyDepth), head)
+	listing, err := c.git.line(ctx, "--no-replace-objects", "rev-list", "--parents",
+		fmt.Sprint("--max-count=", historyDepth), head)
 	if err != nil {
 		return err
 	}
 	shallow, _ := os.ReadFile(filepath.Join(c.gitDir, "shallow"))
 	if cuts := cutsOf(listing, strings.Fields(string(shallow))); len(cuts) > 0 {
-		if err := os.WriteFile(filepath.Join(into.dir, "shallow"), []byte(strings.Join(cuts, "\n")+"\n"), 0o644); err != nil {
+		err := os.WriteFile(filepath.Join(into.dir, "shallow"), []byte(strings.Join(cuts, "\n")+"\n"), 0o644)
+		if err != nil {
 			return err
 		}
 	}
@@ -117,7 +120,8 @@ func cutsOf(listing string, shallow []string) []string {
 	var cuts []string
 	for line := range strings.Lines(listing) {
 		hashes := strings.Fields(line)
-		if slices.Contains(shallow, hashes[0]) || slices.ContainsFunc(hashes[1:], func(parent string) bool { return !listed[parent] }) {
+		if slices.Contains(shallow, hashes[0]) ||
+			slices.ContainsFunc(hashes[1:], func(parent string) bool { return !listed[parent] }) {
 			cuts = append(cuts, hashes[0])
 		}
 	}

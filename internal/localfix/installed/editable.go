@@ -126,9 +126,11 @@ func (d *Dependencies) checkEditables(ctx context.Context) {
 			continue
 		}
 		reason := job.Reason{Code: job.EditableInstall, Text: fmt.Sprintf(
-			"The editable install of %s could not be pointed at the copy, so the tests may not have run the changed code. "+
+			"The editable install of %s could not be pointed at the copy, "+
+				"so the tests may not have run the changed code. "+
 				"Install it with a plain `pip install -e`, from the checkout's real path.", each.name)}
-		progress.Recordf(ctx, progress.Warning, "the editable install of %s cannot be pointed at the copy, so no fix will be proven", each.name)
+		progress.Recordf(ctx, progress.Warning,
+			"the editable install of %s cannot be pointed at the copy, so no fix will be proven", each.name)
 		d.Objections = append(d.Objections, reason)
 	}
 }

@@ -21,7 +21,8 @@ import (
 // IsFolder recognises a folder of dependencies.
 func IsFolder(dir string) bool {
 	name := filepath.Base(dir)
-	return isVenv(dir) || (name == "node_modules" || name == "vendor" || strings.HasSuffix(name, ".egg-info")) && isDir(dir)
+	return isVenv(dir) ||
+		(name == "node_modules" || name == "vendor" || strings.HasSuffix(name, ".egg-info")) && isDir(dir)
 }
 
 // Dependencies are what a checkout has installed, and what a sandbox needs to use them.
@@ -46,11 +47,18 @@ type Dependencies struct {
 
 // Find looks for the dependencies of a checkout whose commands run in dir, and whose
 // copy will be at place. environ is the user's, without the daemon's secrets.
-func Find(ctx context.Context, source *checkout.Checkout, contents checkout.Contents, dir string, place workspace.Place, environ []string) *Dependencies {
+func Find(
+	ctx context.Context, source *checkout.Checkout, contents checkout.Contents, dir string, place workspace.Place,
+	environ []string,
+) *Dependencies {
 	d := &Dependencies{source: source, place: place, environ: environ}
-	d.copied = slices.DeleteFunc(slices.Clone(contents.Installed), func(name string) bool { return isVenv(d.inSource(name)) })
+	d.copied = slices.DeleteFunc(slices.Clone(contents.Installed), func(name string) bool {
+		return isVenv(d.inSource(name))
+	})
 	d.Names = slices.Clone(d.copied)
-	d.path = slices.DeleteFunc(filepath.SplitList(d.getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	d.path = slices.DeleteFunc(filepath.SplitList(d.getenv("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir)
+	})
 	has := func(pattern string) bool {
 		return slices.ContainsFunc(contents.Files, func(name string) bool {
 			matches, _ := filepath.Match(pattern, filepath.Base(name))
@@ -77,7 +85,9 @@ func Find(ctx context.Context, source *checkout.Checkout, contents checkout.Cont
 func (d *Dependencies) Install(ctx context.Context) error {
 	for _, name := range d.copied {
 		to := filepath.Join(d.place.Repo, name)
-		err := workspace.Borrow(ctx, disk.RealPath(d.inSource(name)), to, func(entry fs.DirEntry) bool { return checkout.IsEnvFile(entry.Name()) })
+		err := workspace.Borrow(ctx, disk.RealPath(d.inSource(name)), to, func(entry fs.DirEntry) bool {
+			return checkout.IsEnvFile(entry.Name())
+		})
 		if err == nil {
 			err = d.repoint(name)
 		}
@@ -123,7 +133,10 @@ func (d *Dependencies) findGo(ctx context.Context, dir string) {
 
 // findCorepack lets pnpm and Yarn start where they are Corepack's shims.
 func (d *Dependencies) findCorepack() {
-	for _, dir := range []string{d.getenv("COREPACK_HOME"), d.getenv("XDG_CACHE_HOME") + "/node/corepack", d.getenv("HOME") + "/.cache/node/corepack"} {
+	for _, dir := range []string{
+		d.getenv("COREPACK_HOME"), d.getenv("XDG_CACHE_HOME") + "/node/corepack",
+		d.getenv("HOME") + "/.cache/node/corepack",
+	} {
 		if filepath.IsAbs(dir) && isDir(dir) {
 			d.Env, d.Read = append(d.Env, "COREPACK_HOME="+dir, "COREPACK_ENABLE_NETWORK=0"), append(d.Read, dir)
 			return

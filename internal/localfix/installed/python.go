@@ -92,8 +92,10 @@ func (d *Dependencies) chooseVenv(folders []string, dir string) string {
 
 func (d *Dependencies) installPython(ctx context.Context) error {
 	if d.python.venv == d.source.Root {
-		return job.Misconfiguration("the active virtual environment is the checkout's own root, so its files cannot be told from the project's",
-			"Make one in a folder of its own with `python3 -m venv .venv`, install the dependencies there and activate it.")
+		return job.Misconfiguration(
+			"the active virtual environment is the checkout's own root, so its files cannot be told from the project's",
+			"Make one in a folder of its own with `python3 -m venv .venv`, "+
+				"install the dependencies there and activate it.")
 	}
 	if d.python.venv != "" {
 		if err := d.overlay(ctx, "."); err != nil {

@@ -27,7 +27,9 @@ func (c *Confirmer) readComments(ctx context.Context, fix *mergedFix) error {
 		if fix.resolution.Has(job.CameBack) && key.ErrorID() != "" {
 			fix.resolution.Retried = append(fix.resolution.Retried, key)
 		}
-		for _, finding := range []job.Finding{job.Gone, job.CameBack, job.UnknownRelease, job.UnknownReturn, job.Deleted} {
+		for _, finding := range []job.Finding{
+			job.Gone, job.CameBack, job.UnknownRelease, job.UnknownReturn, job.Deleted,
+		} {
 			if key == fix.token(finding) {
 				fix.resolution.Findings = append(fix.resolution.Findings, finding)
 			}

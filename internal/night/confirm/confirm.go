@@ -106,7 +106,8 @@ func (c *Confirmer) Listed(ctx context.Context, listed job.TrackedError) {
 	if fix == nil || !listed.LastSeen.After(fix.resolution.Merged) {
 		return
 	}
-	if _, known := fix.resolution.Recurrence(listed.Key); !known && (fix.issue.Open || !fix.resolution.Has(job.CameBack)) {
+	_, known := fix.resolution.Recurrence(listed.Key)
+	if !known && (fix.issue.Open || !fix.resolution.Has(job.CameBack)) {
 		c.look(ctx, fix)
 	}
 }

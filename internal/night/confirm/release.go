@@ -94,7 +94,9 @@ func (c *Confirmer) EarlierFix(ctx context.Context, key marker.Key) *job.Earlier
 	if fix == nil || event == nil {
 		return nil
 	}
-	earlier := &job.EarlierFix{MergeRequestURL: fix.request.URL, Merged: fix.resolution.Merged, Release: event.Release, Seen: event.Time}
+	earlier := &job.EarlierFix{
+		MergeRequestURL: fix.request.URL, Merged: fix.resolution.Merged, Release: event.Release, Seen: event.Time,
+	}
 	commit, err := c.mergedAs(ctx, fix)
 	if commit != "" && err == nil {
 		earlier.Diff, err = c.Git.Introduced(ctx, commit, fix.isFix)

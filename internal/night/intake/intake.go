@@ -68,7 +68,9 @@ var ErrOwnReport = errors.New("this error is autofixd's own report, which it nev
 
 // Task reads an error's latest event. For one that has come back it reads the event
 // that got past the fix, since the latest may be from a release without it.
-func (i *Intake) Task(ctx context.Context, listed job.TrackedError, cameBack *job.Sighting, base job.Base) (_ job.Task, err error) {
+func (i *Intake) Task(
+	ctx context.Context, listed job.TrackedError, cameBack *job.Sighting, base job.Base,
+) (_ job.Task, err error) {
 	if cameBack != nil {
 		listed.Latest, err = i.Tracker.Sighted(ctx, *cameBack)
 	} else {

@@ -77,9 +77,10 @@ func (l *Ledger) CameBack(key marker.Key) *job.Sighting {
 	request := l.mergeRequests[key]
 	resolution := l.resolutions[request.URL]
 	event, back := resolution.Recurrence(key)
-	retried := slices.Contains(resolution.Retried, key) || slices.ContainsFunc(l.casesByKey[key], func(c *job.Case) bool {
-		return published(c) && c.Opened.After(resolution.Merged)
-	})
+	retried := slices.Contains(resolution.Retried, key) ||
+		slices.ContainsFunc(l.casesByKey[key], func(c *job.Case) bool {
+			return published(c) && c.Opened.After(resolution.Merged)
+		})
 	if !back || request.State != forge.Merged || !l.issues[key].Open || retried {
 		return nil
 	}

@@ -89,7 +89,8 @@ type Ledger struct {
 func Open(ctx context.Context, settings Settings, reader Reader, writer Writer, from Forge) (*Ledger, error) {
 	l := &Ledger{
 		settings: settings, reader: reader, writer: writer, trying: map[string]bool{},
-		issues: map[marker.Key]forge.Issue{}, mergeRequests: map[marker.Key]forge.MergeRequest{}, casesByKey: map[marker.Key][]*job.Case{},
+		issues: map[marker.Key]forge.Issue{}, mergeRequests: map[marker.Key]forge.MergeRequest{},
+		casesByKey: map[marker.Key][]*job.Case{},
 	}
 	if err := l.readForge(ctx, from); err != nil {
 		return nil, err

@@ -51,7 +51,8 @@ func (l *Ledger) Waiting() (waiting []job.Waiting) {
 	for _, request := range l.OwnMergeRequests() {
 		if request.State == forge.Opened {
 			waiting = append(waiting, job.Waiting{
-				Title: request.Title, URL: request.URL, Draft: request.Draft, Reviewers: request.Reviewers, Since: request.Created,
+				Title: request.Title, URL: request.URL, Draft: request.Draft, Reviewers: request.Reviewers,
+				Since: request.Created,
 			})
 		}
 	}

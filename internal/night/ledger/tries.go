@@ -50,7 +50,9 @@ func (l *Ledger) TriesOn(key marker.Key) Tries { return l.tries(l.casesByKey[key
 func (l *Ledger) TriesToAnswer(mergeRequest int, feedback []job.Feedback) Tries {
 	wanted := job.Tokens(feedback)
 	return l.tries(where(l.Revisions(mergeRequest), func(c *job.Case) bool {
-		return slices.ContainsFunc(c.Task.Revision.Feedback, func(old job.Feedback) bool { return slices.Contains(wanted, old.Token) })
+		return slices.ContainsFunc(c.Task.Revision.Feedback, func(old job.Feedback) bool {
+			return slices.Contains(wanted, old.Token)
+		})
 	}))
 }
 

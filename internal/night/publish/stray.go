@@ -45,7 +45,8 @@ func (p Publisher) Adopt(ctx context.Context, task job.Task, branch string) (*jo
 	c.Task, c.Words = task, summarize.PlainWords(task, nil)
 	c.Task.Branch = branch
 	c.Verdict.Add(job.Reason{
-		Code: job.EvidenceLost, Text: "A run pushed this fix and was stopped, and its evidence was lost with the data folder.",
+		Code: job.EvidenceLost,
+		Text: "A run pushed this fix and was stopped, and its evidence was lost with the data folder.",
 	})
 	return c, p.Ledger.Judged(ctx, c)
 }

@@ -88,7 +88,8 @@ func (r *Repo) TipAfter(ctx context.Context, madeOn job.Base) (string, error) {
 	}
 	holds, err := r.git.InHistory(madeOn.Commit, now.Commit)
 	if err == nil && !holds {
-		err = baseGone(fmt.Sprintf("the fix was made on a commit that %s no longer has (%.12s)", now.Branch, madeOn.Commit))
+		err = baseGone(fmt.Sprintf("the fix was made on a commit that %s no longer has (%.12s)", now.Branch,
+			madeOn.Commit))
 	}
 	return now.Commit, err
 }

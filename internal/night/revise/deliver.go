@@ -94,7 +94,9 @@ func (r *Reviser) decline(ctx context.Context, mr *mergeRequest, why string, fee
 }
 
 func (r *Reviser) reply(ctx context.Context, mr *mergeRequest, to job.Feedback, body string) error {
-	return r.Forge.Reply(ctx, forge.NewReply{MergeRequest: mr.now.Number, Thread: to.Thread, Token: to.Token, Body: body})
+	return r.Forge.Reply(ctx, forge.NewReply{
+		MergeRequest: mr.now.Number, Thread: to.Thread, Token: to.Token, Body: body,
+	})
 }
 
 // tell adds to the summary.

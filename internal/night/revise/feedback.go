@@ -65,7 +65,8 @@ func (r *Reviser) withLogs(ctx context.Context, mr *mergeRequest, feedback []job
 		if err != nil {
 			return nil, err
 		}
-		feedback[i].Text += r.Scrubber.Middle("Job "+failed.Name+":\n"+colours.ReplaceAllString(log, ""), logLimit) + "\n"
+		feedback[i].Text += r.Scrubber.Middle("Job "+failed.Name+":\n"+colours.ReplaceAllString(log, ""),
+			logLimit) + "\n"
 	}
 	return feedback, nil
 }
@@ -85,7 +86,9 @@ func (r *Reviser) comments(mr *mergeRequest) (feedback []job.Feedback) {
 		if settled || strings.TrimSpace(comment.Body) == "" || len(feedback) == mostComments {
 			continue
 		}
-		if comment.Thread == "" && slices.ContainsFunc(feedback, func(point job.Feedback) bool { return point.Thread == "" }) {
+		if comment.Thread == "" && slices.ContainsFunc(feedback, func(point job.Feedback) bool {
+			return point.Thread == ""
+		}) {
 			before = ""
 		}
 		feedback = append(feedback, job.Feedback{
@@ -130,14 +133,18 @@ func (r *Reviser) turnedRed(ctx context.Context, mr *mergeRequest) ([]forge.Fail
 			return nil, err
 		}
 		jobs = slices.DeleteFunc(jobs, func(failed forge.FailedJob) bool {
-			return slices.ContainsFunc(byOwnScript(base), func(old forge.FailedJob) bool { return old.Name == failed.Name })
+			return slices.ContainsFunc(byOwnScript(base), func(old forge.FailedJob) bool {
+				return old.Name == failed.Name
+			})
 		})
 	}
 	return jobs, nil
 }
 
 func byOwnScript(pipeline forge.Pipeline) []forge.FailedJob {
-	return slices.DeleteFunc(slices.Clone(pipeline.Failed), func(failed forge.FailedJob) bool { return failed.Infrastructure })
+	return slices.DeleteFunc(slices.Clone(pipeline.Failed), func(failed forge.FailedJob) bool {
+		return failed.Infrastructure
+	})
 }
 
 func (mr *mergeRequest) unanswered(feedback ...job.Feedback) []job.Feedback {
@@ -165,11 +172,14 @@ func (mr *mergeRequest) owed(open []job.Feedback) (owed []job.Feedback) {
 }
 
 // leaveConflict takes a conflict out of the feedback if the branch is not ours alone, and says so.
-func (r *Reviser) leaveConflict(ctx context.Context, mr *mergeRequest, feedback []job.Feedback) ([]job.Feedback, error) {
+func (r *Reviser) leaveConflict(
+	ctx context.Context, mr *mergeRequest, feedback []job.Feedback,
+) ([]job.Feedback, error) {
 	i := slices.IndexFunc(feedback, func(point job.Feedback) bool { return point.Kind == marker.Conflict })
 	if i < 0 || mr.untouched {
 		return feedback, nil
 	}
-	err := r.decline(ctx, mr, "The branch holds someone else's commit, so autofixd leaves the conflict to a person.", feedback[i])
+	err := r.decline(ctx, mr, "The branch holds someone else's commit, so autofixd leaves the conflict to a person.",
+		feedback[i])
 	return slices.Delete(feedback, i, i+1), err
 }

@@ -22,13 +22,16 @@ type limit struct {
 }
 
 func autoMergeLimit() *limit {
-	return &limit{marker.LimitAutoMerge, "This merge request is set to merge by itself, so a revision could be merged unread. " +
-		"Turn that off, and autofixd acts on the feedback."}
+	return &limit{marker.LimitAutoMerge,
+		"This merge request is set to merge by itself, so a revision could be merged unread. " +
+			"Turn that off, and autofixd acts on the feedback."}
 }
 
 func rewrittenLimit() *limit {
-	return &limit{marker.LimitRewritten, "The base's history was rewritten, and this branch still holds commits that were " +
-		"taken out. Merging would bring them back, so rebase it or close it. Until then autofixd pushes nothing here."}
+	return &limit{marker.LimitRewritten,
+		"The base's history was rewritten, and this branch still holds commits that were " +
+			"taken out. Merging would bring them back, so rebase it or close it. " +
+			"Until then autofixd pushes nothing here."}
 }
 
 // leaveRewritten makes the merge request a Draft, since one click would bring back what was taken out.
@@ -51,7 +54,8 @@ func (r *Reviser) limitReached(mr *mergeRequest) *limit {
 			"This change has been revised %d times, which is the most. The rest is left to a person.", mostRevisions)}
 	case spentAll:
 		return &limit{marker.LimitMoney,
-			"This change has cost all that limits.usd_per_fix allows. The rest is left to a person, unless that is raised."}
+			"This change has cost all that limits.usd_per_fix allows. The rest is left to a person, " +
+				"unless that is raised."}
 	case mr.now.AutoMerge:
 		return autoMergeLimit()
 	}

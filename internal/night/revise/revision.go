@@ -39,7 +39,8 @@ func (r *Reviser) start(ctx context.Context, mr *mergeRequest, feedback []job.Fe
 		return r.Ledger.Failed(ctx, c, err)
 	case refused:
 		return r.decline(ctx, mr,
-			"This branch now holds what autofixd may not push, such as a protected file, so it is left to a person.", feedback...)
+			"This branch now holds what autofixd may not push, such as a protected file, so it is left to a person.",
+			feedback...)
 	}
 	return r.finish(ctx, mr, c)
 }
@@ -79,7 +80,8 @@ func (r *Reviser) taskOn(ctx context.Context, mr *mergeRequest, base job.Base) (
 	return task, err
 }
 
-// holdsRefused reports whether a person has put on the branch what the guard refuses. The fixer would be told to undo it.
+// holdsRefused reports whether a person has put on the branch what the guard refuses. The fixer would be told
+// to undo it.
 func (r *Reviser) holdsRefused(ctx context.Context, mr *mergeRequest, task job.Task) (bool, error) {
 	if mr.untouched {
 		return false, nil

@@ -33,7 +33,8 @@ func (r *Reviser) withdraw(ctx context.Context, mr *mergeRequest, revising bool)
 	}
 	if err != nil {
 		// A base that cannot be tested passes nothing, and the feedback is still owed its answer.
-		progress.Recordf(ctx, progress.Warning, "cannot tell whether %s passes the change's test: %v", mr.target.Branch, err)
+		progress.Recordf(ctx, progress.Warning, "cannot tell whether %s passes the change's test: %v",
+			mr.target.Branch, err)
 	}
 	if !passes {
 		return false, r.Ledger.Done(ctx, retests...)
@@ -90,8 +91,9 @@ func (r *Reviser) close(ctx context.Context, mr *mergeRequest) error {
 		return err
 	}
 	progress.Recordf(ctx, progress.Step, "Closing the merge request")
-	why := fmt.Sprintf("At %.12s, %s passes this change's test without the change, so the merge request is no longer needed. "+
-		"Reopen it if that is wrong.", mr.target.Commit, mr.target.Branch)
+	why := fmt.Sprintf(
+		"At %.12s, %s passes this change's test without the change, so the merge request is no longer needed. "+
+			"Reopen it if that is wrong.", mr.target.Commit, mr.target.Branch)
 	closing := job.Feedback{Token: marker.Closing}
 	if err := r.reply(ctx, mr, closing, r.Writer.Notice(closing, why)); err != nil {
 		return err

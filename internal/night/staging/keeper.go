@@ -63,8 +63,9 @@ func (k Keeper) Update(ctx context.Context) job.Staging {
 		now.Notes = []string{fmt.Sprintf("The staging branch was not updated: %v", err)}
 		return now
 	case plan.Foreign:
-		now.Notes = []string{fmt.Sprintf("The staging branch %s holds commits that are not autofixd's, so it is left alone. "+
-			"Copy those that you need to another branch, then delete this one.", k.Branch.Name)}
+		now.Notes = []string{fmt.Sprintf(
+			"The staging branch %s holds commits that are not autofixd's, so it is left alone. "+
+				"Copy those that you need to another branch, then delete this one.", k.Branch.Name)}
 		return now
 	}
 	for _, fix := range plan.Included {

@@ -70,7 +70,9 @@ func (b Branch) Plan(ctx context.Context, base job.Base, fixes []Fix, now time.T
 	if tree == old.tree {
 		return plan, nil
 	}
-	commit := vcs.NewCommit{Tree: tree, Parent: base.Commit, AuthorName: b.AuthorName, AuthorEmail: b.AuthorEmail, Time: now}
+	commit := vcs.NewCommit{
+		Tree: tree, Parent: base.Commit, AuthorName: b.AuthorName, AuthorEmail: b.AuthorEmail, Time: now,
+	}
 	parents := []string{base.Commit}
 	if old.ahead {
 		commit.Parent, commit.Merged, parents = old.commit, base.Commit, []string{old.commit, base.Commit}

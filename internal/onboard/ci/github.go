@@ -47,9 +47,11 @@ func gatingEvent(on *yaml.Node) string {
 	everyBranch := !has(push, "branches") && (!has(push, "tags") || has(push, "branches-ignore"))
 	switch {
 	case slices.Contains(listed, "pull_request"),
-		!request.IsZero() && (len(types) == 0 || slices.Contains(types, "opened") || slices.Contains(types, "synchronize")):
+		!request.IsZero() &&
+			(len(types) == 0 || slices.Contains(types, "opened") || slices.Contains(types, "synchronize")):
 		return "pull_request"
-	case slices.Contains(listed, "push"), !push.IsZero() && (everyBranch || ours("branches")) && !ours("branches-ignore"):
+	case slices.Contains(listed, "push"), !push.IsZero() && (everyBranch || ours("branches")) &&
+		!ours("branches-ignore"):
 		return "push"
 	case slices.Contains(listed, "merge_group"), has(on, "merge_group"):
 		return "merge_group"
@@ -133,7 +135,8 @@ func (w workflow) steps(list *yaml.Node, outer scope) (steps []Step) {
 			With: in.expandAll(first(node, "with")),
 		}
 		step.Action, step.ActionVersion, _ = strings.Cut(uses, "@")
-		if shell, _, _ := strings.Cut(scalar(first(node, "shell")), " "); !slices.Contains([]string{"", "bash", "sh"}, shell) {
+		shell, _, _ := strings.Cut(scalar(first(node, "shell")), " ")
+		if !slices.Contains([]string{"", "bash", "sh"}, shell) {
 			step.Action, step.Script = "shell: "+shell, ""
 		}
 		steps = append(steps, step)
@@ -173,7 +176,9 @@ func (s scope) lookup(name string) value {
 	}
 	facts := Variables{
 		{"github.event_name", s.event}, {"github.ref", ref}, {"github.ref_name", branch}, {"github.head_ref", branch},
-		{"github.ref_type", "branch"}, {"github.actor", "autofixd"}, {"github.event.pull_request.user.login", "autofixd"},
+		{"github.ref_type", "branch"}, {"github.actor", "autofixd"}, {
+			"github.event.pull_request.user.login", "autofixd",
+		},
 		{"github.event.pull_request.draft", "false"}, {"github.workspace", Root}, {"runner.os", "Linux"},
 	}
 	if fact, ok := facts.Lookup(strings.Replace(name, "gitea.", "github.", 1)); ok {

@@ -29,7 +29,8 @@ func readGitLab(repo fs.FS) []Job {
 		return unreadable(gitLabFile, err)
 	}
 	p.top = top
-	keywords := strings.Fields("after_script before_script cache default image include services stages variables workflow")
+	keywords := strings.Fields(
+		"after_script before_script cache default image include services stages variables workflow")
 	var jobs []Job
 	for _, each := range entries(top) {
 		if strings.HasPrefix(each.key, ".") || slices.Contains(keywords, each.key) {

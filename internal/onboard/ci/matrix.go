@@ -11,8 +11,9 @@ import (
 var (
 	matrixKey = regexp.MustCompile(`matrix\.([\w-]+)`)
 	// platformKey names what the same checks are repeated for, whatever the scripts do with it.
-	platformKey = regexp.MustCompile(`(?i)^(os|arch|platform|target|toolchain|db|database|node|python|ruby|php|go|java|rust)$` +
-		`|version`)
+	platformKey = regexp.MustCompile(
+		`(?i)^(os|arch|platform|target|toolchain|db|database|node|python|ruby|php|go|java|rust)$` +
+			`|version`)
 	otherSystem = regexp.MustCompile(`(?i)windows|macos`)
 	versionKey  = regexp.MustCompile(`(?i)^(node|python|ruby|php|go|java|rust)$|version`)
 )

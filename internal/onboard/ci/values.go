@@ -113,7 +113,8 @@ func first(node *yaml.Node, keys ...string) *yaml.Node {
 func has(node *yaml.Node, key string) bool { return !first(node, key).IsZero() }
 
 func items(node *yaml.Node) []*yaml.Node {
-	if node = followed(node); node.Kind == yaml.SequenceNode {
+	node = followed(node)
+	if node.Kind == yaml.SequenceNode {
 		return node.Content
 	}
 	return nil
@@ -127,7 +128,8 @@ func followed(node *yaml.Node) *yaml.Node {
 }
 
 func scalar(node *yaml.Node) string {
-	if node = followed(node); node.Tag == "!!null" {
+	node = followed(node)
+	if node.Tag == "!!null" {
 		return ""
 	}
 	return node.Value

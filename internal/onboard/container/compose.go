@@ -44,7 +44,8 @@ func (c Compose) Text() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if *path = relative; filepath.IsLocal(relative) {
+		*path = relative
+		if filepath.IsLocal(relative) {
 			*path = "./" + relative
 		}
 	}

@@ -115,7 +115,11 @@ func managers() []manager {
 		{"bunx?", "node", []string{"RUN npm install --global bun"}},
 		fromPyPI("uv", "uvx?"), fromPyPI("poetry", "poetry"), fromPyPI("pdm", "pdm"), fromPyPI("pipenv", "pipenv"),
 		fromPyPI("pipx", "pipx"), fromPyPI("hatch", "hatch"), fromPyPI("tox", "tox"),
-		{"composer", "php", []string{"COPY --from=" + library + "composer:2 /usr/bin/composer /usr/local/bin/composer"}},
+		{
+			"composer", "php", []string{
+				"COPY --from=" + library + "composer:2 /usr/bin/composer /usr/local/bin/composer",
+			},
+		},
 		{"mvn", "java", []string{
 			"COPY --from=" + library + "maven:3 /usr/share/maven /usr/share/maven",
 			"ENV PATH=/usr/share/maven/bin:$PATH",

@@ -44,9 +44,11 @@ func scriptOf(step ci.Step) string {
 	case "ramsey/composer-install", "php-actions/composer":
 		return inFolder("working-directory", "composer install --no-interaction")
 	case "pre-commit/action":
-		return "pip install pre-commit\npre-commit install-hooks\npre-commit run " + cmp.Or(with.Get("extra_args"), "--all-files")
+		return "pip install pre-commit\npre-commit install-hooks\npre-commit run " + cmp.Or(with.Get("extra_args"),
+			"--all-files")
 	case "astral-sh/ruff-action", "chartboost/ruff-action":
-		return fmt.Sprintf("pip install ruff\nruff %s %s", cmp.Or(with.Get("args"), "check"), cmp.Or(with.Get("src"), "."))
+		return fmt.Sprintf("pip install ruff\nruff %s %s", cmp.Or(with.Get("args"), "check"),
+			cmp.Or(with.Get("src"), "."))
 	case "psf/black":
 		return "pip install black\nblack --check " + cmp.Or(with.Get("src"), ".")
 	case "golangci/golangci-lint-action":

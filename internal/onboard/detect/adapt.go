@@ -13,7 +13,10 @@ import (
 // inSandbox changes a line to install under the home folder, and to test all of the copy that it runs in.
 func inSandbox(line string) string {
 	for _, change := range [][2]string{
-		{`^(?:npm (?:install|i|add)|pnpm (?:add|install)) (.*)(?:-g|--global)\b ?`, "npm install --global --prefix ~/.local $1"},
+		{
+			`^(?:npm (?:install|i|add)|pnpm (?:add|install)) (.*)(?:-g|--global)\b ?`,
+			"npm install --global --prefix ~/.local $1",
+		},
 		{`^yarn global add `, "npm install --global --prefix ~/.local "},
 		{`^(?:pipx|uv tool) install `, "pip install "},
 		{`^(.*pip\S* install.*) --(?:user|system)\b`, "$1"},
@@ -32,7 +35,8 @@ func inSandbox(line string) string {
 
 var (
 	jvmCall = regexp.MustCompile(`^(?:\S+=\S+ )*(?:\S*/)?(mvnw?|gradlew?) `)
-	fetcher = regexp.MustCompile(`(?m)^(?:\S*/)?(?:mvnw?|gradlew?|tox|nox|uvx|pipx run|bunx|\S+ dlx|npx (?:-y|--yes|\S+@)|go run \S+@)`)
+	fetcher = regexp.MustCompile(
+		`(?m)^(?:\S*/)?(?:mvnw?|gradlew?|tox|nox|uvx|pipx run|bunx|\S+ dlx|npx (?:-y|--yes|\S+@)|go run \S+@)`)
 	// generator may fetch an engine the first time, as Prisma's does.
 	generator = partOfName(`generate codegen`)
 )
@@ -66,7 +70,9 @@ func (p *pipeline) missingTools() (tools []statement) {
 			line = "pip install " + strings.TrimSuffix(name, "x")
 		}
 		if line != "" && !p.installsTool(name) {
-			tools = append(tools, statement{shellState: shellState{dir: p.dir}, line: line, kind: installs, from: s.from})
+			tools = append(tools, statement{
+				shellState: shellState{dir: p.dir}, line: line, kind: installs, from: s.from,
+			})
 		}
 	}
 	return tools
@@ -80,7 +86,9 @@ func (p *pipeline) packageManagerOf(dir string) string {
 
 func (p *pipeline) installsTool(name string) bool {
 	installed := regexp.MustCompile(`\b(?:install|i|add) (?:\S+ )*` + regexp.QuoteMeta(name) + `(?:$|[ @=<>~])`)
-	return slices.ContainsFunc(p.taken, func(s statement) bool { return s.kind == installs && installed.MatchString(s.calls) })
+	return slices.ContainsFunc(p.taken, func(s statement) bool {
+		return s.kind == installs && installed.MatchString(s.calls)
+	})
 }
 
 // missingInstalls fetches the dependencies of tools that the CI leaves to fetch their own.

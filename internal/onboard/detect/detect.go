@@ -45,7 +45,10 @@ func In(repo fs.FS, dir string) Commands {
 		}
 		found.Lint = cmp.Or(found.Lint, language.Lint)
 	}
-	return Commands{Dir: dir, Test: cmp.Or(found.Test, in.target("test"), in.target("check")), Lint: cmp.Or(found.Lint, in.target("lint"))}
+	return Commands{
+		Dir: dir, Test: cmp.Or(found.Test, in.target("test"), in.target("check")),
+		Lint: cmp.Or(found.Lint, in.target("lint")),
+	}
 }
 
 type folder struct {

@@ -57,12 +57,14 @@ func partOfName(words string) *regexp.Regexp {
 var (
 	hostWork = program(`sudo apt apt-get apk yum dnf brew systemctl service sysctl corepack nvm rustup chown
 		add-apt-repository locale-gen docker-php-ext-\w+ pecl dockerize \S*wait-for\S* pg_isready`)
-	onlyPrints = regexp.MustCompile(`\A(?:(?:(?:echo|printf|ls|cat|pwd|sleep|set|printenv|which|true|df|du|free|date|whoami)` +
-		`(?: .*)?|env|\S+ (?:--version|-[vV]|-?version|env|info|list|freeze))(?:\n|\z))+\z`)
+	onlyPrints = regexp.MustCompile(
+		`\A(?:(?:(?:echo|printf|ls|cat|pwd|sleep|set|printenv|which|true|df|du|free|date|whoami)` +
+			`(?: .*)?|env|\S+ (?:--version|-[vV]|-?version|env|info|list|freeze))(?:\n|\z))+\z`)
 	writesFile = regexp.MustCompile(`>>? *[\w.]`)
-	publishes  = regexp.MustCompile(`(?m)^(?:git|docker|podman|gem) push|^(?:gh|glab) release|^twine upload|^terraform apply|` +
-		`^(?:rsync|scp) .*\S:|^aws s3 (?:sync|cp)|^(?:npx )?(?:firebase hosting|vercel|netlify|heroku|flyctl|cap)\b|` +
-		`(?:^|[ :]|^\S*/)(?:deploy|publish|release|semantic-release|goreleaser)(?:$|[ :]|\.sh)`)
+	publishes  = regexp.MustCompile(
+		`(?m)^(?:git|docker|podman|gem) push|^(?:gh|glab) release|^twine upload|^terraform apply|` +
+			`^(?:rsync|scp) .*\S:|^aws s3 (?:sync|cp)|^(?:npx )?(?:firebase hosting|vercel|netlify|heroku|flyctl|cap)\b|` +
+			`(?:^|[ :]|^\S*/)(?:deploy|publish|release|semantic-release|goreleaser)(?:$|[ :]|\.sh)`)
 	// migrates includes Prisma's `migrate deploy`, which deploys nothing.
 	migrates  = partOfName(`migrate migrations? generate codegen db setup prepare seed createdb psql mysql`)
 	container = regexp.MustCompile(`(?im)(?:^|[\s(@{])(?:docker|podman|buildah|kubectl|helm|nix)(?:$|[\s_)}-])|jib:`)
@@ -76,17 +78,19 @@ var (
 		`cargo (?:fetch|install)|bundle(?:$| install| config| --)|gem install|composer (?:install|update|require|config)|` +
 		`mix deps\.get|dotnet restore|git (?:clone|submodule)|(?:curl|wget) .*https://)`)
 	fileWork   = program(`cp mv mkdir touch ln rm chmod sed tar unzip git echo printf cat`)
-	testRunner = regexp.MustCompile(oneOf(`pytest unittest tox nox jest vitest mocha ava \S*rspec phpunit paratest pest nextest
+	testRunner = regexp.MustCompile(
+		oneOf(`pytest unittest tox nox jest vitest mocha ava \S*rspec phpunit paratest pest nextest
 		gotestsum ginkgo`).String() + `|(?:go|cargo|bun|artisan|dotnet|mix|manage(?:\.py)?) test\b|` +
-		`(?:rails|rake) (?:\S+ )*test\b|node .*--test\b`)
+			`(?:rails|rake) (?:\S+ )*test\b|node .*--test\b`)
 	jvmBuild = program(`mvnw? gradlew?`)
 	jvmTests = oneOf(`\S*:test test check build verify package install`)
 	noTests  = regexp.MustCompile(`skipTests|test\.skip|-x test`)
 	linter   = oneOf(`eslint prettier biome oxlint oxfmt tsc vue-tsc svelte-check stylelint knip ruff flake8 pylint mypy
 		pyright black isort bandit yamllint shellcheck pre-commit gofmt goimports vet staticcheck golangci-lint clippy fmt
 		rubocop standardrb brakeman phpstan phpcs psalm pint php-cs-fixer codespell --check`)
-	testName  = partOfName(`tests? specs? unit`)
-	lintName  = partOfName(`lint checks? typecheck types format formatting style validate verify analy[sz]e cs stan spotless\w*`)
+	testName = partOfName(`tests? specs? unit`)
+	lintName = partOfName(
+		`lint checks? typecheck types format formatting style validate verify analy[sz]e cs stan spotless\w*`)
 	buildName = partOfName(`build compile`)
 	flag      = regexp.MustCompile(` -\S+`)
 )
@@ -131,7 +135,8 @@ func purposeOf(own, names, behind string) kind {
 		return lints
 	case fileWork.MatchString(own) && !strings.Contains(own, "\n"):
 		return arrangesFiles
-	case testRunner.MatchString(own), jvmBuild.MatchString(own) && jvmTests.MatchString(names) && !noTests.MatchString(own):
+	case testRunner.MatchString(own), jvmBuild.MatchString(own) && jvmTests.MatchString(names) &&
+		!noTests.MatchString(own):
 		return tests
 	case linter.MatchString(own):
 		return lints

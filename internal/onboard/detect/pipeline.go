@@ -69,7 +69,8 @@ func readPipeline(repo fs.FS, dir string, jobs []ci.Job) *pipeline {
 }
 
 func checksOutAside(step ci.Step) bool {
-	return step.Action == "actions/checkout" && step.With.Get("repository") == "" && path.Clean(step.With.Get("path")) != "."
+	return step.Action == "actions/checkout" && step.With.Get("repository") == "" &&
+		path.Clean(step.With.Get("path")) != "."
 }
 
 func downloadsArtifact(step ci.Step) bool {

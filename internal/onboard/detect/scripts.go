@@ -43,7 +43,8 @@ func (f folder) behind(command string, depth int) (text string) {
 			if path.Ext(word) == ".sh" {
 				script = f.read(word)
 			}
-			if script = comment.ReplaceAllString(script, ""); script != "" {
+			script = comment.ReplaceAllString(script, "")
+			if script != "" {
 				text += script + "\n" + f.behind(script, depth+1)
 			}
 		}

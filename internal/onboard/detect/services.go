@@ -22,7 +22,9 @@ type server struct {
 // Server returns PostgreSQL, MySQL or Redis as a service, with a user and a database, and its Debian package.
 func Server(name, user, database string) (service job.Service, debian string, known bool) {
 	found, known := serverFor(ci.Service{Image: name, Env: ci.Variables{
-		{Name: "POSTGRES_USER", Value: user}, {Name: "POSTGRES_DB", Value: database}, {Name: "MYSQL_DATABASE", Value: database},
+		{Name: "POSTGRES_USER", Value: user}, {Name: "POSTGRES_DB", Value: database}, {
+			Name: "MYSQL_DATABASE", Value: database,
+		},
 	}})
 	return found.Service, found.debian, known
 }
@@ -64,7 +66,8 @@ func postgres(port, user, database string) server {
 		fmt.Sprintf(`initdb -A trust -E UTF8 --no-sync -U %s "$TMPDIR/postgres"`, user),
 	}
 	if database != "postgres" {
-		steps = append(steps, fmt.Sprintf(`echo 'CREATE DATABASE "%s"' | postgres --single -D "$TMPDIR/postgres" postgres`, database))
+		steps = append(steps,
+			fmt.Sprintf(`echo 'CREATE DATABASE "%s"' | postgres --single -D "$TMPDIR/postgres" postgres`, database))
 	}
 	steps = append(steps, fmt.Sprintf(`exec postgres -D "$TMPDIR/postgres" -p %s -k '' -F`, port))
 	return server{debian: "postgresql", Service: job.Service{
@@ -82,7 +85,8 @@ func mysql(port, database string) server {
 			` --skip-grant-tables --character-set-server=utf8mb4 --init-file="$TMPDIR/mysql.sql"`,
 	}
 	return server{debian: "mariadb-server", Service: job.Service{
-		Name: "mysql", Run: strings.Join(steps, andThen), Ready: "mariadb-admin --no-defaults -h 127.0.0.1 -P " + port + " ping",
+		Name: "mysql", Run: strings.Join(steps, andThen),
+		Ready: "mariadb-admin --no-defaults -h 127.0.0.1 -P " + port + " ping",
 	}}
 }
 

@@ -59,7 +59,8 @@ func (f folder) above(patterns ...string) string {
 func (f folder) nodeSetup() Command {
 	manager := f.packageManager()
 	lock := f.above(map[string][]string{
-		"npm": {"package-lock.json", "npm-shrinkwrap.json"}, "pnpm": {"pnpm-lock.yaml"}, "yarn": {"yarn.lock"}, "bun": {"bun.lock", "bun.lockb"},
+		"npm": {"package-lock.json", "npm-shrinkwrap.json"}, "pnpm": {"pnpm-lock.yaml"}, "yarn": {"yarn.lock"},
+		"bun": {"bun.lock", "bun.lockb"},
 	}[manager]...)
 	switch {
 	case lock == "" && manager == "npm":
@@ -94,7 +95,8 @@ func (f folder) pythonSetup(from string, commands Commands) Command {
 		}
 	}
 	var wanted []string
-	for _, name := range []string{"requirements.txt", "requirements?dev.txt", "dev?requirements.txt", "requirements?test*.txt",
+	for _, name := range []string{"requirements.txt", "requirements?dev.txt", "dev?requirements.txt",
+		"requirements?test*.txt",
 		"test?requirements.txt", "requirements/dev.txt", "requirements/test.txt"} {
 		if file := strings.TrimPrefix(f.first(name), f.dir+"/"); bareName.MatchString(file) {
 			wanted = append(wanted, "-r "+file)

@@ -34,15 +34,33 @@ const versionNumber = `(\d+(?:\.\d+){0,2})`
 
 func languages() []language {
 	return []language{
-		{"go", oneOf(`go gofmt golangci-lint`), "golang", [][2]string{{"go.mod", `(?m)^toolchain go`}, {"go.mod", `(?m)^go `}}},
+		{
+			"go", oneOf(`go gofmt golangci-lint`), "golang", [][2]string{
+				{"go.mod", `(?m)^toolchain go`}, {"go.mod", `(?m)^go `},
+			},
+		},
 		{"java", oneOf(`java mvnw? gradlew?`), "maven gradle eclipse-temurin openjdk", [][2]string{
 			{".java-version", ``}, {"pom.xml", `<(?:java\.version|jdk\.version|maven\.compiler\.\w+|release)>(?:1\.)?`},
-			{"build.gradle", `JavaLanguageVersion\.of\(|VERSION_`}, {"build.gradle.kts", `JavaLanguageVersion\.of\(|VERSION_`},
+			{"build.gradle", `JavaLanguageVersion\.of\(|VERSION_`}, {
+				"build.gradle.kts", `JavaLanguageVersion\.of\(|VERSION_`,
+			},
 		}},
-		{"rust", oneOf(`cargo`), "rust", [][2]string{{"rust-toolchain.toml", `channel *= *"`}, {"rust-toolchain", `^`}}},
-		{"ruby", oneOf(`ruby bundle rails rake`), "ruby", [][2]string{{".ruby-version", ``}, {"Gemfile", `(?m)^ruby ["']\D*`}}},
+		{
+			"rust", oneOf(`cargo`), "rust", [][2]string{
+				{"rust-toolchain.toml", `channel *= *"`}, {"rust-toolchain", `^`},
+			},
+		},
+		{
+			"ruby", oneOf(`ruby bundle rails rake`), "ruby", [][2]string{
+				{".ruby-version", ``}, {"Gemfile", `(?m)^ruby ["']\D*`},
+			},
+		},
 		{"php", oneOf(`php composer phpunit`), "php", [][2]string{{"composer.json", `"php" *: *"\D*`}}},
-		{"python", pythonPrograms, "python", [][2]string{{".python-version", ``}, {"pyproject.toml", `requires-python *= *["']\D*`}}},
+		{
+			"python", pythonPrograms, "python", [][2]string{
+				{".python-version", ``}, {"pyproject.toml", `requires-python *= *["']\D*`},
+			},
+		},
 		{"node", oneOf(`node npm npx pnpm yarn bun`), "node", [][2]string{
 			{".nvmrc", `^v?`}, {".node-version", `^v?`}, {"package.json", `"node" *: *"\D*`},
 		}},

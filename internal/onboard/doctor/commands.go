@@ -72,7 +72,8 @@ func (s Sheet) Commands(
 		s.baseRun(run, settings)
 		s.manySkips(run)
 		before := rewritten
-		if _, rewritten = prepared.Byproducts().Names(); run.Step == "lint" {
+		_, rewritten = prepared.Byproducts().Names()
+		if run.Step == "lint" {
 			s.rewritingLint(repo, commands, slices.DeleteFunc(slices.Clone(rewritten), func(name string) bool {
 				return slices.Contains(before, name)
 			}))
@@ -125,13 +126,16 @@ func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
 		}
 		return
 	case run.Step == "lint" && run.Complaint != "":
-		s.Warn("lint", fails+", so a fix would be a Draft"+output, "Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
+		s.Warn("lint", fails+", so a fix would be a Draft"+output,
+			"Make it pass in a fresh clone with no network, after setup; or remove lint from the config.")
 	case len(run.Red) > 0:
 		s.Warn("test", fails+", in "+list(run.Red),
-			"A red test guards nothing, so a fix near one is a Draft. Give them what they lack in setup, services or env, "+
+			"A red test guards nothing, so a fix near one is a Draft. Give them what they lack in setup, "+
+				"services or env, "+
 				"or list them under known_failures.")
 	case run.Complaint != "":
-		s.Warn("test", fails+output, "Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
+		s.Warn("test", fails+output,
+			"Make it pass in a fresh clone with no network; what it lacks belongs in setup, services or env.")
 	case run.Tally != nil && run.Tally.Failed > 0:
 		s.OK("test", fmt.Sprintf("%s has only known failures, in %s", brief(run.Command), rounded(run.Took)))
 	default:
@@ -143,12 +147,14 @@ func (s Sheet) baseRun(run verify.BaseRun, settings verify.Settings) {
 	switch tally := run.Tally; {
 	case run.Step != "test":
 	case tally != nil:
-		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped", list(run.Runners), tally.Passed, tally.Failed, tally.Skipped))
+		s.OK("test", fmt.Sprintf("results are read per test, from %s: %d passed, %d failed, %d skipped",
+			list(run.Runners), tally.Passed, tally.Failed, tally.Skipped))
 	case len(settings.JUnit) > 0:
 		s.Warn("test", "only the exit code is read, since no file matches junit: "+list(settings.JUnit),
 			"Set junit to the path of the report that the command writes, relative to the folder that it runs in.")
 	default:
-		s.Warn("test", "only the exit code is read, so a removed or skipped test would go unseen", "Have the command write a JUnit report, and set junit to its path.")
+		s.Warn("test", "only the exit code is read, so a removed or skipped test would go unseen",
+			"Have the command write a JUnit report, and set junit to its path.")
 	}
 }
 

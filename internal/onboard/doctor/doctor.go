@@ -13,7 +13,9 @@ import (
 type doctor struct{ wiring wiring.Wiring }
 
 // Examine tries what all projects share, then each of projects. nextProject is told as each begins.
-func Examine(ctx context.Context, from wiring.Wiring, projects []config.Project, add func(Line), nextProject func(name string)) {
+func Examine(
+	ctx context.Context, from wiring.Wiring, projects []config.Project, add func(Line), nextProject func(name string),
+) {
 	// A person is waiting, and can try again.
 	from.Retry = remote.Policy{}
 	d := doctor{from}

@@ -40,7 +40,10 @@ func (s Sheet) DataDir(dir string) {
 		trial, err = os.MkdirTemp(dir, ".doctor-")
 	}
 	if err != nil {
-		s.Failed("data", &job.Problem{Cause: fmt.Sprintf("cannot write in the data folder (%v)", err), Remedy: "Set data_dir to a folder that this user can write."})
+		s.Failed("data", &job.Problem{
+			Cause:  fmt.Sprintf("cannot write in the data folder (%v)", err),
+			Remedy: "Set data_dir to a folder that this user can write.",
+		})
 		return
 	}
 	_ = os.Remove(trial)

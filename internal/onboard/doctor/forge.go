@@ -42,29 +42,39 @@ func (s Sheet) Forge(ctx context.Context, where forge.Forge, project config.Proj
 	if !access.Expires.IsZero() {
 		expiry = "expires " + access.Expires.Format(time.DateOnly)
 	}
-	s.OK("forge", fmt.Sprintf("%s is %s on %s: role %s; %s; %s", project.TokenEnv, access.Account, project.Forge, cmp.Or(access.Role, "unknown"), scopes, expiry))
+	s.OK("forge", fmt.Sprintf("%s is %s on %s: role %s; %s; %s", project.TokenEnv, access.Account, project.Forge,
+		cmp.Or(access.Role, "unknown"), scopes, expiry))
 	if WantsReadOnly(project.Forge) && access.Scopes == nil {
 		s.Warn("forge", "whether "+project.TokenEnv+" may write cannot be learnt by reading",
-			"See that it may write contents, issues and pull requests. A run that is not dry finds out before it calls a model.")
+			"See that it may write contents, issues and pull requests. "+
+				"A run that is not dry finds out before it calls a model.")
 	}
 	if warning := access.ExpiryWarning(project.TokenEnv, now); warning != "" {
 		s.WarnInSentences("forge", warning)
 	}
 	if access.CanMerge {
 		s.Warn("forge", project.TokenEnv+" could merge, which autofixd never needs",
-			"Protect the default branch so that a merge needs a person, and give the account the lowest role that can push.")
+			"Protect the default branch so that a merge needs a person, "+
+				"and give the account the lowest role that can push.")
 	}
 }
 
 func tooFewRights(access forge.Access, token string) error {
 	switch {
 	case access.Archived:
-		return &job.Problem{Kind: job.Refused, Cause: "the repository is archived", Remedy: "Unarchive it, or take it out of the config."}
+		return &job.Problem{
+			Kind: job.Refused, Cause: "the repository is archived",
+			Remedy: "Unarchive it, or take it out of the config.",
+		}
 	case access.Role == "read":
-		return &job.Problem{Kind: job.Refused, Cause: fmt.Sprintf("%s belongs to %s, who may not push a branch", token, access.Account),
+		return &job.Problem{Kind: job.Refused,
+			Cause:  fmt.Sprintf("%s belongs to %s, who may not push a branch", token, access.Account),
 			Remedy: "Give that account write access."}
-	case access.Scopes == nil, slices.Contains(access.Scopes, "repo"), access.Public && slices.Contains(access.Scopes, "public_repo"):
+	case access.Scopes == nil, slices.Contains(access.Scopes, "repo"),
+		access.Public && slices.Contains(access.Scopes, "public_repo"):
 		return nil
 	}
-	return &job.Problem{Kind: job.Refused, Cause: token + " lacks the scope repo", Remedy: "Add that scope to the token."}
+	return &job.Problem{
+		Kind: job.Refused, Cause: token + " lacks the scope repo", Remedy: "Add that scope to the token.",
+	}
 }

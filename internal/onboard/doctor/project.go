@@ -17,7 +17,9 @@ import (
 )
 
 // examineProject has a nil confinement where the sandbox does not work.
-func (d doctor) examineProject(ctx context.Context, sheet Sheet, project config.Project, confinement *sandbox.Confinement) {
+func (d doctor) examineProject(
+	ctx context.Context, sheet Sheet, project config.Project, confinement *sandbox.Confinement,
+) {
 	var errors []job.TrackedError
 	reader, err := d.wiring.Tracker(project)
 	listed := !sheet.Failed("sentry", err)
@@ -46,7 +48,8 @@ func (d doctor) examineProject(ctx context.Context, sheet Sheet, project config.
 		return
 	}
 	base, tree := pad.base, pad.tree
-	sheet.OK("repository", fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, phrase.Count(len(tree.Files()), "file")))
+	sheet.OK("repository",
+		fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, phrase.Count(len(tree.Files()), "file")))
 	if listed {
 		sheet.Frames(ctx, reader, errors, frames.NewMapper(tree, wiring.Mapping(project)))
 	} else {
@@ -63,7 +66,8 @@ func (d doctor) examineSignals(ctx context.Context, sheet Sheet, project config.
 	works := true
 	readings := d.wiring.Signals(project).Read(progress.WithRecorder(ctx, func(failure progress.Event) {
 		works = false
-		sheet.Warn("signals", strings.TrimSuffix(failure.Text, ": "), "Make its command work on this host, from the config's folder, or remove it.")
+		sheet.Warn("signals", strings.TrimSuffix(failure.Text, ": "),
+			"Make its command work on this host, from the config's folder, or remove it.")
 	}))
 	if works && len(readings) > 0 {
 		sheet.OK("signals", phrase.Count(len(readings), "signal")+" can be read")
@@ -80,6 +84,7 @@ func (d doctor) examineAgent(sheet Sheet, project config.Project, confinement *s
 		state.Err = wiring.AgentReady(agent, *confinement)
 	}
 	if !sheet.Failed("agent", state.Err) {
-		sheet.OK("agent", fmt.Sprintf("%s is installed at %s, and signed in with %s", project.Agent.Name, state.Program, state.SignedInWith))
+		sheet.OK("agent", fmt.Sprintf("%s is installed at %s, and signed in with %s", project.Agent.Name,
+			state.Program, state.SignedInWith))
 	}
 }

@@ -21,7 +21,9 @@ type Scratchpad struct {
 }
 
 // OpenScratchpad fetches a branch, or with none the remote's HEAD, into root.
-func OpenScratchpad(ctx context.Context, from wiring.Wiring, root string, remote vcs.Remote, branch string) (*Scratchpad, error) {
+func OpenScratchpad(
+	ctx context.Context, from wiring.Wiring, root string, remote vcs.Remote, branch string,
+) (*Scratchpad, error) {
 	mirror, err := vcs.OpenMirror(filepath.Join(root, workspace.MirrorFolder), remote)
 	if err != nil {
 		return nil, err

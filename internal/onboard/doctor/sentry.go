@@ -22,7 +22,9 @@ const (
 )
 
 // Sentry lists the project's errors as a night does, and returns them.
-func (s Sheet) Sentry(ctx context.Context, client *sentry.Client, from config.Sentry, now time.Time) (errors []job.TrackedError, ok bool) {
+func (s Sheet) Sentry(
+	ctx context.Context, client *sentry.Client, from config.Sentry, now time.Time,
+) (errors []job.TrackedError, ok bool) {
 	listing, err := client.Errors(ctx, job.Window{Start: now.AddDate(0, 0, -daysRead), End: now})
 	if s.Failed("sentry", err) {
 		return nil, false
@@ -31,21 +33,26 @@ func (s Sheet) Sentry(ctx context.Context, client *sentry.Client, from config.Se
 	if from.Environment != "" {
 		where = " in " + from.Environment
 	}
-	text := fmt.Sprintf("%s/%s has %s%s from the last %d days", from.Org, from.Project, phrase.Count(len(listing.Errors), "unresolved error"), where, daysRead)
+	text := fmt.Sprintf("%s/%s has %s%s from the last %d days", from.Org, from.Project,
+		phrase.Count(len(listing.Errors), "unresolved error"), where, daysRead)
 	if len(listing.Errors) == 0 {
 		s.Warn("sentry", text, "If Sentry shows some, check sentry.project, sentry.environment and sentry.query.")
 	} else {
 		s.OK("sentry", text)
 	}
 	scopes := client.Scopes(ctx)
-	needless := slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return strings.HasSuffix(scope, ":read") || scope == "event:write" })
+	needless := slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool {
+		return strings.HasSuffix(scope, ":read") || scope == "event:write"
+	})
 	needed := "org:read and event:read"
 	if from.GlitchTip {
 		needed = "org:read, project:read and event:read"
 	}
 	switch {
-	case from.Note && len(scopes) > 0 && !slices.Contains(scopes, "event:write") && !slices.Contains(scopes, "event:admin"):
-		s.Failed("sentry", &job.Problem{Kind: job.Refused, Cause: from.TokenEnv + " lacks the scope event:write, which sentry.note needs",
+	case from.Note && len(scopes) > 0 && !slices.Contains(scopes, "event:write") &&
+		!slices.Contains(scopes, "event:admin"):
+		s.Failed("sentry", &job.Problem{Kind: job.Refused,
+			Cause:  from.TokenEnv + " lacks the scope event:write, which sentry.note needs",
 			Remedy: "Make a token that has it too, or remove sentry.note."})
 	case len(needless) > 0:
 		s.Warn("sentry", fmt.Sprintf("%s can do more than autofixd needs: %s", from.TokenEnv, list(needless)),
@@ -58,7 +65,9 @@ func (s Sheet) Sentry(ctx context.Context, client *sentry.Client, from config.Se
 
 // Frames maps the latest event that has a stack to the repository's files.
 func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.TrackedError, mapper *frames.Mapper) {
-	errors = slices.SortedFunc(slices.Values(errors), func(a, b job.TrackedError) int { return b.LastSeen.Compare(a.LastSeen) })
+	errors = slices.SortedFunc(slices.Values(errors), func(a, b job.TrackedError) int {
+		return b.LastSeen.Compare(a.LastSeen)
+	})
 	for _, latest := range errors[:min(len(errors), eventsTried)] {
 		event, err := client.Latest(ctx, latest.ID)
 		if s.Failed("frames", err) {
@@ -75,11 +84,14 @@ func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.T
 		for _, frame := range slices.Backward(event.Stacks()[0]) {
 			paths = append(paths, frame.Path())
 		}
-		s.Warn("frames", fmt.Sprintf("no frame of the latest event of %s maps to a file of the repository: %s", latest.ShortID, list(slices.Compact(paths))),
-			"Check that repo is this project's code. Set path_map from those paths to its folders, or upload source maps if they name bundles.")
+		s.Warn("frames", fmt.Sprintf("no frame of the latest event of %s maps to a file of the repository: %s",
+			latest.ShortID, list(slices.Compact(paths))),
+			"Check that repo is this project's code. Set path_map from those paths to its folders, "+
+				"or upload source maps if they name bundles.")
 		return
 	}
-	s.Warn("frames", "no recent event has a stack trace to try", "Have the SDK capture exceptions, not only messages; then run doctor again.")
+	s.Warn("frames", "no recent event has a stack trace to try",
+		"Have the SDK capture exceptions, not only messages; then run doctor again.")
 }
 
 func placesOf(sites []job.Site) []string {

@@ -14,8 +14,11 @@ import (
 )
 
 // examineShared tries once what the projects have in common, and reports on the sandbox modes that work.
-func (d doctor) examineShared(ctx context.Context, sheet Sheet, projects []config.Project) map[config.SandboxMode]*sandbox.Confinement {
-	sheet.OK("config", fmt.Sprintf("%s has %s", d.wiring.Config.Path, phrase.Count(len(d.wiring.Config.Projects), "project")))
+func (d doctor) examineShared(
+	ctx context.Context, sheet Sheet, projects []config.Project,
+) map[config.SandboxMode]*sandbox.Confinement {
+	sheet.OK("config",
+		fmt.Sprintf("%s has %s", d.wiring.Config.Path, phrase.Count(len(d.wiring.Config.Projects), "project")))
 	_, err := prompts.Load(d.wiring.Config.PromptsDir)
 	sheet.Failed("prompts", err)
 	_, err = d.wiring.Monitor()
@@ -58,7 +61,8 @@ func examineSandbox(ctx context.Context, sheet Sheet, mode sandbox.Mode) *sandbo
 
 func examineSharedTmp(sheet Sheet, report *sandbox.Confinement, projectsAtOnce int) {
 	if report != nil && report.SharedTmp && projectsAtOnce > 1 {
-		sheet.Warn("sandbox", "this host allows no mounts, so projects that run at once cannot use the same name in /tmp",
+		sheet.Warn("sandbox",
+			"this host allows no mounts, so projects that run at once cannot use the same name in /tmp",
 			"If their tests do, set `concurrency: 1`, or give each project a container.")
 	}
 }
@@ -67,7 +71,9 @@ func (d doctor) examineModels(ctx context.Context, sheet Sheet, projects []confi
 	tried := map[string]bool{}
 	for _, project := range projects {
 		capped := project.Limits.USDPerFix > 0 || d.wiring.Config.Limits.USDPerDay > 0
-		for _, model := range []config.Model{project.Models.Triage, project.Models.Fix, project.Models.Review, project.Models.Summary} {
+		for _, model := range []config.Model{
+			project.Models.Triage, project.Models.Fix, project.Models.Review, project.Models.Summary,
+		} {
 			key := fmt.Sprintln(model.URL, model.Name, model.KeyEnv, model.Prices, capped)
 			if tried[key] {
 				continue
@@ -82,13 +88,15 @@ func (d doctor) examineModels(ctx context.Context, sheet Sheet, projects []confi
 
 func (d doctor) examineChat(ctx context.Context, sheet Sheet) {
 	discord, discordErr := d.wiring.Config.OptionalSecret("DISCORD_WEBHOOK_URL")
-	if !sheet.Failed("chat", discordErr) && !discord.Empty() && !sheet.Failed("chat", chat.CheckDiscordWebhook(ctx, discord)) {
+	if !sheet.Failed("chat", discordErr) && !discord.Empty() &&
+		!sheet.Failed("chat", chat.CheckDiscordWebhook(ctx, discord)) {
 		sheet.OK("chat", "Discord knows the webhook in DISCORD_WEBHOOK_URL")
 	}
 	slack, slackErr := d.wiring.Config.OptionalSecret("SLACK_WEBHOOK_URL")
 	if !sheet.Failed("chat", slackErr) && !slack.Empty() {
 		if _, err := chat.NewSlackWebhook(slack); !sheet.Failed("chat", err) {
-			sheet.Warn("chat", "SLACK_WEBHOOK_URL is a URL, but Slack's webhooks cannot be tried without posting", "Look for the summary after the first run that is not dry.")
+			sheet.Warn("chat", "SLACK_WEBHOOK_URL is a URL, but Slack's webhooks cannot be tried without posting",
+				"Look for the summary after the first run that is not dry.")
 		}
 	}
 	bot, err := d.wiring.Bot()
@@ -117,7 +125,8 @@ func (d doctor) examineSchedule(sheet Sheet) {
 	if sheet.Failed("schedule", err) {
 		return
 	}
-	if next := when.Next(d.wiring.Now()).In(d.wiring.Config.Location).Format(phrase.TimeLayout); daemon.HeartbeatIn(d.wiring.Config.DataDir).Check(d.wiring.Now()) == nil {
+	next := when.Next(d.wiring.Now()).In(d.wiring.Config.Location).Format(phrase.TimeLayout)
+	if daemon.HeartbeatIn(d.wiring.Config.DataDir).Check(d.wiring.Now()) == nil {
 		sheet.OK("schedule", "the next run is at "+next)
 	} else {
 		sheet.OK("schedule", "once `autofixd serve` is started, the next run is at "+next)

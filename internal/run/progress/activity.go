@@ -70,7 +70,8 @@ func (s *stream) Write(p []byte) (int, error) {
 	if s.cut {
 		whole = whole[bytes.IndexAny(whole, lineEnds)+1:]
 	}
-	if whole = bytes.TrimSpace(whole); len(whole) > 0 {
+	whole = bytes.TrimSpace(whole)
+	if len(whole) > 0 {
 		s.activity.mu.Lock()
 		defer s.activity.mu.Unlock()
 		s.activity.latest = string(whole)

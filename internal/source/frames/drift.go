@@ -56,7 +56,8 @@ func sentLines(frame crash.Frame) []crash.SourceLine {
 	}
 	var lines []crash.SourceLine
 	for _, line := range frame.Source {
-		if line.Text = strings.TrimSpace(line.Text); line.Text != "" && !strings.Contains(line.Text, "[Filtered]") {
+		line.Text = strings.TrimSpace(line.Text)
+		if line.Text != "" && !strings.Contains(line.Text, "[Filtered]") {
 			lines = append(lines, line)
 		}
 	}
@@ -105,7 +106,8 @@ func (f *sourceFile) locate(frame crash.Frame) (int, job.Drift) {
 	}
 	if twins := f.find(sent[own].Text); len(twins) > 0 {
 		line := slices.MaxFunc(twins, better)
-		unmistakable := len(twins) == 1 && len(sent[own].Text) >= tellingLength && distance(line, favourite) <= crash.SourceRadius
+		unmistakable := len(twins) == 1 && len(sent[own].Text) >= tellingLength &&
+			distance(line, favourite) <= crash.SourceRadius
 		switch {
 		case !unmistakable && 3*votes[line] < 2*votes[favourite]:
 			// The neighbours are elsewhere: this is a twin, and the frame's own line is gone.

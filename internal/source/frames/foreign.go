@@ -35,9 +35,10 @@ func isForeign(frame crash.Frame) bool {
 	if isJVM(frame) {
 		return jvmLibrary.MatchString(frame.Module)
 	}
-	return slices.ContainsFunc([]framePath{parsePath(frame.Filename), parsePath(frame.AbsPath)}, func(p framePath) bool {
-		return inDependencyFolder(p.segments) || libraryPath.MatchString(p.String())
-	})
+	return slices.ContainsFunc([]framePath{parsePath(frame.Filename), parsePath(frame.AbsPath)},
+		func(p framePath) bool {
+			return inDependencyFolder(p.segments) || libraryPath.MatchString(p.String())
+		})
 }
 
 // minifiedColumn is further right than anyone writes by hand.
@@ -47,7 +48,9 @@ const minifiedColumn = 1000
 func isCompiled(frame crash.Frame, p framePath) bool {
 	return p.isScript() && (frame.Column > minifiedColumn || strings.Contains(path.Base(p.String()), ".min.") ||
 		slices.ContainsFunc(p.segments, func(folder string) bool {
-			return slices.Contains([]string{"dist", ".next", "_next", ".nuxt", "_nuxt", ".output", ".svelte-kit"}, folder)
+			return slices.Contains([]string{
+				"dist", ".next", "_next", ".nuxt", "_nuxt", ".output", ".svelte-kit",
+			}, folder)
 		}))
 }
 
@@ -61,7 +64,9 @@ var pythonName = regexp.MustCompile(`(?m)(?:^|[\s(])name\s*=\s*["']?([\w.-]+)`)
 // installedFile maps a frame in site-packages when the package there is one
 // that the repository itself builds.
 func (m *Mapper) installedFile(p framePath) string {
-	at := slices.IndexFunc(p.segments, func(folder string) bool { return folder == "site-packages" || folder == "dist-packages" })
+	at := slices.IndexFunc(p.segments, func(folder string) bool {
+		return folder == "site-packages" || folder == "dist-packages"
+	})
 	if at < 0 || at == len(p.segments)-1 {
 		return ""
 	}

@@ -94,7 +94,8 @@ func (p framePath) hasExtension(extensions ...string) bool {
 func (p framePath) isScript() bool { return p.hasExtension(".js", ".mjs", ".cjs") }
 
 func isJVM(frame crash.Frame) bool {
-	return frame.Module != "" && slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(frame.Filename))
+	return frame.Module != "" &&
+		slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(frame.Filename))
 }
 
 // sharedSuffix counts the last segments that a and b have in common.

@@ -15,7 +15,8 @@ import (
 func (m *Mapper) readGoModules() map[string][]string {
 	modules := map[string][]string{}
 	for _, file := range m.byName["go.mod"] {
-		if module := modfile.ModulePath(m.read(file.path)); module != "" && !slices.Contains(file.segments, "testdata") {
+		module := modfile.ModulePath(m.read(file.path))
+		if module != "" && !slices.Contains(file.segments, "testdata") {
 			modules[module] = append(modules[module], path.Dir(file.path))
 		}
 	}

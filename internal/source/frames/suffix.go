@@ -22,7 +22,8 @@ type match struct {
 func (a match) stray() bool { return !a.inProject && !a.whole }
 
 func (a match) compare(b match) int {
-	return cmp.Or(prefer(!a.stray(), !b.stray()), a.shared-b.shared, prefer(a.inProject, b.inProject), prefer(a.whole, b.whole))
+	return cmp.Or(prefer(!a.stray(), !b.stray()), a.shared-b.shared, prefer(a.inProject, b.inProject),
+		prefer(a.whole, b.whole))
 }
 
 func prefer(a, b bool) int {
@@ -38,7 +39,9 @@ func prefer(a, b bool) int {
 // bestMatch finds the file with the longest ending in common, unless two tie.
 func (m *Mapper) bestMatch(segments []string) (best match, found bool) {
 	for _, file := range m.byName[segments[len(segments)-1]] {
-		next := match{file: file.path, shared: sharedSuffix(segments, file.segments), inProject: hasPrefix(file.segments, m.dir)}
+		next := match{
+			file: file.path, shared: sharedSuffix(segments, file.segments), inProject: hasPrefix(file.segments, m.dir),
+		}
 		next.whole = next.shared == len(file.segments) || next.inProject && next.shared >= len(file.segments)-len(m.dir)
 		if order := next.compare(best); best.file == "" || order > 0 {
 			best, found = next, true
@@ -65,7 +68,8 @@ func (a match) confidence(frame crash.Frame, p framePath) confidence {
 	// Where neither path is used up, the two part ways above a common ending.
 	usedUp := a.whole || len(unmatched) == 0 || p.own > 0
 	// build/pay.js is a compiler's output, but /build/src/pay.js is a checkout.
-	built := len(unmatched) > 0 && slices.Contains([]string{"build", "out"}, unmatched[len(unmatched)-1]) && p.segments[len(unmatched)] != "src"
+	built := len(unmatched) > 0 && slices.Contains([]string{"build", "out"}, unmatched[len(unmatched)-1]) &&
+		p.segments[len(unmatched)] != "src"
 	switch {
 	case a.shared < p.own,
 		a.stray() && !isJVM(frame),

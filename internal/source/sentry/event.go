@@ -156,8 +156,12 @@ func title(occurrence *crash.Occurrence) string {
 
 func (e *event) tags() pairs {
 	var lifted pairs
-	for _, field := range [][2]text{{"environment", e.Environment}, {"level", e.Level}, {"transaction", e.Transaction}} {
-		if field[1] != "" && !slices.ContainsFunc(e.Tags, func(tag crash.Pair) bool { return text(tag.Name) == field[0] }) {
+	for _, field := range [][2]text{
+		{"environment", e.Environment}, {"level", e.Level}, {"transaction", e.Transaction},
+	} {
+		if field[1] != "" && !slices.ContainsFunc(e.Tags, func(tag crash.Pair) bool {
+			return text(tag.Name) == field[0]
+		}) {
 			lifted.add(field[0], field[1])
 		}
 	}
@@ -177,6 +181,7 @@ func (e *event) user() pairs {
 		user = append(user, fields...)
 	}
 	return slices.DeleteFunc(user, func(field crash.Pair) bool {
-		return field.Name == "geo" || slices.Contains([]string{"", "true", "false", "{}", "[]", "{{auto}}", "[Filtered]"}, field.Value)
+		return field.Name == "geo" ||
+			slices.Contains([]string{"", "true", "false", "{}", "[]", "{{auto}}", "[Filtered]"}, field.Value)
 	})
 }

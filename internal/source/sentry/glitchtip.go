@@ -29,7 +29,9 @@ func (c *Client) glitchTipErrors(ctx context.Context, project *project, window j
 
 // seenSince reads back to the window's start. GlitchTip's own start and end
 // apply to an error's first event, and would hide every old error that goes on.
-func (c *Client) seenSince(ctx context.Context, project *project, window job.Window, terms string) (source.Listing, error) {
+func (c *Client) seenSince(
+	ctx context.Context, project *project, window job.Window, terms string,
+) (source.Listing, error) {
 	request := latestFirst(project)
 	request.query.Set("query", strings.TrimSpace("is:unresolved "+terms))
 	if c.settings.Environment != "" {

@@ -58,7 +58,8 @@ func (c *Client) Errors(ctx context.Context, window job.Window) (source.Listing,
 
 func (c *Client) unknownEnvironment(project *project) error {
 	return &job.Problem{Kind: job.Refused,
-		Cause:  fmt.Sprintf("the Sentry organisation %s has never seen the environment %q", project.org, c.settings.Environment),
+		Cause: fmt.Sprintf("the Sentry organisation %s has never seen the environment %q", project.org,
+			c.settings.Environment),
 		Remedy: "Set sentry.environment to the name that your events carry, in the same case, or remove it."}
 }
 
@@ -67,7 +68,10 @@ func (c *Client) unknownEnvironment(project *project) error {
 func (c *Client) listQuery(project *project, window job.Window) url.Values {
 	query := url.Values{
 		"project": {project.id},
-		"query":   {strings.TrimSpace("is:unresolved !" + source.ReporterTag + ":" + source.ReporterName + " " + c.settings.Query)},
+		"query": {
+			strings.TrimSpace("is:unresolved !" + source.ReporterTag + ":" + source.ReporterName + " " +
+				c.settings.Query),
+		},
 		// Fixed ends keep the order still between pages.
 		"start":            {window.Start.UTC().Format(time.RFC3339)},
 		"end":              {window.End.UTC().Format(time.RFC3339)},

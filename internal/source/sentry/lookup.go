@@ -39,7 +39,8 @@ func (c *Client) Error(ctx context.Context, ref source.Ref) (job.TrackedError, e
 		return job.TrackedError{}, c.notTheAPI(nil)
 	}
 	if string(one.Project.ID) != project.id {
-		return job.TrackedError{}, otherProject(ref, "belongs to the project "+matching(slugPattern, one.Project.Slug), project.slug)
+		return job.TrackedError{}, otherProject(ref, "belongs to the project "+matching(slugPattern, one.Project.Slug),
+			project.slug)
 	}
 	return found, nil
 }
@@ -55,7 +56,9 @@ func (c *Client) fetchIssue(ctx context.Context, project *project, id string) (i
 	if project.glitchTip {
 		return c.searchShortID(ctx, project, id)
 	}
-	answer, _, err := getJSON[struct{ Group issue }](ctx, c, call{address: project.endpoint("shortids/" + strings.ToUpper(id) + "/"), scope: scopeEvents})
+	answer, _, err := getJSON[struct{ Group issue }](ctx, c, call{
+		address: project.endpoint("shortids/" + strings.ToUpper(id) + "/"), scope: scopeEvents,
+	})
 	return answer.Group, err
 }
 
@@ -81,7 +84,9 @@ func (c *Client) Latest(ctx context.Context, id string) (*crash.Occurrence, erro
 		queries = []url.Values{{"environment": {c.settings.Environment}}, nil}
 	}
 	for _, query := range queries {
-		latest, _, err := getJSON[event](ctx, c, call{address: project.issueEndpoint(id, "events/latest/"), query: query, scope: scopeEvents})
+		latest, _, err := getJSON[event](ctx, c, call{
+			address: project.issueEndpoint(id, "events/latest/"), query: query, scope: scopeEvents,
+		})
 		switch {
 		case errors.Is(err, source.ErrNotFound):
 			continue
@@ -103,7 +108,9 @@ func (c *Client) Sighted(ctx context.Context, sighting job.Sighting) (*crash.Occ
 	}
 	id := sighting.Key.ErrorID()
 	if sighting.EventID != "" {
-		one, _, err := getJSON[event](ctx, c, call{address: project.issueEndpoint(id, "events/"+sighting.EventID+"/"), scope: scopeEvents})
+		one, _, err := getJSON[event](ctx, c, call{
+			address: project.issueEndpoint(id, "events/"+sighting.EventID+"/"), scope: scopeEvents,
+		})
 		if err == nil && one.recognised() {
 			return one.occurrence(), nil
 		}

@@ -60,7 +60,8 @@ func (c *Client) postOnce(ctx context.Context, post call, words string) error {
 	var sent, unread error
 	_, err := remote.Retry(ctx, c.settings.Retry, func() (there bool, _ error) {
 		// The look has used its own tries, so its failure goes around Retry.
-		if there, unread = c.hasNote(ctx, post.address, words); there || unread != nil {
+		there, unread = c.hasNote(ctx, post.address, words)
+		if there || unread != nil {
 			return there, nil
 		}
 		if sent == nil {

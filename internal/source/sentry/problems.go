@@ -28,9 +28,11 @@ func (c *Client) tokenName() string { return cmp.Or(c.settings.Token.Variable(),
 
 func (c *Client) tokenRemedy() string {
 	if c.settings.GlitchTip {
-		return fmt.Sprintf("Set %s to an auth token with the scopes %s, %s and %s.", c.tokenName(), scopeOrg, scopeProjects, scopeEvents)
+		return fmt.Sprintf("Set %s to an auth token with the scopes %s, %s and %s.", c.tokenName(), scopeOrg,
+			scopeProjects, scopeEvents)
 	}
-	return fmt.Sprintf("Set %s to a personal or internal integration token with the scopes %s and %s.", c.tokenName(), scopeOrg, scopeEvents)
+	return fmt.Sprintf("Set %s to a personal or internal integration token with the scopes %s and %s.", c.tokenName(),
+		scopeOrg, scopeEvents)
 }
 
 // checkToken names the mistakes that Sentry would only answer with a bare refusal.
@@ -57,9 +59,10 @@ func (c *Client) refusal(request call, response *http.Response, body []byte) err
 	said := strings.TrimSuffix(fmt.Sprintf("%d: %s", status, detail(body)), ": ")
 	switch {
 	case status == http.StatusTooManyRequests:
-		return remote.After(remote.AskedPause(response.Header, time.Now(), "X-Sentry-Rate-Limit-Reset"), &job.Problem{Kind: job.Transient,
-			Cause:  fmt.Sprintf("Sentry's rate limit is reached (%s)", said),
-			Remedy: "The next run tries again. If it goes on, give autofixd a token that nothing else uses."})
+		return remote.After(remote.AskedPause(response.Header, time.Now(), "X-Sentry-Rate-Limit-Reset"),
+			&job.Problem{Kind: job.Transient,
+				Cause:  fmt.Sprintf("Sentry's rate limit is reached (%s)", said),
+				Remedy: "The next run tries again. If it goes on, give autofixd a token that nothing else uses."})
 	case status >= 500 || status == http.StatusRequestTimeout:
 		return remote.After(remote.AskedPause(response.Header, time.Now()), &job.Problem{Kind: job.Transient,
 			Cause: fmt.Sprintf("Sentry is failing (%s)", said), Remedy: "The next run tries again."})
@@ -69,7 +72,8 @@ func (c *Client) refusal(request call, response *http.Response, body []byte) err
 		return c.notTheAPI(body)
 	case status == http.StatusUnauthorized:
 		return &job.Problem{Kind: job.Refused,
-			Cause: fmt.Sprintf("Sentry does not accept the token in %s (%s)", c.tokenName(), said), Remedy: c.tokenRemedy()}
+			Cause:  fmt.Sprintf("Sentry does not accept the token in %s (%s)", c.tokenName(), said),
+			Remedy: c.tokenRemedy()}
 	case status == http.StatusForbidden && request.scope == scopeNotes:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("the token in %s may not write notes (%s)", c.tokenName(), said),
@@ -122,8 +126,9 @@ func (c *Client) notTheAPI(body []byte) error {
 		what = "a web page, not JSON"
 	}
 	return &job.Problem{Kind: job.Refused,
-		Cause:  fmt.Sprintf("%s answers with %s", c.settings.URL, what),
-		Remedy: "Set sentry.url to the server's root, such as https://sentry.io, and let /api/0/ through any sign-in proxy."}
+		Cause: fmt.Sprintf("%s answers with %s", c.settings.URL, what),
+		Remedy: "Set sentry.url to the server's root, such as https://sentry.io, " +
+			"and let /api/0/ through any sign-in proxy."}
 }
 
 // badAddress does not repeat the address, which may be a DSN or hold a password.

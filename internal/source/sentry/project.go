@@ -86,8 +86,12 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 	if err := c.checkToken(); err != nil {
 		return nil, err
 	}
-	root := server.Scheme + "://" + server.Host + strings.TrimSuffix(strings.TrimRight(server.EscapedPath(), "/"), "/api/0")
-	found := &project{root: root, region: root, host: canonicalHost(server), org: strings.ToLower(c.settings.Org), glitchTip: c.settings.GlitchTip}
+	root := server.Scheme + "://" + server.Host +
+		strings.TrimSuffix(strings.TrimRight(server.EscapedPath(), "/"), "/api/0")
+	found := &project{
+		root: root, region: root, host: canonicalHost(server), org: strings.ToLower(c.settings.Org),
+		glitchTip: c.settings.GlitchTip,
+	}
 
 	org, _, err := getJSON[struct {
 		ID, Slug text
@@ -105,7 +109,8 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 	}
 	found.org, found.orgID = strings.ToLower(string(org.Slug)), string(org.ID)
 	// The token follows the server's word only from one part of sentry.io to another.
-	if region, ok := webAddress(org.Links.RegionURL); ok && found.host == hostedDomain && canonicalHost(region) == hostedDomain {
+	if region, ok := webAddress(org.Links.RegionURL); ok && found.host == hostedDomain &&
+		canonicalHost(region) == hostedDomain {
 		found.region = "https://" + region.Hostname()
 	}
 	return found, nil

@@ -22,7 +22,8 @@ func ParseRef(text string) (source.Ref, error) {
 			ref.Org, _, _ = strings.Cut(subdomain, ".")
 		}
 	}
-	if !idPattern.MatchString(ref.ID) && !shortIDPattern.MatchString(ref.ID) || ref.Org != "" && !slugPattern.MatchString(ref.Org) {
+	if !idPattern.MatchString(ref.ID) && !shortIDPattern.MatchString(ref.ID) ||
+		ref.Org != "" && !slugPattern.MatchString(ref.Org) {
 		return source.Ref{}, badRef(text)
 	}
 	ref.ID = strings.ToUpper(ref.ID)
@@ -51,6 +52,7 @@ func refFromPath(segments []string) source.Ref {
 
 func badRef(text string) error {
 	return &job.Problem{Kind: job.Misconfigured,
-		Cause:  fmt.Sprintf("%q does not name a Sentry issue", clip.Line(text, maxQuoted)),
-		Remedy: "Give a short id such as SHOP-4K, a numeric id, or the address of the issue's page (a share link holds no id)."}
+		Cause: fmt.Sprintf("%q does not name a Sentry issue", clip.Line(text, maxQuoted)),
+		Remedy: "Give a short id such as SHOP-4K, a numeric id, " +
+			"or the address of the issue's page (a share link holds no id)."}
 }

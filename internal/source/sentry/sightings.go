@@ -61,7 +61,8 @@ func (c *Client) Sightings(ctx context.Context, key marker.Key, after time.Time)
 	var sightings []job.Sighting
 	for _, event := range events {
 		sighting := job.Sighting{Key: key, URL: project.page(id), Time: event.DateCreated.Time}
-		if environment := c.settings.Environment; project.glitchTip && environment != "" && event.tag("environment") != environment {
+		environment := c.settings.Environment
+		if project.glitchTip && environment != "" && event.tag("environment") != environment {
 			sighting.Elsewhere = true
 		} else {
 			sighting.Release, sighting.Revisions = name(event.release().Version), event.release().revisions()
@@ -104,7 +105,8 @@ func (c *Client) eventsAfter(ctx context.Context, project *project, id string, a
 	for _, listed := range page {
 		version := listed.release().Version
 		known := listed.EventID == latest.EventID || slices.Contains(versions, version)
-		if known || len(found) == releasesRead || !listed.DateCreated.After(after) || matching(eventIDPattern, listed.EventID) == "" {
+		if known || len(found) == releasesRead || !listed.DateCreated.After(after) ||
+			matching(eventIDPattern, listed.EventID) == "" {
 			continue
 		}
 		// Only an event by itself names its release's commit.

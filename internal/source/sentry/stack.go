@@ -46,7 +46,9 @@ func (e *event) addStacks(occurrence *crash.Occurrence) {
 	first, last, omitted := ends(e.Exception, maxExceptions)
 	for i, link := range slices.Concat(first, last) {
 		if i == len(first) && omitted > 0 {
-			occurrence.Exceptions = append(occurrence.Exceptions, crash.Exception{Value: leftOut(omitted, "exceptions")})
+			occurrence.Exceptions = append(occurrence.Exceptions, crash.Exception{
+				Value: leftOut(omitted, "exceptions"),
+			})
 		}
 		occurrence.Exceptions = append(occurrence.Exceptions,
 			crash.Exception{Type: name(link.Type), Value: prose(link.Value), Frames: link.Stacktrace.frames(&room)})
@@ -55,7 +57,9 @@ func (e *event) addStacks(occurrence *crash.Occurrence) {
 		return
 	}
 	if chosen := e.failingThread(); len(chosen.Stacktrace.Frames) > 0 {
-		occurrence.Thread = &crash.Thread{Name: name(cmp.Or(chosen.Name, chosen.ID)), Frames: chosen.Stacktrace.frames(&room)}
+		occurrence.Thread = &crash.Thread{
+			Name: name(cmp.Or(chosen.Name, chosen.ID)), Frames: chosen.Stacktrace.frames(&room),
+		}
 	}
 }
 

@@ -33,7 +33,8 @@ func (t *text) UnmarshalJSON(data []byte) error {
 type number int
 
 func (n *number) UnmarshalJSON(data []byte) error {
-	if value, err := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64); err == nil && value > 0 && value < math.MaxInt {
+	value, err := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64)
+	if err == nil && value > 0 && value < math.MaxInt {
 		*n = number(value)
 	}
 	return nil
@@ -51,7 +52,8 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 		m.Time = time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
 	}
 	for _, zone := range []string{"", "Z"} {
-		if parsed, err := time.Parse(time.RFC3339, value+zone); err == nil && parsed.Unix() > 0 && parsed.Unix() < lastSecond {
+		parsed, err := time.Parse(time.RFC3339, value+zone)
+		if err == nil && parsed.Unix() > 0 && parsed.Unix() < lastSecond {
 			m.Time = parsed.UTC()
 		}
 	}

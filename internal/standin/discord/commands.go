@@ -64,7 +64,9 @@ type Options map[string]string
 // compose does what Discord's app does: it sends only what was registered.
 func (s *Server) compose(subcommand string, values Options) (object, error) {
 	for _, top := range s.commands {
-		index := slices.IndexFunc(top.Options, func(c command) bool { return c.Type == subcommandOption && c.Name == subcommand })
+		index := slices.IndexFunc(top.Options, func(c command) bool {
+			return c.Type == subcommandOption && c.Name == subcommand
+		})
 		if index < 0 {
 			continue
 		}

@@ -126,7 +126,8 @@ func (s *Server) serveGateway(w http.ResponseWriter, r *http.Request) {
 	err = socket.WriteJSON(object{"op": opHello, "d": object{"heartbeat_interval": 41250}})
 	for err == nil {
 		var received frame
-		if err = socket.ReadJSON(&received); err == nil {
+		err = socket.ReadJSON(&received)
+		if err == nil {
 			err = s.receive(socket, gatewayURL(r), received)
 		}
 	}

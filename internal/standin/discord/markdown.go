@@ -38,7 +38,8 @@ var (
 	maskedLink = regexp.MustCompile(`^\[([^\[\]]+)\]\(<?(https?://[^\s<>()]+)>?\)`)
 	bareLink   = regexp.MustCompile(`^(?:<(\w+://[^\s>]+)>|(https?://[^\s<]+))`)
 	bold       = regexp.MustCompile(`^\*\*((?s:\\.|[^\\])+?)\*\*`)
-	effect     = regexp.MustCompile(`^(?s:\*.+?\*|_.+?_|~~.+?~~|\|\|.+?\|\||@everyone|@here|<(?:[@#/]|\w*:)[^>]+>|:[\w+-]+:)`)
+	effect     = regexp.MustCompile(
+		`^(?s:\*.+?\*|_.+?_|~~.+?~~|\|\|.+?\|\||@everyone|@here|<(?:[@#/]|\w*:)[^>]+>|:[\w+-]+:)`)
 )
 
 func (r *Reading) read(source string, lineStart bool) string {

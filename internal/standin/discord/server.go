@@ -111,7 +111,9 @@ func (s *Server) route(method, path string, serve endpoint) {
 		defer s.lock()()
 		if left := s.limitedUntil.Sub(s.now()).Seconds(); left > 0 {
 			w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(left)))
-			answer(w, http.StatusTooManyRequests, object{"message": "You are being rate limited.", "retry_after": left, "global": false})
+			answer(w, http.StatusTooManyRequests, object{
+				"message": "You are being rate limited.", "retry_after": left, "global": false,
+			})
 			return
 		}
 		status, body := serve(r)

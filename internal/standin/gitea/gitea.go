@@ -85,7 +85,8 @@ func (s *Server) start(program string) error {
 	}
 	name, attributes := account.Username, &syscall.SysProcAttr{}
 	if os.Getuid() == 0 {
-		name, attributes.Credential = "nobody", &syscall.Credential{Uid: nobody, Gid: nobody} // Gitea is not meant for root
+		// Gitea is not meant for root
+		name, attributes.Credential = "nobody", &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -108,14 +109,17 @@ func (s *Server) start(program string) error {
 		c.Env = []string{"HOME=" + s.dir, "USER=" + name, "PATH=" + filepath.Dir(program) + ":/usr/bin:/bin"}
 		return c
 	}
-	err = errors.Join(err, command("migrate").Run(), command("admin", "user", "create", "--admin", "--username", github.Owner,
-		"--password", password, "--email", "owner@example.invalid", "--must-change-password=false").Run(), listener.Close())
+	err = errors.Join(err, command("migrate").Run(),
+		command("admin", "user", "create", "--admin", "--username", github.Owner,
+			"--password", password, "--email", "owner@example.invalid", "--must-change-password=false").Run(),
+		listener.Close())
 	if err != nil {
 		return err
 	}
 	// The shell ends the server when its input closes, and so also after a test's panic.
 	s.process = command("web")
-	s.process.Path, s.process.Args = "/bin/sh", append([]string{"sh", "-c", `"$@" & read -r _; kill -9 $!; wait`, "sh"}, s.process.Args...)
+	s.process.Path, s.process.Args = "/bin/sh", append([]string{"sh", "-c", `"$@" & read -r _; kill -9 $!; wait`,
+		"sh"}, s.process.Args...)
 	if s.input, err = s.process.StdinPipe(); err != nil {
 		return err
 	}
@@ -123,7 +127,8 @@ func (s *Server) start(program string) error {
 		return err
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
-		if s.team.Owner, err = s.SignIn(github.Owner, "all"); err == nil {
+		s.team.Owner, err = s.SignIn(github.Owner, "all")
+		if err == nil {
 			return s.addPeople()
 		}
 		if time.Now().After(deadline) {
@@ -133,8 +138,12 @@ func (s *Server) start(program string) error {
 }
 
 func (s *Server) addPeople() (err error) {
-	for name, person := range map[string]*github.Person{github.Bot: &s.team.Bot, github.Colleague: &s.team.Colleague, github.Stranger: &s.team.Stranger} {
-		form := fmt.Sprintf(`{"username":%q,"email":"%[1]s@example.invalid","password":%q,"must_change_password":false}`, name, password)
+	for name, person := range map[string]*github.Person{
+		github.Bot: &s.team.Bot, github.Colleague: &s.team.Colleague, github.Stranger: &s.team.Stranger,
+	} {
+		form := fmt.Sprintf(
+			`{"username":%q,"email":"%[1]s@example.invalid","password":%q,"must_change_password":false}`,
+			name, password)
 		if _, err := s.team.Owner.Do(http.MethodPost, "/admin/users", form); err != nil {
 			return err
 		}
@@ -164,7 +173,8 @@ func (s *Server) AddRepository() (github.Team, error) {
 	team, name := s.team, fmt.Sprint("shop-", s.repos.Add(1))
 	team.Path = github.Owner + "/" + name
 	team.Repo = s.url + "/" + team.Path + ".git"
-	_, err := team.Owner.Do(http.MethodPost, "/user/repos", fmt.Sprintf(`{"name":%q,"private":true,"default_branch":"main"}`, name))
+	_, err := team.Owner.Do(http.MethodPost, "/user/repos",
+		fmt.Sprintf(`{"name":%q,"private":true,"default_branch":"main"}`, name))
 	for _, writer := range []string{github.Bot, github.Colleague} {
 		_, addErr := team.Owner.Do(http.MethodPut, team.In("/collaborators/"+writer), `{"permission":"write"}`)
 		err = errors.Join(err, addErr)

@@ -96,16 +96,24 @@ func (s *Server) routeCI() {
 		})
 	}
 	reads("/commits/{commit}/status", "statuses", func(r request) reply {
-		return pagedAs("statuses", r, s.statuses, func(status statusJSON) bool { return status.commit == r.PathValue("commit") })
+		return pagedAs("statuses", r, s.statuses, func(status statusJSON) bool {
+			return status.commit == r.PathValue("commit")
+		})
 	})
 	reads("/commits/{commit}/check-runs", "checks", func(r request) reply {
-		return pagedAs("check_runs", r, s.checks, func(check checkJSON) bool { return check.Commit == r.PathValue("commit") })
+		return pagedAs("check_runs", r, s.checks, func(check checkJSON) bool {
+			return check.Commit == r.PathValue("commit")
+		})
 	})
 	reads("/actions/runs", "actions", func(r request) reply {
-		return pagedAs("workflow_runs", r, s.runs, func(run checkJSON) bool { return run.Commit == r.FormValue("head_sha") }, "head_sha")
+		return pagedAs("workflow_runs", r, s.runs, func(run checkJSON) bool {
+			return run.Commit == r.FormValue("head_sha")
+		}, "head_sha")
 	})
 	reads("/actions/runs/{run}/jobs", "actions", func(r request) reply {
-		return pagedAs("jobs", r, s.checks, func(job checkJSON) bool { return fmt.Sprint(job.run) == r.PathValue("run") })
+		return pagedAs("jobs", r, s.checks, func(job checkJSON) bool {
+			return fmt.Sprint(job.run) == r.PathValue("run")
+		})
 	})
 	reads("/actions/jobs/{job}/logs", "actions", s.pointToLog)
 	s.route("POST "+repo+"/statuses/{commit}", forPeople, withForm(s.setStatus))
@@ -125,7 +133,9 @@ func (s *Server) setStatus(r request, status statusJSON) reply {
 		return invalid(detailJSON{Field: "state", Code: "invalid"})
 	}
 	status.commit = r.PathValue("commit")
-	s.statuses = append(slices.DeleteFunc(s.statuses, func(old statusJSON) bool { return old.commit == status.commit && old.Context == status.Context }), status)
+	s.statuses = append(slices.DeleteFunc(s.statuses, func(old statusJSON) bool {
+		return old.commit == status.commit && old.Context == status.Context
+	}), status)
 	return answer(http.StatusCreated, status)
 }
 

@@ -55,7 +55,10 @@ type lineCommentJSON struct {
 }
 
 func (s *Server) routeFollowing() {
-	s.following = following{reviews: map[int][]reviewJSON{}, onLines: map[int][]lineCommentJSON{}, conflicts: map[int]string{}, tried: map[int]string{}}
+	s.following = following{
+		reviews: map[int][]reviewJSON{}, onLines: map[int][]lineCommentJSON{}, conflicts: map[int]string{},
+		tried: map[int]string{},
+	}
 	const pull = apiRoot + "/repos/" + repoPath + "/pulls/{number}"
 	s.route("GET "+pull, "", s.getPull)
 	s.route("PATCH "+pull, "pulls", withForm(editPull))
@@ -74,7 +77,10 @@ func (s *Server) getPull(r request) reply {
 		return refuse(http.StatusInternalServerError, err.Error())
 	}
 	number, tip := r.post.Number, branches[r.post.Head.Ref]
-	shown := pullJSON{postJSON: *r.post, Node: fmt.Sprint("PR_", number), Head: tipJSON{*r.post.Head, tip}, Base: tipJSON{headJSON{Ref: "main"}, branches["main"]}}
+	shown := pullJSON{
+		postJSON: *r.post, Node: fmt.Sprint("PR_", number), Head: tipJSON{*r.post.Head, tip},
+		Base: tipJSON{headJSON{Ref: "main"}, branches["main"]},
+	}
 	if s.tried[number] == tip {
 		shown.Mergeable = new(s.conflicts[number] != tip)
 	}
@@ -87,7 +93,9 @@ func (s *Server) getPull(r request) reply {
 
 func editPull(r request, form struct{ Title, Body, State *string }) reply {
 	edited := *r.post
-	for field, value := range map[*string]*string{&edited.Title: form.Title, &edited.Body: form.Body, &edited.State: form.State} {
+	for field, value := range map[*string]*string{
+		&edited.Title: form.Title, &edited.Body: form.Body, &edited.State: form.State,
+	} {
 		if value != nil {
 			*field = *value
 		}
@@ -111,7 +119,9 @@ func (s *Server) listReviews(r request) reply {
 // addReview numbers from one, as addOnLine does, so that ids of different kinds collide as they can on GitHub.
 func (s *Server) addReview(r request, state, body string) reviewJSON {
 	number := r.post.Number
-	review := reviewJSON{newComment(r.post, "pullrequestreview-", int64(len(s.reviews[number])+1), body, account(r.by)), state}
+	review := reviewJSON{
+		newComment(r.post, "pullrequestreview-", int64(len(s.reviews[number])+1), body, account(r.by)), state,
+	}
 	s.reviews[number] = append(s.reviews[number], review)
 	return review
 }
@@ -131,7 +141,9 @@ func (s *Server) createReview(r request, form struct {
 		Line       int
 	}
 }) reply {
-	state, known := map[string]string{"": "PENDING", "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}[form.Event]
+	state, known := map[string]string{
+		"": "PENDING", "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED",
+	}[form.Event]
 	if !known {
 		return invalid(detailJSON{Field: "event", Code: "invalid"})
 	}
@@ -151,7 +163,8 @@ func (s *Server) createReply(r request, form struct{ Body string }) reply {
 	for _, first := range s.onLines[r.post.Number] {
 		if fmt.Sprint(first.ID) == r.PathValue("comment") && first.First == 0 {
 			s.addReview(r, "COMMENTED", "")
-			return answer(http.StatusCreated, s.addOnLine(r, lineCommentJSON{First: first.ID, Path: first.Path, Line: first.Line}, form.Body))
+			return answer(http.StatusCreated,
+				s.addOnLine(r, lineCommentJSON{First: first.ID, Path: first.Path, Line: first.Line}, form.Body))
 		}
 	}
 	return notFound()
@@ -169,7 +182,8 @@ func (s *Server) CommentAsApp(number int, body string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	s.comments[number] = append(s.comments[number], newComment(s.posts[number-1], "issuecomment-", s.lastID, body, userJSON{ID: 900, Login: App, Type: "Bot"}))
+	s.comments[number] = append(s.comments[number],
+		newComment(s.posts[number-1], "issuecomment-", s.lastID, body, userJSON{ID: 900, Login: App, Type: "Bot"}))
 }
 
 // SetConflict makes a pull request conflict with its base until its branch moves.
@@ -201,7 +215,8 @@ func (t Team) ReviewLine(by Person, number int, file string, line int, body stri
 
 // SetStatus reports on a commit as an outside CI does, with a state such as "pending" or "failure".
 func (t Team) SetStatus(commit, name, state, description string) error {
-	_, err := t.Owner.Do(http.MethodPost, t.In("/statuses/"+commit), fmt.Sprintf(`{"context":%q,"state":%q,"description":%q}`, name, state, description))
+	_, err := t.Owner.Do(http.MethodPost, t.In("/statuses/"+commit),
+		fmt.Sprintf(`{"context":%q,"state":%q,"description":%q}`, name, state, description))
 	return err
 }
 

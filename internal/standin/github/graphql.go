@@ -42,12 +42,16 @@ func graphError(message string) reply {
 
 // threadAfter is a page of one thread.
 func (s *Server) threadAfter(number int, cursor string) reply {
-	firsts := slices.DeleteFunc(slices.Clone(s.onLines[number]), func(comment lineCommentJSON) bool { return comment.First != 0 })
+	firsts := slices.DeleteFunc(slices.Clone(s.onLines[number]), func(comment lineCommentJSON) bool {
+		return comment.First != 0
+	})
 	at, _ := strconv.Atoi(cursor)
 	node := ""
 	if at < len(firsts) {
-		node = fmt.Sprintf(`{"isResolved":%t,"comments":{"nodes":[{"id":%q}]}}`, slices.Contains(s.resolved, firsts[at].ID), firsts[at].Node)
+		node = fmt.Sprintf(`{"isResolved":%t,"comments":{"nodes":[{"id":%q}]}}`,
+			slices.Contains(s.resolved, firsts[at].ID), firsts[at].Node)
 	}
 	return answer(http.StatusOK, json.RawMessage(fmt.Sprintf(
-		`{"data":{"node":{"reviewThreads":{"pageInfo":{"hasNextPage":%t,"endCursor":"%d"},"nodes":[%s]}}}}`, at+1 < len(firsts), at+1, node)))
+		`{"data":{"node":{"reviewThreads":{"pageInfo":{"hasNextPage":%t,"endCursor":"%d"},"nodes":[%s]}}}}`,
+		at+1 < len(firsts), at+1, node)))
 }

@@ -17,10 +17,12 @@ const largestPage = 2
 func (s *Server) routeAPI() {
 	const repo = apiRoot + "/repos/" + repoPath
 	for pattern, handle := range map[string]func(request) reply{
-		apiRoot + "/":           func(request) reply { return notFound() },
-		apiRoot + "/user":       func(r request) reply { return answer(http.StatusOK, account(r.by)) },
-		repo:                    s.getRepository,
-		repo + "/branches/main": func(request) reply { return answer(http.StatusOK, branchJSON{"main", s.options.Protected}) },
+		apiRoot + "/":     func(request) reply { return notFound() },
+		apiRoot + "/user": func(r request) reply { return answer(http.StatusOK, account(r.by)) },
+		repo:              s.getRepository,
+		repo + "/branches/main": func(request) reply {
+			return answer(http.StatusOK, branchJSON{"main", s.options.Protected})
+		},
 		repo + "/collaborators/{name}/permission": getPermission,
 		repo + "/issues":                   s.listIssues,
 		repo + "/issues/{number}":          func(r request) reply { return answer(http.StatusOK, r.post.listed()) },
@@ -29,7 +31,9 @@ func (s *Server) routeAPI() {
 	} {
 		s.route("GET "+pattern, "", handle)
 	}
-	s.route("POST "+repo+"/git/refs", "contents", func(request) reply { return refuse(http.StatusUnprocessableEntity, "Invalid request.") })
+	s.route("POST "+repo+"/git/refs", "contents", func(request) reply {
+		return refuse(http.StatusUnprocessableEntity, "Invalid request.")
+	})
 	s.route("POST "+repo+"/issues", "issues", withForm(s.createIssue))
 	s.route("POST "+repo+"/issues/{number}/comments", "issues", withForm(s.createComment))
 	s.route("POST "+repo+"/issues/{number}/labels", "issues", withForm(s.addLabels))
@@ -109,10 +113,13 @@ func paged[T any](r request, items []T, filters ...string) reply {
 	}
 	page, _ := strconv.Atoi(query.Get("page"))
 	page = max(page, 1)
-	result := answer(http.StatusOK, append([]T{}, items[min((page-1)*largestPage, len(items)):min(page*largestPage, len(items))]...))
+	result := answer(http.StatusOK,
+		append([]T{}, items[min((page-1)*largestPage, len(items)):min(page*largestPage, len(items))]...))
 	if page*largestPage < len(items) {
 		query.Set("page", strconv.Itoa(page+1))
-		result.header.Set("Link", fmt.Sprintf(`<http://%s%s?page=1>; rel="first", <http://%[1]s%[2]s?%[3]s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
+		result.header.Set("Link",
+			fmt.Sprintf(`<http://%s%s?page=1>; rel="first", <http://%[1]s%[2]s?%[3]s>; rel="next"`, r.Host, r.URL.Path,
+				query.Encode()))
 	}
 	return result
 }

@@ -70,7 +70,9 @@ func New(dir string) (*Server, error) {
 // Team returns the people of a server that is served at address.
 func (s *Server) Team(address string) Team {
 	person := func(name string) Person { return Person{address + apiRoot, tokenPrefix + name} }
-	return Team{address + "/" + repoPath + ".git", repoPath, person(Owner), person(Bot), person(Colleague), person(Stranger)}
+	return Team{
+		address + "/" + repoPath + ".git", repoPath, person(Owner), person(Bot), person(Colleague), person(Stranger),
+	}
 }
 
 // Set replaces the options.
@@ -149,7 +151,8 @@ func (s *Server) route(pattern, right string, handle func(request) reply) {
 			w.Header().Set("X-OAuth-Scopes", strings.Join(s.options.Scopes, ", "))
 		}
 		if by == Bot && !s.options.Expires.IsZero() {
-			w.Header().Set("GitHub-Authentication-Token-Expiration", s.options.Expires.UTC().Format("2006-01-02 15:04:05 MST"))
+			w.Header().Set("GitHub-Authentication-Token-Expiration",
+				s.options.Expires.UTC().Format("2006-01-02 15:04:05 MST"))
 		}
 		result := s.admit(request{Request: r, by: by}, right, handle)
 		maps.Copy(w.Header(), result.header)
@@ -178,7 +181,8 @@ func (s *Server) admit(r request, right string, handle func(request) reply) repl
 		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
 	}
 	if number := r.PathValue("number"); number != "" {
-		if r.post = s.numbered(number); r.post == nil || strings.Contains(r.Pattern, "/pulls/") && r.post.Head == nil {
+		r.post = s.numbered(number)
+		if r.post == nil || strings.Contains(r.Pattern, "/pulls/") && r.post.Head == nil {
 			return notFound()
 		}
 	}

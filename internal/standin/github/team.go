@@ -61,7 +61,8 @@ func (t Team) Clone() string {
 
 // Push sends every branch of the repository in dir, as the owner.
 func (t Team) Push(dir string) error {
-	if output, err := exec.Command("git", "-C", dir, "-c", "credential.helper=", "push", "--all", t.Clone()).CombinedOutput(); err != nil {
+	if output, err := exec.Command("git", "-C", dir, "-c", "credential.helper=", "push", "--all",
+		t.Clone()).CombinedOutput(); err != nil {
 		return fmt.Errorf("git push: %w: %s", err, output)
 	}
 	// Gitea learns in the background that a repository is no longer empty.
@@ -92,7 +93,8 @@ func (t Team) Comments(number int) ([]Seen, error) {
 func (t Team) seeAll(path string) (all []Seen, _ error) {
 	for page := 1; ; page++ {
 		more, err := see[[]Seen](t, fmt.Sprint(path, "?page=", page))
-		if all = append(all, more...); err != nil || len(more) < largestPage || !strings.HasSuffix(t.Owner.Root, apiRoot) {
+		all = append(all, more...)
+		if err != nil || len(more) < largestPage || !strings.HasSuffix(t.Owner.Root, apiRoot) {
 			return all, err
 		}
 	}

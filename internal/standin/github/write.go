@@ -48,7 +48,8 @@ type labelsForm struct{ Labels []string }
 func (s *Server) addPost(r request, kind string, form textForm) *postJSON {
 	number := len(s.posts) + 1
 	post := &postJSON{issueJSON: issueJSON{
-		Number: number, URL: fmt.Sprintf("http://%s/%s/%s/%d", r.Host, repoPath, kind, number), Title: form.Title, Body: form.Body,
+		Number: number, URL: fmt.Sprintf("http://%s/%s/%s/%d", r.Host, repoPath, kind, number), Title: form.Title,
+		Body:  form.Body,
 		State: "open", User: account(r.by), Labels: []labelJSON{}, Created: time.Now().UTC().Truncate(time.Second),
 	}}
 	s.posts = append(s.posts, post)
@@ -66,7 +67,8 @@ func (s *Server) createIssue(r request, form struct {
 		return invalid(*fault)
 	}
 	// GitHub drops a stranger's labels without a word.
-	if r.post = s.addPost(r, "issues", form.textForm); mayWrite(r.by) {
+	r.post = s.addPost(r, "issues", form.textForm)
+	if mayWrite(r.by) {
 		s.addLabels(r, form.labelsForm)
 	}
 	return answer(http.StatusCreated, r.post.listed())
@@ -135,7 +137,9 @@ func (s *Server) createPull(r request, form struct {
 		return invalid(detailJSON{Field: "base", Code: "invalid"})
 	case branches[form.Base] == branches[head.Ref]:
 		return invalid(detailJSON{Code: "custom", Message: "No commits between " + form.Base + " and " + form.Head})
-	case slices.ContainsFunc(s.posts, func(old *postJSON) bool { return old.Head != nil && *old.Head == *head && old.State == "open" }):
+	case slices.ContainsFunc(s.posts, func(old *postJSON) bool {
+		return old.Head != nil && *old.Head == *head && old.State == "open"
+	}):
 		return invalid(detailJSON{Code: "custom", Message: "A pull request already exists for " + head.Label + "."})
 	case form.Draft && s.options.NoDrafts:
 		return refuse(http.StatusUnprocessableEntity, "Draft pull requests are not supported in this repository.")
@@ -146,7 +150,9 @@ func (s *Server) createPull(r request, form struct {
 }
 
 func requestReviewers(r request, form struct{ Reviewers []string }) reply {
-	if slices.ContainsFunc(form.Reviewers, func(name string) bool { return !mayWrite(name) || name == r.post.User.Login }) {
+	if slices.ContainsFunc(form.Reviewers, func(name string) bool {
+		return !mayWrite(name) || name == r.post.User.Login
+	}) {
 		return refuse(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
 	}
 	for _, name := range form.Reviewers {
@@ -161,7 +167,9 @@ func (s *Server) editRepository(r request, form struct {
 	Private, Archived *bool
 	HasIssues         *bool `json:"has_issues"`
 }) reply {
-	for setting, value := range map[*bool]*bool{&s.repo.Private: form.Private, &s.repo.Archived: form.Archived, &s.repo.HasIssues: form.HasIssues} {
+	for setting, value := range map[*bool]*bool{
+		&s.repo.Private: form.Private, &s.repo.Archived: form.Archived, &s.repo.HasIssues: form.HasIssues,
+	} {
 		if value != nil {
 			*setting = *value
 		}

@@ -56,7 +56,8 @@ func (s *Server) withToken(handle func(*http.Request) reply) func(*http.Request)
 		case s.expired():
 			return tokenFault(http.StatusUnauthorized, "invalid_token", "Token is expired.")
 		case !s.hasScope("api") && (r.Method != http.MethodGet || !s.hasScope("read_api")):
-			return tokenFault(http.StatusForbidden, "insufficient_scope", "The request requires higher privileges than provided by the access token.")
+			return tokenFault(http.StatusForbidden, "insufficient_scope",
+				"The request requires higher privileges than provided by the access token.")
 		}
 		return handle(r)
 	}
@@ -118,7 +119,9 @@ func (s *Server) getUser(r *http.Request) reply {
 
 func (s *Server) findUsers(r *http.Request) reply {
 	return paged(r, s.users, []string{"username"},
-		func(known *user) bool { return strings.EqualFold(known.username, r.URL.Query().Get("username")) }, (*user).basic)
+		func(known *user) bool {
+			return strings.EqualFold(known.username, r.URL.Query().Get("username"))
+		}, (*user).basic)
 }
 
 func (s *Server) getMember(r *http.Request, _ *project) reply {

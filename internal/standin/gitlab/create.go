@@ -129,11 +129,16 @@ func (s *Server) createMergeRequest(r *http.Request, p *project) reply {
 	case repo.tip(form.Base).IsZero():
 		return invalid("target_branch", "does not exist")
 	case form.Branch == form.Base:
-		return message(http.StatusUnprocessableEntity, []string{"You can't use same project/branch for source and target"})
+		return message(http.StatusUnprocessableEntity, []string{
+			"You can't use same project/branch for source and target",
+		})
 	case open != nil:
-		return message(http.StatusConflict, []string{fmt.Sprintf("Another open merge request already exists for this source branch: !%d", open.Number)})
+		return message(http.StatusConflict, []string{
+			fmt.Sprintf("Another open merge request already exists for this source branch: !%d", open.Number),
+		})
 	}
-	request := s.addMergeRequest(p, s.bot, form.Branch, form.Base, form.Title, form.Description, splitLabels(form.Labels))
+	request := s.addMergeRequest(p, s.bot, form.Branch, form.Base, form.Title, form.Description,
+		splitLabels(form.Labels))
 	request.removeBranch = form.RemoveBranch
 	for _, id := range form.Reviewers {
 		// GitLab drops, without a word, anyone who cannot read the merge request.

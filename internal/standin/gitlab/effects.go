@@ -34,13 +34,15 @@ var (
 	mention     = regexp.MustCompile(`(?:^|\W)(@\w[\w./-]*)`)
 	reference   = regexp.MustCompile(issueReference + `|[!&]\d+|https?://[^\s)]+/merge_requests/\d+`)
 	closable    = regexp.MustCompile(issueReference + `|[A-Z][A-Z0-9_]+(?:-[A-Z0-9_]+)+`)
-	closing     = regexp.MustCompile(`\b(?:[Cc]los(?:e[sd]?|ing)|[Ff]ix(?:e[sd]|ing)?|[Rr]esolv(?:e[sd]?|ing)|[Ii]mplement(?:s|ed|ing)?):? +` +
-		`((?:(?:issues? +)?(?:` + closable.String() + `)(?: *,? +and +| *,? *)?)+)`)
+	closing     = regexp.MustCompile(
+		`\b(?:[Cc]los(?:e[sd]?|ing)|[Ff]ix(?:e[sd]|ing)?|[Rr]esolv(?:e[sd]?|ing)|[Ii]mplement(?:s|ed|ing)?):? +` +
+			`((?:(?:issues? +)?(?:` + closable.String() + `)(?: *,? +and +| *,? *)?)+)`)
 	skipCI = regexp.MustCompile(`(?i)\[(?:ci[ _-]skip|skip[ _-]ci)\]`)
 
 	sheltered = regexp.MustCompile(`(?is)<pre\b.*?</pre>|<code\b.*?</code>|<a\b.*?</a>|<style\b.*?</style>|<!--.*?-->`)
 	tag       = regexp.MustCompile(`<[^>]*>`)
-	loaded    = regexp.MustCompile(`(?i)<(?:img|video|audio|source|iframe)\b[^>]*?\bsrc(?:set)?\s*=\s*["']?((?:https?:)?//[^\s"'>]+)`)
+	loaded    = regexp.MustCompile(
+		`(?i)<(?:img|video|audio|source|iframe)\b[^>]*?\bsrc(?:set)?\s*=\s*["']?((?:https?:)?//[^\s"'>]+)`)
 )
 
 // ReadTitle returns the effects of text that is not Markdown: a title or a commit message.

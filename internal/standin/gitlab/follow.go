@@ -69,7 +69,10 @@ func (s *Server) SetAutoMerge(path string, number int, on bool) error {
 }
 
 func (s *Server) addRemark(post *Post, by *user, remark Remark) Note {
-	note := Note{id: s.nextID(), Author: by.username, Body: remark.Body, Created: s.now(), Internal: remark.Internal, remark: remark}
+	note := Note{
+		id: s.nextID(), Author: by.username, Body: remark.Body, Created: s.now(), Internal: remark.Internal,
+		remark: remark,
+	}
 	note.Thread = cmp.Or(remark.Thread, fmt.Sprintf("%040x", note.id))
 	post.Notes = append(post.Notes, note)
 	return note
@@ -134,13 +137,16 @@ func (s *Server) listDiscussions(r *http.Request, _ *project, post *Post) reply 
 			at, threads = len(threads), append(threads, discussionJSON{ID: note.Thread})
 		}
 		shown := remarkJSON{noteJSON: s.showNote(note), Internal: note.Internal, Resolved: note.remark.Resolved}
-		if shown.System = note.remark.System; note.remark.File != "" {
+		shown.System = note.remark.System
+		if note.remark.File != "" {
 			shown.Position = &positionJSON{note.remark.File, note.remark.Line}
 		}
 		threads[at].Notes = append(threads[at].Notes, shown)
 	}
 	slices.Reverse(threads) // GitLab lists these oldest first, unasked
-	return paged(r, threads, nil, func(discussionJSON) bool { return true }, func(thread discussionJSON) discussionJSON { return thread })
+	return paged(r, threads, nil, func(discussionJSON) bool {
+		return true
+	}, func(thread discussionJSON) discussionJSON { return thread })
 }
 
 func (s *Server) replyInThread(r *http.Request, p *project, post *Post) reply {

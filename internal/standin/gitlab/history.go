@@ -20,7 +20,9 @@ type commitInfo struct {
 
 // walk returns the commits behind tips, stopping at those in known: the edge.
 // A zero hash stands for a branch that does not exist.
-func (r repository) walk(tips []plumbing.Hash, known map[plumbing.Hash]bool) (commits, edge []plumbing.Hash, err error) {
+func (r repository) walk(
+	tips []plumbing.Hash, known map[plumbing.Hash]bool,
+) (commits, edge []plumbing.Hash, err error) {
 	seen := map[plumbing.Hash]bool{plumbing.ZeroHash: true}
 	for queue := slices.Clone(tips); len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
@@ -59,7 +61,9 @@ func (r repository) since(tips []plumbing.Hash, bases ...plumbing.Hash) (commits
 }
 
 // objectsSince returns the commits that since does, and the trees and blobs new in them.
-func (r repository) objectsSince(tips []plumbing.Hash, bases ...plumbing.Hash) (commits, contents []plumbing.Hash, err error) {
+func (r repository) objectsSince(
+	tips []plumbing.Hash, bases ...plumbing.Hash,
+) (commits, contents []plumbing.Hash, err error) {
 	commits, edge, err := r.since(tips, bases...)
 	if err != nil {
 		return nil, nil, err

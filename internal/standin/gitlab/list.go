@@ -37,7 +37,9 @@ func (s *Server) matches(query url.Values, post Post) bool {
 	state := cmp.Or(query.Get("state"), "all")
 	return (state == "all" || state == post.State) &&
 		cmp.Or(query.Get("author_id"), author) == author && query.Get("not[author_id]") != author &&
-		!slices.ContainsFunc(splitLabels(query.Get("labels")), func(label string) bool { return !slices.Contains(post.Labels, label) })
+		!slices.ContainsFunc(splitLabels(query.Get("labels")), func(label string) bool {
+			return !slices.Contains(post.Labels, label)
+		})
 }
 
 func splitLabels(joined string) []string {

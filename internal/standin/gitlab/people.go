@@ -71,7 +71,9 @@ func (s *Server) DeleteFormerBots() {
 
 // OpenIssue opens an issue as a person and returns its number. A stranger's
 // labels are dropped.
-func (s *Server) OpenIssue(path string, by Person, title, description string, labels ...string) (number int, err error) {
+func (s *Server) OpenIssue(
+	path string, by Person, title, description string, labels ...string,
+) (number int, err error) {
 	err = s.inProject(path, func(p *project) error {
 		number = s.addIssue(p, s.signIn(by), title, description, labels).Number
 		return nil
@@ -81,7 +83,9 @@ func (s *Server) OpenIssue(path string, by Person, title, description string, la
 
 // OpenMergeRequest opens a merge request into main as a person and returns its
 // number. Below the Developer role it comes from a fork.
-func (s *Server) OpenMergeRequest(path string, by Person, branch, title, description string, labels ...string) (number int, err error) {
+func (s *Server) OpenMergeRequest(
+	path string, by Person, branch, title, description string, labels ...string,
+) (number int, err error) {
 	err = s.inProject(path, func(p *project) error {
 		if by.Role >= Developer && p.openFrom(branch) != nil {
 			return fmt.Errorf("%s has an open merge request", branch)

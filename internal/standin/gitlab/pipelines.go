@@ -35,7 +35,9 @@ type pipeline struct {
 // AddPipeline records a pipeline on a branch's tip, with a status such as "failed" or "running".
 func (s *Server) AddPipeline(path, branch, status string, failed ...FailedJob) error {
 	return s.inProject(path, func(p *project) error {
-		added := pipeline{pipelineJSON: pipelineJSON{ID: s.nextID(), SHA: p.open().tip(branch).String(), Ref: branch, Status: status}}
+		added := pipeline{
+			pipelineJSON: pipelineJSON{ID: s.nextID(), SHA: p.open().tip(branch).String(), Ref: branch, Status: status},
+		}
 		for _, job := range failed {
 			job.Reason = cmp.Or(job.Reason, "script_failure")
 			added.failed = append(added.failed, jobJSON{s.nextID(), job})
@@ -57,7 +59,9 @@ func listFailedJobs(r *http.Request, p *project) reply {
 	}
 	for _, ran := range p.pipelines {
 		if fmt.Sprint(ran.ID) == r.PathValue("pipeline") {
-			return paged(r, ran.failed, []string{"scope[]"}, func(jobJSON) bool { return true }, func(job jobJSON) jobJSON { return job })
+			return paged(r, ran.failed, []string{"scope[]"}, func(jobJSON) bool {
+				return true
+			}, func(job jobJSON) jobJSON { return job })
 		}
 	}
 	return message(http.StatusNotFound, "404 Not found")

@@ -171,7 +171,9 @@ func (s *Server) addIssue(p *project, by *user, title, description string, label
 	return issue
 }
 
-func (s *Server) addMergeRequest(p *project, by *user, branch, base, title, description string, labels []string) *MergeRequest {
+func (s *Server) addMergeRequest(
+	p *project, by *user, branch, base, title, description string, labels []string,
+) *MergeRequest {
 	request := &MergeRequest{
 		Post:   s.newPost(len(p.mergeRequests)+1, by, title, description, labels),
 		Branch: branch, Base: base, Draft: draftTitle.MatchString(title), FromFork: by.role < Developer,

@@ -130,7 +130,8 @@ func (r repository) merge(branch, base string, removeBranch bool, now time.Time)
 			merged[path] = entry
 		}
 	}
-	if err := r.commit(base, "maintainer", "Merge branch '"+branch+"'", merged, now, ours, theirs); err != nil || !removeBranch {
+	if err := r.commit(base, "maintainer", "Merge branch '"+branch+"'", merged, now, ours, theirs); err != nil ||
+		!removeBranch {
 		return err
 	}
 	return r.RemoveReference(plumbing.NewBranchReferenceName(branch))

@@ -109,7 +109,8 @@ func (s *Server) showMergeRequest(r *http.Request, p *project, m *MergeRequest) 
 		postJSON:     s.showPost(r, p, "merge_requests", m.Post),
 		merging:      m.merging,
 		SourceBranch: m.Branch, TargetBranch: m.Base, SourceProjectID: p.id, TargetProjectID: p.id,
-		Draft: m.Draft, Reviewers: s.showUsers(m.Reviewers), Assignees: s.showUsers(m.Assignees), RemoveBranch: m.removeBranch,
+		Draft: m.Draft, Reviewers: s.showUsers(m.Reviewers), Assignees: s.showUsers(m.Assignees),
+		RemoveBranch: m.removeBranch,
 	}
 	if m.FromFork {
 		shown.SourceProjectID = m.id // an id that no project here has
@@ -126,5 +127,8 @@ func (s *Server) showUsers(usernames []string) []userJSON {
 }
 
 func (s *Server) showNote(note Note) noteJSON {
-	return noteJSON{ID: note.id, Body: note.Body, Author: s.userNamed(note.Author).basic(), CreatedAt: note.Created.UTC().Truncate(time.Millisecond)}
+	return noteJSON{
+		ID: note.id, Body: note.Body, Author: s.userNamed(note.Author).basic(),
+		CreatedAt: note.Created.UTC().Truncate(time.Millisecond),
+	}
 }

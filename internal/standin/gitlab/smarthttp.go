@@ -38,7 +38,11 @@ func (s *Server) serveGit(r *http.Request) reply {
 	}
 	switch {
 	case advertise && parts[2] == "":
-		return reply{status: http.StatusMovedPermanently, header: http.Header{"Location": {origin(r) + "/" + path + ".git/info/refs?" + r.URL.RawQuery}}}
+		return reply{
+			status: http.StatusMovedPermanently, header: http.Header{
+				"Location": {origin(r) + "/" + path + ".git/info/refs?" + r.URL.RawQuery},
+			},
+		}
 	case parts[2] == "" || advertise != (r.Method == http.MethodGet) || service != uploadPack && service != receivePack:
 		return plain(http.StatusNotFound, "Not Found")
 	}
@@ -72,7 +76,8 @@ func (s *Server) admitGit(r *http.Request, p *project, service string) (refusal 
 		refusal.header.Set("WWW-Authenticate", `Basic realm="GitLab"`)
 		return refusal, false
 	case p == nil || s.bot.role == Stranger:
-		return plain(http.StatusNotFound, "The project you were looking for could not be found or you don't have permission to view it."), false
+		return plain(http.StatusNotFound,
+			"The project you were looking for could not be found or you don't have permission to view it."), false
 	case !inScope:
 		return plain(http.StatusForbidden, "The token lacks the scope for this."), false
 	case service == receivePack && (s.bot.role < Developer || p.Archived):

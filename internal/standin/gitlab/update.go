@@ -38,7 +38,9 @@ func (s *Server) updateMergeRequest(r *http.Request, p *project, post *Post) rep
 		}
 	}
 	if form.Remove != nil {
-		labels = slices.DeleteFunc(labels, func(label string) bool { return slices.Contains(splitLabels(*form.Remove), label) })
+		labels = slices.DeleteFunc(labels, func(label string) bool {
+			return slices.Contains(splitLabels(*form.Remove), label)
+		})
 	}
 	post.Labels = labels
 	return jsonReply(http.StatusOK, s.showMergeRequest(r, p, p.mergeRequests[post.Number-1]))

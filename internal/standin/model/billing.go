@@ -28,7 +28,11 @@ func listings() []listing {
 	return []listing{
 		{"grok-4.7", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
 		{"grok-4.6", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
-		{"grok-4.3", 12500, 2000, 25000, 1_000_000, []string{"none", "low", "medium", "high"}, []string{"grok-3-mini", "grok-4-0709"}},
+		{
+			"grok-4.3", 12500, 2000, 25000, 1_000_000, []string{"none", "low", "medium", "high"}, []string{
+				"grok-3-mini", "grok-4-0709",
+			},
+		},
 		{"grok-4.20-0309-non-reasoning", 12500, 2000, 25000, 1_000_000, nil, nil},
 		{Scripted, 0, 0, 0, 500_000, []string{"medium"}, nil},
 	}
@@ -49,8 +53,10 @@ func priceList() []object {
 		list = append(list, object{
 			"id": model.id, "object": "model", "aliases": []string{}, "long_context_threshold": longContext,
 			"prompt_text_token_price": model.input, "prompt_text_token_price_long_context": 2 * model.input,
-			"cached_prompt_text_token_price": model.cached, "cached_prompt_text_token_price_long_context": 2 * model.cached,
-			"completion_text_token_price": model.output, "completion_text_token_price_long_context": 2 * model.output,
+			"cached_prompt_text_token_price":              model.cached,
+			"cached_prompt_text_token_price_long_context": 2 * model.cached,
+			"completion_text_token_price":                 model.output,
+			"completion_text_token_price_long_context":    2 * model.output,
 			"capabilities": object{"reasoning_effort": model.efforts},
 		})
 	}
@@ -81,7 +87,9 @@ func bill(request Request, reply Reply, output []object) (object, job.Money) {
 	}
 	usage := object{
 		"input_tokens": request.tokens, "input_tokens_details": object{"cached_tokens": request.cachedTokens},
-		"output_tokens": written, "output_tokens_details": object{"reasoning_tokens": len(reply.reasoning) / bytesPerToken},
+		"output_tokens": written, "output_tokens_details": object{
+			"reasoning_tokens": len(reply.reasoning) / bytesPerToken,
+		},
 		"total_tokens": request.tokens + written,
 	}
 	if request.Compaction {

@@ -83,7 +83,8 @@ func (s *Server) readInput(request *Request, wire wireRequest) *refusal {
 		return refused
 	}
 	if request.tokens > request.listing.context {
-		return invalid("This model's maximum prompt length is %d but the request contains %d tokens.", request.listing.context, request.tokens)
+		return invalid("This model's maximum prompt length is %d but the request contains %d tokens.",
+			request.listing.context, request.tokens)
 	}
 	request.Conversation, request.answered = state.Conversation, state.Answered
 	return nil

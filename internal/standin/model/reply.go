@@ -34,7 +34,9 @@ func Shell(commands ...string) Reply { return ShellWithin(0, 0, commands...) }
 
 // ShellWithin is a call of the shell that asks for limits. Zero asks for none.
 func ShellWithin(timeoutMS int64, maxOutputLength int, commands ...string) Reply {
-	action := object{"type": "exec", "commands": append([]string{}, commands...), "timeout_ms": nil, "max_output_length": nil}
+	action := object{
+		"type": "exec", "commands": append([]string{}, commands...), "timeout_ms": nil, "max_output_length": nil,
+	}
 	if timeoutMS != 0 {
 		action["timeout_ms"] = timeoutMS
 	}

@@ -68,7 +68,9 @@ func (s *Server) parse(body []byte, compaction bool) (Request, *refusal) {
 	if err := json.Unmarshal(body, &wire); err != nil {
 		return Request{}, malformed("%v", err)
 	}
-	request := Request{Model: wire.Model, CacheKey: wire.CacheKey, Stream: wire.Stream, Compaction: compaction, Body: body}
+	request := Request{
+		Model: wire.Model, CacheKey: wire.CacheKey, Stream: wire.Stream, Compaction: compaction, Body: body,
+	}
 	for _, read := range []func(*Request, wireRequest) *refusal{readModel, readFormat, readTools, s.readInput} {
 		if refused := read(&request, wire); refused != nil {
 			return Request{}, refused
@@ -98,11 +100,13 @@ func checkFields(body []byte, compaction bool) *refusal {
 
 func readModel(request *Request, wire wireRequest) *refusal {
 	var found bool
-	if request.listing, found = findModel(wire.Model); !found {
+	request.listing, found = findModel(wire.Model)
+	if !found {
 		return invalid("Model not found: %s", wire.Model)
 	}
 	if effort := wire.Reasoning.Effort; effort != nil {
-		if request.Effort = *effort; !slices.Contains(request.listing.efforts, *effort) {
+		request.Effort = *effort
+		if !slices.Contains(request.listing.efforts, *effort) {
 			return invalid("Model %s does not support reasoning effort %q.", wire.Model, *effort)
 		}
 	}

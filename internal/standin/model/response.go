@@ -18,7 +18,9 @@ func (s *Server) response(id string, request Request, reply Reply) (object, job.
 		maps.Copy(response, object{"id": "cmp_" + id, "object": "response.compaction"})
 	} else {
 		output = s.items(id, reply)
-		maps.Copy(response, object{"id": id, "object": "response", "status": "completed", "error": nil, "incomplete_details": nil})
+		maps.Copy(response, object{
+			"id": id, "object": "response", "status": "completed", "error": nil, "incomplete_details": nil,
+		})
 	}
 	switch {
 	case reply.failed != "":
@@ -37,13 +39,22 @@ func (s *Server) items(id string, reply Reply) []object {
 	if reply.reasoning != "" {
 		summary = append(summary, object{"type": "summary_text", "text": reply.reasoning})
 	}
-	items := []object{{"type": "reasoning", "id": "rs_" + id, "status": "completed", "summary": summary, "encrypted_content": s.seal(id)}}
+	items := []object{
+		{
+			"type": "reasoning", "id": "rs_" + id, "status": "completed", "summary": summary,
+			"encrypted_content": s.seal(id),
+		},
+	}
 	if reply.text != "" {
 		items = append(items, object{"type": "message", "id": "msg_" + id, "status": "completed", "role": "assistant",
-			"content": []object{{"type": "output_text", "text": reply.text, "annotations": []object{}, "logprobs": []object{}}}})
+			"content": []object{
+				{"type": "output_text", "text": reply.text, "annotations": []object{}, "logprobs": []object{}},
+			}})
 	}
 	for i, call := range reply.calls {
-		item := object{"id": fmt.Sprintf("fc_%s_%d", id, i), "call_id": fmt.Sprintf("call-%s-%d", id, i), "status": "completed"}
+		item := object{
+			"id": fmt.Sprintf("fc_%s_%d", id, i), "call_id": fmt.Sprintf("call-%s-%d", id, i), "status": "completed",
+		}
 		maps.Copy(item, call)
 		items = append(items, item)
 	}
@@ -68,7 +79,9 @@ func writeStream(w http.ResponseWriter, response object, reply Reply) {
 	_, _ = io.WriteString(w, ": keepalive\n\n")
 	events := &stream{w: w}
 	begun := maps.Clone(response)
-	maps.Copy(begun, object{"status": "in_progress", "output": []object{}, "usage": nil, "error": nil, "incomplete_details": nil})
+	maps.Copy(begun, object{
+		"status": "in_progress", "output": []object{}, "usage": nil, "error": nil, "incomplete_details": nil,
+	})
 	events.send("response.created", object{"response": begun})
 	events.send("response.in_progress", object{"response": begun})
 	_ = http.NewResponseController(w).Flush()
@@ -119,7 +132,10 @@ func (s *stream) sendItem(index int, item object, reply Reply) {
 // unfilled is an item as it is announced: with every field, and nothing said yet.
 func unfilled(item object) object {
 	begun := maps.Clone(item)
-	for field, empty := range (object{"status": "in_progress", "summary": []object{}, "content": []object{}, "arguments": "", "encrypted_content": nil}) {
+	for field, empty := range (object{
+		"status": "in_progress", "summary": []object{}, "content": []object{}, "arguments": "",
+		"encrypted_content": nil,
+	}) {
 		if _, has := begun[field]; has {
 			begun[field] = empty
 		}

@@ -148,7 +148,9 @@ func invalid(format string, args ...any) *refusal {
 }
 
 func malformed(format string, args ...any) *refusal {
-	return &refusal{http.StatusUnprocessableEntity, "Failed to deserialize the JSON body: " + fmt.Sprintf(format, args...)}
+	return &refusal{
+		http.StatusUnprocessableEntity, "Failed to deserialize the JSON body: " + fmt.Sprintf(format, args...),
+	}
 }
 
 // object is JSON on its way out.

@@ -37,7 +37,8 @@ func apiEvent(data json.RawMessage, received time.Time) object {
 
 func message(raw object) string {
 	for _, key := range []string{"logentry", "message"} {
-		if text := cmp.Or(asObject(raw[key]).text("formatted"), asObject(raw[key]).text("message"), raw.text(key)); text != "" {
+		text := cmp.Or(asObject(raw[key]).text("formatted"), asObject(raw[key]).text("message"), raw.text(key))
+		if text != "" {
 			return text
 		}
 	}
@@ -137,7 +138,8 @@ func stacktrace(owner object) object {
 func frame(raw object) object {
 	converted := raw.pick("module", "function", "vars")
 	// Sentry fills each of the two paths from the other.
-	converted["filename"], converted["absPath"] = cmp.Or(raw["filename"], raw["abs_path"]), cmp.Or(raw["abs_path"], raw["filename"])
+	converted["filename"], converted["absPath"] = cmp.Or(raw["filename"], raw["abs_path"]), cmp.Or(raw["abs_path"],
+		raw["filename"])
 	converted["lineNo"], converted["colNo"], converted["inApp"] = raw["lineno"], raw["colno"], raw["in_app"] == true
 	context := [][2]any{}
 	number, _ := raw["lineno"].(json.Number)

@@ -43,7 +43,8 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) {
 	events := s.events(r)
-	if i := slices.IndexFunc(events, func(event object) bool { return event["eventID"] == r.PathValue("event") }); i >= 0 {
+	i := slices.IndexFunc(events, func(event object) bool { return event["eventID"] == r.PathValue("event") })
+	if i >= 0 {
 		answer(w, http.StatusOK, events[i])
 	} else {
 		notFound(w)

@@ -26,7 +26,9 @@ func NewGlitchTip(org, token string) *Server {
 		{"GET /api/0/issues/{id}/comments/", "event:read", s.listNotes},
 		{"POST /api/0/issues/{id}/comments/", "event:write", s.postComment},
 	} {
-		s.handle(route.pattern, route.scope, func(w http.ResponseWriter, r *http.Request) { route.serve(linkInBraces{w}, r) })
+		s.handle(route.pattern, route.scope, func(w http.ResponseWriter, r *http.Request) {
+			route.serve(linkInBraces{w}, r)
+		})
 	}
 	return s
 }
@@ -42,7 +44,9 @@ func (w linkInBraces) WriteHeader(status int) {
 }
 
 func unprocessable(w http.ResponseWriter, field string) {
-	answer(w, http.StatusUnprocessableEntity, object{"detail": []object{{"loc": []string{field}, "msg": "Input is not valid"}}})
+	answer(w, http.StatusUnprocessableEntity, object{
+		"detail": []object{{"loc": []string{field}, "msg": "Input is not valid"}},
+	})
 }
 
 func (s *Server) showGlitchTipOrganization(w http.ResponseWriter, _ *http.Request) {
@@ -64,7 +68,8 @@ func (s *Server) listGlitchTipIssues(w http.ResponseWriter, r *http.Request) {
 	}
 	start, end := instant(parameters.Get("start"), time.Time{}), instant(parameters.Get("end"), s.now().Add(day))
 	found := slices.DeleteFunc(slices.Clone(s.issues), func(issue *record) bool {
-		return issue.FirstSeen.Before(start) || issue.FirstSeen.After(end) || !slices.Contains(projects, issue.project) ||
+		return issue.FirstSeen.Before(start) || issue.FirstSeen.After(end) ||
+			!slices.Contains(projects, issue.project) ||
 			!issue.isIn(parameters["environment"]) || !issue.matchesInGlitchTip(parameters.Get("query"))
 	})
 	order, _ := ordering(sort)
@@ -91,10 +96,12 @@ func (r *record) matchesInGlitchTip(query string) bool {
 func (r *record) inGlitchTip() object {
 	described := object{
 		"id": r.ID, "shortId": r.ShortID, "title": r.Title, "culprit": r.Culprit, "level": r.Level, "type": "error",
-		"status": "unresolved", "permalink": "Not implemented", "project": r.project.describe(), "stats": object{"24h": []int{}},
+		"status": "unresolved", "permalink": "Not implemented", "project": r.project.describe(),
+		"stats": object{"24h": []int{}},
 	}
 	maps.Copy(described, r.lifetime())
-	if described["userCount"] = 0; r.resolved {
+	described["userCount"] = 0
+	if r.resolved {
 		described["status"] = "resolved"
 	}
 	return described
@@ -116,7 +123,9 @@ func (s *Server) showGlitchTipEvent(w http.ResponseWriter, r *http.Request) {
 	}
 	event := maps.Clone(issue.event)
 	delete(event, "release")
-	event["entries"] = slices.DeleteFunc(slices.Clone(entriesOf(event)), func(entry object) bool { return entry["type"] == "threads" })
+	event["entries"] = slices.DeleteFunc(slices.Clone(entriesOf(event)), func(entry object) bool {
+		return entry["type"] == "threads"
+	})
 	event["groupID"] = issue.ID
 	event["projectID"], _ = strconv.Atoi(issue.project.id)
 	answer(w, http.StatusOK, event)

@@ -40,7 +40,8 @@ func (s *Server) listIssues(w http.ResponseWriter, r *http.Request) {
 	var found []*record
 	for _, issue := range s.issues {
 		inWindow := !issue.LastSeen.Before(start) && issue.FirstSeen.Before(end)
-		if inWindow && slices.Contains(projects, issue.project) && issue.isIn(parameters["environment"]) && issue.matches(terms) {
+		if inWindow && slices.Contains(projects, issue.project) && issue.isIn(parameters["environment"]) &&
+			issue.matches(terms) {
 			found = append(found, issue)
 		}
 	}
@@ -82,7 +83,8 @@ func (s *Server) chosenProjects(ids []string) ([]*project, error) {
 func window(parameters url.Values, now time.Time) (start, end time.Time, err error) {
 	if parameters.Has("statsPeriod") || !parameters.Has("start") && !parameters.Has("end") {
 		period := cmp.Or(parameters.Get("statsPeriod"), "90d")
-		unit := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}[period[len(period)-1]]
+		unit := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day,
+			'w': 7 * day}[period[len(period)-1]]
 		count, err := strconv.Atoi(period[:len(period)-1])
 		if err != nil || unit == 0 {
 			return start, end, errors.New("invalid statsPeriod")
@@ -124,14 +126,16 @@ func servePage[T any](w http.ResponseWriter, r *http.Request, all []T, describe 
 		return
 	}
 	var offset, backwards int
-	if _, err := fmt.Sscanf(cmp.Or(parameters.Get("cursor"), "0:0:0"), "0:%d:%d", &offset, &backwards); err != nil || offset < 0 {
+	if _, err := fmt.Sscanf(cmp.Or(parameters.Get("cursor"), "0:0:0"), "0:%d:%d", &offset, &backwards); err != nil ||
+		offset < 0 {
 		refuse(w, http.StatusBadRequest, "Invalid cursor parameter.")
 		return
 	}
 	offset = min(offset, len(all))
 	link := func(rel string, results bool, cursor string) string {
 		parameters.Set("cursor", cursor)
-		return fmt.Sprintf(`<%s%s?%s>; rel="%s"; results="%t"; cursor="%s"`, origin(r), r.URL.Path, parameters.Encode(), rel, results, cursor)
+		return fmt.Sprintf(`<%s%s?%s>; rel="%s"; results="%t"; cursor="%s"`, origin(r), r.URL.Path,
+			parameters.Encode(), rel, results, cursor)
 	}
 	w.Header().Set("Link", strings.Join([]string{
 		link("previous", offset > 0, fmt.Sprintf("0:%d:1", max(offset-size, 0))),

@@ -36,7 +36,9 @@ func parseQuery(parameters url.Values) ([]term, error) {
 		switch {
 		case parsed.key == "" && (strings.EqualFold(value, "OR") || strings.EqualFold(value, "AND")):
 			return nil, searchError(`Boolean statements containing "OR" or "AND" are not supported in this search`)
-		case parsed.key == "is" && !slices.Contains([]string{"unresolved", "resolved", "ignored", "assigned", "unassigned", "linked", "unlinked"}, value):
+		case parsed.key == "is" && !slices.Contains([]string{
+			"unresolved", "resolved", "ignored", "assigned", "unassigned", "linked", "unlinked",
+		}, value):
 			return nil, searchError(`Invalid value for "is" search`)
 		case strings.HasPrefix(value, "["):
 			for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
@@ -68,7 +70,8 @@ func (r *record) has(key, value string) bool {
 	case "":
 		return strings.Contains(strings.ToLower(r.Title), strings.ToLower(value))
 	case "is":
-		return value == "unassigned" || value == "unlinked" || value == "resolved" && r.resolved || value == "unresolved" && !r.resolved
+		return value == "unassigned" || value == "unlinked" || value == "resolved" && r.resolved ||
+			value == "unresolved" && !r.resolved
 	case "issue.category":
 		return r.Category == value
 	case "has":

@@ -87,7 +87,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !strings.HasPrefix(r.URL.Path, "/api/0/"):
 		// Every other path belongs to the web interface.
 		w.Header().Set("Content-Type", "text/html")
-		_, _ = w.Write([]byte("<!DOCTYPE html>\n<title>Sentry stand-in</title>\n<p>This stand-in for Sentry has an API and no pages.</p>\n"))
+		_, _ = w.Write([]byte("<!DOCTYPE html>\n<title>Sentry stand-in</title>\n<p>This stand-in for Sentry has an " +
+			"API and no pages.</p>\n"))
 	case !strings.HasSuffix(r.URL.Path, "/"):
 		refuse(w, http.StatusNotFound, "Route not found, did you forget a trailing slash?")
 	default:

@@ -51,16 +51,21 @@ func Unreachable(service, address, setting string, err error) error {
 	remedy := fmt.Sprintf("Check %s in the config, and this host's network.", setting)
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		remedy = "If the server or your proxy has a CA of its own, set SSL_CERT_FILE to that CA's certificate."
-	} else if text := cause.Error(); strings.HasPrefix(text, "proxyconnect") || text == http.StatusText(http.StatusProxyAuthRequired) {
+	} else if text := cause.Error(); strings.HasPrefix(text, "proxyconnect") ||
+		text == http.StatusText(http.StatusProxyAuthRequired) {
 		remedy = "Check the proxy's address and password in HTTPS_PROXY, or list this host in NO_PROXY."
 	}
-	return &job.Problem{Kind: job.Transient, Err: err, Cause: fmt.Sprintf("cannot reach %s at %s (%v)", service, address, cause), Remedy: remedy}
+	return &job.Problem{
+		Kind: job.Transient, Err: err, Cause: fmt.Sprintf("cannot reach %s at %s (%v)", service, address, cause),
+		Remedy: remedy,
+	}
 }
 
 // Redirected describes a 3xx reply.
 func Redirected(service, setting string, response *http.Response) error {
 	return &job.Problem{Kind: job.Refused,
-		Cause:  fmt.Sprintf("%s redirects to %q, and a token is never sent after a redirect", service, response.Header.Get("Location")),
+		Cause: fmt.Sprintf("%s redirects to %q, and a token is never sent after a redirect", service,
+			response.Header.Get("Location")),
 		Remedy: fmt.Sprintf("Set %s to the server's final address.", setting)}
 }
 

@@ -56,7 +56,8 @@ func Retry[T any](ctx context.Context, policy Policy, try func() (T, error)) (T,
 			pause = max(asked.pause, pause)
 		}
 		pause = min(pause, policy.LongestPause)
-		progress.Recordf(ctx, progress.Warning, "%s; trying again in %s", problem.Cause, pause.Round(100*time.Millisecond))
+		progress.Recordf(ctx, progress.Warning, "%s; trying again in %s", problem.Cause,
+			pause.Round(100*time.Millisecond))
 		if !sleep.For(ctx, pause) {
 			return result, context.Cause(ctx)
 		}

@@ -11,7 +11,8 @@ var (
 	// Older servers lose track of a long fence and would run these lines.
 	directive = regexp.MustCompile(`(?m)^(?:/\w+(?:[^\S\n]|$)|::include\{)`)
 	// Only names that merely colour: mermaid, math, plantuml and others run or load things.
-	language = regexp.MustCompile(`^(?:bash|c|console|cpp|csharp|css|diff|elixir|go|html|java|javascript|js|json|jsx|kotlin|php|py|python|rb|ruby|rust|scala|sh|shell|sql|swift|text|toml|ts|tsx|typescript|xml|yaml|yml)?$`)
+	language = regexp.MustCompile(
+		`^(?:bash|c|console|cpp|csharp|css|diff|elixir|go|html|java|javascript|js|json|jsx|kotlin|php|py|python|rb|ruby|rust|scala|sh|shell|sql|swift|text|toml|ts|tsx|typescript|xml|yaml|yml)?$`)
 )
 
 // Block returns text as a fenced block, with a newline before and after it.

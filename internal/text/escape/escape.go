@@ -59,7 +59,8 @@ func split(text string) string {
 // isWebAddress is true of an http or https address that has a host and no user.
 func isWebAddress(target string) bool {
 	parsed, err := url.Parse(target)
-	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && parsed.User == nil
+	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" &&
+		parsed.User == nil
 }
 
 func percentEncoded(text string) string {

@@ -21,7 +21,8 @@ const (
 var (
 	// A title or commit that starts so turns a merge request into a draft, and
 	// git's rebase folds the commit into another.
-	draftPrefix  = regexp.MustCompile(`(?i)^(?:[\[(](?:draft|wip)[\])]|(?:draft|wip)(?::| -|$)|wip |(?:fixup|squash|amend)!)`)
+	draftPrefix = regexp.MustCompile(
+		`(?i)^(?:[\[(](?:draft|wip)[\])]|(?:draft|wip)(?::| -|$)|wip |(?:fixup|squash|amend)!)`)
 	addressStart = regexp.MustCompile(`://|(?i:www\.)`)
 	unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+|^[.-]+|\.\.+|\.$`)
 )

@@ -17,8 +17,10 @@ const keyBreak = `(?:[\s"'+,]|\\+[nr])`
 
 // Each pattern starts with a literal, which makes the search many times faster.
 var credentials = []credential{
-	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:` + keyBreak + `|[A-Z][A-Za-z-]+: [\w ,.-]*)*` +
-		`([A-Za-z0-9+/]{40,}(?:` + keyBreak + `+[A-Za-z0-9+/=]{16,})*(?:` + keyBreak + `+[A-Za-z0-9+/=]+` + keyBreak + `*-)?)`)},
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:` + keyBreak +
+		`|[A-Z][A-Za-z-]+: [\w ,.-]*)*` +
+		`([A-Za-z0-9+/]{40,}(?:` + keyBreak + `+[A-Za-z0-9+/=]{16,})*(?:` + keyBreak + `+[A-Za-z0-9+/=]+` +
+		keyBreak + `*-)?)`)},
 	{"a GitLab token", regexp.MustCompile(`gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-([\w-]{20,}(?:\.\w{2}\.\w{9})?)`)},
 	{"a GitHub token", regexp.MustCompile(`gh[pousr]_([A-Za-z0-9]{36,})`)},
 	{"a GitHub token", regexp.MustCompile(`github_pat_(\w{50,})`)},

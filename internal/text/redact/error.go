@@ -26,7 +26,8 @@ func Error(failure job.TrackedError) job.TrackedError {
 // field: a team may use one token in autofixd and in the program that it watches.
 func (s *Scrubber) Error(failure job.TrackedError) job.TrackedError {
 	var hidden job.TrackedError
-	if text, err := s.JSON(failure, ""); err == nil && strings.Contains(text, placeholder) && json.Unmarshal([]byte(text), &hidden) == nil {
+	text, err := s.JSON(failure, "")
+	if err == nil && strings.Contains(text, placeholder) && json.Unmarshal([]byte(text), &hidden) == nil {
 		failure = hidden
 	}
 	return Error(failure)
@@ -48,7 +49,10 @@ func (u user) occurrence(o crash.Occurrence) *crash.Occurrence {
 		o.Thread = &crash.Thread{Name: u.text(thread.Name), Frames: mapped(thread.Frames, u.frame)}
 	}
 	if r := o.Request; r != nil {
-		o.Request = &crash.Request{Method: r.Method, URL: u.text(r.URL), Query: u.text(r.Query), Headers: mapped(r.Headers, u.pair), Body: u.text(r.Body)}
+		o.Request = &crash.Request{
+			Method: r.Method, URL: u.text(r.URL), Query: u.text(r.Query), Headers: mapped(r.Headers, u.pair),
+			Body: u.text(r.Body),
+		}
 	}
 	return &o
 }
@@ -95,7 +99,9 @@ func (u user) pairMeaning(pair crash.Pair, meaning meaning) crash.Pair {
 	value := maskFound(pair.Value, func(text string) []span {
 		spans := append(findAll(text), u.find(text)...)
 		if versionName.MatchString(pair.Name) {
-			return slices.DeleteFunc(spans, func(found span) bool { return dottedNumber.MatchString(text[found.start:found.end]) })
+			return slices.DeleteFunc(spans, func(found span) bool {
+				return dottedNumber.MatchString(text[found.start:found.end])
+			})
 		}
 		return append(spans, wholeValue(text, meaning)...)
 	})

@@ -82,7 +82,8 @@ type character struct {
 }
 
 // The first form is an address's "@" or "+" that was encoded twice.
-var escape = regexp.MustCompile(`^(?:%25(?:40|2[Bb])|%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f])+|\\u[0-9A-Fa-f]{4}|\\[\\bfnrt])`)
+var escape = regexp.MustCompile(
+	`^(?:%25(?:40|2[Bb])|%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f])+|\\u[0-9A-Fa-f]{4}|\\[\\bfnrt])`)
 
 func split(value string) []character {
 	var characters []character

@@ -23,7 +23,10 @@ func findFields(text string, personEnd int) []span {
 		if match[0] < done {
 			continue
 		}
-		field := field{text: text, name: text[match[2]:match[3]], joint: text[match[4]:match[5]], lead: before(text, match[0]), start: match[1]}
+		field := field{
+			text: text, name: text[match[2]:match[3]], joint: text[match[4]:match[5]], lead: before(text, match[0]),
+			start: match[1],
+		}
 		field.meaning = field.classify(match[0] < personEnd)
 		switch {
 		case field.meaning == ordinary:
@@ -64,7 +67,8 @@ func (f field) classify(inPerson bool) meaning {
 		return ordinary
 	case inPerson && (f.name == "name" || f.name == "id"):
 		return personal
-	case f.joint == "=" && (f.name == "key" || f.name == "code" || f.name == "sig") && opaque.MatchString(after(f.text, f.start)) &&
+	case f.joint == "=" && (f.name == "key" || f.name == "code" || f.name == "sig") &&
+		opaque.MatchString(after(f.text, f.start)) &&
 		(f.lead == "" || strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
 		return secret
 	case f.joint == "=" && f.name == "pass" && (strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
@@ -78,7 +82,8 @@ var (
 	restOfLine = regexp.MustCompile(`^(?:[^\r\n"'\x60\\<]|="[^\s"]*")*`)
 	identifier = regexp.MustCompile(`^[A-Za-z_.]+$`)
 	endsField  = regexp.MustCompile(`^[ \t]*(?:$|[\r\n,}]|\\[nr])`)
-	typeOrWord = regexp.MustCompile(`^(?i:str|string|bytes|text|any|required|missing|empty|invalid|incorrect|wrong|expired|eof)$`)
+	typeOrWord = regexp.MustCompile(
+		`^(?i:str|string|bytes|text|any|required|missing|empty|invalid|incorrect|wrong|expired|eof)$`)
 )
 
 // value returns the parts of the value to mask, and where it ends.

@@ -50,7 +50,9 @@ func (s *Scrubber) Learn(secret Secret) {
 var inJSON = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 
 func formsOf(value string) []string {
-	forms := []string{value, url.QueryEscape(value), url.PathEscape(value), url.User(value).String(), inJSON.Replace(value)}
+	forms := []string{
+		value, url.QueryEscape(value), url.PathEscape(value), url.User(value).String(), inJSON.Replace(value),
+	}
 	// Inside longer text, as in Basic auth, base64 spells a value in one of
 	// three ways. The characters that it shares with its neighbours are left off.
 	for shift := range 3 {

@@ -37,9 +37,11 @@ const (
 
 var (
 	// The first group takes an escape that would otherwise lend its letters to the address.
-	email = regexp.MustCompile(`(\\[nrt]|\\u00[0-7][0-9a-fA-F]|%[0-7][0-9A-Fa-f]|\x1b\[[\d;]*m)*(` + emailLocal + `)(?:@|%40|\\u0040)(` + emailDomain + `)`)
+	email = regexp.MustCompile(`(\\[nrt]|\\u00[0-7][0-9a-fA-F]|%[0-7][0-9A-Fa-f]|\x1b\[[\d;]*m)*(` + emailLocal +
+		`)(?:@|%40|\\u0040)(` + emailDomain + `)`)
 	// notMailDomain is a version, a file, or a name that is reserved for examples.
-	notMailDomain = regexp.MustCompile(`(?i)^v?\d+\.\d|\.(?:[cm]?js|[jt]sx|ts|json|css|html|png|jpe?g|gif|svg|webp|bundle|jsbundle|service|go|rb|php)$|` + reservedDomain)
+	notMailDomain = regexp.MustCompile(
+		`(?i)^v?\d+\.\d|\.(?:[cm]?js|[jt]sx|ts|json|css|html|png|jpe?g|gif|svg|webp|bundle|jsbundle|service|go|rb|php)$|` + reservedDomain)
 	// urlUser ends the user or password in a URL, after which comes a host.
 	urlUser = regexp.MustCompile(`://(?:[^\s/:@"]*:[^\s/"]*)?$`)
 )
@@ -64,9 +66,10 @@ func findEmails(text string) []span {
 var (
 	dottedNumber = regexp.MustCompile(`(?:%[0-9A-Fa-f]{2})?(\d+(?:\.\d+){3,})`)
 	// versionLabel precedes a version: "version 1.2.3.4", "Chrome/", "rails-", "app@", "==".
-	versionLabel = regexp.MustCompile(`(?:(?i:version|release|\bbuild|\bver|\brv)[\s"':=]*|\b[A-Z][A-Za-z]*/|[a-z][-@]|[=~><]=|\^)$`)
-	port         = regexp.MustCompile(`^:\d`)
-	login        = regexp.MustCompile(`(?:\b(?:root|admin|ubuntu|deploy|user|git)|\b(?:ssh|scp|sftp|rsync)\b.*)@$`)
+	versionLabel = regexp.MustCompile(
+		`(?:(?i:version|release|\bbuild|\bver|\brv)[\s"':=]*|\b[A-Z][A-Za-z]*/|[a-z][-@]|[=~><]=|\^)$`)
+	port  = regexp.MustCompile(`^:\d`)
+	login = regexp.MustCompile(`(?:\b(?:root|admin|ubuntu|deploy|user|git)|\b(?:ssh|scp|sftp|rsync)\b.*)@$`)
 )
 
 // mostMajor is above the first number of nearly all versions of four parts, and below that of most addresses.
@@ -98,7 +101,8 @@ func findIPv4(text string) []span {
 // nobodys reports an address that names no one: loopback, a netmask, a network.
 func nobodys(address netip.Addr) bool {
 	text := address.String()
-	return address.IsLoopback() || address.IsUnspecified() || strings.HasPrefix(text, "255.") || strings.HasSuffix(text, ".0.0")
+	return address.IsLoopback() || address.IsUnspecified() || strings.HasPrefix(text, "255.") ||
+		strings.HasSuffix(text, ".0.0")
 }
 
 // colonGroups starts as addresses in use do, and as "Face::add" and the slice [2000::2] do not.
@@ -113,7 +117,8 @@ func findIPv6(text string) []span {
 		}
 		address, err := netip.ParseAddr(found)
 		end := match[0] + len(found)
-		if err == nil && !nobodys(address) && strings.ContainsAny(found, "0123456789") && startsWord(text, match[0]) && endsWord(text, end) {
+		if err == nil && !nobodys(address) && strings.ContainsAny(found, "0123456789") && startsWord(text, match[0]) &&
+			endsWord(text, end) {
 			spans = append(spans, span{match[0], end})
 		}
 	}
@@ -122,7 +127,8 @@ func findIPv6(text string) []span {
 
 var (
 	digitGroups = regexp.MustCompile(`\d{4}(?:[ +-]\d{4}){3}|\d{4}[ +-]\d{6}[ +-]\d{4,5}|\d{14,}`)
-	cardNumber  = regexp.MustCompile(`^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|(?:4\d|62)\d{17}|3[47]\d{13}|3[068]\d{12})$`)
+	cardNumber  = regexp.MustCompile(
+		`^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|(?:4\d|62)\d{17}|3[47]\d{13}|3[068]\d{12})$`)
 	// partOfNumber precedes the decimals of a number, or the middle of a UUID.
 	partOfNumber = regexp.MustCompile(`(?:\d\.|[0-9a-f]{4}-)$`)
 	separators   = strings.NewReplacer(" ", "", "+", "", "-", "")
@@ -138,7 +144,8 @@ func findCards(text string) []span {
 		start, end := from+match[0], from+match[1]
 		digits := separators.Replace(text[start:end])
 		from = end
-		if cardNumber.MatchString(digits) && luhn(digits) && startsWord(text, start) && endsWord(text, end) && !partOfNumber.MatchString(before(text, start)) {
+		if cardNumber.MatchString(digits) && luhn(digits) && startsWord(text, start) && endsWord(text, end) &&
+			!partOfNumber.MatchString(before(text, start)) {
 			spans = append(spans, span{start, end})
 		} else if len(digits) < end-start {
 			from = start + 4 // the first group may be a year that stands before the card

@@ -13,7 +13,9 @@ func findAll(text string) []span { return findEncoded(text, mostEncodings) }
 
 func findPlain(text string) []span {
 	var spans []span
-	for _, find := range []func(string) []span{findCredentials, findTokens, findNamed, findPhrased, findEmails, findIPv4, findIPv6, findCards} {
+	for _, find := range []func(string) []span{
+		findCredentials, findTokens, findNamed, findPhrased, findEmails, findIPv4, findIPv6, findCards,
+	} {
 		spans = append(spans, find(text)...)
 	}
 	return spans

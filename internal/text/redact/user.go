@@ -31,7 +31,8 @@ func newUser(pairs []crash.Pair) user {
 			return
 		}
 		for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
-			if form = fold(form); len(values) < mostUserValues && !slices.Contains(values, form) {
+			form = fold(form)
+			if len(values) < mostUserValues && !slices.Contains(values, form) {
 				values = append(values, form)
 			}
 		}
@@ -64,7 +65,8 @@ func (u user) find(text string) []span {
 	for _, value := range u {
 		short := len(value) < 3 || (len(value) == 3 && strings.Trim(value, "0123456789") == "")
 		for _, found := range occurrences(folded, value) {
-			if startsWord(text, found.start) && endsWord(text, found.end) && (!short || userLabel.MatchString(before(text, found.start))) {
+			if startsWord(text, found.start) && endsWord(text, found.end) &&
+				(!short || userLabel.MatchString(before(text, found.start))) {
 				spans = append(spans, found)
 			}
 		}

@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	scheme         = regexp.MustCompile(`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|api-?key|oauth|aws4-hmac-sha256)(?: +|$)`)
+	scheme = regexp.MustCompile(
+		`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|api-?key|oauth|aws4-hmac-sha256)(?: +|$)`)
 	exampleAddress = regexp.MustCompile(`(?i)^[^\s@]+@(?:\S+\.)?example\.(?:com|org|net)$`)
 	cookie         = regexp.MustCompile(`([^\s=;]+)=([^;]*)`)
 	cookieTrait    = regexp.MustCompile(`^(?i:path|domain|expires|max-age|samesite)$`)

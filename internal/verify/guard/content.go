@@ -71,7 +71,8 @@ func addedLines(old, now string) string {
 	}
 	var added strings.Builder
 	for line := range strings.Lines(now) {
-		if text := strings.TrimSpace(line); !known[text] || (strings.Contains(text, "-----BEGIN") && !holdsCredential(text)) {
+		text := strings.TrimSpace(line)
+		if !known[text] || (strings.Contains(text, "-----BEGIN") && !holdsCredential(text)) {
 			added.WriteString(line)
 		}
 	}

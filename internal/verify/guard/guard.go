@@ -91,7 +91,9 @@ func reason(code job.ReasonCode, format string, findings []string) job.Reason {
 	if len(findings) > mostNamed {
 		detail = strings.Join(findings, "\n")
 	}
-	return job.Reason{Code: code, Text: fmt.Sprintf(format, clip.List(findings, mostNamed)), Detail: detail, Repairable: true}
+	return job.Reason{
+		Code: code, Text: fmt.Sprintf(format, clip.List(findings, mostNamed)), Detail: detail, Repairable: true,
+	}
 }
 
 func (g *Guard) protected(file job.FileChange) (string, error) {
@@ -122,8 +124,10 @@ func (g *Guard) size(change job.Change) []job.Reason {
 
 // Describe gives the rules in words for the fixer.
 func (g *Guard) Describe() string {
-	text := "A change is not pushed if it adds, edits or deletes CI configuration, git hooks or submodules, dependency manifests or lock files, " +
-		"lint, build or test-runner configuration (a Makefile and conftest.py too), AGENTS.md or skills, .env files or CODEOWNERS"
+	text := "A change is not pushed if it adds, edits or deletes CI configuration, git hooks or submodules, " +
+		"dependency manifests or lock files, " +
+		"lint, build or test-runner configuration (a Makefile and conftest.py too), AGENTS.md or skills, " +
+		".env files or CODEOWNERS"
 	if len(g.rules.Scripts) > 0 {
 		text += " or " + strings.Join(g.rules.Scripts, " or ")
 	}

@@ -21,7 +21,8 @@ func builtIn() []class {
 			.circleci/** .buildkite/** .ci/** ci/**/*.{yml,yaml,sh} .teamcity/** .tekton/** .semaphore/** .woodpecker/**
 			.{travis,drone,woodpecker,cirrus,appveyor}.{yml,yaml} .drone.{star,jsonnet} appveyor.yml jenkinsfile jenkinsfile.* *.jenkinsfile
 			{azure-pipelines,bitbucket-pipelines,cloudbuild,buildspec}*.{yml,yaml} .azure-pipelines/** renovate.{json,json5} .renovaterc*`},
-		{"a git hook or git's configuration", `.git/** .husky/** .huskyrc* .githooks/** .lefthook/** {,.}lefthook*.{yml,yaml,toml,json}
+		{"a git hook or git's configuration",
+			`.git/** .husky/** .huskyrc* .githooks/** .lefthook/** {,.}lefthook*.{yml,yaml,toml,json}
 			.pre-commit-{config,hooks}.{yml,yaml} .lintstagedrc* lint-staged.config.* .overcommit.yml .gitmodules .gitattributes .lfsconfig`},
 		{"a dependency manifest or lock file", `go.{mod,sum,work,work.sum} vendor/modules.txt
 			package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-{lock,workspace}.yaml .pnpmfile.cjs bun.{lock,lockb} bunfig.toml
@@ -40,9 +41,13 @@ func builtIn() []class {
 			{,.}pytest.{ini,toml} conftest.py tox.ini noxfile.py .coveragerc .flake8 {,.}ruff.toml {,.}pylintrc {,.}mypy.ini pyrightconfig.json
 			.rubocop*.yml .rspec phpunit*.xml{,.dist} phpstan*.neon{,.dist} psalm.xml {,.}phpcs.xml{,.dist} {,.}{clippy,rustfmt}.toml
 			checkstyle.xml detekt.yml .swiftlint.yml .credo.exs analysis_options.yaml .clang-tidy .shellcheckrc .editorconfig`},
-		{"a file that decides what the build and the tests run", `makefile gnumakefile makefile.{am,in,inc,common} *.mk {,.}justfile taskfile.{yml,yaml} rakefile
+		{"a file that decides what the build and the tests run",
+			`makefile gnumakefile makefile.{am,in,inc,common} *.mk {,.}justfile taskfile.{yml,yaml} rakefile
 			magefile.go cmakelists.txt turbo.json nx.json`},
-		{"instructions for agents", `{agents,agents.override,claude,claude.local,gemini}.md skill.md /skills/** .agents/** .claude/** .codex/** .grok/** .opencode/** opencode.json* .cursor/** .cursorrules .mcp.json`},
+		{
+			"instructions for agents",
+			`{agents,agents.override,claude,claude.local,gemini}.md skill.md /skills/** .agents/** .claude/** .codex/** .grok/** .opencode/** opencode.json* .cursor/** .cursorrules .mcp.json`,
+		},
 		{"an environment file", `.env*`},
 		{"the list of code owners", `codeowners`},
 	}
@@ -78,7 +83,8 @@ func (r Rules) protects(file string) (kind string, protected bool) {
 // any depth, and one that matches a folder covers what is in it.
 func matchesSetting(globs []string, file string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		if glob = strings.ToLower(glob); !strings.Contains(glob, "/") {
+		glob = strings.ToLower(glob)
+		if !strings.Contains(glob, "/") {
 			glob = "**/" + glob
 		}
 		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)

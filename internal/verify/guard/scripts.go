@@ -26,7 +26,8 @@ func Scripts(commands job.Commands) []string {
 			if !ok {
 				continue
 			}
-			if script := startedBy(call.Args); script != "" && !path.IsAbs(script) && filepath.IsLocal(path.Join(commands.Dir, script)) {
+			script := startedBy(call.Args)
+			if script != "" && !path.IsAbs(script) && filepath.IsLocal(path.Join(commands.Dir, script)) {
 				scripts = append(scripts, path.Join(commands.Dir, script))
 			}
 		}

@@ -108,7 +108,9 @@ func (a answer) reasons(ctx context.Context, failure error) []job.Reason {
 		progress.Recordf(ctx, progress.Info, "the review finds that it fixes the cause: %s", a.Reason)
 		return nil
 	case a.Verdict == "unrelated":
-		return []job.Reason{{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + a.Reason}}
+		return []job.Reason{
+			{Code: job.Unrelated, Text: "The review finds the change unrelated to the error: " + a.Reason},
+		}
 	}
 	text := "The review finds that the change hides the symptom: " + a.Reason
 	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: text}}

@@ -104,7 +104,9 @@ func parseGo(c call) (findings, error) {
 			if build := builds[pkg.failedBuild]; build != nil {
 				cause = build.String()
 			}
-			tests = []Test{{Key: Key{Unit: unit}, Status: job.StatusUnloaded, Output: cause + "\n" + pkg.output.String()}}
+			tests = []Test{
+				{Key: Key{Unit: unit}, Status: job.StatusUnloaded, Output: cause + "\n" + pkg.output.String()},
+			}
 		case !slices.ContainsFunc(tests, Test.Red):
 			found.fault += pkg.output.String()
 		case !pkg.finished:
@@ -168,7 +170,8 @@ func (p *goPackage) blameGoroutine() {
 	p.tests = slices.DeleteFunc(p.tests, func(test *goEntry) bool {
 		top, _, _ := strings.Cut(test.name, "/")
 		parent := p.byName[top]
-		return parent != nil && !strings.HasPrefix(culprit.name, top+"/") && (parent.action == "run" || parent.action == "cont")
+		return parent != nil && !strings.HasPrefix(culprit.name, top+"/") &&
+			(parent.action == "run" || parent.action == "cont")
 	})
 }
 
@@ -219,7 +222,9 @@ func (c call) goUnit(importPath string) string {
 
 // resumeGo runs the tests that a panic kept from running. Without it one old
 // panic would hide every later test of its package.
-func (s Suite) resumeGo(ctx context.Context, workspace job.Workspace, only Selection, report *Results, crashed []string) error {
+func (s Suite) resumeGo(
+	ctx context.Context, workspace job.Workspace, only Selection, report *Results, crashed []string,
+) error {
 	for resumes := 0; len(crashed) > 0 && !report.TimedOut; resumes++ {
 		unit := crashed[0]
 		if resumes == maxResumes {

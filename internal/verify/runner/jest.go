@@ -48,12 +48,16 @@ func parseJest(c call) (findings, error) {
 				status = job.StatusFailed
 			}
 			found.tests = append(found.tests, Test{
-				Key:    Key{Unit: unit, Name: strings.Join(append(result.AncestorTitles, result.Title), titleSeparator)},
+				Key: Key{
+					Unit: unit, Name: strings.Join(append(result.AncestorTitles, result.Title), titleSeparator),
+				},
 				Status: status, Output: strings.Join(result.FailureMessages, "\n"),
 			})
 		}
 		if file.Status == "failed" && !slices.ContainsFunc(found.tests[first:], Test.Red) {
-			found.tests = append(found.tests, Test{Key: Key{Unit: unit}, Status: job.StatusUnloaded, Output: file.Message})
+			found.tests = append(found.tests, Test{
+				Key: Key{Unit: unit}, Status: job.StatusUnloaded, Output: file.Message,
+			})
 		}
 	}
 	return found, nil

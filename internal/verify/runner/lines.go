@@ -13,7 +13,8 @@ import (
 // JSON object on a line for each test.
 func parseLines(c call) (findings, error) {
 	statuses := map[string]job.Status{
-		"passed": job.StatusPassed, "failed": job.StatusFailed, "skipped": job.StatusSkipped, "unloaded": job.StatusUnloaded,
+		"passed": job.StatusPassed, "failed": job.StatusFailed, "skipped": job.StatusSkipped,
+		"unloaded": job.StatusUnloaded,
 	}
 	var found findings
 	for line := range bytes.Lines(c.report) {

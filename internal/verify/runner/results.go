@@ -63,7 +63,8 @@ func (t Test) Spellings() []string {
 		spellings = append(spellings, strings.ReplaceAll(t.Name, titleSeparator, separator))
 	}
 	for _, unit := range []string{t.Unit, strings.TrimPrefix(t.Unit, t.Dir+"/")} {
-		spellings = append(spellings, unit, unit+"::"+t.Name, unit+"."+t.Name, unit+"#"+t.Name, unit+titleSeparator+t.Name)
+		spellings = append(spellings, unit, unit+"::"+t.Name, unit+"."+t.Name, unit+"#"+t.Name,
+			unit+titleSeparator+t.Name)
 	}
 	return spellings
 }
@@ -156,7 +157,8 @@ func (r *Results) add(runner, dir string, tests []Test) {
 }
 
 func (r *Results) addFault(output string) {
-	if output = strings.TrimSpace(output); !strings.Contains(r.Fault, output) {
+	output = strings.TrimSpace(output)
+	if !strings.Contains(r.Fault, output) {
 		r.Fault = readable(r.Fault + "\n" + output)
 	}
 }

@@ -104,7 +104,8 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 		return Results{}, nil, fmt.Errorf("writing the test runners' hooks: %w", err)
 	}
 	command := s.Command
-	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`, escape.ShellWord(filepath.Join(workspace.Temp, folder)), command.Line)
+	command.Line = fmt.Sprintf(`hooks=%s; . "$hooks/env.sh"; %s`,
+		escape.ShellWord(filepath.Join(workspace.Temp, folder)), command.Line)
 	output, err := workspace.Shell.Run(ctx, command)
 	if err != nil {
 		return Results{}, nil, err
