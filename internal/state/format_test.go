@@ -128,6 +128,7 @@ func fullCase(t *testing.T, stage job.Phase) *job.Case {
 func fill(t *testing.T, value reflect.Value, name string) {
 	switch kind := value.Kind(); {
 	case name == "Reason.Repairable": // it matters only while the fixer's conversation lasts
+	case name == "Reason.Objection": // likewise; the reason's detail shows the test
 	case name == "Reason.Transient": // it is read as the attempt ends, and Case.Interrupted keeps the result
 	case value.Type() == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(noon()))
