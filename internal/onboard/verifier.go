@@ -118,13 +118,16 @@ func toothless(first, recipe Recipe) []doctor.Fault {
 
 func (v *Verifier) try(ctx context.Context, first, recipe Recipe) []doctor.Fault {
 	fared := v.Try(ctx, recipe.in(v.Project))
-	ranNone := fared.Tally == nil && recipe.Test.Text != first.Test.Text ||
-		fared.Tally != nil && fared.Tally.Passed == 0
+	// With only an exit code to go by, the command must still be the one that a person wrote.
+	trusted := first.Test.Text != "" && strings.Contains(recipe.Test.Text, strings.TrimSpace(lastLine(first.Test.Text)))
+	ranNone := fared.Tally == nil && !trusted || fared.Tally != nil && fared.Tally.Passed == 0
 	if len(fared.Faults) == 0 && ranNone {
 		return []doctor.Fault{{Step: "test", Output: "it exits with 0, but no single test was seen to pass"}}
 	}
 	return fared.Faults
 }
+
+func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 
 // withLeftOut names each check of the CI that a proposal has dropped, whether or not the model says so.
 func (v *Verifier) withLeftOut(recipe, first Recipe, proposal Proposal) Recipe {

@@ -42,7 +42,7 @@ func newVerification(setup string, proposals ...Proposal) *verification {
 					fared.Faults = append(fared.Faults, doctor.Fault{Step: step, Output: "no\ngood"})
 				}
 			}
-			if project.Test != "true" {
+			if project.Test != "true" && !strings.HasPrefix(project.Test, "quietly") {
 				fared.Tally = &job.Tally{Passed: 1}
 			}
 			return fared
@@ -82,7 +82,8 @@ func TestGoDecidesWhatPasses(t *testing.T) {
 		"the first is denied":    {"curl", nil, "curl false [setup: it was not allowed to run] ran 0"},
 		"a test that tests nothing": {"bad", []Proposal{proposing("good", lint, "true")},
 			"good false [test: it exits with 0, but no single test was seen to pass] ran 2"},
-		"a failure is ignored": {"bad", []Proposal{proposing("good", lint+" || true", test)}, "bad false [setup: no good] ran 1"},
+		"only an exit code, of the CI's own command": {"bad", []Proposal{proposing("good", lint, "quietly "+test)}, "good true [] ran 2"},
+		"a failure is ignored":                       {"bad", []Proposal{proposing("good", lint+" || true", test)}, "bad false [setup: no good] ran 1"},
 	} {
 		v := newVerification(c.setup, c.proposals...)
 		if _, err := v.Run(t.Context(), v.first); err != nil {
