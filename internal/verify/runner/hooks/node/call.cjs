@@ -8,6 +8,7 @@ const path = require('node:path');
  * @property {string} name
  * @property {(entry: string) => boolean} matches Whether this process, started on entry, is the runner.
  * @property {(entry: string, args: string[], report: string) => string[]} commandLine The arguments for node.
+ * @property {(args: string[]) => string | undefined} [wantedReport] Where the command itself asks for that report.
  */
 
 /**

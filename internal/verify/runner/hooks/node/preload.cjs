@@ -23,6 +23,8 @@ function run(runner, entry) {
     stdio: 'inherit',
     env: { ...process.env, AUTOFIXD_IN_RUNNER: call },
   });
+  const wanted = runner.wantedReport?.(process.argv.slice(2));
+  if (wanted && fs.existsSync(report)) fs.cpSync(report, wanted);
   fs.writeFileSync(path.join(call, 'exit'), String(status ?? 1));
   process.exit(0);
 }
