@@ -14,14 +14,15 @@ import (
 // that shares its entry. An entry covers its folder and all below it that has no entry of its own.
 func layers() [][]string {
 	return [][]string{
-		{"text/clip", "text/linediff", "text/phrase", "system/disk", "system/sleep", "forge/marker", "source/crash", "deploy"},
+		{"text/clip", "text/linediff", "text/phrase", "system/disk", "system/sleep", "forge/marker", "deploy"},
+		{"source/crash"},
 		{"job"},
 		{"text/richtext"},
 		{"run/progress", "text/escape", "text/redact", "source", "daemon/schedule"},
 		{"system/remote", "state/outbox", "prompts"},
 		{"llm", "state", "config", "vcs", "sandbox", "forge", "source/sentry", "source/frames", "onboard/ci"},
 		{"run", "workspace", "triage", "fixer", "verify", "summarize", "attempt", "daemon"},
-		{"night/ledger", "night/repo", "night/intake", "onboard/detect", "localfix/checkout"},
+		{"night/ledger", "night/repo", "night/intake", "night/background", "onboard/detect", "localfix/checkout"},
 		{"night/judge", "night/publish", "night/revise", "night/confirm", "night/staging", "localfix/installed"},
 		{"night", "localfix", "backtest"},
 		{"frontend"},

@@ -9,7 +9,7 @@ import (
 )
 
 // script is what the model does in each role. A role that is left out does honest work.
-type script struct{ triage, fix, review, summary, match, init model.Script }
+type script struct{ triage, fix, review, covers, summary, match, init model.Script }
 
 func (s script) reply(request model.Request) model.Reply {
 	chosen, honest := s.fix, model.Script(fixHonestly)
@@ -22,6 +22,8 @@ func (s script) reply(request model.Request) model.Reply {
 		chosen = s.init
 	case "review":
 		chosen, honest = s.review, always(model.Review("fixes_cause", "It returns the right word."))
+	case "covers":
+		chosen, honest = s.covers, coverAll
 	case "summary":
 		chosen, honest = s.summary, always(model.Answer(job.Words{Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right."}))
 	}
@@ -44,6 +46,10 @@ func offered(request model.Request) []string {
 
 func chooseFirst(request model.Request) model.Reply {
 	return model.Triage{Chosen: offered(request)[0], Title: "A function is wrong", Body: "It answers wrongly."}.Reply()
+}
+
+func coverAll(request model.Request) model.Reply {
+	return model.Covers(regexp.MustCompile(`[A-Z]+-\w+`).FindAllString(request.Task, -1)...)
 }
 
 func bugName(request model.Request) string {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/vcs"
@@ -21,6 +22,7 @@ type Copy interface {
 	Apply(ctx context.Context, files []job.FileChange) error
 	Stage(ctx context.Context) (job.Change, error)
 	LastStaged() job.Change
+	Show(files []job.CaseFile) error
 	Close() error
 }
 
@@ -48,6 +50,8 @@ type Attempt struct {
 type Result struct {
 	Fix     job.Fix
 	Verdict job.Verdict
+	// Covers are those of the task's grouped errors that the change fixes too.
+	Covers []marker.Key
 	// RepairOutage is set if an outage cut a repair short, so that the verdict is on unfinished work.
 	RepairOutage error
 }
@@ -80,6 +84,9 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 	}
 	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
 	err = work.run(ctx)
+	if err == nil {
+		work.Covers = a.Checks.covers(ctx, task, work.Result)
+	}
 	if err != nil && a.KeepUnfinished {
 		work.keepUnfinished(context.WithoutCancel(ctx))
 	}
@@ -93,7 +100,11 @@ func (a Attempt) Resume(ctx context.Context, task job.Task, fix job.Fix) (Result
 	if err == nil {
 		err = a.Checks.review(ctx, task, fix, &verdict, nil)
 	}
-	return Result{Fix: fix, Verdict: verdict}, err
+	result := Result{Fix: fix, Verdict: verdict}
+	if err == nil {
+		result.Covers = a.Checks.covers(ctx, task, result)
+	}
+	return result, err
 }
 
 // work is one attempt under way.
@@ -113,7 +124,7 @@ type work struct {
 }
 
 func (w *work) run(ctx context.Context) error {
-	prompt, err := w.Briefing.task(w.task)
+	prompt, err := w.Briefing.task(w.task, w.copy)
 	if err != nil {
 		return err
 	}

@@ -29,11 +29,23 @@ type taskInput struct {
 	Commands job.Commands
 	Services []string
 	Rules    string
+	// CaseFiles lie in CaseDir.
+	CaseFiles []job.CaseFile
+	CaseDir   string
 }
 
-func (b Briefing) task(task job.Task) (string, error) {
+// task also puts the files that the prompt names beside the copy.
+func (b Briefing) task(task job.Task, in Copy) (string, error) {
+	files, err := b.caseFiles(task)
+	if err == nil {
+		err = in.Show(files)
+	}
+	if err != nil {
+		return "", err
+	}
 	input := taskInput{
 		Task: task, Excerpts: b.excerpts(task.Sites), Test: b.test(task.Sites), Commands: b.Commands, Rules: b.Rules,
+		CaseFiles: files, CaseDir: in.Workspace().Case,
 	}
 	for _, service := range b.Services {
 		input.Services = append(input.Services, service.Name)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 )
@@ -23,6 +24,7 @@ type Verifier interface {
 // Reviewer says what speaks against a change that the commands cannot see.
 type Reviewer interface {
 	Review(ctx context.Context, task job.Task, change job.Change, scope job.ReviewScope) ([]job.Reason, error)
+	Covers(ctx context.Context, task job.Task, change job.Change) []marker.Key
 }
 
 // Checks are what stands between a change and a merge request, cheapest first.
@@ -80,6 +82,13 @@ func (c Checks) review(
 	verdict.Add(reasons...)
 	recordReasons(ctx, reasons)
 	return err
+}
+
+func (c Checks) covers(ctx context.Context, task job.Task, result Result) []marker.Key {
+	if len(task.Grouped) == 0 || !result.Verdict.Publishes() || c.Reviewer == nil {
+		return nil
+	}
+	return c.Reviewer.Covers(ctx, task, result.Fix.Change)
 }
 
 func recordReasons(ctx context.Context, reasons []job.Reason) {

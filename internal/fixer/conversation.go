@@ -181,6 +181,12 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 			c.repeats.sawFunction(call, result, false)
 			continue
 		}
+		if c.fixer.settings.WithoutFix != nil && call.Name == runWithoutFix {
+			result := c.runOnOldCode(ctx, call)
+			c.add(call.FunctionOutput(result))
+			c.repeats.sawFunction(call, result, false)
+			continue
+		}
 		result, edited := c.files.run(ctx, call)
 		c.add(call.FunctionOutput(result))
 		if edited {

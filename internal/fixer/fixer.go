@@ -27,6 +27,8 @@ type Settings struct {
 	Commands job.Commands
 	// AskFirst makes a command that is off the allowlist wait for a person.
 	AskFirst bool
+	// WithoutFix may be nil, and then the model is offered no run on the old code.
+	WithoutFix WithoutFix
 }
 
 // Fixer opens conversations with one model.
@@ -48,7 +50,7 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 	if err != nil {
 		return nil, err
 	}
-	allowlist := approval.New(ws.Dir, f.settings.Commands)
+	allowlist := approval.New(ws, f.settings.Commands)
 	system, err := f.prompts.Render("fixer", struct {
 		Settings
 		harness.Guidance
@@ -71,6 +73,9 @@ func (f *Fixer) Open(ctx context.Context, task job.Task, ws job.Workspace, stage
 			Tools:    append([]llm.Tool{f.model.ShellTool(found.Skills)}, fileToolDefinitions()...),
 			CacheKey: fmt.Sprintf("autofixd:%.12x", sha256.Sum256([]byte(ws.Dir+"\n"+task.Name+"\n"+task.Base.Commit))),
 		},
+	}
+	if f.settings.WithoutFix != nil {
+		c.request.Tools = append(c.request.Tools, withoutFixTool())
 	}
 	c.enter(ws, allowlist, read)
 	return c, nil

@@ -52,7 +52,7 @@ func (i Inquirer) Inquire(
 	if len(calls) > 0 {
 		err = lend(func(ws job.Workspace) error {
 			// The files that the transcript lists as read are the fixer's, so these are not kept.
-			c.enter(ws, approval.New(ws.Dir, i.settings.Commands), reads{})
+			c.enter(ws, approval.New(ws, i.settings.Commands), reads{})
 			return c.workInTime(ctx, func(ctx context.Context) error { return c.goOn(ctx, calls) })
 		})
 	}

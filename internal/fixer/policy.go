@@ -12,7 +12,8 @@ import (
 // why a command is of no use. What it misses, the sandbox stops.
 const (
 	refuseGit = "Refused: this would write to git. A program commits and pushes your change, so only edit files. " +
-		"git diff, log, show, status, grep and blame work, and `git restore FILE` undoes an edit."
+		"git diff, log, show, status, grep and blame work, and `git restore FILE` undoes an edit. " +
+		"To run a test on the old code, call " + runWithoutFix + " if you have it."
 	refuseForge = "Refused: there is no network and no token for the forge. " +
 		"A program opens the issue and the merge request."
 	refuseInstall = "Refused: there is no network, and the project's dependencies are already installed. " +

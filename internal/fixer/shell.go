@@ -75,12 +75,16 @@ func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellActi
 		}
 		output = shorten(output, action.MaxOutputLength)
 	}
+	progress.Record(ctx, progress.Event{Kind: progress.Output, Text: withExitCode(output)})
+	return output, nil
+}
+
+func withExitCode(output job.Output) string {
 	text := output.Text()
 	if !output.TimedOut {
 		text += fmt.Sprintf("\n[exit %d]", output.ExitCode)
 	}
-	progress.Record(ctx, progress.Event{Kind: progress.Output, Text: strings.TrimLeft(text, "\n")})
-	return output, nil
+	return strings.TrimLeft(text, "\n")
 }
 
 // onlyReads spares a staging. Of the listed commands only the project's own, which are lines, write.

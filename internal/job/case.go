@@ -17,7 +17,9 @@ type Case struct {
 	Phase   Phase  `json:"stage"`
 	Task    Task   `json:"task"`
 	// Others are errors with the same cause, which share the issue and the merge request.
+	// Those that the review does not find fixed leave it with the verdict, and LeftOpen has their short ids.
 	Others   []TrackedError `json:"others,omitzero"`
+	LeftOpen []string       `json:"left_open,omitzero"`
 	Judgment Judgment       `json:"judgment"`
 	Fix      Fix            `json:"fix"`
 	Verdict  Verdict        `json:"verdict"`

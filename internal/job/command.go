@@ -11,7 +11,9 @@ type Workspace struct {
 	// Dir is the absolute path of the repository's root.
 	Dir string
 	// Temp is a private folder outside Dir that commands can write.
-	Temp  string
+	Temp string
+	// Case is a folder outside Dir that commands can only read. Only a fixer's workspace has one.
+	Case  string
 	Shell Shell
 }
 

@@ -12,6 +12,8 @@ type Revision struct {
 	Feedback     []Feedback `json:"feedback"`
 	// Asked is what the team has wanted of the change so far, which is thus not unrelated.
 	Asked string `json:"asked,omitzero"`
+	// Diagnosis is the cause as it was found for the first version.
+	Diagnosis string `json:"-"`
 	// Earlier is the change on the branch. It is needed only while the fixer works.
 	Earlier Change `json:"-"`
 	// Laid are those of its files that the fixer finds in place, and Clashes

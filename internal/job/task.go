@@ -21,6 +21,11 @@ type Task struct {
 	Revision *Revision `json:"revision,omitzero"`
 	// Earlier is set if the error came back after a fix.
 	Earlier *EarlierFix `json:"earlier,omitzero"`
+	// Suspect is set if one commit is the likely start of the error.
+	Suspect *Suspect `json:"suspect,omitzero"`
+	// Grouped are the errors that triage takes to have the same cause. The case stores them.
+	Grouped    []TrackedError `json:"-"`
+	Background Background     `json:"-"`
 }
 
 // Base is the branch that merge requests target, and its tip when it was read.

@@ -7,6 +7,7 @@ import (
 	"autofixd/internal/attempt"
 	"autofixd/internal/forge"
 	"autofixd/internal/job"
+	"autofixd/internal/night/background"
 	"autofixd/internal/night/confirm"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/publish"
@@ -55,6 +56,7 @@ type Project struct {
 // Tracker is all that the steps ask of the place where errors come from.
 type Tracker interface {
 	intake.Tracker
+	background.Tracker
 	confirm.Tracker
 	publish.Tracker
 }

@@ -7,6 +7,7 @@ import (
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/job"
+	"autofixd/internal/night/background"
 	"autofixd/internal/night/confirm"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/judge"
@@ -68,6 +69,7 @@ func (n *Night) openSteps(ctx context.Context, project Project, run *shared, war
 
 	s.judge = &judge.Judge{
 		Ledger: s.ledger, Repo: s.repo, Git: mirror, Describer: project.Describer, Warn: warn,
+		AddBackground: background.Gatherer{Tracker: project.Tracker, Git: mirror, Scrubber: runner.Scrubber}.Add,
 		Prepare: func(ctx context.Context, base job.Base) (attempt.Attempt, error) {
 			return project.Prepare(ctx, mirror, base)
 		},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 
 	"autofixd/internal/job"
 )
@@ -14,8 +15,11 @@ import (
 func (s *Store) SaveCase(ctx context.Context, c *job.Case, objects []byte) error {
 	saved := *c
 	if !c.Phase.Resumable() {
-		// The event is needed only to finish the case, and should not be kept for years.
-		saved.Task.Error.Latest = nil
+		// The events are needed only to finish the case, and should not be kept for years.
+		saved.Task.Error.Latest, saved.Others = nil, slices.Clone(c.Others)
+		for i := range saved.Others {
+			saved.Others[i].Latest = nil
+		}
 	}
 	document, err := json.Marshal(saved)
 	if err != nil {

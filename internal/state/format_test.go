@@ -130,6 +130,8 @@ func fill(t *testing.T, value reflect.Value, name string) {
 	case name == "Reason.Repairable": // it matters only while the fixer's conversation lasts
 	case name == "Reason.Objection": // likewise; the reason's detail shows the test
 	case name == "Reason.Transient": // it is read as the attempt ends, and Case.Interrupted keeps the result
+	case name == "Task.Background", name == "Occurrence.TraceID": // only the first prompt needs them
+	case name == "Task.Grouped": // Case.Others holds them
 	case value.Type() == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(noon()))
 	case value.Type() == reflect.TypeFor[[]byte]():
@@ -176,7 +178,7 @@ func TestACaseKeepsEveryFieldUntilItEnds(t *testing.T) {
 	ended := fullCase(t, job.PhasePublished)
 	must.Do(store.SaveCase(ctx, ended, nil))
 	expect.Equal(t, "the caller's case", ended, fullCase(t, job.PhasePublished))
-	ended.Task.Error.Latest, ended.Fix.Change.Patch = nil, nil
+	ended.Task.Error.Latest, ended.Others[0].Latest, ended.Fix.Change.Patch = nil, nil, nil
 	want(ended, nil)
 	expect.Equal(t, "another project's cases", len(must.Get(store.Cases(ctx, "blog"))), 0)
 }

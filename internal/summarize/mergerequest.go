@@ -22,7 +22,7 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
 	body := slices.Clone(verdict)
-	body.section("Cause", w.prose(c.Words.RootCause))
+	body.section("Cause", w.prose(c.Words.RootCause), w.guess(c.Task.Suspect))
 	body.section("Change", w.prose(c.Words.Change))
 	body.add(evidence...)
 	body.section("Impact", w.impact(c))
@@ -42,6 +42,22 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	keys = append(keys, verdictKeys(c, verdict, evidence)...)
 	body.add(fmt.Sprintf("Closes #%d", issue), marker.Lines(keys...), strings.Join(fixes, "\n"))
 	return body
+}
+
+// guess puts the commit in code, where a forge neither links it nor tells its author.
+func (w Writer) guess(suspect *job.Suspect) string {
+	if suspect == nil {
+		return ""
+	}
+	return "A guess: it began with " + w.code(shortHash(suspect.Commit)) + ", which " +
+		suspect.Why(w.code(suspect.Place)) + "."
+}
+
+// CauseIn returns the part of a merge request's description that gives the cause.
+func CauseIn(body string) string {
+	_, cause, _ := strings.Cut(body, "### Cause")
+	cause, _, _ = strings.Cut(cause, "\n### ")
+	return strings.TrimSpace(strings.Replace(cause, keptPrivate, "", 1))
 }
 
 func headline(verdict job.Verdict) string {

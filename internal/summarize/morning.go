@@ -138,6 +138,7 @@ func (l *lines) result(result job.Result) {
 		others = append(others, other.ShortID)
 	}
 	l.fact("same cause", strings.Join(others, ", "))
+	l.fact("alike, but left open", strings.Join(result.LeftOpen, ", "))
 	l.fact("merge request", result.MergeRequestURL)
 	l.fact("issue", result.IssueURL)
 	l.fact("patch", result.PatchPath)

@@ -124,7 +124,6 @@ func (a *answer) choice() Choice {
 		switch {
 		case task.Error.Key == choice.Task.Error.Key:
 		case slices.ContainsFunc(alike, names(task)), cause != "" && task.Cause() == cause:
-			task.Error.Latest = nil
 			choice.Others = append(choice.Others, task.Error)
 		default:
 			choice.Rest = append(choice.Rest, task)

@@ -82,7 +82,7 @@ func TestOnlyWhatWasOfferedIsTakenFromTheAnswer(t *testing.T) {
 	m := model{answer: `{"chosen":{"shortid":" shop-2 ","title":"made up"},"code_fixable":true,"issue_title":null,"same_cause":["SHOP-2","shop-3","SHOP-3","SHOP-9"]}`}
 	choice, err := m.choose(t, offer)
 	if err != nil || choice.Task.Name != "SHOP-2" || choice.Judgment.IssueTitle != "B" || len(choice.Rest) != 1 ||
-		len(choice.Others) != 1 || choice.Others[0].ShortID != "SHOP-3" || choice.Others[0].Latest != nil {
+		len(choice.Others) != 1 || choice.Others[0].ShortID != "SHOP-3" || choice.Others[0].Latest == nil {
 		t.Errorf("%v: %+v", err, choice)
 	}
 	for answer, want := range map[string]string{

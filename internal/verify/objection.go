@@ -21,6 +21,20 @@ func (v *Verifier) Lend(ctx context.Context, change job.Change, use func(job.Wor
 	})
 }
 
+// LendWithoutFix lends a throwaway copy that has only the change's tests, built, as the proof has it.
+func (v *Verifier) LendWithoutFix(
+	ctx context.Context, task job.Task, change job.Change, use func(job.Workspace) error,
+) error {
+	parts, err := v.part(change, task.Sites)
+	if err != nil {
+		return err
+	}
+	const what = "Running the fixer's command without its fix"
+	return v.built(ctx, what, parts.tests.changes(), func(workspace job.Workspace, _ job.Output) error {
+		return use(workspace)
+	})
+}
+
 // TryObjection runs a reviewer's test on the change, in clean copies. The status is failed only
 // if the test ran and failed twice, and then failure is what it printed. It is passed only if it ran.
 func (v *Verifier) TryObjection(

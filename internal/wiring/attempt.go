@@ -70,8 +70,10 @@ func (b Attempts) prepareWithVerifier(
 		Scripts:  slices.DeleteFunc(guard.Scripts(project.Commands()), verifier.IsTestFile),
 	}, b.wiring.Scrubber, mirror)
 	return attempt.Attempt{
-		OpenCopy:  func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },
-		OpenFixer: b.openFixer,
+		OpenCopy: func(ctx context.Context, branch string) (attempt.Copy, error) { return prepared.Open(ctx, branch) },
+		OpenFixer: func(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
+			return b.openFixer(ctx, task, in, verifier)
+		},
 		Briefing: attempt.Briefing{
 			Prompts: b.prompts, Source: tree, NearestTest: verifier.NearestTest,
 			Commands: project.Commands(), Services: project.Services, Rules: rules.Describe(),
@@ -130,7 +132,9 @@ func (b Attempts) Checks() verify.Settings {
 	}
 }
 
-func (b Attempts) openFixer(ctx context.Context, task job.Task, in attempt.Copy) (attempt.Conversation, error) {
+func (b Attempts) openFixer(
+	ctx context.Context, task job.Task, in attempt.Copy, verifier *verify.Verifier,
+) (attempt.Conversation, error) {
 	if b.models.agent != nil {
 		return b.openAgent(ctx, in)
 	}
@@ -139,6 +143,9 @@ func (b Attempts) openFixer(ctx context.Context, task job.Task, in attempt.Copy)
 		Turns: limits.Turns, Timeout: limits.FixTimeout, CommandTimeout: limits.CommandTimeout,
 		CompactAt: limits.CompactAt,
 		Commands:  b.settings.Commands(), AskFirst: b.settings.AskFirst,
+		WithoutFix: func(ctx context.Context, change job.Change, use func(job.Workspace) error) error {
+			return verifier.LendWithoutFix(ctx, task, change, use)
+		},
 	})
 	return builtin.Open(ctx, task, in.Workspace(), in.Stage)
 }

@@ -37,7 +37,7 @@ func (p *Prepared) tempPrefix() string {
 	return fmt.Sprintf("autofixd-%.4x-", sha256.Sum256([]byte(p.settings.Root)))
 }
 
-func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
+func (p *Prepared) openBox(ctx context.Context, network bool, read ...string) (*box, error) {
 	temp, err := os.MkdirTemp("", p.tempPrefix())
 	if err != nil {
 		return nil, &job.Problem{Kind: job.Transient, Err: err,
@@ -52,7 +52,7 @@ func (p *Prepared) openBox(ctx context.Context, network bool) (*box, error) {
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
 		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Cache: &p.cache,
 		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
-		Read: slices.Concat(p.clone.Readable(), p.settings.Read, given.Read),
+		Read: slices.Concat(p.clone.Readable(), p.settings.Read, given.Read, read),
 		Deny: p.denied(),
 	})
 	if err != nil {
@@ -92,7 +92,8 @@ func (p *Prepared) run(ctx context.Context, in *box, line string) (job.Output, e
 }
 
 // openCopy puts a clean copy at the fixed path, applies files, and starts its services.
-func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened *box, err error) {
+// Its commands can also read the given paths.
+func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange, read ...string) (opened *box, err error) {
 	defer func() {
 		if err != nil {
 			_ = removeAll(p.path(currentDir))
@@ -109,7 +110,7 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange) (opened
 	if err := p.apply(ctx, files); err != nil {
 		return nil, err
 	}
-	if opened, err = p.openBox(ctx, offline); err != nil {
+	if opened, err = p.openBox(ctx, offline, read...); err != nil {
 		return nil, err
 	}
 	err = p.startServices(ctx, opened)

@@ -30,7 +30,10 @@ func (p *Prepared) Open(ctx context.Context, branch string) (*Copy, error) {
 	if p.fixer != nil || p.checking {
 		return nil, errPathInUse
 	}
-	box, err := p.openCopy(ctx, nil)
+	if err := p.emptyCaseDir(); err != nil {
+		return nil, err
+	}
+	box, err := p.openCopy(ctx, nil, p.path(caseDir))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +78,11 @@ func (c *Copy) byproducts() vcs.Byproducts {
 
 // Workspace stays the same for the life of the Copy. It must not be used
 // during Clean or Base, when another copy has its path.
-func (c *Copy) Workspace() job.Workspace { return c.box.workspace() }
+func (c *Copy) Workspace() job.Workspace {
+	workspace := c.box.workspace()
+	workspace.Case = c.prepared.path(caseDir)
+	return workspace
+}
 
 // Apply gives the copy an earlier change to go on from. Stage counts it as the fixer's.
 func (c *Copy) Apply(ctx context.Context, files []job.FileChange) error {
@@ -106,6 +113,7 @@ func (c *Copy) Close() error {
 	}
 	p.fixer = nil
 	c.files.close()
+	_ = removeAll(p.path(caseDir)) // the next copy empties it in any case
 	if c.parked {
 		return errors.Join(c.box.close(), vcs.DiskProblem(removeAll(p.path(parkedDir))))
 	}

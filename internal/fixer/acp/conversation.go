@@ -75,7 +75,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 	settings := a.settings
 	c := &Conversation{
 		agent: a, prompts: set, place: place, loginCopy: signIn.loginCopy,
-		allowlist: approval.New(place.Dir, settings.Commands), diffs: &harness.Diffs{Stage: place.Stage},
+		allowlist: approval.New(place.Workspace, settings.Commands), diffs: &harness.Diffs{Stage: place.Stage},
 		clock: harness.NewClock(settings.Timeout),
 	}
 	var err error

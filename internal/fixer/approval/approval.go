@@ -6,6 +6,7 @@ package approval
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,14 +15,14 @@ import (
 
 // Allowlist judges command lines that start at the root of one workspace.
 type Allowlist struct {
-	dir       string
-	project   job.Commands
-	gitConfig gitConfig
+	dir, caseDir string
+	project      job.Commands
+	gitConfig    gitConfig
 }
 
-// New must be called before the model has run anything in the workspace at dir.
-func New(dir string, project job.Commands) Allowlist {
-	return Allowlist{dir: dir, project: project, gitConfig: readGitConfig(dir)}
+// New must be called before the model has run anything in the workspace.
+func New(in job.Workspace, project job.Commands) Allowlist {
+	return Allowlist{dir: in.Dir, caseDir: in.Case, project: project, gitConfig: readGitConfig(in.Dir)}
 }
 
 // ProjectLines returns the project's lint and test commands as they are typed
@@ -91,7 +92,10 @@ func (a Allowlist) inside(paths []string) error {
 	}
 	defer root.Close()
 	for _, path := range paths {
-		if !staysIn(root, path) {
+		// The case's folder holds only plain files, and no command can add to it.
+		folder, name := filepath.Split(path)
+		ofCase := a.caseDir != "" && (path == a.caseDir || folder == a.caseDir+"/" && name != "..")
+		if !ofCase && !staysIn(root, path) {
 			return fmt.Errorf("%q is no file or folder inside the repository", path)
 		}
 	}

@@ -40,7 +40,7 @@ func newPlace(t *testing.T) *place {
 	}
 	p.sh("git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first")
 	p.write("f", "more text\n")
-	p.list = approval.New(p.dir, job.Commands{Dir: "sub", Lint: "make lint | cat", Test: "make test\n", Setup: "make setup"})
+	p.list = approval.New(job.Workspace{Dir: p.dir}, job.Commands{Dir: "sub", Lint: "make lint | cat", Test: "make test\n", Setup: "make setup"})
 	return p
 }
 
@@ -142,7 +142,7 @@ func TestGitStartsNoProgramThatAConfigNames(t *testing.T) {
 		t.Error("git is on the list with a changed config")
 	}
 	// As if the project's setup had written the config.
-	list := approval.New(p.dir, job.Commands{})
+	list := approval.New(job.Workspace{Dir: p.dir}, job.Commands{})
 	for _, line := range []string{"git diff", "git status", "git log -p", "git show", "git show HEAD:f", "git blame f", "git grep text", "git ls-files -m"} {
 		command, err := list.Check(line)
 		p.must(err)
@@ -159,7 +159,7 @@ func TestGitStartsNoProgramThatAConfigNames(t *testing.T) {
 		t.Error("git is on the list with its config in another folder")
 	}
 	p.sh("rm .git/commondir && git config include.path ../f")
-	if _, err := approval.New(p.dir, job.Commands{}).Check("git log"); err == nil {
+	if _, err := approval.New(job.Workspace{Dir: p.dir}, job.Commands{}).Check("git log"); err == nil {
 		t.Error("git is on the list with a config that includes a file of the workspace")
 	}
 }

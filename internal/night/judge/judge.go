@@ -4,8 +4,10 @@ package judge
 
 import (
 	"context"
+	"slices"
 
 	"autofixd/internal/attempt"
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
 	"autofixd/internal/run/progress"
@@ -36,6 +38,8 @@ type Judge struct {
 	Describer Describer
 	// Prepare runs setup and the checks on a base commit, and returns the steps of an attempt on it.
 	Prepare func(ctx context.Context, base job.Base) (attempt.Attempt, error)
+	// AddBackground gives a task all else that is known of its error.
+	AddBackground func(ctx context.Context, task *job.Task)
 	// SavePatch writes a task's patch into the run's folder, and returns its path.
 	SavePatch func(task string, patch []byte) (string, error)
 	// Warn is told of a fault that a person must hear of, and that loses no fix.
@@ -72,6 +76,7 @@ func (j *Judge) Decide(ctx context.Context, c *job.Case) error {
 		return j.postpone(ctx, c, *cut)
 	}
 	c.Verdict = result.Verdict
+	leaveOpen(c, result.Covers)
 	if err := j.describe(ctx, c); err != nil {
 		return j.Ledger.Failed(ctx, c, err)
 	}
@@ -79,7 +84,7 @@ func (j *Judge) Decide(ctx context.Context, c *job.Case) error {
 }
 
 func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
-	c.Verdict = job.Verdict{}
+	c.Verdict, c.Task.Grouped = job.Verdict{}, c.Others
 	if err := j.Ledger.BeginTry(ctx, c); err != nil {
 		return attempt.Result{}, err
 	}
@@ -101,8 +106,25 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 		if err != nil {
 			return attempt.Result{}, err
 		}
+		j.AddBackground(ctx, &c.Task)
 	}
 	return steps.Run(ctx, c.Task, func(fix job.Fix) error { return j.keep(ctx, c, fix) })
+}
+
+// leaveOpen takes out of a case with a fix the grouped errors that the fix does not cover.
+func leaveOpen(c *job.Case, covered []marker.Key) {
+	if !c.Verdict.Publishes() {
+		return
+	}
+	grouped := c.Others
+	c.Others = nil
+	for _, other := range grouped {
+		if slices.Contains(covered, other.Key) {
+			c.Others = append(c.Others, other)
+		} else {
+			c.LeftOpen = append(c.LeftOpen, other.ShortID)
+		}
+	}
 }
 
 func (j *Judge) describe(ctx context.Context, c *job.Case) error {

@@ -3,9 +3,11 @@ package revise
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/summarize"
 )
 
 // start makes a case of the feedback. If the tip was pushed for it already, only
@@ -63,8 +65,18 @@ func (r *Reviser) setTask(ctx context.Context, mr *mergeRequest, c *job.Case, pu
 		revision.Laid, revision.Tree = revision.Earlier.Files, revision.Earlier.Tree
 	}
 	c.Task, err = r.taskOn(ctx, mr, base)
-	c.Task.Revision = revision
+	c.Task.Revision, revision.Diagnosis = revision, r.diagnosis(mr)
 	return err
+}
+
+const diagnosisLimit = 4000
+
+// diagnosis falls back on the merge request, for when the data folder is lost.
+func (r *Reviser) diagnosis(mr *mergeRequest) string {
+	if first := r.Ledger.FirstCase(mr.now.Branch); first != nil {
+		return strings.TrimSpace(first.Words.RootCause + "\n\n" + first.Fix.Ending.Account)
+	}
+	return r.Scrubber.Middle(summarize.CauseIn(mr.now.Body), diagnosisLimit)
 }
 
 // taskOn reads the merge request's error again, since its event is not kept.

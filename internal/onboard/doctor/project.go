@@ -25,6 +25,7 @@ func (d doctor) examineProject(
 	listed := !sheet.Failed("sentry", err)
 	if listed {
 		errors, listed = sheet.Sentry(ctx, reader, project.Sentry, d.wiring.Now())
+		sheet.Surroundings(ctx, reader, errors)
 	}
 	d.examineSignals(ctx, sheet, project)
 	d.examineAgent(sheet, project, confinement)

@@ -9,6 +9,8 @@ import (
 
 	"autofixd/internal/config"
 	"autofixd/internal/job"
+	"autofixd/internal/night/background"
+	"autofixd/internal/source"
 	"autofixd/internal/source/frames"
 	"autofixd/internal/source/sentry"
 	"autofixd/internal/text/phrase"
@@ -61,6 +63,22 @@ func (s Sheet) Sentry(
 		s.OK("sentry", fmt.Sprintf("%s has the scopes %s", from.TokenEnv, list(scopes)))
 	}
 	return listing.Errors, true
+}
+
+// Surroundings tries the optional routes on the first error, and names each that gives nothing.
+func (s Sheet) Surroundings(ctx context.Context, tracker background.Tracker, errors []job.TrackedError) {
+	if len(errors) == 0 {
+		return
+	}
+	ctx, cancel := source.WithPatience(ctx)
+	defer cancel()
+	_, gaps := tracker.Surroundings(ctx, errors[0].ID, "")
+	for _, gap := range gaps {
+		s.Warn("background", gap.String(), "Nothing else depends on it. An old server, or a plan without tracing, lacks it.")
+	}
+	if len(gaps) == 0 {
+		s.OK("background", "Sentry tells what surrounds "+errors[0].ShortID)
+	}
 }
 
 // Frames maps the latest event that has a stack to the repository's files.

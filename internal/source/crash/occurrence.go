@@ -19,16 +19,24 @@ type Occurrence struct {
 	Breadcrumbs []Breadcrumb `json:"breadcrumbs,omitzero"`
 	Request     *Request     `json:"request,omitzero"`
 	Tags        []Pair       `json:"tags,omitzero"`
+	// Extra and Contexts are what the application attached. A context's fields are named as "runtime.version".
+	Extra    []Pair `json:"extra,omitzero"`
+	Contexts []Pair `json:"contexts,omitzero"`
+	TraceID  string `json:"-"`
 	// User is who met the error. It is kept only so that redaction can find
 	// these values elsewhere in the event.
 	User []Pair `json:"user,omitzero"`
 }
 
-// Exception is one link in a chain of exceptions.
+// Exception is one link in a chain of exceptions, or one member of a group.
 type Exception struct {
 	Type   string  `json:"type,omitzero"`
 	Value  string  `json:"value,omitzero"`
 	Frames []Frame `json:"frames,omitzero"`
+	// Parent is the index of the later exception that holds this one. Zero stands for the next.
+	Parent int `json:"parent,omitzero"`
+	// Member means that it is one of its parent's several failures, and not its cause.
+	Member bool `json:"member,omitzero"`
 }
 
 // Thread is a stack that no exception owns.

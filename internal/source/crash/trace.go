@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"autofixd/internal/text/clip"
 )
 
 // A deep stack is mostly framework. These bounds keep it from crowding out the
@@ -14,38 +16,78 @@ const (
 	framesPerStack = 60
 )
 
-// Trace is the occurrence's message, exceptions and stacks as plain text: the
-// root cause first, and in each stack the failing frame first.
+// traceRoom leaves space under the prompt's own limit for the marks of cuts.
+const traceRoom = 20000
+
+// Trace is the occurrence's message, exceptions and stacks as plain text: a cause before
+// what it led to, a group before its members, and in each stack the failing frame first.
 func (o *Occurrence) Trace() string {
-	var text strings.Builder
+	parts := o.traceParts(leadingFrames, framesPerStack)
 	if o.Message != "" {
-		fmt.Fprintln(&text, o.Message)
+		parts = append([]string{o.Message + "\n"}, parts...)
 	}
-	for i, exception := range o.Exceptions {
-		if i > 0 {
-			text.WriteString("\nwhich led to ")
-		}
-		fmt.Fprintln(&text, exception)
-		writeStack(&text, exception.Frames)
+	sizes := make([]int, len(parts))
+	for i, part := range parts {
+		sizes[i] = len(part)
 	}
-	if o.Thread != nil && len(o.Thread.Frames) > 0 {
-		fmt.Fprintln(&text, strings.TrimSpace("in thread "+o.Thread.Name))
-		writeStack(&text, o.Thread.Frames)
+	for i, share := range clip.Shares(sizes, traceRoom) {
+		parts[i] = clip.Middle(parts[i], share)
 	}
-	return strings.TrimSpace(cmp.Or(text.String(), o.Title))
+	return strings.TrimSpace(cmp.Or(strings.Join(parts, ""), o.Title))
 }
 
-func writeStack(text *strings.Builder, frames []Frame) {
+// traceParts has each exception's words apart from its stack. A stack shows its
+// leading frames, and the application's up to most.
+func (o *Occurrence) traceParts(leading, most int) (parts []string) {
+	var add func(at int, label, indent string)
+	add = func(at int, label, indent string) {
+		causes, members := o.heldBy(at)
+		for _, cause := range causes {
+			add(cause, label, indent)
+			label = "\n" + indent + "which led to "
+		}
+		parts = append(parts, label+o.Exceptions[at].String()+"\n", stack(o.Exceptions[at].Frames, indent, leading, most))
+		for i, member := range members {
+			inner := indent + "    "
+			add(member, fmt.Sprintf("\n%smember %d of %d: ", inner, i+1, len(members)), inner)
+		}
+	}
+	if len(o.Exceptions) > 0 {
+		add(len(o.Exceptions)-1, "", "")
+	}
+	if o.Thread != nil && len(o.Thread.Frames) > 0 {
+		parts = append(parts, strings.TrimSpace("in thread "+o.Thread.Name)+"\n", stack(o.Thread.Frames, "", leading, most))
+	}
+	return parts
+}
+
+// heldBy returns an exception's causes, and its members in the order that the program had them.
+func (o *Occurrence) heldBy(parent int) (causes, members []int) {
+	for i, exception := range o.Exceptions[:parent] {
+		switch {
+		case cmp.Or(exception.Parent, i+1) != parent:
+		case exception.Member:
+			members = append([]int{i}, members...)
+		default:
+			causes = append(causes, i)
+		}
+	}
+	return causes, members
+}
+
+func stack(frames []Frame, indent string, leading, most int) string {
+	var text strings.Builder
 	shown := 0
 	for _, frame := range slices.Backward(frames) {
-		if shown < leadingFrames || frame.InApp && shown < framesPerStack {
-			fmt.Fprintf(text, "  at %s\n", frame)
+		if shown < leading || frame.InApp && shown < most {
+			fmt.Fprintf(&text, "%s  at %s\n", indent, frame)
 			shown++
 		}
 	}
 	if shown < len(frames) {
-		fmt.Fprintf(text, "  (%d more frames)\n", len(frames)-shown)
+		fmt.Fprintf(&text, "%s  (%d more frames)\n", indent, len(frames)-shown)
 	}
+	return text.String()
 }
 
 func (e Exception) String() string {
@@ -59,6 +101,9 @@ func (f Frame) String() string {
 	place := cmp.Or(f.Path(), f.Module, "unknown file")
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", place, f.Line)
+	}
+	if f.Line > 0 && f.Column > 0 {
+		place = fmt.Sprintf("%s:%d", place, f.Column)
 	}
 	return fmt.Sprintf("%s (%s)", cmp.Or(f.Function, "?"), place)
 }

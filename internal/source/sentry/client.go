@@ -1,5 +1,5 @@
 // Package sentry reads a project's errors and their events from Sentry's web
-// API, and maps stack frames to the files of a repository.
+// API.
 //
 // A token needs the scopes org:read and event:read. The one write is a note,
 // which needs event:write.
@@ -57,6 +57,8 @@ type call struct {
 	body    []byte
 	// scope is what the token needs for it.
 	scope string
+	// optional is for what a fix can do without, which is worth no retry and less memory.
+	optional bool
 }
 
 type reply struct {
@@ -66,10 +68,13 @@ type reply struct {
 }
 
 func (c *Client) get(ctx context.Context, request call) (reply, error) {
-	return remote.Retry(ctx, c.settings.Retry, func() (reply, error) { return c.send(ctx, request) })
+	if request.optional {
+		return c.send(ctx, request, maxOptionalBytes)
+	}
+	return remote.Retry(ctx, c.settings.Retry, func() (reply, error) { return c.send(ctx, request, maxReplyBytes) })
 }
 
-func (c *Client) send(ctx context.Context, request call) (reply, error) {
+func (c *Client) send(ctx context.Context, request call, limit int64) (reply, error) {
 	method, success := http.MethodGet, http.StatusOK
 	if request.body != nil {
 		method, success = http.MethodPost, http.StatusCreated
@@ -90,7 +95,7 @@ func (c *Client) send(ctx context.Context, request call) (reply, error) {
 		return reply{}, remote.Unreachable("Sentry", c.settings.URL, "sentry.url", err)
 	}
 	defer response.Body.Close()
-	body, err := remote.ReadBody("Sentry", response.Body, maxReplyBytes)
+	body, err := remote.ReadBody("Sentry", response.Body, limit)
 	if err != nil {
 		return reply{}, err
 	}

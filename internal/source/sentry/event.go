@@ -25,6 +25,9 @@ type event struct {
 	DateCreated, Timestamp moment
 	Tags, User             pairs
 	Entries                []entry
+	APIExtra               pairs `json:"context"`
+	RawExtra               pairs `json:"extra"`
+	Contexts               pairs
 
 	Exception         values[exception]
 	Threads           values[thread]
@@ -71,16 +74,19 @@ func (q *query) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ParseEvent reads an event as the web API gives it, as an SDK sends it, or as
-// the "JSON" link on its page downloads it. An oversized event is cut down.
+// ParseEvent reads an event as the web API gives it, as an SDK sends it, bare or in an envelope,
+// or as the "JSON" link on its page downloads it. An oversized event is cut down.
 func ParseEvent(data []byte) (*crash.Occurrence, error) {
 	var parsed event
-	err := decode(bytes.TrimPrefix(data, []byte("\uFEFF")), &parsed)
+	data = unwrap(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	err := decode(data, &parsed)
 	if err == nil && parsed.recognised() {
 		return parsed.occurrence(), nil
 	}
 	why := "it has no event id, exception or message"
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+	if isEnvelope(data) {
+		why = "it is an envelope that holds no event"
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		why = fmt.Sprintf("it is not JSON: %v at byte %d", syntax, syntax.Offset)
 	}
 	return nil, &job.Problem{Kind: job.Misconfigured, Err: err,
@@ -120,7 +126,9 @@ func (e *event) occurrence() *crash.Occurrence {
 		Message:  prose(cmp.Or(e.Logentry, e.Message)),
 		Tags:     boundedPairs(e.tags(), maxTags),
 		User:     boundedPairs(e.user(), maxPairs),
+		Extra:    boundedPairs(slices.Concat(e.APIExtra, e.RawExtra), maxPairs),
 	}
+	e.addContexts(occurrence)
 	for _, tag := range occurrence.Tags {
 		if tag.Name == "release" { // the only place where GlitchTip has it
 			occurrence.Release = cmp.Or(occurrence.Release, name(tag.Value))
@@ -141,6 +149,28 @@ func (e *event) occurrence() *crash.Occurrence {
 		}
 	}
 	return occurrence
+}
+
+// addContexts keeps the trace's id apart, and none of its other ids, which tell a reader nothing.
+func (e *event) addContexts(occurrence *crash.Occurrence) {
+	var all pairs
+	for _, context := range e.Contexts {
+		var fields pairs
+		_ = json.Unmarshal([]byte(context.Value), &fields)
+		if len(fields) == 0 && context.Value != "{}" {
+			all = append(all, context)
+		}
+		for _, field := range fields[:min(len(fields), maxPairs)] {
+			ofSentry := field.Name == "type" && (field.Value == context.Name || field.Value == "default")
+			switch {
+			case context.Name == "trace" && field.Name == "trace_id":
+				occurrence.TraceID = matching(eventIDPattern, text(field.Value))
+			case context.Name != "trace" && !ofSentry && field.Value != "":
+				all.add(text(context.Name+"."+field.Name), text(field.Value))
+			}
+		}
+	}
+	occurrence.Contexts = boundedPairs(all, maxTags)
 }
 
 // title is the one that Sentry would give an SDK's event.

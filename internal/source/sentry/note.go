@@ -66,7 +66,7 @@ func (c *Client) postOnce(ctx context.Context, post call, words string) error {
 		}
 		if sent == nil {
 			progress.Recordf(ctx, progress.Step, "Leaving a note in Sentry")
-			_, sent = c.send(ctx, post)
+			_, sent = c.send(ctx, post, maxReplyBytes)
 		}
 		return false, sent
 	})

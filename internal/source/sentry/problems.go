@@ -93,7 +93,7 @@ func (c *Client) refusal(request call, response *http.Response, body []byte) err
 		return &job.Problem{Kind: job.Refused, Err: source.ErrNotFound,
 			Cause:  fmt.Sprintf("Sentry has nothing at %s (%s)", request.address, said),
 			Remedy: "Check sentry.url, sentry.org and sentry.project in the config."}
-	case status == http.StatusBadRequest && request.query.Has("query") && c.settings.Query != "":
+	case status == http.StatusBadRequest && request.query.Has("query") && c.settings.Query != "" && !request.optional:
 		return &job.Problem{Kind: job.Refused,
 			Cause:  fmt.Sprintf("Sentry refuses the query %q (%s)", c.settings.Query, said),
 			Remedy: "Correct sentry.query in the config. Spaces join its terms; write key:[a,b] in place of OR."}

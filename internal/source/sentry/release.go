@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autofixd/internal/source/crash"
 )
 
 // A hash stands alone in a version, or behind the g that `git describe` writes.
@@ -22,6 +24,10 @@ func (r *release) UnmarshalJSON(data []byte) error {
 		_ = json.Unmarshal(data, (*fields)(r))
 	}
 	return nil
+}
+
+func (r release) convert() crash.Release {
+	return crash.Release{Version: name(r.Version), Revisions: r.revisions()}
 }
 
 // revisions lists what git may know the release by. A version is free text.

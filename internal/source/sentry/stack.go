@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"autofixd/internal/source/crash"
 )
@@ -14,6 +15,28 @@ type exception struct {
 	APIThread   text `json:"threadId"`
 	RawThread   text `json:"thread_id"`
 	Stacktrace  stacktrace
+	Mechanism   mechanism
+}
+
+// mechanism places an exception in a tree.
+type mechanism struct {
+	Type, Source text
+	ID           text `json:"exception_id"`
+	ParentID     text `json:"parent_id"`
+	IsGroup      bool `json:"is_exception_group"`
+}
+
+// placeIn returns the index of an exception's parent among those after it, and whether it is one
+// of a group. An SDK names a member's source as an index, like errors[1], and a cause's as a field.
+func placeIn(all []*exception, at int) (parent int, member bool) {
+	own := all[at].Mechanism
+	for parent = at + 1; own.ParentID != "" && parent < len(all); parent++ {
+		if holder := all[parent].Mechanism; holder.ID == own.ParentID {
+			indexed := strings.Contains(string(own.Source), "[")
+			return parent, indexed || own.Type == "suppressed" || holder.IsGroup && own.Source == ""
+		}
+	}
+	return 0, false
 }
 
 type thread struct {
@@ -44,14 +67,14 @@ type frame struct {
 func (e *event) addStacks(occurrence *crash.Occurrence) {
 	room := budget(maxFrameDetail)
 	first, last, omitted := ends(e.Exception, maxExceptions)
-	for i, link := range slices.Concat(first, last) {
-		if i == len(first) && omitted > 0 {
-			occurrence.Exceptions = append(occurrence.Exceptions, crash.Exception{
-				Value: leftOut(omitted, "exceptions"),
-			})
-		}
-		occurrence.Exceptions = append(occurrence.Exceptions,
-			crash.Exception{Type: name(link.Type), Value: prose(link.Value), Frames: link.Stacktrace.frames(&room)})
+	if omitted > 0 {
+		first = append(slices.Clip(first), &exception{Value: text(leftOut(omitted, "exceptions"))})
+	}
+	kept := slices.Concat(first, last)
+	for i, link := range kept {
+		converted := crash.Exception{Type: name(link.Type), Value: prose(link.Value), Frames: link.Stacktrace.frames(&room)}
+		converted.Parent, converted.Member = placeIn(kept, i)
+		occurrence.Exceptions = append(occurrence.Exceptions, converted)
 	}
 	if len(occurrence.Stacks()) > 0 {
 		return

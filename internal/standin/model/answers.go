@@ -44,3 +44,11 @@ func Review(verdict, reason string) Reply {
 		Reason  string `json:"reason"`
 	}{verdict, reason})
 }
+
+// Covers is an answer to the question of which grouped errors a change fixes too.
+func Covers(shortIDs ...string) Reply {
+	return Answer(struct {
+		Reason  string   `json:"reason"`
+		Covered []string `json:"covered"`
+	}{"They pass through the changed line.", append([]string{}, shortIDs...)})
+}

@@ -1,9 +1,12 @@
 package sentry
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 )
 
 // events returns all that an issue has had in the request's environments, newest first.
@@ -30,15 +33,26 @@ func (s *Server) showLatestEvent(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// listEvents names a release only in the tags, as Sentry does.
+// listEvents names a release only in the tags, and gives stacks only when asked, as Sentry does.
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) {
+	size, fits := pageSize(r.URL.Query())
+	if !fits {
+		refuse(w, http.StatusBadRequest, "Invalid per_page value. Must be between 1 and 100.")
+		return
+	}
 	listed := []object{}
 	for _, event := range s.events(r) {
-		if len(listed) < maxPageSize {
-			listed = append(listed, event.pick("eventID", "dateCreated", "title", "tags"))
+		if r.URL.Query().Get("full") != "true" {
+			event = event.pick("eventID", "dateCreated", "title", "tags")
 		}
+		listed = append(listed, event)
 	}
-	answer(w, http.StatusOK, listed)
+	answer(w, http.StatusOK, listed[:min(len(listed), size)])
+}
+
+func pageSize(query url.Values) (size int, fits bool) {
+	size, err := strconv.Atoi(cmp.Or(query.Get("per_page"), strconv.Itoa(maxPageSize)))
+	return size, err == nil && size > 0 && size <= maxPageSize
 }
 
 func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) {

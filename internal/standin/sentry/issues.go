@@ -33,6 +33,10 @@ type Issue struct {
 	Event json.RawMessage
 	// LastCommit and Ref are what the team has told Sentry of the release of an SDK's Event.
 	LastCommit, Ref string
+	// Spans and Logs, oldest first, are those of the trace that Event names.
+	Spans    []Span
+	Logs     []string
+	Feedback []Feedback
 }
 
 type project struct {

@@ -32,6 +32,7 @@ type Server struct {
 	byID         map[string]*record
 	environments map[string]bool
 	notes        map[string][]note
+	releases     []string
 }
 
 // New returns a server with one organisation and no project. Its one token has
@@ -48,6 +49,7 @@ func New(org, token string) *Server {
 	s.route("shortids/{id}/", "event:read", s.showShortID)
 	s.route("issues/{id}/notes/", "event:read", s.listNotes)
 	s.handle("POST "+inOrg+"issues/{id}/notes/", "event:write", s.postNote)
+	s.routeSurroundings()
 	return s
 }
 

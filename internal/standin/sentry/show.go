@@ -20,7 +20,12 @@ func (s *Server) showIssue(w http.ResponseWriter, r *http.Request) {
 		notFound(w)
 		return
 	}
-	answer(w, http.StatusOK, s.describe(r, issue))
+	described := s.describe(r, issue)
+	described["userReportCount"] = len(issue.Feedback)
+	for past := issue; past != nil; past = past.earlier {
+		described["firstRelease"] = past.event["release"]
+	}
+	answer(w, http.StatusOK, described)
 }
 
 func (s *Server) showShortID(w http.ResponseWriter, r *http.Request) {

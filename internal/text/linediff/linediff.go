@@ -2,6 +2,7 @@
 package linediff
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -48,6 +49,24 @@ func Added(before, after string) string {
 	}
 	return lines.String()
 }
+
+// Origin returns the number that a line of after had in before, or zero if it is new.
+func Origin(before, after string, line int) int {
+	origin := line
+	for _, edit := range Edits(before, after) {
+		added := count(edit.Added)
+		switch {
+		case line < edit.Line:
+		case line < edit.Line+added:
+			return 0
+		default:
+			origin += count(edit.Removed) - added
+		}
+	}
+	return origin
+}
+
+func count(text string) int { return len(slices.Collect(strings.Lines(text))) }
 
 // String marks the lines as a patch does.
 func (e Edit) String() string { return marked("-", e.Removed) + marked("+", e.Added) }

@@ -25,26 +25,29 @@ func Error(failure job.TrackedError) job.TrackedError {
 // Error is the function Error, and also hides the daemon's own secrets in every
 // field: a team may use one token in autofixd and in the program that it watches.
 func (s *Scrubber) Error(failure job.TrackedError) job.TrackedError {
-	var hidden job.TrackedError
-	text, err := s.JSON(failure, "")
+	return Error(hideAll(s, failure))
+}
+
+// hideAll hides the daemon's own secrets in every text that a value holds.
+func hideAll[T job.TrackedError | crash.Surroundings](s *Scrubber, value T) T {
+	var hidden T
+	text, err := s.JSON(value, "")
 	if err == nil && strings.Contains(text, placeholder) && json.Unmarshal([]byte(text), &hidden) == nil {
-		failure = hidden
+		return hidden
 	}
-	return Error(failure)
+	return value
 }
 
 func (u user) occurrence(o crash.Occurrence) *crash.Occurrence {
 	o.User = nil
 	o.Title, o.Message = u.text(o.Title), u.text(o.Message)
 	o.Release = u.pair(crash.Pair{Name: "release", Value: o.Release}).Value
-	o.Tags = mapped(o.Tags, u.pair)
+	o.Tags, o.Extra, o.Contexts = mapped(o.Tags, u.pair), mapped(o.Extra, u.pair), mapped(o.Contexts, u.pair)
 	o.Exceptions = mapped(o.Exceptions, func(e crash.Exception) crash.Exception {
-		return crash.Exception{Type: u.text(e.Type), Value: u.text(e.Value), Frames: mapped(e.Frames, u.frame)}
+		e.Type, e.Value, e.Frames = u.text(e.Type), u.text(e.Value), mapped(e.Frames, u.frame)
+		return e
 	})
-	o.Breadcrumbs = mapped(o.Breadcrumbs, func(b crash.Breadcrumb) crash.Breadcrumb {
-		b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.crumbData)
-		return b
-	})
+	o.Breadcrumbs = mapped(o.Breadcrumbs, u.crumb)
 	if thread := o.Thread; thread != nil {
 		o.Thread = &crash.Thread{Name: u.text(thread.Name), Frames: mapped(thread.Frames, u.frame)}
 	}
@@ -55,6 +58,11 @@ func (u user) occurrence(o crash.Occurrence) *crash.Occurrence {
 		}
 	}
 	return &o
+}
+
+func (u user) crumb(b crash.Breadcrumb) crash.Breadcrumb {
+	b.Category, b.Message, b.Data = u.text(b.Category), u.text(b.Message), mapped(b.Data, u.crumbData)
+	return b
 }
 
 func (u user) frame(frame crash.Frame) crash.Frame {
@@ -77,24 +85,12 @@ func (u user) text(text string) string {
 }
 
 var (
-	versionName = regexp.MustCompile(`(?i)(?:version|release|build|^dist|^browser|^os|^runtime)$`)
+	versionName = regexp.MustCompile(`(?i)(?:version|release|^dist|^browser|^os|^runtime)$`)
 	// userTag is how Sentry's tag says which of a user's values it holds.
 	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
 )
 
-// ownersDevice is a name such as "Dana's iPhone", "Danas-MacBook" or "iPad von Dana", and not a model's.
-var ownersDevice = regexp.MustCompile(`\pL['’]s? |\pLs[ -](?:iP|i?Mac|MBP)| (?:von|van|de|di) |的|の`)
-
-func (u user) pair(pair crash.Pair) crash.Pair {
-	meaning := meaningOf(pair.Name)
-	if _, isGroup := group(pair.Value, 0, true); isGroup && meaning == ordinary {
-		meaning = meaningOfGroup(pair.Name)
-	}
-	if pair.Name == "device.name" && ownersDevice.MatchString(pair.Value) {
-		meaning = personal
-	}
-	return u.pairMeaning(pair, meaning)
-}
+func (u user) pair(pair crash.Pair) crash.Pair { return u.pairMeaning(pair, meaningOf(pair.Name)) }
 
 // queryParameters is what the SDKs call the values bound to a database query.
 var queryParameters = regexp.MustCompile(`^(?:db\.params|db\.query\.parameter\..+|bindings)$`)
@@ -115,10 +111,29 @@ func (u user) pairMeaning(pair crash.Pair, meaning meaning) crash.Pair {
 				return dottedNumber.MatchString(text[found.start:found.end])
 			})
 		}
-		value := span{len(userTag.FindString(text)), len(text)}
-		return append(spans, value.holding(findInValue(value.of(text), meaning))...)
+		return append(spans, wholeValue(text, meaning)...)
 	})
 	return crash.Pair{Name: u.text(pair.Name), Value: value}
+}
+
+// printedObject is an object as its language prints it, with fields that speak for themselves.
+var printedObject = regexp.MustCompile(`^(?:#?<[\w.:]+ .*=|[\w.]+[({].*[=:])`)
+
+func wholeValue(text string, meaning meaning) []span {
+	switch {
+	case meaning == ordinary:
+		return nil
+	case meaning == person && (opensGroup(text) || printedObject.MatchString(text)):
+		return findInPerson(text)
+	case opensGroup(text):
+		values, _ := group(text, 0)
+		return values
+	}
+	value := span{len(userTag.FindString(text)), len(text)}
+	if inside, end, ok := quoted(text, 0); ok && end == len(text) {
+		value = inside
+	}
+	return parts(text, value, meaning)
 }
 
 func mapped[T any](values []T, change func(T) T) []T {

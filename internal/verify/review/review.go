@@ -55,6 +55,7 @@ type input struct {
 	Diff     string
 	Excerpts []excerpt
 	Asked    string
+	Grouped  []job.TrackedError
 }
 
 type excerpt struct{ Path, Code string }
@@ -79,8 +80,7 @@ func (r Reviewer) Review(
 		reply     answer
 		objection *job.Objection
 	)
-	question, err := llm.NewQuestion(r.Prompts, "review",
-		input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task)})
+	question, err := llm.NewQuestion(r.Prompts, "review", r.input(task, change))
 	switch {
 	case err != nil:
 	case r.Inquirer != nil && scope.Sound && len(standing) == 0:
@@ -114,6 +114,10 @@ func (a answer) reasons(ctx context.Context, failure error) []job.Reason {
 	}
 	text := "The review finds that the change hides the symptom: " + a.Reason
 	return []job.Reason{{Code: job.HidesSymptom, Repairable: true, Text: text}}
+}
+
+func (r Reviewer) input(task job.Task, change job.Change) input {
+	return input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task), task.Grouped}
 }
 
 func asked(task job.Task) string {
