@@ -163,6 +163,13 @@ func TestAReleasesPromptsNameOnlyWhatTodaysDo(t *testing.T) {
 		}
 		for _, path := range must.Get(filepath.Glob(filepath.Join(folder, "prompts", "*.md"))) {
 			today := fields(filepath.Join("../../prompts", filepath.Base(path)))
+			// A part may since have moved to a prompt of its own, which the old one includes.
+			for i := 0; i < len(today); i++ {
+				part := strings.Trim(strings.TrimPrefix(today[i], "template "), `"`)
+				if strings.HasSuffix(part, ".md") && !slices.Contains(fields(path), today[i]) {
+					today = append(today, fields(filepath.Join("../../prompts", part))...)
+				}
+			}
 			for _, name := range fields(path) {
 				if !slices.Contains(today, name) {
 					t.Errorf("an override of %s may name %s, which today's does not", filepath.Base(path), name)
