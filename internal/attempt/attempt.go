@@ -70,6 +70,8 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 			progress.Recordf(ctx, progress.Warning, "cannot clear the workspace: %v", err)
 		}
 	}()
+	fix := job.Fix{Sites: a.Briefing.Frames.SitesIn(workspace.Workspace().Dir, task.Error.Latest)}
+	task.Sites = fix.SitesOf(task)
 	if task.Revision != nil {
 		if err := lay(ctx, task.Revision, workspace); err != nil {
 			return Result{}, err
@@ -82,7 +84,7 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 	if open, ok := fixer.(io.Closer); ok {
 		defer open.Close()
 	}
-	work := work{Attempt: a, task: task, copy: workspace, fixer: fixer, keep: keep}
+	work := work{Attempt: a, Result: Result{Fix: fix}, task: task, copy: workspace, fixer: fixer, keep: keep}
 	err = work.run(ctx)
 	if err == nil {
 		work.Covers = a.Checks.covers(ctx, task, work.Result)
@@ -96,6 +98,7 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 // Resume judges a fix that an earlier run staged. Its conversation is gone, so
 // there is no repair.
 func (a Attempt) Resume(ctx context.Context, task job.Task, fix job.Fix) (Result, error) {
+	task.Sites = fix.SitesOf(task)
 	verdict, err := a.Checks.verify(ctx, task, fix)
 	if err == nil {
 		err = a.Checks.review(ctx, task, fix, &verdict, nil)

@@ -15,7 +15,8 @@ type Source interface {
 type Briefing struct {
 	Prompts     *prompts.Set
 	Source      Source
-	NearestTest func(path string) string
+	Frames      Frames
+	NearestTest func(path string, except ...string) string
 	Commands    job.Commands
 	Services    []job.Service
 	// Rules say what a change may not touch.
@@ -25,6 +26,7 @@ type Briefing struct {
 type taskInput struct {
 	Task     job.Task
 	Excerpts []excerpt
+	Survey   survey
 	Test     *testFile
 	Commands job.Commands
 	Services []string
@@ -46,6 +48,7 @@ func (b Briefing) task(task job.Task, in Copy) (string, error) {
 	input := taskInput{
 		Task: task, Excerpts: b.excerpts(task.Sites), Test: b.test(task.Sites), Commands: b.Commands, Rules: b.Rules,
 		CaseFiles: files, CaseDir: in.Workspace().Case,
+		Survey: survey{b.Frames, task.Error.Latest},
 	}
 	for _, service := range b.Services {
 		input.Services = append(input.Services, service.Name)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/source/crash"
 	"autofixd/internal/text/clip"
 )
 
@@ -17,6 +18,23 @@ const (
 	failingRadius = 30
 	callerRadius  = 10
 )
+
+// Frames finds an event's code in the base.
+type Frames interface {
+	// SitesIn is nil unless the built copy in dir has source maps that fit the event.
+	SitesIn(dir string, event *crash.Occurrence) []job.Site
+	Outline() string
+	Mentions(event *crash.Occurrence) string
+}
+
+// survey stands in for the excerpts. It reads the repository only if the prompt asks it to.
+type survey struct {
+	frames Frames
+	event  *crash.Occurrence
+}
+
+func (s survey) Outline() string  { return s.frames.Outline() }
+func (s survey) Mentions() string { return s.frames.Mentions(s.event) }
 
 type excerpt struct {
 	Site   job.Site
@@ -53,8 +71,13 @@ func (e excerpt) holds(site job.Site) bool {
 }
 
 func (b Briefing) test(sites []job.Site) *testFile {
+	// A file that ran in production is no test, whatever its name.
+	var failing []string
 	for _, site := range sites {
-		path := b.NearestTest(site.Path)
+		failing = append(failing, site.Path)
+	}
+	for _, site := range sites {
+		path := b.NearestTest(site.Path, failing...)
 		if path == "" {
 			continue
 		}

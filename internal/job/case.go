@@ -101,6 +101,9 @@ type Fix struct {
 	Ending Ending `json:"ending"`
 	// Answer is what the fixer said to a revision's feedback, before any repair.
 	Answer string `json:"answer,omitzero"`
+	// Sites are set if the base's build has source maps that fit the event. The task
+	// keeps its own, since its Cause must be the one that a later night works out.
+	Sites []Site `json:"sites,omitzero"`
 }
 
 // Words describe a change.

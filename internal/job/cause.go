@@ -8,10 +8,11 @@ import (
 )
 
 // Cause is a key that errors of the same type at the same mapped frame share.
-// It is empty for an error with no exception or no mapped frame.
+// It is empty for an error with no exception or no mapped frame, and where
+// the place is a guess, which two different bugs may share.
 func (t Task) Cause() marker.Key {
 	latest := t.Error.Latest
-	if latest == nil || len(latest.Exceptions) == 0 || len(t.Sites) == 0 {
+	if latest == nil || len(latest.Exceptions) == 0 || len(t.Sites) == 0 || t.Sites[0].Guess {
 		return ""
 	}
 	site := t.Sites[0]

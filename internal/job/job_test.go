@@ -97,6 +97,12 @@ func TestPlainGoErrorsShareACauseOnlyInTheSameWords(t *testing.T) {
 	equal(t, cause("KeyError", "price"), cause("KeyError", "tax"))
 }
 
+func TestAGuessedPlaceGivesNoCause(t *testing.T) {
+	task := job.Task{Sites: []job.Site{{Path: "pay.ts", Line: 9, Guess: true}},
+		Error: job.TrackedError{Latest: &crash.Occurrence{Exceptions: []crash.Exception{{Type: "TypeError"}}}}}
+	equal(t, task.Cause(), "")
+}
+
 func TestReportListsEveryFailure(t *testing.T) {
 	attempt, project, run := errors.New("attempt"), errors.New("project"), errors.New("run")
 	report := job.RunReport{Failure: run, Projects: []job.ProjectReport{{}, {Failure: project, Results: []job.Result{{}, {Failure: attempt}}}}}

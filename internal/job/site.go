@@ -10,6 +10,8 @@ type Site struct {
 	Line     int    `json:"line,omitzero"`
 	Function string `json:"function,omitzero"`
 	Drift    Drift  `json:"drift,omitzero"`
+	// Guess means that the frame is in a built file, and that no source map vouches for this place.
+	Guess bool `json:"guess,omitzero"`
 }
 
 // Drift says whether a frame's line has changed since the event was sent.
@@ -23,13 +25,29 @@ const (
 	DriftChanged Drift = "changed"   // the text is gone
 )
 
+// Place is the path, with the line if there is one.
+func (s Site) Place() string {
+	if s.Line == 0 {
+		return s.Path
+	}
+	return fmt.Sprintf("%s:%d", s.Path, s.Line)
+}
+
 func (s Site) String() string {
-	place := s.Path
-	if s.Line > 0 {
-		place = fmt.Sprintf("%s:%d", place, s.Line)
+	place := s.Place()
+	if s.Function != "" {
+		place += " in " + s.Function
 	}
-	if s.Function == "" {
-		return place
+	if s.Guess {
+		place += " (a guess)"
 	}
-	return place + " in " + s.Function
+	return place
+}
+
+// SitesOf gives the best that is known of a task's sites once the fix has been begun.
+func (f Fix) SitesOf(task Task) []Site {
+	if len(f.Sites) > 0 {
+		return f.Sites
+	}
+	return task.Sites
 }

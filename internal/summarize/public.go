@@ -32,6 +32,9 @@ func (w Writer) shown(c *job.Case) *job.Case {
 	if c.Task.Error.Reported != "" {
 		public.Words.Title = "Address " + c.Task.Name
 	}
+	if sites := c.Fix.SitesOf(c.Task); len(sites) > 0 {
+		public.Fix.Sites = []job.Site{{Path: sites[0].Path, Line: sites[0].Line, Guess: sites[0].Guess}}
+	}
 	for _, other := range c.Others {
 		public.Others = append(public.Others, bare(other))
 	}

@@ -10,16 +10,20 @@ import (
 )
 
 // NearestTest returns the test file that is named after a source file, or else the
-// closest that imports it, or else one from the closest folder, or "".
-func (v *Verifier) NearestTest(file string) string {
-	nearest := v.nearestTests(file, v.source.Files())
+// closest that imports it, or else one from the closest folder, or "". It is never
+// the file itself, or one of except.
+func (v *Verifier) NearestTest(file string, except ...string) string {
+	candidates := slices.DeleteFunc(slices.Clone(v.source.Files()), func(test string) bool {
+		return slices.Contains(except, test)
+	})
+	nearest := v.nearestTests(file, candidates)
 	if len(nearest) == 0 {
 		return ""
 	}
 	if subject(nearest[0]) == subject(file) {
 		return nearest[0]
 	}
-	importers := slices.DeleteFunc(slices.Clone(v.source.Files()), func(test string) bool {
+	importers := slices.DeleteFunc(candidates, func(test string) bool {
 		return !v.couldTest(test, file) || !v.importsAny(test, file)
 	})
 	return append(v.nearestTests(file, importers), nearest...)[0]

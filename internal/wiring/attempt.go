@@ -11,6 +11,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
+	"autofixd/internal/source/frames"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
 	"autofixd/internal/verify/guard"
@@ -76,6 +77,7 @@ func (b Attempts) prepareWithVerifier(
 		},
 		Briefing: attempt.Briefing{
 			Prompts: b.prompts, Source: tree, NearestTest: verifier.NearestTest,
+			Frames:   frames.NewMapper(tree, Mapping(project)),
 			Commands: project.Commands(), Services: project.Services, Rules: rules.Describe(),
 		},
 		Checks:  attempt.Checks{Guard: rules, Verifier: verifier, Reviewer: b.reviewer(mirror, tree, verifier)},

@@ -94,7 +94,15 @@ func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.T
 		if event == nil || len(event.Stacks()) == 0 {
 			continue
 		}
-		if sites := mapper.Sites(event); len(sites) > 0 {
+		sites := mapper.Sites(event)
+		if frame, minified := mapper.Minified(event); minified && (len(sites) == 0 || sites[0].Guess) {
+			s.Warn("frames", fmt.Sprintf("the latest event of %s comes minified, so its frames do not say where it failed: %s",
+				latest.ShortID, list([]string{fmt.Sprintf("%s:%d:%d", frame.Path(), frame.Line, frame.Column)})),
+				"Upload source maps to Sentry with each release, or start Node with --enable-source-maps. "+
+					"Or have build make the files that you deploy, with their maps: those fit until the code changes.")
+			return
+		}
+		if len(sites) > 0 {
 			s.OK("frames", fmt.Sprintf("the latest event of %s maps to %s", latest.ShortID, list(placesOf(sites))))
 			return
 		}
@@ -115,7 +123,8 @@ func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.T
 func placesOf(sites []job.Site) []string {
 	var places []string
 	for _, site := range sites {
-		places = append(places, strings.TrimSuffix(fmt.Sprintf("%s:%d", site.Path, site.Line), ":0"))
+		site.Function = ""
+		places = append(places, site.String())
 	}
 	return places
 }

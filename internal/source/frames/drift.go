@@ -19,6 +19,8 @@ type sourceFile struct {
 	lines []string
 	// numbers has the line numbers of each text.
 	numbers map[string][]int
+	// words is filled when a line is first searched for by its words.
+	words []words
 }
 
 func newSourceFile(data []byte) *sourceFile {

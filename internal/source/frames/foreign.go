@@ -14,10 +14,11 @@ import (
 
 var (
 	dependencyFolders = []string{
-		"node_modules", "bower_components", ".yarn", "site-packages", "dist-packages",
-		"vendor", "_vendor", "third_party", ".cargo", "~",
+		"node_modules", "bower_components", ".yarn", "site-packages", "dist-packages", "_vendor", ".cargo", "~",
 	}
-	libraryPath = regexp.MustCompile(strings.Join([]string{
+	// vendorFolders hold dependencies in some places, and a shop's code about its vendors in others.
+	vendorFolders = []string{"vendor", "third_party"}
+	libraryPath   = regexp.MustCompile(strings.Join([]string{
 		`(^|/)pkg/mod/`, `^usr/(local|lib)/go[^/]*/src/`, // Go
 		`(?i:(^|/)(lib(64)?/(python|pypy)\d[^/]*|python\d+/lib)/)`, `venv/bin/`, // Python
 		`(^|/)lib/ruby/`, `(^|/)gems/[^/]+-[0-9a-f][^/]*/`, `^\S+ \(\d[^)]*\) `, // Ruby, and "rack (2.2.9) lib/rack.rb"
@@ -26,12 +27,20 @@ var (
 	jvmLibrary = regexp.MustCompile(`^(java|javax|jdk|sun|com\.sun|kotlin|kotlinx|scala|android|androidx)\.`)
 )
 
-func inDependencyFolder(segments []string) bool {
-	return slices.ContainsFunc(segments, func(folder string) bool { return slices.Contains(dependencyFolders, folder) })
+func holdsAny(segments []string, names ...string) bool {
+	return slices.ContainsFunc(segments, func(folder string) bool { return slices.Contains(names, folder) })
 }
 
-// isForeign tells whether a frame is in a dependency or a standard library.
-func isForeign(frame crash.Frame) bool {
+func inDependencyFolder(segments []string) bool { return holdsAny(segments, dependencyFolders...) }
+
+func inVendorFolder(segments []string) bool { return holdsAny(segments, vendorFolders...) }
+
+func mayBeDependency(segments []string) bool {
+	return inDependencyFolder(segments) || inVendorFolder(segments)
+}
+
+// isLibrary tells whether a frame is where dependencies or a standard library are installed.
+func isLibrary(frame crash.Frame) bool {
 	if isJVM(frame) {
 		return jvmLibrary.MatchString(frame.Module)
 	}
@@ -41,46 +50,27 @@ func isForeign(frame crash.Frame) bool {
 		})
 }
 
-// minifiedColumn is further right than anyone writes by hand.
-const minifiedColumn = 1000
-
-// isCompiled tells whether a frame's line is one of a build's output.
-func isCompiled(frame crash.Frame, p framePath) bool {
-	return p.isScript() && (frame.Column > minifiedColumn || strings.Contains(path.Base(p.String()), ".min.") ||
-		slices.ContainsFunc(p.segments, func(folder string) bool {
-			return slices.Contains([]string{
-				"dist", ".next", "_next", ".nuxt", "_nuxt", ".output", ".svelte-kit",
-			}, folder)
-		}))
+// isVendored tells whether a path in the repository is a dependency's. A vendor folder holds
+// those when it is at the top of a project and no Python package, or among a site's assets.
+func (m *Mapper) isVendored(segments []string) bool {
+	for i, folder := range segments[:len(segments)-1] {
+		if slices.Contains(dependencyFolders, folder) {
+			return true
+		}
+		if !slices.Contains(vendorFolders, folder) {
+			continue
+		}
+		parent := path.Join(segments[:i]...)
+		has := func(name string) bool { return m.tracked[path.Join(parent, name)] }
+		atTop := i == 0 || slices.Equal(segments[:i], m.dir) ||
+			slices.ContainsFunc([]string{"go.mod", "composer.json", "Gemfile", "package.json", "Cargo.toml"}, has)
+		if atTop && !has(folder+"/__init__.py") || holdsAny(segments[:i], "static", "public", "assets") {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeNodeCore matches the names that Node gave its own files before it had
 // the node: scheme, such as events.js and internal/timers.js.
 var mayBeNodeCore = regexp.MustCompile(`^(internal/.*|\w+)\.js$`)
-
-// pythonName finds the name in pyproject.toml, setup.cfg or setup.py.
-var pythonName = regexp.MustCompile(`(?m)(?:^|[\s(])name\s*=\s*["']?([\w.-]+)`)
-
-// installedFile maps a frame in site-packages when the package there is one
-// that the repository itself builds.
-func (m *Mapper) installedFile(p framePath) string {
-	at := slices.IndexFunc(p.segments, func(folder string) bool {
-		return folder == "site-packages" || folder == "dist-packages"
-	})
-	if at < 0 || at == len(p.segments)-1 {
-		return ""
-	}
-	inside := p.segments[at+1:]
-	best, found := m.bestMatch(inside)
-	if !found || best.shared < len(inside) || inDependencyFolder(inside) {
-		return ""
-	}
-	root := strings.TrimSuffix(strings.TrimSuffix(best.file, path.Join(inside...)), "src/")
-	for _, manifest := range []string{"pyproject.toml", "setup.cfg", "setup.py"} {
-		declared := pythonName.FindSubmatch(m.read(root + manifest))
-		if declared != nil && strings.EqualFold(strings.ReplaceAll(string(declared[1]), "-", "_"), inside[0]) {
-			return best.file
-		}
-	}
-	return ""
-}

@@ -27,6 +27,8 @@ var (
 	// Next.js and Turbopack put a layer or a root before the path, and a query or a layer after it.
 	bundlerPrefix = regexp.MustCompile(`^/?(\([\w-]+\)/\./|\[project\]/)`)
 	bundlerSuffix = regexp.MustCompile(`\?.*| \[[\w-]+\] \(\w+\).*`)
+	// Yarn runs a workspace that has peer dependencies under a made-up folder.
+	yarnVirtual = regexp.MustCompile(`\.yarn/__virtual__/[^/]+/\d+/`)
 )
 
 // parsePath gives no segments for what is not a file of an application, such
@@ -50,7 +52,7 @@ func parsePath(name string) framePath {
 		}
 	}
 	name = drivePattern.ReplaceAllString(bundlerPrefix.ReplaceAllString(name, ""), "/")
-	parsed.segments = split(name)
+	parsed.segments = split(yarnVirtual.ReplaceAllString(name, ""))
 	if !strings.HasPrefix(name, "/") {
 		parsed.own = len(parsed.segments)
 	}
@@ -65,12 +67,6 @@ func split(name string) []string {
 // pathOf joins what a frame's names say.
 func pathOf(frame crash.Frame) framePath {
 	short, full := parsePath(frame.Filename), parsePath(frame.AbsPath)
-	if isJVM(frame) {
-		// The class does not give the file's name, but its package gives the folders.
-		folders := strings.Split(frame.Module, ".")
-		segments := split(path.Join(append(folders[:len(folders)-1], path.Base(frame.Filename))...))
-		return framePath{segments: segments, own: len(segments)}
-	}
 	if frame.AbsPath != "" && len(full.segments) == 0 {
 		return framePath{}
 	}
@@ -92,11 +88,6 @@ func (p framePath) hasExtension(extensions ...string) bool {
 }
 
 func (p framePath) isScript() bool { return p.hasExtension(".js", ".mjs", ".cjs") }
-
-func isJVM(frame crash.Frame) bool {
-	return frame.Module != "" &&
-		slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(frame.Filename))
-}
 
 // sharedSuffix counts the last segments that a and b have in common.
 func sharedSuffix(a, b []string) int {

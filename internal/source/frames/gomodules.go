@@ -54,11 +54,8 @@ func (m *Mapper) inGoModule(name string) string {
 				files = append(files, file)
 			}
 		}
-		if len(files) > 1 {
-			files = slices.DeleteFunc(files, func(file string) bool { return !m.inProject(file) })
-		}
-		if len(files) == 1 {
-			return files[0]
+		if file := m.oneOf(files); file != "" {
+			return file
 		}
 	}
 	return ""

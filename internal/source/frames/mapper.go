@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"autofixd/internal/job"
 	"autofixd/internal/source/crash"
 )
 
@@ -38,8 +37,12 @@ type Mapper struct {
 	pathMap []Prefix
 	tracked map[string]bool
 	// byName leaves out vendored dependencies.
-	byName    map[string][]trackedFile
+	byName map[string][]trackedFile
+	// Each of these reads its files when it is first needed.
 	goModules func() map[string][]string
+	packages  []packageKind
+	builds    func() []buildSetting
+	scripts   func() []fileText
 }
 
 type trackedFile struct {
@@ -50,68 +53,47 @@ type trackedFile struct {
 // NewMapper indexes a tree. It reads no file until a frame needs it.
 func NewMapper(tree Tree, mapping Mapping) *Mapper {
 	m := &Mapper{tree: tree, dir: split(mapping.Dir), tracked: map[string]bool{}, byName: map[string][]trackedFile{}}
-	m.goModules = sync.OnceValue(m.readGoModules)
+	m.goModules, m.builds = sync.OnceValue(m.readGoModules), sync.OnceValue(m.readBuildSettings)
+	m.packages = m.packageKinds()
+	m.scripts = sync.OnceValue(func() []fileText { return m.readAll(isScriptSource) })
 	m.pathMap = slices.SortedStableFunc(slices.Values(mapping.PathMap), func(a, b Prefix) int {
 		return len(parsePath(b.From).segments) - len(parsePath(a.From).segments)
 	})
 	for _, file := range tree.Files() {
 		m.tracked[file] = true
-		if segments := strings.Split(file, "/"); !inDependencyFolder(segments) {
+	}
+	for _, file := range tree.Files() {
+		if segments := strings.Split(file, "/"); !m.isVendored(segments) {
 			m.byName[path.Base(file)] = append(m.byName[path.Base(file)], trackedFile{file, segments})
 		}
 	}
 	return m
 }
 
-// maxSites bounds the frames of one event that are compared with their files.
-const maxSites = 100
-
-// Sites gives the frames that are in the repository, each line once, from the
-// root cause's failing frame outwards.
-func (m *Mapper) Sites(occurrence *crash.Occurrence) []job.Site {
-	if occurrence == nil {
-		return nil
-	}
-	var sites []job.Site
-	compared, listed := map[job.Site]bool{}, map[job.Site]bool{}
-	sources := map[string]*sourceFile{}
-	for _, stack := range occurrence.Stacks() {
-		for _, frame := range slices.Backward(stack) {
-			file, trust := m.find(frame)
-			sent := job.Site{Path: file, Line: frame.Line}
-			if file == "" || compared[sent] || len(compared) == maxSites {
-				continue
-			}
-			compared[sent] = true
-			if sources[file] == nil {
-				sources[file] = newSourceFile(m.read(file))
-			}
-			if !trust.holds(frame, sources[file]) {
-				continue
-			}
-			line, drift := sources[file].locate(frame)
-			if place := (job.Site{Path: file, Line: line}); !listed[place] {
-				listed[place] = true
-				sites = append(sites, job.Site{Path: file, Line: line, Function: frame.Function, Drift: drift})
-			}
-		}
-	}
-	return sites
-}
-
-// find names the frame's file, if it has one, going by names alone.
+// find names the frame's file, if the repository has that very file, going by names alone.
 func (m *Mapper) find(frame crash.Frame) (string, confidence) {
+	if isJVM(frame) {
+		return m.jvmFile(frame)
+	}
 	p := pathOf(frame)
 	if len(p.segments) == 0 {
 		return "", doubtful
 	}
-	if file := m.configuredFile(p); file != "" {
-		return file, sure
+	configured := m.configuredPaths(p)
+	if i := slices.IndexFunc(configured, func(file string) bool { return m.tracked[file] }); i >= 0 {
+		return configured[i], sure
 	}
-	if isForeign(frame) {
-		return m.installedFile(p), sure
+	if folder, inside := m.ownPackage(p); inside != "" {
+		file := path.Join(folder, inside)
+		if !m.tracked[file] || m.isBuilt(frame, parsePath(file)) {
+			return "", doubtful
+		}
+		return file, likely
 	}
-	if isCompiled(frame, p) {
+	if isLibrary(frame) {
+		return m.pythonPackageFile(p)
+	}
+	if m.isBuilt(frame, p) {
 		return "", doubtful
 	}
 	if p.hasExtension(".go") {
@@ -120,30 +102,38 @@ func (m *Mapper) find(frame crash.Frame) (string, confidence) {
 		}
 	}
 	best, found := m.bestMatch(p.segments)
-	if !found {
+	switch {
+	case !found:
 		return "", doubtful
+	case !inVendorFolder(p.segments[:len(p.segments)-best.shared]):
+		return best.file, best.confidence(frame, p)
+	case best.whole && !p.hasExtension(".php"):
+		// The application may be deployed in a folder of that name. In PHP it is always Composer's.
+		return best.file, doubtful
 	}
-	return best.file, best.confidence(frame, p)
+	return "", doubtful
 }
 
-// configuredFile applies the path map, to the whole path and to its part
-// within the project.
-func (m *Mapper) configuredFile(p framePath) string {
+// configuredPaths applies the path map, to the whole path and to its part
+// within the project. They need not be tracked.
+func (m *Mapper) configuredPaths(p framePath) []string {
+	var paths []string
 	for _, prefix := range m.pathMap {
 		from := parsePath(prefix.From).segments
 		for _, segments := range [][]string{p.segments, p.segments[len(p.segments)-p.own:]} {
-			if !hasPrefix(segments, from) || inDependencyFolder(segments[len(from):]) {
+			if !hasPrefix(segments, from) {
 				continue
 			}
-			swapped := slices.Concat(split(prefix.To), segments[len(from):])
-			for _, file := range []string{path.Join(swapped...), path.Join(slices.Concat(m.dir, swapped)...)} {
-				if m.tracked[file] {
-					return file
+			rest := segments[len(from):]
+			swapped := slices.Concat(split(prefix.To), rest)
+			for _, place := range [][]string{swapped, slices.Concat(m.dir, swapped)} {
+				if len(place) > 0 && !(mayBeDependency(rest) && m.isVendored(place)) {
+					paths = append(paths, path.Join(place...))
 				}
 			}
 		}
 	}
-	return ""
+	return paths
 }
 
 func (m *Mapper) inProject(file string) bool { return hasPrefix(split(file), m.dir) }
@@ -159,6 +149,46 @@ func (m *Mapper) read(file string) []byte {
 		return nil
 	}
 	return data
+}
+
+// The search for a name or a line reads no more of the repository than this.
+const (
+	maxSearchedFiles = 5000
+	maxSearchedBytes = 16 << 20
+	maxSearchedFile  = 256 << 10
+)
+
+type fileText struct{ path, text string }
+
+// readAll reads the repository's own files that keep picks, the project's first.
+func (m *Mapper) readAll(keep func(file string) bool) []fileText {
+	var texts []fileText
+	files, room := slices.DeleteFunc(m.ownFiles(), func(file string) bool { return !keep(file) }), maxSearchedBytes
+	for _, file := range files[:min(len(files), maxSearchedFiles)] {
+		data := m.read(file)
+		if room -= len(data); room < 0 {
+			break
+		}
+		if len(data) <= maxSearchedFile {
+			texts = append(texts, fileText{file, string(data)})
+		}
+	}
+	return texts
+}
+
+// ownFiles lists all but vendored dependencies, the project's first.
+func (m *Mapper) ownFiles() []string {
+	var inside, outside []string
+	for _, file := range m.tree.Files() {
+		switch segments := strings.Split(file, "/"); {
+		case m.isVendored(segments):
+		case hasPrefix(segments, m.dir):
+			inside = append(inside, file)
+		default:
+			outside = append(outside, file)
+		}
+	}
+	return append(inside, outside...)
 }
 
 func hasPrefix(segments, prefix []string) bool {

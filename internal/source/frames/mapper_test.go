@@ -46,8 +46,6 @@ func TestJavaScriptFrames(t *testing.T) {
 		{"/app/index.js", "", "", "index.js"},
 
 		{"/app/util/fmt.js", "", "", ""},
-		{"/app/dist/cart.js", "", "", ""},
-		{"/app/build/routes/pay.js", "", "", ""},
 		{"/app/other/cart.js", "", "", ""},
 		{"", "https://example.com/index.js", "", ""},
 		{"", "https://example.com/static/js/chart.min.js", "", ""},
@@ -89,7 +87,8 @@ func TestGoFrames(t *testing.T) {
 		{"sort/slice.go", "", "sort", ""},
 		{"sort/slice.go", "", "main", ""},
 		{"", "/opt/toolchain/src/net/http/server.go", "net/http", ""},
-		{"", "/root/go/pkg/mod/example.com/shop/v2@v2.1.0/internal/pay/pay.go", "example.com/shop/v2/internal/pay", ""},
+		{"", "/root/go/pkg/mod/example.com/shop/v2@v2.1.0/internal/pay/pay.go", "example.com/shop/v2/internal/pay", "internal/pay/pay.go"},
+		{"", "/root/go/pkg/mod/example.com/other@v2.1.0/internal/pay/pay.go", "example.com/other/internal/pay", ""},
 		{"example.com/other@v1.0.0/internal/pay/pay.go", "", "example.com/other/internal/pay", ""},
 		{"", "/build/vendor/example.com/lib/lib.go", "example.com/lib", ""},
 	})

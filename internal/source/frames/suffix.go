@@ -38,18 +38,26 @@ func prefer(a, b bool) int {
 
 // bestMatch finds the file with the longest ending in common, unless two tie.
 func (m *Mapper) bestMatch(segments []string) (best match, found bool) {
-	for _, file := range m.byName[segments[len(segments)-1]] {
-		next := match{
-			file: file.path, shared: sharedSuffix(segments, file.segments), inProject: hasPrefix(file.segments, m.dir),
-		}
-		next.whole = next.shared == len(file.segments) || next.inProject && next.shared >= len(file.segments)-len(m.dir)
+	return m.bestOf(m.byName[segments[len(segments)-1]], segments)
+}
+
+// bestOf goes by each candidate's segments, which may be those of a file that is built from it.
+func (m *Mapper) bestOf(candidates []trackedFile, segments []string) (best match, found bool) {
+	for _, file := range candidates {
+		next := m.match(file, segments)
 		if order := next.compare(best); best.file == "" || order > 0 {
 			best, found = next, true
-		} else if order == 0 {
+		} else if order == 0 && next.file != best.file {
 			found = false
 		}
 	}
 	return best, found
+}
+
+func (m *Mapper) match(file trackedFile, segments []string) match {
+	a := match{file: file.path, shared: sharedSuffix(segments, file.segments), inProject: hasPrefix(file.segments, m.dir)}
+	a.whole = a.shared == len(file.segments) || a.inProject && a.shared >= len(file.segments)-len(m.dir)
+	return a
 }
 
 // confidence is how far the names alone show that a file is the frame's.

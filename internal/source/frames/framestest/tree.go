@@ -42,11 +42,15 @@ func WithStack(frames ...crash.Frame) *crash.Occurrence {
 	return &crash.Occurrence{Exceptions: []crash.Exception{{Frames: frames}}}
 }
 
-// Places writes sites as "path:line", with spaces between them.
+// Places writes sites as "path:line", or "path:line?" for a guess, with spaces between them.
 func Places(sites []job.Site) string {
 	var all []string
 	for _, site := range sites {
-		all = append(all, fmt.Sprintf("%s:%d", site.Path, site.Line))
+		place := fmt.Sprintf("%s:%d", site.Path, site.Line)
+		if site.Guess {
+			place += "?"
+		}
+		all = append(all, place)
 	}
 	return strings.Join(all, " ")
 }
