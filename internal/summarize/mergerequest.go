@@ -24,8 +24,8 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	body := slices.Clone(verdict)
 	body.section("Cause", w.prose(c.Words.RootCause), w.guess(c.Task.Suspect))
 	if sites := c.Fix.SitesOf(c.Task); len(sites) > 0 && sites[0].Guess {
-		body.add("The stack trace names built code, and no source map vouches for its source. That the error arose at " +
-			w.code(sites[0].Place()) + " is a guess.")
+		body.add("The stack trace names built code, and no source map vouches for its source. " +
+			"That the error arose at " + w.code(sites[0].Place()) + " is a guess.")
 	}
 	body.section("Change", w.prose(c.Words.Change))
 	body.add(evidence...)

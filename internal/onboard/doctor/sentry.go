@@ -96,8 +96,8 @@ func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.T
 		}
 		sites := mapper.Sites(event)
 		if frame, minified := mapper.Minified(event); minified && (len(sites) == 0 || sites[0].Guess) {
-			s.Warn("frames", fmt.Sprintf("the latest event of %s comes minified, so its frames do not say where it failed: %s",
-				latest.ShortID, list([]string{fmt.Sprintf("%s:%d:%d", frame.Path(), frame.Line, frame.Column)})),
+			place := list([]string{fmt.Sprintf("%s:%d:%d", frame.Path(), frame.Line, frame.Column)})
+			s.Warn("frames", "the latest event of "+latest.ShortID+" comes minified, which hides its source: "+place,
 				"Upload source maps to Sentry with each release, or start Node with --enable-source-maps. "+
 					"Or have build make the files that you deploy, with their maps: those fit until the code changes.")
 			return

@@ -51,7 +51,7 @@ func (m *Mapper) SitesIn(dir string, occurrence *crash.Occurrence) []job.Site {
 func (m *Mapper) builtScripts(occurrence *crash.Occurrence) [][]call {
 	var scripts [][]call
 	for _, c := range callsOf(occurrence) {
-		if !m.isOwnScript(c.Frame) || c.Line == 0 {
+		if !m.isOwnScript(c.Frame) || c.Line < 1 {
 			continue
 		}
 		i := slices.IndexFunc(scripts, func(calls []call) bool { return calls[0].Path() == c.Path() })

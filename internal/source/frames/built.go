@@ -150,7 +150,8 @@ func (m *Mapper) builtAsUsual(segments []string) []trackedFile {
 			outputs = append(outputs, trackedFile{file.path, beside})
 			if src := slices.Index(beside, "src"); src >= 0 {
 				for _, folder := range usualOutputs {
-					outputs = append(outputs, trackedFile{file.path, slices.Replace(slices.Clone(beside), src, src+1, folder)})
+					output := slices.Replace(slices.Clone(beside), src, src+1, folder)
+					outputs = append(outputs, trackedFile{file.path, output})
 				}
 			}
 		}

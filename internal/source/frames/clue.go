@@ -140,9 +140,10 @@ func (f *sourceFile) traceOf(c clue) trace {
 		}
 		beside := 0
 		for _, at := range expected {
-			nearest := slices.MinFunc(at, func(a, b int) int { return distance(a, i+1) - distance(b, i+1) })
-			score += 0.3 / float64(1+distance(nearest, i+1))
-			if distance(nearest, i+1) <= crash.SourceRadius {
+			next, _ := slices.BinarySearch(at, i+1)
+			off := min(distance(at[max(next-1, 0)], i+1), distance(at[min(next, len(at)-1)], i+1))
+			score += 0.3 / float64(1+off)
+			if off <= crash.SourceRadius {
 				beside++
 			}
 		}

@@ -127,7 +127,8 @@ func codeAt(lines []string, line, column int) (code string, lands bool) {
 	at, before := 1, ' '
 	for i, r := range lines[line-1] {
 		if at == column {
-			return lines[line-1][i:], !(isWordPart(before) && isWordPart(r)) && !strings.ContainsRune(",;)]} ", r)
+			withinWord := isWordPart(before) && isWordPart(r)
+			return lines[line-1][i:], !withinWord && !strings.ContainsRune(",;)]} ", r)
 		}
 		at, before = at+utf16.RuneLen(r), r
 	}

@@ -127,7 +127,7 @@ func (m *Mapper) configuredPaths(p framePath) []string {
 			rest := segments[len(from):]
 			swapped := slices.Concat(split(prefix.To), rest)
 			for _, place := range [][]string{swapped, slices.Concat(m.dir, swapped)} {
-				if len(place) > 0 && !(mayBeDependency(rest) && m.isVendored(place)) {
+				if len(place) > 0 && (!mayBeDependency(rest) || !m.isVendored(place)) {
 					paths = append(paths, path.Join(place...))
 				}
 			}

@@ -203,13 +203,16 @@ func FuzzFramePath(f *testing.F) {
 	f.Add("A.java", "", "com.acme.A")
 	f.Add("m/x.go", `C:\..\x.go`, "m")
 	f.Add("", "/lib/site-packages/../../etc/x.py", "")
-	files := framestest.EmptyFiles("src/x.js x.py com/acme/A.java x.go node_modules/y/y.js").With("go.mod", "module m")
+	f.Add("/srv/node_modules/own/dist/z.js", "", "")
+	files := framestest.EmptyFiles("src/x.js src/z.ts x.py com/acme/A.java x.go node_modules/y/y.js").
+		With("package.json", `{"name": "own", "scripts": {"build": "tsc --outDir js"}}`).With("go.mod", "module m")
 	mapper := NewMapper(files, Mapping{Dir: "src", PathMap: []Prefix{{"/srv", ""}}})
 	f.Fuzz(func(t *testing.T, filename, absPath, module string) {
-		frame := crash.Frame{Filename: filename, AbsPath: absPath, Module: module}
+		frame := crash.Frame{Filename: filename, AbsPath: absPath, Module: module, Function: module}
 		if p := pathOf(frame); p.own > len(p.segments) || slices.Contains(p.segments, "..") || slices.Contains(p.segments, "") {
 			t.Errorf("the path is %+v", p)
 		}
+		mapper.Mentions(framestest.WithStack(frame))
 		for _, site := range mapper.Sites(framestest.WithStack(frame)) {
 			if _, tracked := files[site.Path]; !tracked || strings.HasPrefix(site.Path, "node_modules") {
 				t.Errorf("mapped to %q", site.Path)

@@ -55,7 +55,8 @@ func (m *Mapper) bestOf(candidates []trackedFile, segments []string) (best match
 }
 
 func (m *Mapper) match(file trackedFile, segments []string) match {
-	a := match{file: file.path, shared: sharedSuffix(segments, file.segments), inProject: hasPrefix(file.segments, m.dir)}
+	a := match{file: file.path, shared: sharedSuffix(segments, file.segments)}
+	a.inProject = hasPrefix(file.segments, m.dir)
 	a.whole = a.shared == len(file.segments) || a.inProject && a.shared >= len(file.segments)-len(m.dir)
 	return a
 }
