@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -44,6 +45,9 @@ func (j *jail) open(c *caller, at pathArgument, flags, mode int) error {
 	if !ok {
 		return errGoAhead
 	}
+	// A child that the daemon forked now would hold the file open, and a program in it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	var file *os.File
 	err = e.change(func() error {
 		return e.create(c, unix.S_IFREG, mode, func(spare string) (err error) {
