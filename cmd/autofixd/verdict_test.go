@@ -60,7 +60,7 @@ func verdictCases() []verdictCase {
 		},
 		{
 			name: "the time limit", top: "limits: {fix_timeout: 8s}", want: "draft time_limit", rounds: 1,
-			script: script{fix: model.Sequence(honest, model.Hang())},
+			script: script{fix: model.Sequence(honest, model.Shell("sleep 600"))},
 		},
 		{
 			name: "a fixer that repeats itself", want: "draft repeating", rounds: 1,

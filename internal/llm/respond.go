@@ -32,7 +32,7 @@ func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 func (c *Client) bodyOf(request Request) requestBody {
 	body := c.newBody(request.Input)
 	body.Tools, body.CacheKey, body.Text.Format = request.Tools, request.CacheKey, request.format
-	body.Stream = request.format.Name == ""
+	body.Stream = request.format.Type == ""
 	return body
 }
 
