@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"autofixd/internal/job"
 	"autofixd/internal/system/disk"
 )
@@ -108,38 +110,46 @@ func privatePaths(trees []string) []string {
 			return
 		}
 		searched[dir] = depth
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if entry.Type() == fs.ModeSymlink {
-				continue
-			}
-			if info, err := entry.Info(); err != nil || !isPublic(info) {
-				found = append(found, filepath.Join(dir, entry.Name()))
-			} else if entry.IsDir() {
-				search(filepath.Join(dir, entry.Name()), depth-1)
+		// Asking within the open folder is much quicker than by path, over tens of thousands of files.
+		fd, err := unix.Open(dir, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return
+		}
+		folder := os.NewFile(uintptr(fd), dir)
+		defer folder.Close()
+		names, _ := folder.Readdirnames(-1)
+		slices.Sort(names)
+		for _, name := range names {
+			var stat unix.Stat_t
+			err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+			isDir := stat.Mode&unix.S_IFMT == unix.S_IFDIR
+			if err != nil || !isPublic(fs.FileMode(stat.Mode), isDir) {
+				found = append(found, filepath.Join(dir, name))
+			} else if isDir {
+				search(filepath.Join(dir, name), depth-1)
 			}
 		}
 	}
 	for _, tree := range trees {
 		// A toolchain that is private as a whole came from a strict umask, and
 		// the modes inside it say nothing.
-		if info, err := os.Stat(tree); err == nil && info.IsDir() && isPublic(info) {
+		if info, err := os.Stat(tree); err == nil && info.IsDir() && isPublic(info.Mode(), true) {
 			search(tree, privateDepth)
 		}
 	}
 	return found
 }
 
-func isPublic(info fs.FileInfo) bool {
-	if info.IsDir() {
-		return info.Mode()&0o005 == 0o005
+func isPublic(mode fs.FileMode, isDir bool) bool {
+	if isDir {
+		return mode&0o005 == 0o005
 	}
-	return info.Mode()&0o004 != 0
+	return mode&0o004 != 0
 }
 
 func isPrivateFile(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && !isPublic(info)
+	return err == nil && !info.IsDir() && !isPublic(info.Mode(), false)
 }
 
 func isFolder(path string) bool {
