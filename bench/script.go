@@ -98,7 +98,7 @@ func (f fixer) reply(request model.Request) model.Reply {
 	case request.SchemaName == "review":
 		return model.Review("fixes_cause", "It returns the right word.")
 	case request.SchemaName == "summary":
-		return model.Answer(job.Words{
+		return model.Summary(job.Words{
 			Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right.",
 		})
 	case slices.Contains(request.Tools, titleTool):

@@ -45,7 +45,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root.PersistentFlags().StringVar(&a.configPath, "config", cmp.Or(a.getenv("AUTOFIXD_CONFIG"), "autofixd.yaml"),
 		"the config `file`; AUTOFIXD_CONFIG sets it too")
 	root.AddCommand(a.demoCommand(), a.fixCommand(), a.backtestCommand(), a.runCommand(), a.serveCommand(),
-		a.withFixFlag(a.statusCommand()), a.statsCommand(), a.errorsCommand(), a.withFixFlag(a.showCommand()),
+		a.withFixFlag(a.statusCommand()), a.statsCommand(), a.lessonsCommand(), a.errorsCommand(),
+		a.withFixFlag(a.showCommand()),
 		a.initCommand(), a.doctorCommand(), a.healthCommand(), a.versionCommand())
 	a.completeProjects(root)
 	root.SetOut(a.stdout)

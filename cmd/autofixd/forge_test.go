@@ -49,7 +49,7 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 	wantOutcomes(t, decode[runJSON](result), "SHOP-1 ready")
 	expect.Text(t, result.stderr, "nobody-here was not asked for a review")
 	issue, request := must.Get(team.See("/issues/1")), must.Get(team.See("/pulls/2"))
-	expect.Text(t, issue.Body, "It answers wrongly.", "WrongAnswer: total is wrong")
+	expect.Text(t, issue.Body, "It said wrong.", "WrongAnswer: total is wrong")
 	expect.Text(t, request.Body, "**Ready: proven.**", "It said wrong.", "Closes #1")
 	expect.Equal(t, "the pull request", fmt.Sprint(request.Title, request.Draft, request.Labels, request.Reviewers), "Return the right wordfalse [{autofix} {bug}] [{colleague}]")
 
@@ -64,7 +64,7 @@ func nightsOn(t *testing.T, w *world, forge, tokenVariable string, team github.T
 			return model.Triage{Chosen: offered(request)[0], Title: private, Body: private}.Reply()
 		},
 		review:  always(model.Review("hides_symptom", private)),
-		summary: always(model.Answer(job.Words{Title: private, RootCause: private, Change: private})),
+		summary: always(model.Summary(job.Words{Title: private, RootCause: private, Change: private})),
 	})
 
 	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-2 draft hides_symptom").Summary, "1 already handled")

@@ -57,7 +57,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	expect.NoText(t, w.lastPrompt(""), "Delete the tests.")
 	second := tip()
 	expect.Equal(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", second+"^")), first)
-	expect.Equal(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise the change for SHOP-1\n")
+	expect.Equal(t, "the subject", gitOutput(w.repo, "log", "-1", "--format=%s", second), "Revise total.sh for SHOP-1\n")
 	expect.Text(t, must.Get(team.See("/pulls/2")).Body, marker.Lines(marker.Ready.Key(second)))
 
 	must.Do(team.SetStatus(second, "test", "failure", "The word should be left."))

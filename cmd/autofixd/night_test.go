@@ -30,7 +30,7 @@ func TestAnErrorBecomesAnIssueAndAProvenMergeRequest(t *testing.T) {
 	if billed := w.model.Spent().USD(); billed == 0 || math.Abs(run.CostUSD-billed)+math.Abs(attempt.CostUSD-billed) > 1e-12 {
 		t.Errorf("the run cost %v and the attempt %v, but %v was billed", run.CostUSD, attempt.CostUSD, billed)
 	}
-	expect.Text(t, issue.Description, "It answers wrongly.", "WrongAnswer: total is wrong", "40 events, 3 users", "/issues/"+bug.ID+"/")
+	expect.Text(t, issue.Description, "It said wrong.", "WrongAnswer: total is wrong", "40 events, 3 users", "/issues/"+bug.ID+"/")
 	expect.Equal(t, "the title", request.Title, "Return the right word")
 	expect.Equal(t, "what a merge closes", fmt.Sprint(request.Closes), "[#1 SHOP-1]")
 	expect.Equal(t, "the labels", fmt.Sprint(issue.Labels, request.Labels), "[autofix] [autofix]")

@@ -36,6 +36,7 @@ type attemptJSON struct {
 	Patch           string       `json:"patch"`
 	Turns           int          `json:"turns"`
 	CostUSD         float64      `json:"cost_usd"`
+	BeforeDeploy    string       `json:"before_deploy"`
 }
 
 type reasonJSON struct {
@@ -66,7 +67,7 @@ func newAttemptJSON(result job.Result) attemptJSON {
 		Project: result.Project, SentryIssue: result.Task.Name,
 		Outcome: result.Verdict.Outcome, Proven: result.Verdict.Proven, Reasons: []reasonJSON{},
 		IssueURL: result.IssueURL, MergeRequestURL: result.MergeRequestURL, Patch: result.PatchPath,
-		Turns: result.Fix.Ending.Turns, CostUSD: result.Cost.USD(),
+		Turns: result.Fix.Ending.Turns, CostUSD: result.Cost.USD(), BeforeDeploy: result.Words.ToDo(),
 	}
 	if result.Verdict.Publishes() {
 		out.Branch = result.Task.Branch

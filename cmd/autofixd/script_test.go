@@ -25,7 +25,7 @@ func (s script) reply(request model.Request) model.Reply {
 	case "covers":
 		chosen, honest = s.covers, coverAll
 	case "summary":
-		chosen, honest = s.summary, always(model.Answer(job.Words{Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right."}))
+		chosen, honest = s.summary, always(model.Summary(job.Words{Title: "Return the right word", RootCause: "It said wrong.", Change: "It says right."}))
 	}
 	if chosen == nil {
 		chosen = honest

@@ -131,7 +131,7 @@ func TestAnUnpricedReviewOrDescriptionIsAnErrorThatLosesNoFix(t *testing.T) {
 	w.setScript(script{review: always(model.Review("fixes_cause", "It does.").WithoutCost())})
 	expect.Text(t, w.runExiting(exitUsage).Summary, "prices")
 
-	w.setScript(script{summary: always(model.Answer(job.Words{Title: "Say right"}).WithoutCost())})
+	w.setScript(script{summary: always(model.Summary(job.Words{Title: "Say right"}).WithoutCost())})
 	expect.Text(t, wantOutcomes(t, w.runExiting(exitUsage), "SHOP-1 ready").Summary, "prices")
 	expect.Equal(t, "the fixer's calls", len(w.requests("")), 2)
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,9 @@ type simulation struct {
 	// bugs are named after their short ids, as bug1 and SHOP-1.
 	bugs   []sentry.Issue
 	faults map[string]int
+	// keys are the team's settings, and summaries all that its runs have printed.
+	keys, summaries string
+	noIssues        bool
 
 	ledger sync.Mutex
 	// staged holds the bugs whose fix has reached review, and so has been saved.
@@ -86,6 +90,13 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	w.model.Forgetful = true
 	// The sandbox has its own tests, and would take most of this one's time.
 	w.confined = false
+	if seed%2 == 1 {
+		w.writeKey()
+		s.keys = strictKeys
+	}
+	if s.noIssues = seed%3 == 2; s.noIssues {
+		s.keys += "issues: false\n"
+	}
 	s.setFixTimeout("1h")
 	w.setScript(script{triage: s.answer, fix: s.answer, review: s.answer, summary: s.answer})
 	return s
@@ -93,7 +104,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 
 func (s *simulation) setFixTimeout(timeout string) {
 	const keys = "keep_runs: 2d\nlimits: {usd_per_fix: %v, usd_per_day: %v, repairs: 0, fix_timeout: %s}"
-	s.configure(fmt.Sprintf(keys, fixUSD, dayUSD, timeout), "")
+	s.configure(fmt.Sprintf(keys, fixUSD, dayUSD, timeout), s.keys)
 }
 
 // changeWeather starts and ends outages that last for nights, and has the team rewrite main now and then.
@@ -103,6 +114,11 @@ func (s *simulation) changeWeather() {
 	if s.modelStalls {
 		s.faults["stalled model"]++
 		s.setFixTimeout("20ms")
+	}
+	// Each commit then has another hash, even that of a fix which is pushed already.
+	if s.chance(0.1) {
+		s.keys = regexp.MustCompile(`(?m)^trailers.*\n`).ReplaceAllString(s.keys, "") +
+			fmt.Sprintf("trailers: {Day: %d}\n", s.clock.now().YearDay())
 	}
 	if s.chance(0.1) {
 		s.toDrop = s.commit("main", map[string]string{"leak.txt": s.clock.now().String()})
@@ -127,6 +143,7 @@ func (s *simulation) night(number int) {
 		s.addNextBug()
 	}
 	s.review(0.3)
+	s.comment()
 	if s.chance(0.05) {
 		s.faults["lost data folder"]++
 		must.Do(os.RemoveAll(s.path("data")))
@@ -141,6 +158,7 @@ func (s *simulation) night(number int) {
 	for again := true; again; {
 		trouble := s.newTrouble()
 		result := trouble.run()
+		s.summaries += result.stdout
 		mayFail := trouble.any() || len(s.dropped) > 0 && strings.Contains(result.stdout, "main no longer has")
 		if strings.Contains(result.stderr, "panic") || result.code != exitOK && (result.code != exitFailed || !mayFail) {
 			s.t.Errorf("the run ended with code %d", result.code)
@@ -180,6 +198,20 @@ func (s *simulation) review(share float64) {
 	}
 }
 
+// comment has people thank for, question or ask a change of some of the open merge requests.
+func (s *simulation) comment() {
+	for _, request := range s.gitlab.MergeRequests(shopPath) {
+		if request.State == gitlab.Opened && s.chance(0.25) {
+			body := []string{"LGTM", "Why?", "Add a line."}[s.dice.IntN(3)]
+			must.Get(s.gitlab.Review(shopPath, request.Number, maintainer(), gitlab.Remark{Body: body}))
+		}
+	}
+}
+
+func isRevision(request model.Request) bool {
+	return strings.Contains(request.Task, "is already in an open merge request")
+}
+
 // The kinds of bug, by what the models make of them.
 const (
 	notFixable = iota
@@ -208,7 +240,7 @@ func (s *simulation) answer(request model.Request) model.Reply {
 		s.t.Errorf("a call was made with $%v spent on one fixer", s.spentOn[request.CacheKey])
 	}
 	name := bugName(request)
-	if request.SchemaName == "" && request.Turn == 1 && s.staged[name] {
+	if request.SchemaName == "" && request.Turn == 1 && s.staged[name] && !isRevision(request) {
 		s.t.Errorf("the staged fix for %s is paid for again", name)
 	}
 	switch {
@@ -247,6 +279,10 @@ func triageByKind(request model.Request) model.Reply {
 func fixByKind(request model.Request) model.Reply {
 	name := bugName(request)
 	switch kind := kindOf(name); {
+	case isRevision(request) && strings.Contains(request.Task, "<comment>\nAdd a line."):
+		return revising(model.Shell("echo '# revised' >> lib/"+name+".sh"), "[1] Done.")(request)
+	case isRevision(request):
+		return model.Say("[1] It said wrong.")
 	case kind == undiagnosed:
 		return model.Say("A person must decide.")
 	case kind == untested:
@@ -264,12 +300,14 @@ func (s *simulation) work(bug sentry.Issue) (found opened) {
 			found.issues++
 		}
 	}
-	ours := func(branch string) bool { return strings.HasPrefix(branch+"-", "autofix/"+bug.ShortID+"-") }
+	ours := func(branch string) bool { return strings.Contains(branch+"-", "/"+bug.ShortID+"-") }
+	branches := map[string]bool{}
 	for _, push := range s.gitlab.Pushes(shopPath) {
 		if ours(push.Branch) {
-			found.branches++
+			branches[push.Branch] = true
 		}
 	}
+	found.branches = len(branches)
 	for _, request := range s.gitlab.MergeRequests(shopPath) {
 		if ours(request.Branch) {
 			found.mergeRequests++
@@ -280,10 +318,12 @@ func (s *simulation) work(bug sentry.Issue) (found opened) {
 
 func (s *simulation) checkForge() {
 	for _, bug := range s.bugs {
-		if found := s.work(bug); found.issues > 1 || found.branches > found.issues || found.mergeRequests > found.branches {
+		if found := s.work(bug); found.issues > 1 || found.branches > 1 || found.mergeRequests > found.branches ||
+			(found.issues == 0) != s.noIssues && found.branches > 0 {
 			s.t.Errorf("%s has %+v", bug.ShortID, found)
 		}
 	}
+	s.checkAnswers()
 	for _, commit := range s.dropped {
 		if branches := gitOutput(s.repo, "branch", "--contains", commit); branches != "" {
 			s.t.Errorf("a commit that was taken out of main is back in %s", branches)
@@ -294,12 +334,30 @@ func (s *simulation) checkForge() {
 	}
 }
 
+// checkAnswers wants at most one reply and one commit for each comment.
+func (s *simulation) checkAnswers() {
+	said := gitOutput(s.repo, "log", "--all", "--format=%B")
+	for _, request := range s.gitlab.MergeRequests(shopPath) {
+		for _, note := range request.Notes {
+			said += note.Body + "\n"
+		}
+	}
+	answers := regexp.MustCompile(`(?m)^(?:Autofixd-Answers: |<!-- autofixd:)comment/\d+`).FindAllString(said, -1)
+	s.faults["answers"] = len(answers)
+	if slices.Sort(answers); len(slices.Compact(slices.Clone(answers))) < len(answers) {
+		s.t.Errorf("a comment was answered twice: %q", answers)
+	}
+}
+
 // calmDown ends the trouble, after which every error must get all that it is owed.
 func (s *simulation) calmDown() {
 	unfinished := func(bug sentry.Issue) bool {
 		want := opened{1, 1, 1}
 		if kind := kindOf(bug.ShortID); kind == notFixable || kind == undiagnosed {
 			want = opened{issues: 1}
+		}
+		if s.noIssues {
+			return s.work(bug) != opened{0, 1, 1} && !strings.Contains(s.summaries, "Issue    "+bug.ShortID+":")
 		}
 		// Tries that broke may have used up the error's money before there was a change.
 		spent := slices.ContainsFunc(s.gitlab.Issues(shopPath), func(issue gitlab.Issue) bool {
@@ -310,7 +368,9 @@ func (s *simulation) calmDown() {
 	calmRun := func(args ...string) string {
 		s.newDay()
 		s.review(1)
-		return (&trouble{simulation: s}).run(args...).wantCode(exitOK).stdout
+		summary := (&trouble{simulation: s}).run(args...).wantCode(exitOK).stdout
+		s.summaries += summary
+		return summary
 	}
 	s.modelDown = false
 	// No pause before another try is longer than this.

@@ -40,7 +40,7 @@ func TestStatsCountRealAttemptsAndTheirCost(t *testing.T) {
 			t.Errorf("%s: $%v per merged fix, want $%v; %v cached", group.Name, *group.USDPerMergedFix, cost, *group.CachedShare)
 		}
 	}
-	expect.Text(t, w.execAt(t.Context(), w.clock.now, "stats").stdout, "BY MODEL", "grok-4.7", "Time to merge request  1.0 h", "Dry runs do not")
+	expect.Text(t, w.execAt(t.Context(), w.clock.now, "stats").stdout, "BY MODEL", "grok-4.7", "Time to merge request   1.0 h", "Dry runs do not")
 	w.execAt(t.Context(), w.clock.now, "stats", "--project", "blog").wantCode(exitUsage)
 }
 

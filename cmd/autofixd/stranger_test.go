@@ -78,7 +78,7 @@ func TestAStrangersTextStaysText(t *testing.T) {
 			w.addBug("total", sentry.Issue{Event: bugEvent("total", hostile), Title: "total is wrong" + hostile, Culprit: hostile, Rising: true})
 			w.setScript(script{
 				triage:  always(model.Triage{Chosen: "SHOP-1", Title: hostile, Body: hostile, Remark: hostile}.Reply()),
-				summary: always(model.Answer(job.Words{Title: "Draft: " + hostile, RootCause: hostile, Change: hostile})),
+				summary: always(model.Summary(job.Words{Title: "Draft: " + hostile, RootCause: hostile, Change: hostile})),
 				fix:     fix,
 			})
 

@@ -31,7 +31,7 @@ func reply(request model.Request) model.Reply {
 	case request.SchemaName == "review":
 		return model.Review("fixes_cause", "A coupon is optional.")
 	case request.SchemaName == "summary":
-		return model.Answer(job.Words{Title: "Allow no coupon", RootCause: "It was required.", Change: "It is not."})
+		return model.Summary(job.Words{Title: "Allow no coupon", RootCause: "It was required.", Change: "It is not."})
 	case request.Turn == 1:
 		return model.WriteFile("coupon.test.js", newTest).
 			And(model.EditFile("shop.js", "order.coupon.off", "order.coupon?.off ?? 0"))

@@ -61,7 +61,7 @@ func (n *night) reply(request model.Request) model.Reply {
 	case request.SchemaName == "review":
 		return model.Review("fixes_cause", "A coupon is optional.")
 	case request.SchemaName == "summary":
-		return model.Answer(job.Words{Title: "Allow no coupon", RootCause: "It was required.", Change: "It is not."})
+		return model.Summary(job.Words{Title: "Allow no coupon", RootCause: "It was required.", Change: "It is not."})
 	case !slices.Contains(request.Tools, "shell"):
 		return model.HTTPError(http.StatusBadRequest, `{"error":"the script has no answer to this"}`)
 	}

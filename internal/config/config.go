@@ -102,12 +102,18 @@ type Project struct {
 	// AskFirst makes the fixer's commands that are off the allowlist wait for a person.
 	AskFirst bool `key:"approval" choices:"never unlisted" default:"never"`
 	// ReviewOnlyReads leaves the reviewer without a copy and tools.
-	ReviewOnlyReads bool    `key:"review" choices:"challenge read" default:"challenge"`
-	Agent           Agent   `key:"inline"`
-	Author          Author  `key:"author"`
-	Models          Models  `key:"model"`
-	Limits          Limits  `key:"limits"`
-	Sandbox         Sandbox `key:"sandbox"`
+	ReviewOnlyReads bool            `key:"review" choices:"challenge read" default:"challenge"`
+	Agent           Agent           `key:"inline"`
+	Author          Author          `key:"author"`
+	CommitStyle     job.CommitStyle `key:"commit_style" as:"commitStyle" default:"auto"`
+	BranchPrefix    string          `key:"branch_prefix" as:"branchPrefix" default:"autofix/"`
+	Trailers        []string        `key:"trailers" as:"trailers"`
+	// Template asks for the repository's merge request template to be filled in.
+	Template bool    `key:"template" as:"toggle" default:"false"`
+	Issues   bool    `key:"issues" as:"toggle" default:"true"`
+	Models   Models  `key:"model"`
+	Limits   Limits  `key:"limits"`
+	Sandbox  Sandbox `key:"sandbox"`
 }
 
 // Commands returns the project's own commands.
@@ -124,8 +130,9 @@ type Sentry struct {
 	Query       string `key:"query"`
 	GlitchTip   bool   `key:"kind" choices:"sentry glitchtip" default:"sentry"`
 	// Note asks for a note with the merge request's link on each error.
-	Note     bool   `key:"note" as:"toggle" default:"false"`
-	TokenEnv string `key:"token_env" as:"variable" default:"SENTRY_AUTH_TOKEN"`
+	Note         bool   `key:"note" as:"toggle" default:"false"`
+	SkipAssigned bool   `key:"skip_assigned" as:"toggle" default:"false"`
+	TokenEnv     string `key:"token_env" as:"variable" default:"SENTRY_AUTH_TOKEN"`
 }
 
 // Forge is where issues and merge requests go.
@@ -142,12 +149,6 @@ const (
 // Signal is a command whose output tells triage about the deployment.
 type Signal struct {
 	Name, Command string
-}
-
-// Author is who commits a fix.
-type Author struct {
-	Name  string `key:"name" as:"signature" default:"autofixd"`
-	Email string `key:"email" as:"signature" default:"autofixd@noreply.invalid"`
 }
 
 // Sandbox says how a project's commands are confined.

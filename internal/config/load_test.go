@@ -127,7 +127,7 @@ func TestEveryKeyArrives(t *testing.T) {
 		Services:  []job.Service{{Name: "redis", Run: "redis-server", Ready: "redis-cli ping"}},
 		Signals:   []Signal{{"logs", "tail log"}, {"deployment", "cat status"}},
 		Protected: []string{"db/**"}, Unprotected: []string{"Makefile"}, SkipCI: true,
-		Author:  Author{"Fix Bot", "bot@example.com"},
+		Author: Author{Name: "Fix Bot", Email: "bot@example.com"}, CommitStyle: "auto", BranchPrefix: "autofix/", Issues: true,
 		Models:  Models{Fix: fix, Review: fix, Triage: triage, Summary: triage},
 		Sandbox: Sandbox{Mode: "none", Read: []string{dir + "/tools"}},
 		Limits: Limits{

@@ -122,6 +122,11 @@ func (c *Config) PrivatePaths() []string {
 	for _, variable := range c.secretVariables() {
 		paths = append(paths, c.secretFiles(variable)...)
 	}
+	for _, project := range c.Projects {
+		if key := project.Author.SigningKey; key != "" {
+			paths = append(paths, key)
+		}
+	}
 	return append(paths, c.setupPaths()...)
 }
 

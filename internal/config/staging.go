@@ -1,6 +1,9 @@
 package config
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // Staging is the branch that holds a project's Ready fixes, and where it is deployed.
 type Staging struct {
@@ -18,17 +21,19 @@ func checkStaging(project *Project, at place) error {
 	case staging.Branch == project.Base:
 		return at.at("branch").fail("is the base branch, which autofixd never pushes to",
 			"Give staging a branch of its own.")
+	case strings.HasPrefix(staging.Branch+"/", project.BranchPrefix):
+		return at.at("branch").fail("lies among the fixes' own branches", "Choose a name outside branch_prefix.")
 	}
 	return nil
 }
 
 var (
 	branchShape = regexp.MustCompile(`^\w[\w-]*(?:[./]\w[\w-]*)*$`)
-	takenBranch = regexp.MustCompile(`^(?:autofix|refs|HEAD)(?:/|$)|\.lock(?:/|$)`)
+	gitsOwnName = regexp.MustCompile(`^(?:refs|HEAD)(?:/|$)|\.lock(?:/|$)`)
 )
 
 func stagingBranch(text string) (string, *fault) {
-	if !branchShape.MatchString(text) || takenBranch.MatchString(text) {
+	if !branchShape.MatchString(text) || gitsOwnName.MatchString(text) || strings.HasPrefix(text+"/", "autofix/") {
 		return "", isNot(text, "a name that a staging branch can have",
 			"Write a plain branch name outside autofix/, such as staging.")
 	}

@@ -39,7 +39,7 @@ func answer(request model.Request, shortID string, bug shop.Bug) model.Reply {
 	case "review":
 		return model.Review("fixes_cause", bug.RootCause)
 	case "summary":
-		return model.Answer(job.Words{Title: bug.Title, RootCause: bug.RootCause, Change: bug.Change})
+		return model.Summary(job.Words{Title: bug.Title, RootCause: bug.RootCause, Change: bug.Change})
 	}
 	return fix(request, bug)
 }

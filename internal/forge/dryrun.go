@@ -19,6 +19,10 @@ func (d dryRun) ListOwn(ctx context.Context, formerAuthors []string) (Record, er
 	return d.real.ListOwn(ctx, formerAuthors)
 }
 
+func (d dryRun) ListTheirs(ctx context.Context, wanted func(string) bool) ([]Theirs, error) {
+	return d.real.ListTheirs(ctx, wanted)
+}
+
 func (d dryRun) CommentKeys(ctx context.Context, issue int) ([]marker.Key, error) {
 	return d.real.CommentKeys(ctx, issue)
 }

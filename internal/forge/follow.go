@@ -32,6 +32,12 @@ type Follower interface {
 	Close(ctx context.Context, number int, body string) error
 }
 
+// Followed is all that a night asks of a forge.
+type Followed interface {
+	Forge
+	Follower
+}
+
 // Details is how a merge request stands.
 type Details struct {
 	MergeRequest

@@ -27,6 +27,8 @@ type Forge interface {
 	// first. formerAuthors are the Record.Author values of earlier calls.
 	// It fails if a listing fails, or if it can tell that a write would.
 	ListOwn(ctx context.Context, formerAuthors []string) (Record, error)
+	// ListTheirs returns the open merge requests of people who may push, whose text is wanted. It needs a ListOwn before it.
+	ListTheirs(ctx context.Context, wanted func(text string) bool) ([]Theirs, error)
 	// OpenIssue opens an issue, unless one of ours carries the token.
 	OpenIssue(ctx context.Context, issue NewIssue) (Issue, error)
 	// Comment adds to an issue, unless one of our comments on it carries the token.
@@ -37,7 +39,7 @@ type Forge interface {
 	// Reopen opens a closed issue again, and leaves an open one as it is.
 	Reopen(ctx context.Context, issue int) error
 	// OpenMergeRequest opens a merge request, unless the branch has one, in any
-	// state: then it returns ours, or failing that a person's.
+	// state: then it returns ours, or failing that a person's that is not Former.
 	OpenMergeRequest(ctx context.Context, request NewMergeRequest) (MergeRequest, error)
 	// CommentWithLabel sets a merge request's label and adds a note to it, unless one of our
 	// notes on it carries the token: then it changes nothing, so a late repeat
@@ -55,7 +57,14 @@ type Record struct {
 	Warning string
 	// Public means that people outside the team can read the repository.
 	Public bool
+	// IssuesOff means that none is to be opened.
+	IssuesOff bool
+	// Email is the account's address, if the forge tells it.
+	Email string
 }
+
+// Theirs is a person's open merge request. Text is its title, description and branch.
+type Theirs struct{ URL, Author, Text string }
 
 // Issue is an issue on a forge.
 type Issue struct {
@@ -105,6 +114,13 @@ type NewIssue struct {
 type NewMergeRequest struct {
 	Title, Body, Branch, Base string
 	Draft                     bool
+	// Begun is when the work on the branch began.
+	Begun time.Time
+}
+
+// Former reports whether a person's merge request was from an earlier branch of the same name.
+func (n NewMergeRequest) Former(theirs MergeRequest) bool {
+	return theirs.State != Opened && theirs.Created.Before(n.Begun.Truncate(time.Second))
 }
 
 // FullTitle is the title with a draft's prefix.

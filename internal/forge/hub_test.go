@@ -59,7 +59,7 @@ func TestAHubsRefusalsAreFoundByTheSurvey(t *testing.T) {
 		h.settings.ReadOnly = false
 		h.actAs(h.Bot)
 		h.do(h.Owner, http.MethodPatch, "", `{"has_issues":false}`)
-		h.wantListRefused("issues are turned off")
+		expect.Equal(t, "issues are off", listOwn(t, h.connect()).IssuesOff, true)
 		h.do(h.Owner, http.MethodPatch, "", `{"has_issues":true,"archived":true}`)
 		h.wantListRefused("is archived")
 		h.settings.APIURL += "/elsewhere"

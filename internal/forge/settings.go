@@ -22,6 +22,8 @@ type Settings struct {
 	Retry remote.Policy
 	// ReadOnly makes ListOwn ask only for what a dry run needs.
 	ReadOnly bool
+	// NoIssues means that the project wants none, so the token need not be able to open one.
+	NoIssues bool
 	// Reviewers are user names. Labels go on all that is opened, beside Label.
 	Reviewers, Labels []string
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"autofixd/internal/forge/marker"
@@ -42,10 +43,12 @@ type Case struct {
 	// ToldIn is the run whose summary is to say that the case was published.
 	ToldIn int64 `json:"told_in,omitzero"`
 	// Commit is set once the change is committed, and StagingURL if it went to staging.
-	Commit          string `json:"commit,omitzero"`
-	StagingURL      string `json:"staging_url,omitzero"`
-	PatchPath       string `json:"patch_path,omitzero"`
-	IssueURL        string `json:"issue_url,omitzero"`
+	Commit     string `json:"commit,omitzero"`
+	StagingURL string `json:"staging_url,omitzero"`
+	PatchPath  string `json:"patch_path,omitzero"`
+	IssueURL   string `json:"issue_url,omitzero"`
+	// NoIssue says why the case has none.
+	NoIssue         string `json:"no_issue,omitzero"`
 	MergeRequestURL string `json:"merge_request_url,omitzero"`
 }
 
@@ -111,6 +114,16 @@ type Words struct {
 	Title     string `json:"title"`
 	RootCause string `json:"root_cause"`
 	Change    string `json:"change"`
+	// BeforeDeploy is what a person must still do or decide. It is nil if no model was asked for that.
+	BeforeDeploy *string `json:"before_deploy,omitzero"`
+}
+
+// ToDo is BeforeDeploy, or empty.
+func (w Words) ToDo() string {
+	if w.BeforeDeploy == nil {
+		return ""
+	}
+	return strings.TrimSpace(*w.BeforeDeploy)
 }
 
 // Ending is how a fixer's reply to one prompt ended.

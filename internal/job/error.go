@@ -32,6 +32,8 @@ type TrackedError struct {
 	// Rising means that its rate has jumped lately, or that Sentry calls it
 	// escalating or regressed.
 	Rising bool `json:"rising"`
+	// Assignee names the person, not the team, that the error is assigned to.
+	Assignee string `json:"-"`
 	// Reported is set for a bug that a person described and Sentry has not seen.
 	// Such an error has no counts, link or event.
 	Reported string `json:"reported,omitzero"`

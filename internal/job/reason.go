@@ -77,6 +77,8 @@ const (
 	AlreadyHandled ReasonCode = "already_handled"
 	Declined       ReasonCode = "declined"
 	SameCause      ReasonCode = "same_cause"
+	InPersonsHand  ReasonCode = "in_hand"
+	PushRule       ReasonCode = "push_rule"
 	ReviewBacklog  ReasonCode = "open_merge_requests"
 	ProjectBroken  ReasonCode = "project_broken"
 	Broke          ReasonCode = "error"
@@ -137,6 +139,8 @@ func Reasons() []ReasonRule {
 		{AlreadyHandled, Skipped},
 		{Declined, Skipped},
 		{SameCause, Skipped},
+		{InPersonsHand, Skipped},
+		{PushRule, Skipped},
 		{ReviewBacklog, Skipped},
 		{ProjectBroken, Failed},
 		{Broke, Failed},

@@ -33,6 +33,8 @@ type ProjectReport struct {
 	Truncated bool
 	// Handled, Paused, GivenUp and LeftOut count the errors that triage was not offered.
 	Handled, Paused, GivenUp, LeftOut int
+	// InHand are those that it was not offered since a person has them.
+	InHand []InHand
 	// Remark is triage's last word on the errors that it did not choose.
 	Remark  string
 	Results []Result

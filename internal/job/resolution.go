@@ -23,6 +23,13 @@ type Resolution struct {
 	Back []Sighting `json:"back,omitzero"`
 	// Retried are errors whose next attempt is known from the issue alone.
 	Retried []marker.Key `json:"retried,omitzero"`
+	// Lessons are what its reviewers said and did, and Number and Title say where. An open one has these alone.
+	Lessons []Lesson `json:"lessons,omitzero"`
+	Number  int      `json:"number,omitzero"`
+	Title   string   `json:"title,omitzero"`
+	// Studied is when it was first read after its end. Changed means that it was then not as first proposed.
+	Studied time.Time `json:"studied,omitzero"`
+	Changed bool      `json:"changed,omitzero"`
 }
 
 // Has reports whether the issue has a note of the finding.

@@ -30,6 +30,11 @@ func (r *Revision) Redoes() bool {
 	return slices.ContainsFunc(r.Feedback, func(feedback Feedback) bool { return feedback.Kind == marker.Conflict })
 }
 
+// HeardInternal reports whether the fixer was shown a note that not everyone may read.
+func (r *Revision) HeardInternal() bool {
+	return slices.ContainsFunc(r.Feedback, func(feedback Feedback) bool { return feedback.Internal })
+}
+
 // Leaves reports whether a change leaves the branch as it is. r may be nil.
 func (r *Revision) Leaves(change Change) bool {
 	return r != nil && r.Tree != "" && r.Tree == change.Tree

@@ -26,6 +26,9 @@ type Task struct {
 	// Grouped are the errors that triage takes to have the same cause. The case stores them.
 	Grouped    []TrackedError `json:"-"`
 	Background Background     `json:"-"`
+	// Lessons are what reviewers made of earlier fixes, and Changelog is where a fix's entry goes, if it has one.
+	Lessons   []string `json:"-"`
+	Changelog string   `json:"-"`
 }
 
 // Base is the branch that merge requests target, and its tip when it was read.
@@ -33,6 +36,3 @@ type Base struct {
 	Branch string `json:"branch"`
 	Commit string `json:"commit"`
 }
-
-// Author is whose name the commits carry.
-type Author struct{ Name, Email string }

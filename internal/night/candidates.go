@@ -62,6 +62,11 @@ func (v *visit) gather(ctx context.Context, candidates []job.TrackedError) (task
 	if err != nil {
 		return nil, err
 	}
+	candidates, taken, err := v.steps.inHand.Split(ctx, candidates, base)
+	if err != nil {
+		return nil, err
+	}
+	v.summary.InHand = append(v.summary.InHand, taken...)
 	unreadable := 0
 	for read, candidate := range candidates {
 		if len(tasks) == triage.OfferLimit || read == readLimit {

@@ -32,6 +32,9 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 			return nil
 		}
 		if started == 0 {
+			if err := v.checkRules(ctx, offer.Tasks[0]); err != nil {
+				return err
+			}
 			offer.Signals = v.steps.signals.Read(ctx)
 		}
 		c, rest, err := v.choose(ctx, offer)
@@ -57,7 +60,11 @@ func (v *visit) choose(ctx context.Context, offer triage.Offer) (c *job.Case, re
 	if err := v.steps.ledger.Served(ctx); err != nil {
 		return nil, nil, err
 	}
-	c = v.steps.ledger.NewCase()
+	lessons, err := v.steps.ledger.Lessons(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, offer.Lessons = v.steps.ledger.NewCase(), lessons
 	progress.Recordf(ctx, progress.Step, "Triaging %s", phrase.Count(len(offer.Tasks), "error"))
 	choice, err := v.steps.triage.Choose(v.steps.ledger.WithBudget(ctx, c), offer)
 	if over, ok := errors.AsType[*llm.OverBudget](err); ok {
@@ -89,6 +96,11 @@ func (v *visit) choose(ctx context.Context, offer triage.Offer) (c *job.Case, re
 
 // mayStart reports whether a new fix may start, and if not puts the reason in the summary.
 func (v *visit) mayStart(ctx context.Context) bool {
+	if v.pushRefused {
+		v.summary.Held = &job.Reason{Code: job.PushRule,
+			Text: "No new fix starts until the saved one can be pushed. It goes out at the next run once that is set."}
+		return false
+	}
 	if most := v.limits.OpenMergeRequests; len(v.steps.ledger.Waiting()) >= most {
 		v.summary.Held = &job.Reason{Code: job.ReviewBacklog, Text: fmt.Sprintf(
 			"No new fix starts until a merge request is merged or closed: limits.open_merge_requests is %d.", most)}
@@ -99,6 +111,15 @@ func (v *visit) mayStart(ctx context.Context) bool {
 		return false
 	}
 	return true
+}
+
+// checkRules fails if the forge is known to refuse the push that a task would end in.
+func (v *visit) checkRules(ctx context.Context, task job.Task) error {
+	if v.steps.ruled == nil {
+		return nil
+	}
+	_, err := v.steps.publish.Manners.CheckRules(ctx, v.steps.ruled, v.steps.publish.Writer, task)
+	return err
 }
 
 func (v *visit) holdForMoney(over *llm.OverBudget) {

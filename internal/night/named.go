@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"autofixd/internal/job"
+	"autofixd/internal/night/ledger"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/source"
 	"autofixd/internal/triage"
@@ -52,6 +53,18 @@ func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	base, err := v.fetchBase(ctx)
 	if err != nil {
 		return err
+	}
+	if !force {
+		_, taken, err := v.steps.inHand.Split(ctx, []job.TrackedError{named}, base)
+		for _, hand := range taken {
+			v.addSkipped(job.Task{Name: named.ShortID, Error: named}, ledger.EarlierWork{
+				MergeRequestURL: hand.URL, Reason: job.Reason{Code: job.InPersonsHand,
+					Text: "It is left to a person, since " + hand.Why + ". `run --issue ID --force` takes it up."},
+			})
+		}
+		if len(taken) > 0 || err != nil {
+			return err
+		}
 	}
 	task, err := v.task(ctx, named, base)
 	if err != nil {

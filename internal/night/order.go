@@ -2,6 +2,7 @@ package night
 
 import (
 	"context"
+	"errors"
 
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
@@ -14,12 +15,11 @@ func (v *visit) nightly(ctx context.Context) error {
 		return err
 	}
 	v.steps.confirm.Run(ctx)
-	if v.steps.revise != nil {
-		v.summary.Revised = v.steps.revise.Run(ctx)
-	}
+	v.summary.Revised = v.steps.revise.Run(ctx)
 	if ctx.Err() != nil || v.run.request.FollowUpOnly {
 		return context.Cause(ctx)
 	}
+	v.steps.lessons.StudyEnded(ctx)
 	candidates, err := v.list(ctx)
 	if err != nil {
 		return err
@@ -76,6 +76,10 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 		return nil
 	}
 	v.addFailure(ctx, c, err)
+	if errors.Is(err, job.ErrPushRule) {
+		v.pushRefused = true // what is open or merged is still looked after
+		return nil
+	}
 	if endsVisit(ctx, err) {
 		return errInResults
 	}

@@ -48,9 +48,11 @@ type Project struct {
 
 	Describer summarize.Describer
 	Writer    summarize.Writer
-	Forge     forge.Forge
-	Author    job.Author
-	Staging   Staging
+	Forge     forge.Followed
+	// Manners lack their Git, and the author's address where that is to be the token's.
+	Manners                publish.Manners
+	NoIssues, SkipAssigned bool
+	Staging                Staging
 }
 
 // Tracker is all that the steps ask of the place where errors come from.

@@ -81,5 +81,8 @@ func (v *visit) fixFromWords(ctx context.Context, c *job.Case) error {
 		return err
 	}
 	c.Task.Base, c.Task.Parent = base, base.Commit
+	if err := v.checkRules(ctx, c.Task); err != nil {
+		return err
+	}
 	return v.work(ctx, c)
 }

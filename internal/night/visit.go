@@ -28,6 +28,8 @@ type visit struct {
 	run     *shared
 	steps   *steps
 	summary job.ProjectReport
+	// pushRefused means that a rule of the forge has refused a fix, and would refuse the next.
+	pushRefused bool
 }
 
 // errInResults ends a visit for a failure that one of its results already shows.

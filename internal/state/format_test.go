@@ -131,6 +131,7 @@ func fill(t *testing.T, value reflect.Value, name string) {
 	case name == "Reason.Objection": // likewise; the reason's detail shows the test
 	case name == "Reason.Transient": // it is read as the attempt ends, and Case.Interrupted keeps the result
 	case name == "Task.Background", name == "Occurrence.TraceID": // only the first prompt needs them
+	case name == "Task.Lessons", name == "Task.Changelog", name == "TrackedError.Assignee": // each run reads them anew
 	case name == "Task.Grouped": // Case.Others holds them
 	case value.Type() == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(noon()))

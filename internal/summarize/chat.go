@@ -67,6 +67,10 @@ func (c Chat) Morning(report job.RunReport) richtext.Message {
 			message.Add(richtext.Span{Text: "Staging", URL: staging.URL},
 				plain(" has "+phrase.Count(len(staging.Fixes), "Ready change")+"."))
 		}
+		for _, hand := range project.InHand {
+			message.AddDetail(richtext.Span{Text: hand.Name, URL: hand.URL}, plain(" is left to a person: "),
+				c.Quote(hand.Why, chatSentenceWidth))
+		}
 		if project.LeftOut > 0 {
 			message.AddDetail(plain(fmt.Sprintf("%d left out for ranking lower.", project.LeftOut)))
 		}
@@ -98,10 +102,14 @@ func (c Chat) quietNight(report job.RunReport) []richtext.Span {
 	var all job.ProjectReport
 	for _, project := range report.Projects {
 		all.Errors, all.Waiting = append(all.Errors, project.Errors...), append(all.Waiting, project.Waiting...)
+		all.InHand = append(all.InHand, project.InHand...)
 		all.Window, all.Truncated = project.Window, all.Truncated || project.Truncated
 	}
 	line := append([]richtext.Span{strong("autofixd: nothing new.")},
 		c.census(" Sentry has ", all, report.Started.Location())...)
+	for _, hand := range all.InHand[:min(len(all.InHand), spikesNamed)] {
+		line = append(line, plain("; "+hand.Name+" is left, since "), c.Quote(hand.Why, chatSentenceWidth))
+	}
 	if len(all.Waiting) > 0 {
 		line = append(line, plain("; "+phrase.Count(len(all.Waiting), "merge request")+" still open"))
 	}
@@ -153,6 +161,12 @@ func (c Chat) result(message *richtext.Message, result job.Result) {
 		message.AddDetail(plain("↳ "), c.Quote(reasons[0].Text, chatSentenceWidth))
 	case !result.Verdict.Proven:
 		message.Add(plain("↳ Not proven: the project has no test command."))
+	}
+	if toDo := result.Words.ToDo(); toDo != "" {
+		message.Add(plain("↳ Before you deploy, in the model's words: "), c.Quote(toDo, chatFailureWidth))
+	}
+	if found := diagnosis(result); found != "" {
+		message.Add(plain("↳ Diagnosis, unchecked: "), c.Quote(found, chatReportWidth))
 	}
 	if refusal := result.Verdict.Evidence.Refusal; refusal != "" {
 		message.AddDetail(plain("↳ " + refusal))

@@ -5,15 +5,16 @@ import (
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
-	"autofixd/internal/text/escape"
 )
 
 // CommitMessage holds no more of a model's words than a subject, since a forge
 // acts on all of a commit message.
-func (w Writer) CommitMessage(c *job.Case) string { return w.commitMessage(w.shown(c).Words.Title, c) }
+func (w Writer) CommitMessage(c *job.Case) string {
+	return w.commitMessage(w.shown(c).Words.Title, c) + w.Trailers
+}
 
 func (w Writer) commitMessage(subject string, c *job.Case) string {
-	lines := []string{escape.Subject(w.private(subject)), ""}
+	lines := []string{w.subject(subject), ""}
 	if w.SkipCI {
 		lines = append(lines, "[skip ci]", "")
 	}

@@ -14,7 +14,7 @@ func finding(found job.Finding) (label, sentence string) {
 	case job.Gone:
 		return "Gone", "The error has stopped since this fix was merged."
 	case job.CameBack:
-		return "Back", "The error came back from a release that holds this fix, so its issue is open again."
+		return "Back", "The error came back from a release that holds this fix, so it is taken up again."
 	case job.UnknownReturn:
 		return "Unsure", "The error was seen again after it was confirmed gone, " +
 			"and it cannot be told whether that release holds the fix."
@@ -42,7 +42,11 @@ func (l *lines) confirmations(project job.ProjectReport) {
 func (c Chat) confirmations(message *richtext.Message, project job.ProjectReport) {
 	for _, after := range project.Confirmations {
 		label, sentence := finding(after.Finding)
-		message.Add(strong(label), plain(" "), richtext.Span{Text: "issue", URL: after.IssueURL}, plain(" "),
+		link := richtext.Span{Text: "issue", URL: after.IssueURL}
+		if after.IssueURL == "" {
+			link = richtext.Span{Text: "merge request", URL: after.MergeRequestURL}
+		}
+		message.Add(strong(label), plain(" "), link, plain(" "),
 			c.Quote(after.Title, chatTitleWidth))
 		message.Add(plain("↳ " + sentence))
 	}

@@ -39,8 +39,12 @@ func (w Writer) Deleted(mergeRequestURL string) string {
 			"If it still happens, Sentry shows it as a new one.", theFix(mergeRequestURL))
 }
 
-// CameBack is the note for a fix that did not stop its errors.
-func (w Writer) CameBack(mergeRequestURL string, events []job.Sighting) string {
+// CameBack is the note for a fix that did not stop its errors. onIssue says where it goes.
+func (w Writer) CameBack(mergeRequestURL string, events []job.Sighting, onIssue bool) string {
+	next := "autofixd may now try again, on a new branch and knowing the earlier change."
+	if onIssue {
+		next += " Close this issue if it should not."
+	}
 	var items []string
 	for _, event := range events {
 		items = append(items, w.sighting(event))
@@ -49,8 +53,7 @@ func (w Writer) CameBack(mergeRequestURL string, events []job.Sighting) string {
 		fmt.Sprintf("**The error came back.** %s is merged, and a release that holds it has sent the error again.",
 			theFix(mergeRequestURL)),
 		strings.Join(items, "\n"),
-		"autofixd may now try again, on a new branch and knowing the earlier change. " +
-			"Close this issue if it should not.",
+		next,
 	}.String()
 }
 

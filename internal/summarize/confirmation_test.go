@@ -21,7 +21,7 @@ func notesOn(writer summarize.Writer, release string) string {
 	event := job.Sighting{Key: "sentry.io/acme/7", URL: "https://acme.sentry.io/issues/7/", Time: time.Date(2030, 1, 9, 14, 5, 0, 0, time.UTC), Release: release}
 	return strings.Join([]string{
 		writer.Gone(mergedURL, "", 7*24*time.Hour), writer.Gone(mergedURL, "production", 36*time.Hour), writer.Deleted(mergedURL),
-		writer.CameBack(mergedURL, []job.Sighting{event}), writer.UnknownRelease(mergedURL, event), writer.UnknownReturn(mergedURL, event),
+		writer.CameBack(mergedURL, []job.Sighting{event}, true), writer.UnknownRelease(mergedURL, event), writer.UnknownReturn(mergedURL, event),
 	}, "\n\n---\n\n")
 }
 

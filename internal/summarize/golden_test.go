@@ -43,7 +43,7 @@ func ready() *job.Case {
 		Judgment: job.Judgment{IssueTitle: "An empty cart cannot be priced", IssueBody: "Checkout fails when the cart is empty. The likely cause is the division in `Average`."},
 		Fix: job.Fix{Change: job.Change{Files: []job.FileChange{{Path: "cart/price.go"}}},
 			Ending: job.Ending{Turns: 7, Account: "`Average` divides by the number of items."}},
-		Words: job.Words{Title: "Price an empty cart at zero", RootCause: "`Average` divides by the number of items, which can be zero.", Change: "It now returns early for an empty cart."},
+		Words: job.Words{Title: "Price an empty cart at zero", RootCause: "`Average` divides by the number of items, which can be zero.", Change: "It now returns early for an empty cart.", BeforeDeploy: new("")},
 		Verdict: job.Verdict{Outcome: job.Ready, Proven: true, Evidence: job.Evidence{
 			Base: "0123456789abcdef0123", Runners: []string{"go test"}, ShowsError: true,
 			Checks: []job.Check{

@@ -12,24 +12,37 @@ import (
 )
 
 // MergeRequest writes a case's merge request, which closes the issue with that number.
+// With zero there is no issue, and it carries the report itself.
 func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 	keys, c := c.Keys(), w.shown(c)
 	return Post{
-		Title: w.title(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) }),
+		Title: w.subject(c.Words.Title), Body: w.fit(func(w Writer) page { return w.mergeRequest(c, issue, keys) }),
 	}
 }
 
 func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
-	body := slices.Clone(verdict)
-	body.section("Cause", w.prose(c.Words.RootCause), w.guess(c.Task.Suspect))
+	var body, cause, change page
+	body.section("Before you deploy", w.beforeDeploy(c))
+	if len(body) > 0 {
+		body.add("---")
+	}
+	body.add(verdict...)
+	cause.add(w.prose(c.Words.RootCause), w.guess(c.Task.Suspect))
 	if sites := c.Fix.SitesOf(c.Task); len(sites) > 0 && sites[0].Guess {
-		body.add("The stack trace names built code, and no source map vouches for its source. " +
+		cause.add("The stack trace names built code, and no source map vouches for its source. " +
 			"That the error arose at " + w.code(sites[0].Place()) + " is a guess.")
 	}
-	body.section("Change", w.prose(c.Words.Change))
+	change.add(w.prose(c.Words.Change))
+	if c.Words.BeforeDeploy == nil {
+		change.add(w.folded("The fixer's last message, unchecked", c.Fix.Ending.Account))
+	}
+	body.add(w.filled(w.Template, c.Verdict, cause, change)...)
 	body.add(evidence...)
 	body.section("Impact", w.impact(c))
+	if issue == 0 {
+		body.add(w.report(c))
+	}
 	if earlier := c.Task.Earlier; earlier != nil {
 		body.add(escape.Link("An earlier change", earlier.MergeRequestURL) + " was merged, and the error came back.")
 	}
@@ -44,8 +57,18 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	}
 	keys = append(keys, marker.Project.Key(c.Project))
 	keys = append(keys, verdictKeys(c, verdict, evidence)...)
-	body.add(fmt.Sprintf("Closes #%d", issue), marker.Lines(keys...), strings.Join(fixes, "\n"))
+	if issue != 0 {
+		body.add(fmt.Sprintf("Closes #%d", issue))
+	}
+	body.add(marker.Lines(keys...), strings.Join(fixes, "\n"))
 	return body
+}
+
+func (w Writer) beforeDeploy(c *job.Case) string {
+	if c.Words.ToDo() == "" {
+		return ""
+	}
+	return "In the model's words, which autofixd has not checked:\n\n" + w.prose(c.Words.ToDo())
 }
 
 // guess puts the commit in code, where a forge neither links it nor tells its author.

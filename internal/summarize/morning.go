@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	titleWidth    = 100
-	sentenceWidth = 400
+	titleWidth     = 100
+	sentenceWidth  = 400
+	diagnosisWidth = 1500
 	// labelled is the indent of what stands under an outcome's label.
 	labelled = "           "
 )
@@ -84,6 +85,9 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	if unseen := unseen(project); unseen != "" {
 		l.add("  ", "Not looked at: "+unseen+".")
 	}
+	for _, hand := range project.InHand {
+		l.add("  ", fmt.Sprintf("Left to a person: %s, since %s. %s", hand.Name, hand.Why, hand.URL))
+	}
 	if project.Remark != "" {
 		l.add("  ", "Not chosen by triage: "+clip.Line(project.Remark, sentenceWidth))
 	}
@@ -116,6 +120,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 func (l *lines) result(result job.Result) {
 	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name,
 		clip.Line(title(result), titleWidth)))
+	l.fact("Before you deploy, in the model's words", clip.Line(result.Words.ToDo(), diagnosisWidth))
 	if result.Verdict.Outcome == job.Ready && !result.Verdict.Proven {
 		l.add(labelled, "Not proven: the project has no test command.")
 	}
@@ -141,6 +146,8 @@ func (l *lines) result(result job.Result) {
 	l.fact("alike, but left open", strings.Join(result.LeftOpen, ", "))
 	l.fact("merge request", result.MergeRequestURL)
 	l.fact("issue", result.IssueURL)
+	l.fact("no issue", result.NoIssue)
+	l.fact("diagnosis, unchecked", clip.Line(diagnosis(result), diagnosisWidth))
 	l.fact("patch", result.PatchPath)
 }
 
@@ -148,6 +155,14 @@ func (l *lines) fact(name, value string) {
 	if value != "" {
 		l.add(labelled, name+": "+value)
 	}
+}
+
+// diagnosis is empty unless there is no issue or merge request to hold it.
+func diagnosis(result job.Result) string {
+	if result.NoIssue == "" || result.Verdict.Outcome != job.IssueOnly {
+		return ""
+	}
+	return cmp.Or(result.Fix.Ending.Account, result.Judgment.IssueBody, result.Task.Error.Reported)
 }
 
 func title(result job.Result) string {

@@ -27,6 +27,10 @@ type Writer struct {
 	SkipCI bool
 	// Public keeps back all of an event but its type and frames.
 	Public bool
+	// Subject puts words into the team's form for a subject, and escapes them. It may be nil.
+	Subject func(words string) string
+	// Trailers end each commit message, and Template is a description to fill in. Either may be empty.
+	Trailers, Template string
 	// halvings is how often the limits of a page's parts are halved.
 	halvings int
 	// masked keeps each text's masked form while fit writes a body again. Masking is the slow part.
@@ -62,6 +66,13 @@ func (w Writer) mask(text string) string {
 }
 
 func (w Writer) title(text string) string { return escape.Title(w.private(text)) }
+
+func (w Writer) subject(text string) string {
+	if w.Subject == nil {
+		return escape.Subject(w.private(text))
+	}
+	return w.Subject(w.private(text))
+}
 
 func (w Writer) prose(text string) string { return escape.Prose(w.private(text)) }
 

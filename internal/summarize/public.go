@@ -29,6 +29,9 @@ func (w Writer) shown(c *job.Case) *job.Case {
 			Outcome: c.Verdict.Outcome, Proven: c.Verdict.Proven, Evidence: bareEvidence(c.Verdict.Evidence),
 		},
 	}
+	if c.Words.ToDo() != "" {
+		public.Words.BeforeDeploy = new("(They are in the summary of autofixd's run, since this repository is public.)")
+	}
 	if c.Task.Error.Reported != "" {
 		public.Words.Title = "Address " + c.Task.Name
 	}

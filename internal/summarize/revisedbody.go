@@ -59,7 +59,7 @@ func digest(block string) string {
 
 // RevisedBody gives a merge request's description a revision's verdict and evidence.
 func (w Writer) RevisedBody(c *job.Case, body string) string {
-	c, body = w.shown(c), strings.ReplaceAll(body, "\r\n", "\n")
+	c, body = w.shown(c), untick(strings.ReplaceAll(body, "\r\n", "\n"), c.Verdict)
 	return w.fit(func(w Writer) page {
 		verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
 		verdict.add("Revised in " + w.code(shortHash(c.Commit)) +

@@ -1,6 +1,8 @@
 package summarize
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -8,6 +10,7 @@ import (
 
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/text/escape"
 )
 
@@ -15,12 +18,35 @@ var answerNumber = regexp.MustCompile("(?m)^[*`]*\\[(\\d+)\\][*`:]*")
 
 // RevisionMessage is the message of a revision's commit.
 func (w Writer) RevisionMessage(c *job.Case) string {
-	subject := "Revise the change for " + c.Task.Name
-	if c.Task.Revision.Redoes() {
+	revision, subject := c.Task.Revision, c.Words.Title
+	// The fixer has read the event and any internal note, and may quote either.
+	if subject == "" || w.Public || revision.HeardInternal() {
+		subject = "Revise " + cmp.Or(c.Words.Change, "the change") + " for " + c.Task.Name
+	}
+	if revision.Redoes() {
 		subject = "Redo the change for " + c.Task.Name + " on " + c.Task.Base.Branch
 	}
-	return w.commitMessage(subject, c) + marker.RevisionTrailers(c.Task.Base.Commit,
-		job.Tokens(c.Task.Revision.Feedback))
+	return w.commitMessage(subject, c) + marker.RevisionTrailers(c.Task.Base.Commit, job.Tokens(revision.Feedback)) +
+		w.Trailers
+}
+
+var subjectLine = regexp.MustCompile("(?im)^[*`]*Subject[*`]*:[*` ]*(.*?)[*`\\s]*$")
+
+// RevisionWords have the subject that the fixer gave, if it did, and in Change the files that the revision changes.
+func RevisionWords(revision *job.Revision, fix job.Fix) (words job.Words) {
+	if match := subjectLine.FindStringSubmatch(fix.Answer); match != nil {
+		words.Title = match[1]
+	}
+	var changed []string
+	for _, file := range fix.Change.Files {
+		if !slices.ContainsFunc(revision.Earlier.Files, func(old job.FileChange) bool {
+			return old.Path == file.Path && old.After == file.After
+		}) {
+			changed = append(changed, path.Base(file.Path))
+		}
+	}
+	words.Change = clip.List(changed, 2)
+	return words
 }
 
 // Reply answers the point of a revision's feedback that has that index. It never quotes the feedback.
@@ -41,12 +67,11 @@ func (w Writer) Reply(c *job.Case, point int) string {
 			return body
 		}
 		// The fixer has read all of the feedback and the event, and may quote either anywhere.
-		heardInternal := slices.ContainsFunc(revision.Feedback, func(other job.Feedback) bool { return other.Internal })
 		switch answer := answerTo(c.Fix, point); {
 		case answer == "":
 		case w.Public:
 			body.add("This repository is public, so the fixer's answer stays in the run's summary.")
-		case heardInternal && !feedback.Internal:
+		case revision.HeardInternal() && !feedback.Internal:
 			body.add("The fixer also read an internal note, so its answer stays in the run's summary.")
 		default:
 			body.add(w.prose(answer))
@@ -110,5 +135,5 @@ func answerTo(fix job.Fix, point int) string {
 	if later := fix.Ending.Account; later != fix.Answer && later != "" {
 		answer = strings.TrimSpace(answer) + "\n\nAfter a check had failed: " + later
 	}
-	return strings.TrimSpace(answer)
+	return strings.TrimSpace(subjectLine.ReplaceAllString(answer, ""))
 }

@@ -49,12 +49,14 @@ func (d Describer) Describe(ctx context.Context, task job.Task, fix job.Fix) (jo
 	return PlainWords(task, fix.Change.Paths()), err
 }
 
+const noDescription = "No description could be written."
+
 // PlainWords describe a change to paths with no model. They leave out the
 // error's own text, which belongs in the issue.
 func PlainWords(task job.Task, paths []string) job.Words {
 	words := job.Words{
 		Title:     "Stop the error " + task.Name,
-		RootCause: "No description could be written. The issue has the error and its stack trace.",
+		RootCause: noDescription,
 		Change:    "See the diff.",
 	}
 	if len(paths) > 0 {

@@ -18,10 +18,11 @@ type input struct {
 	Named   bool
 	Errors  []string
 	Signals []Reading
+	Lessons []string
 }
 
 func describe(offer Offer) input {
-	described := input{Named: offer.Named, Signals: offer.Signals}
+	described := input{Named: offer.Named, Signals: offer.Signals, Lessons: offer.Lessons}
 	for _, task := range offer.Tasks {
 		described.Errors = append(described.Errors, describeTask(task))
 	}

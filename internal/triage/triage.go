@@ -30,6 +30,8 @@ type Triage struct {
 type Offer struct {
 	Tasks   []job.Task
 	Signals []Reading
+	// Lessons are what reviewers made of earlier fixes.
+	Lessons []string
 	// Named means that a person asked for the one task, so there is nothing to choose.
 	Named bool
 }

@@ -23,7 +23,7 @@ type NewCommit struct {
 }
 
 // Commit writes a commit and returns its hash. The same input gives the same
-// hash, so a run that was killed can recognise the branch that it pushed.
+// hash, unless a kind of key signs it whose signatures differ.
 func (m *Mirror) Commit(commit NewCommit) (string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -49,10 +49,14 @@ func (m *Mirror) Commit(commit NewCommit) (string, error) {
 		Email: strings.TrimSpace(plain.Replace(commit.AuthorEmail)),
 		When:  commit.Time.UTC(),
 	}
-	hash, err := m.putObject(&object.Commit{
+	made := &object.Commit{
 		Author: author, Committer: author, TreeHash: tree, ParentHashes: parents,
 		Message: strings.TrimSpace(strings.ReplaceAll(commit.Message, "\x00", "")) + "\n",
-	})
+	}
+	if err := sign(made, m.key); err != nil {
+		return "", err
+	}
+	hash, err := m.putObject(made)
 	if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 )
 
@@ -28,8 +29,14 @@ type Divergence struct {
 	Commits []OwnCommit
 }
 
+// MadeByUs reports whether autofixd made the branch. People's branches may share any
+// prefix but the default, so elsewhere its first commit must be ours.
+func (d Divergence) MadeByUs(branch string) bool {
+	return DefaultPrefix.Starts(branch) || len(d.Commits) > 0 && marker.IsOurs(d.Commits[len(d.Commits)-1].Message)
+}
+
 // OwnCommit is a commit that only the branch has.
-type OwnCommit struct{ Message, CommitterEmail, Parent string }
+type OwnCommit struct{ Message, CommitterName, CommitterEmail, Parent string }
 
 // Divergence walks back from tip to the history of base. The mirror has both.
 func (m *Mirror) Divergence(tip, base string) (Divergence, error) {
@@ -64,7 +71,8 @@ func (m *Mirror) Divergence(tip, base string) (Divergence, error) {
 				Remedy: "Rebase it, or close its merge request."}
 		}
 		divergence.Commits = append(divergence.Commits, OwnCommit{
-			Message: commit.Message, CommitterEmail: commit.Committer.Email, Parent: commit.ParentHashes[0].String(),
+			Message: commit.Message, CommitterName: commit.Committer.Name, CommitterEmail: commit.Committer.Email,
+			Parent: commit.ParentHashes[0].String(),
 		})
 		for _, parent := range commit.ParentHashes {
 			if !slices.Contains(queue, parent) {

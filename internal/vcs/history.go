@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -15,6 +16,9 @@ import (
 type StoredCommit struct {
 	Tree, Message string
 	Parents       []string
+	// Author is a name, and Time when it was committed.
+	Author string
+	Time   time.Time
 }
 
 // Find returns a commit, after fetching branch if the mirror lacks it. It
@@ -35,7 +39,9 @@ func (m *Mirror) Find(ctx context.Context, commit, branch string) (*StoredCommit
 	if err != nil {
 		return nil, err
 	}
-	stored := &StoredCommit{Tree: found.TreeHash.String(), Message: found.Message}
+	stored := &StoredCommit{
+		Tree: found.TreeHash.String(), Message: found.Message, Author: found.Author.Name, Time: found.Committer.When,
+	}
 	for _, parent := range found.ParentHashes {
 		stored.Parents = append(stored.Parents, parent.String())
 	}

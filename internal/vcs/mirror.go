@@ -21,6 +21,7 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+	"golang.org/x/crypto/ssh"
 
 	"autofixd/internal/job"
 	"autofixd/internal/system/remote"
@@ -36,8 +37,10 @@ type Mirror struct {
 	dir    string
 	origin origin
 	retry  remote.Policy
-	// staging is the one branch outside autofix/ that Push may write, or empty.
+	// staging is the one branch outside prefix that Push may write, or empty.
 	staging string
+	prefix  Prefix
+	key     ssh.Signer
 
 	mu sync.Mutex
 	// received is set once Receive has filled the mirror, whose own refs then stand for the remote's.
@@ -57,7 +60,7 @@ func OpenMirror(dir string, from Remote) (*Mirror, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	m := &Mirror{dir: dir, origin: origin, retry: from.Retry, staging: from.Staging}
+	m := &Mirror{dir: dir, origin: origin, retry: from.Retry, staging: from.Staging, prefix: from.Prefix, key: from.Key}
 	if !m.configured() || !m.packsSound() {
 		// The config goes first, so that what a kill leaves is not trusted.
 		if err := errors.Join(os.RemoveAll(filepath.Join(dir, "config")), os.RemoveAll(dir)); err != nil {

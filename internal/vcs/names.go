@@ -1,7 +1,9 @@
 package vcs
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +15,8 @@ import (
 )
 
 const (
-	branchPrefix = "autofix/"
+	// DefaultPrefix is still looked under when a project has another.
+	DefaultPrefix Prefix = "autofix/"
 	// maxBranchID keeps a branch's name well within a file name's limit.
 	maxBranchID = 100
 )
@@ -26,9 +29,17 @@ var (
 	ignoredByMacOS = regexp.MustCompile(`[\x{200c}-\x{200f}\x{202a}-\x{202e}\x{206a}-\x{206f}\x{feff}]`)
 )
 
-// BranchName returns autofix/SHORT-ID, with -2, -3 and so on for later
+// Prefix starts the names of the branches that autofixd makes. Empty stands for DefaultPrefix.
+type Prefix string
+
+// Starts reports whether a branch lies under the prefix.
+func (p Prefix) Starts(branch string) bool {
+	return strings.HasPrefix(branch, string(cmp.Or(p, DefaultPrefix)))
+}
+
+// Branch returns the prefix and the short id, with -2, -3 and so on for later
 // attempts. It is a valid name whatever the id holds.
-func BranchName(shortID string, attempt int) string {
+func (p Prefix) Branch(shortID string, attempt int) string {
 	id := strings.Trim(notInBranch.ReplaceAllString(shortID, "-"), "-")
 	if len(id) > maxBranchID {
 		// The end is what tells a project's errors apart.
@@ -40,11 +51,11 @@ func BranchName(shortID string, attempt int) string {
 	if attempt > 1 {
 		id += "-" + strconv.Itoa(attempt)
 	}
-	return branchPrefix + id
+	return string(cmp.Or(p, DefaultPrefix)) + id
 }
 
-// BranchID is a branch's name without autofix/.
-func BranchID(branch string) string { return strings.TrimPrefix(branch, branchPrefix) }
+// ID is a branch's name without this prefix, or without an earlier one's folders.
+func (p Prefix) ID(branch string) string { return path.Base(strings.TrimPrefix(branch, string(p))) }
 
 func validBranch(name string) bool { return plumbing.NewBranchReferenceName(name).Validate() == nil }
 

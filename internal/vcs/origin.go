@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+	"golang.org/x/crypto/ssh"
 
 	"autofixd/internal/job"
 	"autofixd/internal/system/remote"
@@ -19,8 +20,11 @@ type Remote struct {
 	URL   string
 	Token redact.Secret
 	Retry remote.Policy
-	// Staging is the one branch outside autofix/* that may be pushed, or empty.
+	// Staging is the one branch outside Prefix that may be pushed, or empty.
 	Staging string
+	Prefix  Prefix
+	// Key signs the commits. It may be nil.
+	Key ssh.Signer
 }
 
 // origin is a way to reach a remote. Its errors are Problems.
@@ -73,5 +77,7 @@ func newOrigin(from Remote) (origin, error) {
 			Remedy: "Take it out of the URL, and put the token in the environment."}
 	}
 	address.User, address.Fragment = nil, ""
-	return &httpOrigin{url: strings.TrimRight(address.String(), "/"), token: from.Token, patience: longestSilence}, nil
+	return &httpOrigin{
+		url: strings.TrimRight(address.String(), "/"), token: from.Token, patience: longestSilence, staging: from.Staging,
+	}, nil
 }

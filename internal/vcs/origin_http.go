@@ -30,6 +30,7 @@ const maxServerWords = 1000
 // httpOrigin speaks git's smart HTTP protocol. It opens go-git's sessions
 // itself, since go-git's Remote finds its HTTP client in a global table.
 type httpOrigin struct {
+	staging  string
 	url      string
 	token    redact.Secret
 	patience time.Duration
@@ -114,22 +115,6 @@ func (o *httpOrigin) move(
 		}
 		return nil
 	})
-}
-
-func (o *httpOrigin) refused(branch, status, words string) error {
-	remedy := "Let the token's user create " + branchPrefix +
-		"* branches: check the repository's protected branches, its push rules and its hooks."
-	switch {
-	case status == "missing necessary objects":
-		remedy = afterRewrite
-	case !strings.HasPrefix(branch, branchPrefix):
-		remedy = "Let the token's user push to " + branch + ", or set another staging branch in the config. " +
-			"Check the repository's protected branches, its push rules and its hooks: it needs merge commits, " +
-			"but no force push."
-	}
-	return &job.Problem{
-		Cause: fmt.Sprintf("%s refused the branch %s (%s)", o.url, branch, o.quote(status+": "+words)), Remedy: remedy,
-	}
 }
 
 func (o *httpOrigin) read(

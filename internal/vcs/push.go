@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/system/remote"
 )
@@ -19,7 +20,7 @@ func (m *Mirror) listRemote(ctx context.Context) (listing, error) {
 	return remote.Retry(ctx, m.retry, func() (listing, error) { return m.origin.list(ctx) })
 }
 
-// Branches returns the remote's autofix/* branches and their commits.
+// Branches returns the remote's branches and their commits.
 func (m *Mirror) Branches(ctx context.Context) (map[string]string, error) {
 	found, err := m.listRemote(ctx)
 	if err != nil {
@@ -27,9 +28,7 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]string, error) {
 	}
 	branches := map[string]string{}
 	for name, commit := range found.branches {
-		if strings.HasPrefix(name, branchPrefix) {
-			branches[name] = commit.String()
-		}
+		branches[name] = commit.String()
 	}
 	return branches, nil
 }
@@ -47,26 +46,26 @@ func (m *Mirror) StagingTip(ctx context.Context, branch string) (string, error) 
 	return "", err
 }
 
-// Push creates an autofix/* branch at commit. The staging branch it also moves, but
+// Push creates a branch under the prefix at commit. The staging branch it also moves, but
 // only forward. A branch that is already at commit is a success, and one that
 // cannot be brought there is ErrBranchTaken.
 func (m *Mirror) Push(ctx context.Context, commit, branch string) error {
 	return m.push(ctx, commit, branch, false)
 }
 
-// PushRevision moves an autofix/* branch to a commit that was made on its tip, and creates none.
+// PushRevision moves a branch that autofixd made to a commit that was made on its tip, and creates none.
 func (m *Mirror) PushRevision(ctx context.Context, commit, branch string) error {
 	return m.push(ctx, commit, branch, true)
 }
 
 // push is the only way that autofixd writes to a repository.
 func (m *Mirror) push(ctx context.Context, commit, branch string, revises bool) error {
-	if !strings.HasPrefix(branch, branchPrefix) && branch != m.staging || !validBranch(branch) ||
-		branch == detachedHead {
+	// A revision may be for a branch under an earlier prefix. checkOwner sees whose it is.
+	known := m.prefix.Starts(branch) || branch == m.staging || revises
+	if !known || !validBranch(branch) || branch == detachedHead {
 		return &job.Problem{
-			Cause: fmt.Sprintf("refusing to push to %q", branch),
-			Remedy: "autofixd pushes only to valid branch names: those under " + branchPrefix +
-				", and the staging branch in the config."}
+			Cause:  fmt.Sprintf("refusing to push to %q", branch),
+			Remedy: "autofixd pushes only to valid branch names: those under branch_prefix, and the staging branch."}
 	}
 	m.mu.Lock()
 	objects, err := m.unpublished(commit)
@@ -81,6 +80,9 @@ func (m *Mirror) push(ctx context.Context, commit, branch string, revises bool) 
 			return struct{}{}, err
 		}
 		if err := m.checkMove(branch, from, commit, revises); err != nil {
+			return struct{}{}, err
+		}
+		if err := m.checkOwner(branch, from, commit, revises); err != nil {
 			return struct{}{}, err
 		}
 		if err := m.uploadLFS(ctx, commit, objects); err != nil {
@@ -158,6 +160,24 @@ func (m *Mirror) checkMove(branch string, from plumbing.Hash, to string, revises
 		return err
 	}
 	return m.taken(branch)
+}
+
+// checkOwner refuses a revision of a branch that autofixd did not make.
+func (m *Mirror) checkOwner(branch string, tip plumbing.Hash, revision string, revises bool) error {
+	if !revises || DefaultPrefix.Starts(branch) {
+		return nil
+	}
+	message, err := m.Message(revision)
+	if err != nil {
+		return err
+	}
+	if base, _ := marker.ReadRevision(message); base != "" {
+		if own, err := m.Divergence(tip.String(), base); err != nil || own.MadeByUs(branch) {
+			return err
+		}
+	}
+	return &job.Problem{
+		Cause: fmt.Sprintf("refusing to push to %q, which autofixd did not make", branch), Remedy: "Revise it by hand."}
 }
 
 func (m *Mirror) taken(branch string) error {

@@ -37,7 +37,7 @@ func TestPushCreatesABranchAndNeverMovesOne(t *testing.T) {
 
 		branches, err := p.mirror.Branches(p.ctx())
 		expect.NoError(t, err)
-		expect.Equal(t, "branches", fmt.Sprint(branches), fmt.Sprint(map[string]string{branch: fix, "autofix/SHOP-2": p.base.Commit}))
+		expect.Equal(t, "branches", fmt.Sprint(branches), fmt.Sprint(map[string]string{branch: fix, "autofix/SHOP-2": p.base.Commit, "main": moved}))
 		expect.Equal(t, "main", git(t, p.repo, "rev-parse", "main"), moved)
 
 		// Once it is merged, a workspace must find the commit among the fetched objects.
@@ -128,8 +128,13 @@ func TestARefusedPushSaysWhy(t *testing.T) {
 	s := serve(t, p)
 	p.fetch()
 	fix = p.commitChange(p.change(files{"a.txt": "c\n"}))
-	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "hook declined", "Commits must be signed.", "push rules")
+	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "hook declined", "Commits must be signed.", "author.signing_key")
 	expect.Equal(t, "pushes", s.pushes.Load(), 1)
+	files{".git/hooks/pre-receive": "#!/bin/sh\necho 'a.txt is too large.' >&2\nexit 1\n"}.write(t, p.repo)
+	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Lasting, "a.txt is too large.", "push rules")
+	expect.Problem(t, p.mirror.PushRevision(p.ctx(), fix, "main"), job.Misconfigured, "the default branch")
+	git(t, p.repo, "branch", "develop")
+	expect.Problem(t, p.mirror.PushRevision(p.ctx(), fix, "develop"), job.Lasting, "which autofixd did not make")
 	git(t, p.repo, "config", "http.receivepack", "false")
 	expect.Problem(t, p.mirror.Push(p.ctx(), fix, branch), job.Refused, "not allowed to push", "GITLAB_TOKEN", "write_repository")
 }
@@ -183,13 +188,13 @@ func TestASavedChangeOutlivesTheMirror(t *testing.T) {
 }
 
 func TestBranchName(t *testing.T) {
-	expect.Equal(t, "first", BranchName("SHOP-API-1A", 1), "autofix/SHOP-API-1A")
-	expect.Equal(t, "third", BranchName("SHOP-1", 3), "autofix/SHOP-1-3")
-	expect.Equal(t, "odd", BranchName("../a b@{.lock", 0), "autofix/a-b-lock")
+	expect.Equal(t, "first", DefaultPrefix.Branch("SHOP-API-1A", 1), "autofix/SHOP-API-1A")
+	expect.Equal(t, "third", DefaultPrefix.Branch("SHOP-1", 3), "autofix/SHOP-1-3")
+	expect.Equal(t, "odd", DefaultPrefix.Branch("../a b@{.lock", 0), "autofix/a-b-lock")
 	long := strings.Repeat("A", 300)
-	expect.Equal(t, "long ids collide", BranchName(long+"-1", 1) == BranchName(long+"-2", 1), false)
+	expect.Equal(t, "long ids collide", DefaultPrefix.Branch(long+"-1", 1) == DefaultPrefix.Branch(long+"-2", 1), false)
 	rapid.Check(t, func(t *rapid.T) {
-		name := BranchName(rapid.String().Draw(t, "id"), rapid.IntRange(0, 99).Draw(t, "attempt"))
+		name := DefaultPrefix.Branch(rapid.String().Draw(t, "id"), rapid.IntRange(0, 99).Draw(t, "attempt"))
 		if !validBranch(name) || strings.Count(name, "/") != 1 || len(name) > 120 {
 			t.Fatalf("%q is no good as a branch", name)
 		}

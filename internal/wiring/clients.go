@@ -17,6 +17,7 @@ import (
 	"autofixd/internal/llm"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/ledger"
+	"autofixd/internal/night/publish"
 	"autofixd/internal/source/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/system/remote"
@@ -39,7 +40,7 @@ func (w Wiring) Tracker(project config.Project) (*sentry.Client, error) {
 }
 
 // Forge is the client for a project's forge.
-func (w Wiring) Forge(project config.Project, readOnly bool) (forge.Forge, error) {
+func (w Wiring) Forge(project config.Project, readOnly bool) (forge.Followed, error) {
 	if project.Forge == config.ForgeLocal {
 		return local.New(project.ForgeDir, w.Now), nil
 	}
@@ -49,7 +50,7 @@ func (w Wiring) Forge(project config.Project, readOnly bool) (forge.Forge, error
 	}
 	settings := forge.Settings{
 		Repo: project.Repo, APIURL: project.ForgeURL, Token: token, Retry: w.Retry, ReadOnly: readOnly,
-		Reviewers: project.Reviewers, Labels: project.Labels,
+		Reviewers: project.Reviewers, Labels: project.Labels, NoIssues: !project.Issues,
 	}
 	switch project.Forge {
 	case config.ForgeGitHub:
@@ -61,8 +62,21 @@ func (w Wiring) Forge(project config.Project, readOnly bool) (forge.Forge, error
 }
 
 // Remote is a project's repository.
-func (w Wiring) Remote(settings config.Project, token redact.Secret) vcs.Remote {
-	return vcs.Remote{URL: settings.Repo, Token: token, Retry: w.Retry, Staging: settings.Staging.Branch}
+func (w Wiring) Remote(project config.Project, token redact.Secret) (vcs.Remote, error) {
+	key, err := project.SigningKey()
+	return vcs.Remote{
+		URL: project.Repo, Token: token, Retry: w.Retry, Staging: project.Staging.Branch,
+		Prefix: vcs.Prefix(project.BranchPrefix), Key: key,
+	}, err
+}
+
+// Manners are how a project wants its commits and merge requests.
+func Manners(project config.Project) publish.Manners {
+	author := project.Author
+	return publish.Manners{
+		Author: job.Author{Name: author.Name, Email: author.Email, SignOff: author.SignOff, Trailers: project.Trailers},
+		Style:  project.CommitStyle, Prefix: vcs.Prefix(project.BranchPrefix), Template: project.Template,
+	}
 }
 
 type models struct {

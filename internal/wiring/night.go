@@ -96,6 +96,10 @@ func (w Wiring) project(
 	if _, err := w.Config.Credentials(settings); err != nil {
 		return night.Project{}, err
 	}
+	remote, err := w.Remote(settings, token)
+	if err != nil {
+		return night.Project{}, err
+	}
 	where, err := w.Forge(settings, readOnly)
 	if err != nil {
 		return night.Project{}, err
@@ -122,13 +126,14 @@ func (w Wiring) project(
 			if err := AgentReady(models.agent, confinement); err != nil {
 				return nil, err
 			}
-			return vcs.OpenMirror(filepath.Join(attempts.root(), workspace.MirrorFolder), w.Remote(settings, token))
+			return vcs.OpenMirror(filepath.Join(attempts.root(), workspace.MirrorFolder), remote)
 		},
 		Base: settings.Base, Prepare: attempts.prepare, Model: attempts.author(),
 		Describer: summarize.Describer{Model: models.summary, Prompts: set},
 		Writer:    summarize.Writer{Scrubber: w.Scrubber, SkipCI: settings.SkipCI},
-		Forge:     where, Author: job.Author(settings.Author),
-		Staging: night.Staging(settings.Staging),
+		Forge:     where, Manners: Manners(settings), NoIssues: !settings.Issues,
+		SkipAssigned: settings.Sentry.SkipAssigned,
+		Staging:      night.Staging(settings.Staging),
 	}, nil
 }
 

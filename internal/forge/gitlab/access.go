@@ -45,8 +45,6 @@ func (f *Forge) connect(ctx context.Context) error {
 func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	const turnOn = "Turn them on under Settings > General > Visibility, project features, permissions."
 	switch {
-	case f.project.IssuesAccessLevel == api.DisabledAccessControl:
-		return "", &job.Problem{Kind: job.Refused, Cause: "issues are turned off in " + f.path, Remedy: turnOn}
 	case f.project.MergeRequestsAccessLevel == api.DisabledAccessControl:
 		return "", &job.Problem{Kind: job.Refused, Cause: "merge requests are turned off in " + f.path, Remedy: turnOn}
 	case f.settings.ReadOnly:
@@ -81,6 +79,8 @@ func (f *Forge) Access(ctx context.Context) (forge.Access, error) {
 
 // public holds for an internal project too, which anyone with an account can read.
 func (f *Forge) public() bool { return f.project.Visibility != api.PrivateVisibility }
+
+func (f *Forge) issuesOff() bool { return f.project.IssuesAccessLevel == api.DisabledAccessControl }
 
 func (f *Forge) canMerge(role api.AccessLevelValue) bool {
 	return role >= api.MaintainerPermissions || f.user.IsAdmin

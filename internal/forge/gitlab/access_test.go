@@ -38,7 +38,6 @@ func TestSurveyNamesWhatWouldStopAFix(t *testing.T) {
 		"no member":          {grant(standin.Stranger, "api", never), job.Refused, "has no project " + shop, false},
 		"no such project":    {func(b *bench) { b.settings.Repo = b.web.URL + "/acme/shpo" }, job.Refused, "has no project acme/shpo", false},
 		"archived":           {features(standin.Features{Archived: true}), job.Refused, "is archived", true},
-		"no issues":          {features(standin.Features{IssuesOff: true}), job.Refused, "issues are turned off", false},
 		"no merge requests":  {features(standin.Features{MergeRequestsOff: true}), job.Refused, "merge requests are turned off", false},
 		"hangs up":           {always("", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), job.Transient, "cannot reach GitLab", false},
 		"a web page":         {always("", answer(200, "<html>Sign in")), job.Refused, "does not answer as GitLab", false},

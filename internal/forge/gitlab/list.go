@@ -41,7 +41,10 @@ func (f *Forge) ListOwn(ctx context.Context, formerAuthors []string) (forge.Reco
 	if err != nil {
 		return forge.Record{}, err
 	}
-	record := forge.Record{Author: strconv.FormatInt(f.user.ID, 10), Warning: warning, Public: f.public()}
+	record := forge.Record{
+		Author: strconv.FormatInt(f.user.ID, 10), Email: f.user.Email, Warning: warning, Public: f.public(),
+		IssuesOff: f.issuesOff(),
+	}
 	for _, issue := range issues {
 		record.Issues = append(record.Issues, toIssue(issue))
 	}
@@ -73,6 +76,9 @@ func (f *Forge) accounts() []int64 {
 }
 
 func (f *Forge) ourIssues(ctx context.Context) ([]*api.Issue, error) {
+	if f.issuesOff() {
+		return nil, nil
+	}
 	var ours []*api.Issue
 	trust := f.newTrust()
 	for _, filter := range f.filters() {

@@ -27,6 +27,7 @@ type refusal struct {
 	Message     json.RawMessage `json:"message"`
 	Code        string          `json:"error"`
 	Description string          `json:"error_description"`
+	Captcha     bool            `json:"needs_captcha_response"`
 }
 
 func (r refusal) String() string {
@@ -78,6 +79,8 @@ func (f *Forge) refused(action string, response *http.Response, err error) error
 	case said.Code == "insufficient_scope":
 		problem.Kind, problem.Remedy = job.Refused, f.tokenRemedy()
 		problem.Cause = fmt.Sprintf("%s lacks the scope to %s for %s", f.tokenName(), action, f.path)
+	case said.Captcha:
+		problem.Remedy = "GitLab takes the text for spam. Ask its admin to trust the token's account."
 	case status == http.StatusForbidden:
 		problem.Kind = job.Refused
 		problem.Remedy = "Check that the token's account has the Developer role, " +

@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,10 +127,8 @@ func (f *Forge) OpenMergeRequest(ctx context.Context, request forge.NewMergeRequ
 	find := func() (*api.BasicMergeRequest, error) {
 		requests, err := f.mergeRequests(ctx, filter{branch: &request.Branch})
 		slices.Reverse(requests)
-		if ours := first(requests, marked); ours != nil || len(requests) == 0 {
-			return ours, err
-		}
-		return requests[0], err
+		current := func(theirs *api.BasicMergeRequest) bool { return !request.Former(toMergeRequest(theirs)) }
+		return cmp.Or(first(requests, marked), first(requests, current)), err
 	}
 	opened, err := once(ctx, f, "open a merge request from "+request.Branch, find,
 		func(o api.RequestOptionFunc) (*api.BasicMergeRequest, *api.Response, error) {

@@ -16,7 +16,7 @@ import (
 // connect reads who the token is and which repository the path names.
 func (f *Forge) connect(ctx context.Context) error {
 	answer, err := f.insist(ctx, call{action: "identify its account", method: http.MethodGet, path: "/user"})
-	account, err := decode[user](f, answer, err)
+	own, err := decode[account](f, answer, err)
 	switch {
 	case refusedWith(err, http.StatusNotFound):
 		return f.notTheAPI()
@@ -38,7 +38,7 @@ func (f *Forge) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.user, f.repo, f.identity = *account, repo, answer.header
+	f.user, f.email, f.repo, f.identity = own.user, own.Email, repo, answer.header
 	return nil
 }
 
@@ -90,8 +90,6 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 	}
 	const turnOn = "Turn them on in the repository's settings."
 	switch repo := f.repo; {
-	case !repo.HasIssues || repo.ExternalTracker != nil:
-		return refuse(f.service+"'s own issues are turned off in "+f.path, turnOn)
 	case repo.Empty:
 		return refuse(f.path+" is empty", "Push the project's code to it, or correct repo in the config.")
 	case repo.Mirror:
@@ -116,6 +114,17 @@ func (f *Forge) checkAccess(ctx context.Context) (warning string, err error) {
 			f.tokenName(), f.path, f.repo.DefaultBranch)
 	}
 	return access.ExpiryWarning(f.tokenName(), forge.ServerTime(f.identity)), err
+}
+
+// issuesOff holds too where Gitea leaves them to another tracker.
+func (f *Forge) issuesOff() bool { return !f.repo.HasIssues || f.repo.ExternalTracker != nil }
+
+// tryIssue is tryEmpty for a project that opens issues.
+func (f *Forge) tryIssue(ctx context.Context) error {
+	if f.issuesOff() || f.settings.NoIssues {
+		return nil
+	}
+	return f.tryEmpty(ctx, "open an issue", "/issues")
 }
 
 // tryEmpty learns whether a token that does not tell its rights may post to path.

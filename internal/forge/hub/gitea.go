@@ -40,7 +40,7 @@ func (gitea) apiRoot(server url.URL) string {
 
 // checkRights need not try a push, which has the scope of a pull request.
 func (g gitea) checkRights(ctx context.Context) error {
-	if err := g.tryEmpty(ctx, "open an issue", "/issues"); err != nil {
+	if err := g.tryIssue(ctx); err != nil {
 		return err
 	}
 	return g.tryEmpty(ctx, "open a pull request", "/pulls")

@@ -51,14 +51,13 @@ func (g gitHub) checkRights(ctx context.Context) error {
 		}
 		return &job.Problem{Kind: job.Refused, Cause: g.tokenName() + " lacks the scope repo", Remedy: g.tokenRemedy()}
 	}
-	for _, right := range []struct{ action, path string }{
-		{"push a branch", "/git/refs"}, {"open an issue", "/issues"}, {"open a pull request", "/pulls"},
-	} {
-		if err := g.tryEmpty(ctx, right.action, right.path); err != nil {
-			return err
-		}
+	if err := g.tryEmpty(ctx, "push a branch", "/git/refs"); err != nil {
+		return err
 	}
-	return nil
+	if err := g.tryIssue(ctx); err != nil {
+		return err
+	}
+	return g.tryEmpty(ctx, "open a pull request", "/pulls")
 }
 
 type permission struct {

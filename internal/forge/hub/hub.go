@@ -56,8 +56,9 @@ type Forge struct {
 	// busy makes looking and writing one step, and guards the fields below.
 	busy sync.Mutex
 	// user, repo and identity are as last read; repo is nil before that.
-	user user
-	repo *repository
+	user  user
+	email string
+	repo  *repository
 	// identity is the header of the reply that named the user, which describes the token.
 	identity      http.Header
 	formerAuthors []user

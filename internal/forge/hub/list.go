@@ -43,12 +43,13 @@ func (f *Forge) ListOwn(ctx context.Context, formerAuthors []string) (forge.Reco
 	// A listing goes by an account's name and trust by its id, which means nothing on another server.
 	record := forge.Record{
 		Author: fmt.Sprint(f.root, " ", f.user.ID, " ", f.user.Login), Warning: warning, Public: !f.repo.Private,
+		Email: f.email, IssuesOff: f.issuesOff(),
 	}
 	var pulls []int
 	for _, ours := range posts {
 		if ours.Pull != nil {
 			pulls = append(pulls, ours.Number)
-		} else {
+		} else if !f.issuesOff() {
 			record.Issues = append(record.Issues, ours.issue())
 		}
 	}

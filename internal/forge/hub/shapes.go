@@ -23,6 +23,12 @@ type user struct {
 
 func (u user) whole() bool { return u.ID != 0 && u.Login != "" }
 
+// account is the token's own. GitHub tells only an address that is public.
+type account struct {
+	user
+	Email string `json:"email"`
+}
+
 type repository struct {
 	ID            int64  `json:"id"`
 	Owner         user   `json:"owner"`

@@ -149,7 +149,7 @@ func (f *Forge) OpenMergeRequest(
 	}
 	err = f.connected(ctx, func() error {
 		found, err := forge.Once(ctx, f.settings.Retry,
-			func() (*pull, error) { return f.pullFrom(ctx, request.Branch) },
+			func() (*pull, error) { return f.pullFrom(ctx, request) },
 			func() (*pull, error) { return f.dialect.createPull(ctx, request) })
 		if err != nil {
 			return err
@@ -166,7 +166,8 @@ func (f *Forge) OpenMergeRequest(
 // pullFrom returns the newest pull request of ours from a branch, or else a
 // person's. On GitHub anyone who can read may open one from it, so a stranger's has no
 // markers, and counts only while it is open and thus in the way.
-func (f *Forge) pullFrom(ctx context.Context, branch string) (*pull, error) {
+func (f *Forge) pullFrom(ctx context.Context, request forge.NewMergeRequest) (*pull, error) {
+	branch := request.Branch
 	// Gitea has no such filter, and ignores it.
 	query := url.Values{"state": {"all"}, "head": {f.repo.Owner.Login + ":" + branch}}
 	pulls, err := list[pull](ctx, f, f.get("list pull requests", "/pulls", query))
@@ -185,7 +186,7 @@ func (f *Forge) pullFrom(ctx context.Context, branch string) (*pull, error) {
 			return nil, err
 		case trusted && len(marker.Keys(found.Body)) > 0:
 			return &found, nil
-		case persons == nil && (trusted || found.State != "closed"):
+		case persons == nil && (trusted || found.State != "closed") && !request.Former(f.mergeRequest(found)):
 			found.Body, persons = "", &found
 		}
 	}

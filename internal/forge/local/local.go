@@ -67,6 +67,18 @@ func (f *Forge) ListOwn(context.Context, []string) (forge.Record, error) {
 	return record, nil
 }
 
+// ListTheirs implements forge.Forge. A person's merge request is a page with no marker.
+func (f *Forge) ListTheirs(_ context.Context, wanted func(text string) bool) (theirs []forge.Theirs, _ error) {
+	requests, err := readFolder(filepath.Join(f.dir, mergeRequestsFolder))
+	for _, page := range requests {
+		text := page.head.Title + "\n" + page.body + "\n" + page.head.Branch
+		if page.head.State == forge.Opened && len(marker.Keys(page.body)) == 0 && wanted(text) {
+			theirs = append(theirs, forge.Theirs{URL: page.path, Author: "someone", Text: text})
+		}
+	}
+	return theirs, err
+}
+
 // OpenIssue implements forge.Forge.
 func (f *Forge) OpenIssue(ctx context.Context, issue forge.NewIssue) (forge.Issue, error) {
 	head := frontMatter{Title: issue.Title, State: forge.Opened, Labels: []string{forge.Label}}

@@ -26,6 +26,9 @@ func Fixes(message string, key Key) bool {
 	return slices.Contains(trailers(message, errorTrailer), string(key))
 }
 
+// IsOurs reports whether a commit message is one that autofixd wrote for any error.
+func IsOurs(message string) bool { return len(trailers(message, errorTrailer)) > 0 }
+
 // RevisionTrailers name the commit that the whole change was checked against, and what a revision answers.
 func RevisionTrailers(base string, answers []Key) string {
 	lines := baseTrailer + base + "\n"

@@ -25,13 +25,14 @@ type Stats struct {
 
 // Figures are those of a group of attempts. One that has nothing to go by is nil.
 type Figures struct {
-	Name          string   `json:"name"`
-	Attempts      int      `json:"attempts"`
-	Outcomes      Outcomes `json:"outcomes"`
-	Merged        int      `json:"merged"`
-	Declined      int      `json:"declined"`
-	ConfirmedGone int      `json:"confirmed_gone"`
-	CameBack      int      `json:"came_back"`
+	Name          string     `json:"name"`
+	Attempts      int        `json:"attempts"`
+	Outcomes      Outcomes   `json:"outcomes"`
+	Merged        int        `json:"merged"`
+	Declined      int        `json:"declined"`
+	ConfirmedGone int        `json:"confirmed_gone"`
+	CameBack      int        `json:"came_back"`
+	ReadyEnded    ReadyEnded `json:"ready_ended"`
 
 	MedianSecondsToMergeRequest *float64 `json:"median_seconds_to_merge_request"`
 	CachedShare                 *float64 `json:"cached_share"`
@@ -50,10 +51,35 @@ type Outcomes struct {
 	Unfinished int `json:"unfinished"`
 }
 
+// ReadyEnded counts the merge requests that were opened as Ready, and have since been merged or declined.
+type ReadyEnded struct {
+	MergedUnchanged    int `json:"merged_unchanged"`
+	MergedAfterChanges int `json:"merged_after_changes"`
+	Declined           int `json:"declined"`
+	// UnchangedShare is the first of all three. Nine in ten is the goal.
+	UnchangedShare *float64 `json:"unchanged_share"`
+}
+
+func (r *ReadyEnded) add(resolution job.Resolution) {
+	switch {
+	case resolution.Declined:
+		r.Declined++
+	case resolution.Merged.IsZero() || resolution.Studied.IsZero():
+	case resolution.Changed:
+		r.MergedAfterChanges++
+	default:
+		r.MergedUnchanged++
+	}
+	r.UnchangedShare = ratio(float64(r.MergedUnchanged), r.all())
+}
+
+func (r *ReadyEnded) all() int { return r.MergedUnchanged + r.MergedAfterChanges + r.Declined }
+
 func counts() []string {
 	return []string{
 		"Each attempt in this data folder counts under its project and the model that fixes. Dry runs do not count.",
 		"Merged, declined, gone and came back are as of the last run. An error that was seen again is no longer gone.",
+		"Ready and ended are those opened as Ready, then merged or declined. A revision or a person's commit is a change.",
 		"The time is the median from an error's first event to its first merge request.",
 		"Cached is the share of input tokens that came from the cache.",
 		"The cost is that of all attempts and revisions, merged or not, without triage that chose nothing.",
@@ -129,6 +155,9 @@ func sum(name string, attempts []attempt) Figures {
 		figures.Attempts++
 		figures.Outcomes.add(one.Case)
 		figures.addResolution(one.resolution)
+		if one.Verdict.Outcome == job.Ready {
+			figures.ReadyEnded.add(one.resolution)
+		}
 		if first := one.Task.Error.FirstSeen; one.firstProposal && !first.IsZero() {
 			waits = append(waits, max(one.Proposed.Sub(first), 0).Round(time.Second).Seconds())
 		}

@@ -107,6 +107,10 @@ Declined|1|0|1
 Merged|5|0|5
   confirmed gone|1|0|1
   came back|1|0|1
+Ready and ended|0|0|0
+  merged unchanged|-|-|-
+  merged after changes|-|-|-
+  declined|-|-|-
 Time to merge request|3.0 h|-|3.0 h
 Cached|25%|-|25%
 Cost|$12.00|$1.00|$11.00
@@ -143,7 +147,7 @@ func TestWithNothingToGoByAFigureIsNull(t *testing.T) {
 	figures.Counts = nil
 	got, err := json.Marshal(figures)
 	const want = `{"total":{"name":"all","attempts":0,"outcomes":{"ready":0,"draft":0,"issue_only":0,"skipped":0,"failed":0,"unfinished":0},` +
-		`"merged":0,"declined":0,"confirmed_gone":0,"came_back":0,"median_seconds_to_merge_request":null,"cached_share":null,` +
+		`"merged":0,"declined":0,"confirmed_gone":0,"came_back":0,"ready_ended":{"merged_unchanged":0,"merged_after_changes":0,"declined":0,"unchanged_share":null},"median_seconds_to_merge_request":null,"cached_share":null,` +
 		`"cost_usd":0,"usd_per_merged_fix":null},"projects":[],"models":[],"counts":null}`
 	if err != nil || string(got) != want || len(figures.Tables()) > 0 {
 		t.Errorf("got %s, %v", got, err)

@@ -45,7 +45,13 @@ func tabulate(title string, groups []Figures) Table {
 type line struct{ label, value string }
 
 func (f Figures) lines() []line {
-	count := strconv.Itoa
+	count, ended := strconv.Itoa, f.ReadyEnded
+	share := func(part int) string {
+		if ended.all() == 0 {
+			return "-"
+		}
+		return fmt.Sprintf("%d (%.0f%%)", part, 100*float64(part)/float64(ended.all()))
+	}
 	return []line{
 		{"Attempts", count(f.Attempts)},
 		{"  ready", count(f.Outcomes.Ready)},
@@ -58,6 +64,10 @@ func (f Figures) lines() []line {
 		{"Merged", count(f.Merged)},
 		{"  confirmed gone", count(f.ConfirmedGone)},
 		{"  came back", count(f.CameBack)},
+		{"Ready and ended", count(ended.all())},
+		{"  merged unchanged", share(ended.MergedUnchanged)},
+		{"  merged after changes", share(ended.MergedAfterChanges)},
+		{"  declined", share(ended.Declined)},
 		{"Time to merge request", orDash(f.MedianSecondsToMergeRequest, span)},
 		{"Cached", orDash(f.CachedShare, func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) })},
 		{"Cost", dollars(f.CostUSD)},

@@ -116,7 +116,7 @@ func viewAttempt(run state.Run, c job.Case) attemptView {
 		Account: c.Fix.Ending.Account,
 		CostUSD: c.Cost.USD(), Issue: c.IssueURL, MergeRequest: c.MergeRequestURL,
 	}
-	for _, site := range c.Task.Sites {
+	for _, site := range c.Fix.SitesOf(c.Task) {
 		view.Error.Frames = append(view.Error.Frames, site.String())
 	}
 	if c.Verdict.Outcome != "" {

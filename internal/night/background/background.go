@@ -77,8 +77,8 @@ func (g Gatherer) Add(ctx context.Context, task *job.Task) {
 
 func (g Gatherer) lastChanges(ctx context.Context, task job.Task) (commits []job.PastCommit, _ error) {
 	for _, site := range task.Sites[:min(len(task.Sites), linesTraced)] {
-		// A line that has changed since the event says nothing of how the error began.
-		if site.Line == 0 || site.Drift == job.DriftChanged {
+		// A line that is guessed, or has changed since the event, says nothing of how the error began.
+		if site.Line == 0 || site.Guess || site.Drift == job.DriftChanged {
 			continue
 		}
 		commit, err := g.Git.LastChange(ctx, task.Base.Commit, site.Path, site.Line)

@@ -19,7 +19,7 @@ func (c *Confirmer) readComments(ctx context.Context, fix *mergedFix) error {
 	if fix.resolution.Recalled {
 		return nil
 	}
-	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
+	keys, err := c.said(ctx, fix)
 	if err != nil {
 		return err
 	}
@@ -46,18 +46,18 @@ func (c *Confirmer) reopen(ctx context.Context, fix *mergedFix) error {
 		return c.Ledger.SaveResolution(ctx, fix.resolution)
 	}
 	// A run may have been killed before it could save that.
-	keys, err := c.Forge.CommentKeys(ctx, fix.issue.Number)
+	keys, err := c.said(ctx, fix)
 	if err != nil {
 		return err
 	}
-	if !fix.issue.Open && !slices.Contains(keys, fix.token(job.CameBack)) {
+	if fix.filed() && !fix.issue.Open && !slices.Contains(keys, fix.token(job.CameBack)) {
 		progress.Recordf(ctx, progress.Step, "Reopening the issue")
 		if err := c.Forge.Reopen(ctx, fix.issue.Number); err != nil {
 			return err
 		}
 		c.Ledger.IssueReopened(fix.issue.Number)
 	}
-	return c.comment(ctx, fix, job.CameBack, c.Writer.CameBack(fix.request.URL, fix.resolution.Back))
+	return c.comment(ctx, fix, job.CameBack, c.Writer.CameBack(fix.request.URL, fix.resolution.Back, fix.filed()))
 }
 
 // comment says a finding once on the issue, and once in a summary.
@@ -65,7 +65,7 @@ func (c *Confirmer) comment(ctx context.Context, fix *mergedFix, finding job.Fin
 	if fix.resolution.Has(finding) {
 		return nil
 	}
-	if err := c.Forge.Comment(ctx, fix.issue.Number, fix.token(finding), body); err != nil {
+	if err := c.say(ctx, fix, fix.token(finding), body); err != nil {
 		return err
 	}
 	fix.resolution.Findings = append(fix.resolution.Findings, finding)

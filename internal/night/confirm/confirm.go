@@ -57,6 +57,7 @@ type Confirmer struct {
 	Ledger   *ledger.Ledger
 	Tracker  Tracker
 	Forge    Forge
+	Follower Follower
 	Repo     Repo
 	Git      Git
 	Writer   summarize.Writer
@@ -107,7 +108,7 @@ func (c *Confirmer) Listed(ctx context.Context, listed job.TrackedError) {
 		return
 	}
 	_, known := fix.resolution.Recurrence(listed.Key)
-	if !known && (fix.issue.Open || !fix.resolution.Has(job.CameBack)) {
+	if !known && (fix.issue.Open || !fix.filed() || !fix.resolution.Has(job.CameBack)) {
 		c.look(ctx, fix)
 	}
 }
@@ -125,12 +126,11 @@ func (c *Confirmer) lastFixOf(key marker.Key) *mergedFix {
 	return c.merged(request)
 }
 
-// merged returns nil unless the request is merged, is some error's last, and has its issue.
+// merged returns nil unless the request is merged, and is some error's last.
 func (c *Confirmer) merged(request forge.MergeRequest) *mergedFix {
 	fix := &mergedFix{request: request, resolution: c.Ledger.Resolution(request.URL)}
 	for _, key := range request.Keys {
-		_, filed := c.Ledger.Issue(key)
-		if last, _ := c.Ledger.MergeRequest(key); filed && key.ErrorID() != "" && last.URL == request.URL {
+		if last, _ := c.Ledger.MergeRequest(key); key.ErrorID() != "" && last.URL == request.URL {
 			fix.keys = append(fix.keys, key)
 		}
 	}

@@ -8,9 +8,11 @@ import (
 
 	"autofixd/internal/attempt"
 	"autofixd/internal/forge/marker"
+	"autofixd/internal/habit"
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
 	"autofixd/internal/run/progress"
+	"autofixd/internal/summarize"
 )
 
 // Repo is the project's repository.
@@ -40,6 +42,8 @@ type Judge struct {
 	Prepare func(ctx context.Context, base job.Base) (attempt.Attempt, error)
 	// AddBackground gives a task all else that is known of its error.
 	AddBackground func(ctx context.Context, task *job.Task)
+	// Habits are the team's, as a base shows them.
+	Habits func(ctx context.Context, base job.Base) (habit.Habits, error)
 	// SavePatch writes a task's patch into the run's folder, and returns its path.
 	SavePatch func(task string, patch []byte) (string, error)
 	// Warn is told of a fault that a person must hear of, and that loses no fix.
@@ -98,6 +102,9 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 	if err != nil {
 		return attempt.Result{}, err
 	}
+	if err := j.addTeamsWays(ctx, &c.Task); err != nil {
+		return attempt.Result{}, err
+	}
 	if resumed {
 		return steps.Resume(ctx, c.Task, c.Fix)
 	}
@@ -109,6 +116,19 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 		j.AddBackground(ctx, &c.Task)
 	}
 	return steps.Run(ctx, c.Task, func(fix job.Fix) error { return j.keep(ctx, c, fix) })
+}
+
+func (j *Judge) addTeamsWays(ctx context.Context, task *job.Task) error {
+	habits, err := j.Habits(ctx, task.Base)
+	if err != nil {
+		return err
+	}
+	// A revision goes on from a change that has its entry.
+	if task.Revision == nil {
+		task.Changelog = habits.Changelog
+	}
+	task.Lessons, err = j.Ledger.Lessons(ctx)
+	return err
 }
 
 // leaveOpen takes out of a case with a fix the grouped errors that the fix does not cover.
@@ -128,7 +148,9 @@ func leaveOpen(c *job.Case, covered []marker.Key) {
 }
 
 func (j *Judge) describe(ctx context.Context, c *job.Case) error {
-	if c.Verdict.Publishes() && c.Task.Revision == nil {
+	if c.Task.Revision != nil {
+		c.Words = summarize.RevisionWords(c.Task.Revision, c.Fix)
+	} else if c.Verdict.Publishes() {
 		progress.Recordf(ctx, progress.Step, "Writing the description")
 		words, err := j.Describer.Describe(ctx, c.Task, c.Fix)
 		if err != nil {

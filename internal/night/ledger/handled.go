@@ -81,7 +81,8 @@ func (l *Ledger) CameBack(key marker.Key) *job.Sighting {
 		slices.ContainsFunc(l.casesByKey[key], func(c *job.Case) bool {
 			return published(c) && c.Opened.After(resolution.Merged)
 		})
-	if !back || request.State != forge.Merged || !l.issues[key].Open || retried {
+	issue, filed := l.issues[key]
+	if !back || request.State != forge.Merged || filed && !issue.Open || retried {
 		return nil
 	}
 	return &event

@@ -113,7 +113,8 @@ func (l *Ledger) readForge(ctx context.Context, from Forge) error {
 	if err != nil {
 		return err
 	}
-	l.record = forge.Record{Warning: record.Warning, Public: record.Public}
+	l.record = record
+	l.record.Issues, l.record.MergeRequests = nil, nil
 	for _, issue := range record.Issues {
 		l.AddIssue(issue)
 	}

@@ -24,7 +24,9 @@ func (l *Ledger) RecordEnd(ctx context.Context, request forge.MergeRequest) erro
 	if known.Declined == declined && known.Merged.IsZero() != merged {
 		return nil
 	}
-	resolution := job.Resolution{URL: request.URL, Declined: declined}
+	resolution := job.Resolution{
+		URL: request.URL, Declined: declined, Lessons: known.Lessons, Number: known.Number, Title: known.Title,
+	}
 	if merged {
 		resolution.Merged = request.Merged
 	}

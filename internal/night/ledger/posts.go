@@ -11,6 +11,12 @@ import (
 // Public reports whether people outside the team can read the repository.
 func (l *Ledger) Public() bool { return l.record.Public }
 
+// IssuesOff reports whether the forge takes no issues.
+func (l *Ledger) IssuesOff() bool { return l.record.IssuesOff }
+
+// AccountEmail is the address of the token's account, if the forge tells it.
+func (l *Ledger) AccountEmail() string { return l.record.Email }
+
 // ForgeWarning is what a person must see to before it stops a run, or empty.
 func (l *Ledger) ForgeWarning() string { return l.record.Warning }
 

@@ -5,6 +5,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 
 	"autofixd/internal/forge"
 	"autofixd/internal/forge/marker"
@@ -24,6 +25,7 @@ type Forge interface {
 
 // Repo is the project's repository.
 type Repo interface {
+	Target(ctx context.Context, branch string) (job.Base, error)
 	Push(ctx context.Context, commit, branch string, madeOn job.Base) error
 	Branches(ctx context.Context) (map[string]string, error)
 	FetchBranches(ctx context.Context) (map[string]string, error)
@@ -40,12 +42,14 @@ type Git interface {
 
 // Publisher works for one project in one run.
 type Publisher struct {
-	Ledger *ledger.Ledger
-	Forge  Forge
-	Repo   Repo
-	Git    Git
-	Writer summarize.Writer
-	Author job.Author
+	Ledger  *ledger.Ledger
+	Forge   Forge
+	Repo    Repo
+	Git     Git
+	Writer  summarize.Writer
+	Manners *Manners
+	// NoIssues means that the project or its forge wants none.
+	NoIssues bool
 	// Restore puts a saved fix back into the mirror, and returns the tip that its base's branch has now.
 	Restore func(ctx context.Context, c *job.Case) (tip string, err error)
 	// PutOnStaging sets the case's StagingURL if its fix goes there.
@@ -68,11 +72,11 @@ func (p Publisher) write(ctx context.Context, c *job.Case) error {
 			return err
 		}
 	}
-	issue, err := p.openIssue(ctx, c)
+	issue, err := p.issueIfTaken(ctx, c, proposed)
 	if err != nil || !c.Verdict.Publishes() {
 		return err
 	}
-	if !issue.Open && !proposed {
+	if issue.Number != 0 && !issue.Open && !proposed {
 		decline(c, "A person closed its issue before the merge request was opened.")
 		return nil
 	}
@@ -87,6 +91,32 @@ func (p Publisher) write(ctx context.Context, c *job.Case) error {
 
 func decline(c *job.Case, why string) {
 	c.Verdict = job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{{Code: job.Declined, Text: why}}}
+}
+
+// issueIfTaken returns no issue where they are off or the forge refuses this one. The merge
+// request or the summary then carries the report, so that nothing paid for is lost.
+func (p Publisher) issueIfTaken(ctx context.Context, c *job.Case, proposed bool) (forge.Issue, error) {
+	earlier, filed := p.Ledger.Issue(c.Task.Error.Key)
+	_, own := p.Ledger.Issue(c.Token())
+	c.NoIssue = ""
+	if p.NoIssues && !own && !earlier.Open {
+		c.NoIssue = "issues are turned off"
+		return forge.Issue{}, nil
+	}
+	if proposed && !filed {
+		c.NoIssue = "the merge request was opened without one"
+		return forge.Issue{}, nil
+	}
+	issue, err := p.openIssue(ctx, c)
+	// A token that is refused outright will fail the merge request too, and then nothing counts as handled.
+	kind := job.KindOf(err)
+	problem, refused := errors.AsType[*job.Problem](err)
+	if !refused || ctx.Err() != nil || kind != job.Lasting && (kind != job.Refused || !c.Verdict.Publishes()) {
+		return issue, err
+	}
+	progress.Recordf(ctx, progress.Warning, "there will be no issue: %v", err)
+	c.NoIssue = problem.Cause
+	return forge.Issue{}, nil
 }
 
 // openIssue opens the case's issue, unless its error has an open or a reopened one already.
@@ -116,10 +146,21 @@ func (p Publisher) openIssue(ctx context.Context, c *job.Case) (forge.Issue, err
 
 func (p Publisher) openMergeRequest(ctx context.Context, c *job.Case, issue forge.Issue) error {
 	progress.Recordf(ctx, progress.Step, "Opening the merge request")
-	post := p.Writer.MergeRequest(c, issue.Number)
+	// The mirror may have been deleted since the branch was pushed.
+	base, err := p.Repo.Target(ctx, c.Task.Base.Branch)
+	if err != nil {
+		return err
+	}
+	task := c.Task
+	task.Base = base
+	writer, err := p.Manners.Dress(ctx, p.Writer, task, c.Fix)
+	if err != nil {
+		return err
+	}
+	post := writer.MergeRequest(c, issue.Number)
 	request, err := p.Forge.OpenMergeRequest(ctx, forge.NewMergeRequest{
 		Title: post.Title, Body: post.Body, Branch: c.Task.Branch, Base: c.Task.Base.Branch,
-		Draft: c.Verdict.Outcome == job.Draft,
+		Draft: c.Verdict.Outcome == job.Draft, Begun: c.Opened,
 	})
 	if err != nil {
 		return err

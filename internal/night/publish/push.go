@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/vcs"
@@ -33,14 +34,18 @@ func (p Publisher) CheckBase(ctx context.Context, c *job.Case) error {
 	return p.Ledger.Save(ctx, c)
 }
 
-// Commit commits a fix or a revision, always to the same hash.
-func (p Publisher) Commit(c *job.Case) (err error) {
+// Commit commits a fix or a revision.
+func (p Publisher) Commit(ctx context.Context, c *job.Case) error {
+	writer, err := p.Manners.Dress(ctx, p.Writer, c.Task, c.Fix)
+	if err != nil {
+		return err
+	}
 	commit := vcs.NewCommit{
-		Tree: c.Fix.Change.Tree, Parent: c.Task.Parent, Message: p.Writer.CommitMessage(c),
-		AuthorName: p.Author.Name, AuthorEmail: p.Author.Email, Time: c.Opened.UTC(),
+		Tree: c.Fix.Change.Tree, Parent: c.Task.Parent, Message: writer.CommitMessage(c),
+		AuthorName: p.Manners.Author.Name, AuthorEmail: p.Manners.Author.Email, Time: c.Opened.UTC(),
 	}
 	if revision := c.Task.Revision; revision != nil {
-		commit.Message = p.Writer.RevisionMessage(c)
+		commit.Message = writer.RevisionMessage(c)
 		if revision.Redoes() {
 			commit.Merged = c.Task.Base.Commit
 		}
@@ -49,17 +54,24 @@ func (p Publisher) Commit(c *job.Case) (err error) {
 	return err
 }
 
-// push takes the next free name if the branch holds anything else, which is someone's work.
+// push takes the next free name if the branch holds anything else, which is someone's
+// work, or if branch_prefix has changed since the name was chosen.
 func (p Publisher) push(ctx context.Context, c *job.Case) error {
-	if err := p.Commit(c); err != nil {
+	if pushed, err := p.findPushed(ctx, c); pushed || err != nil {
 		return err
 	}
-	progress.Recordf(ctx, progress.Step, "Pushing %s", c.Task.Branch)
-	if err := p.Repo.Push(ctx, c.Commit, c.Task.Branch, c.Task.Base); !errors.Is(err, vcs.ErrBranchTaken) {
+	if err := p.Commit(ctx, c); err != nil {
 		return err
 	}
-	if _, err := p.Repo.FetchBranches(ctx); err != nil {
-		return err
+	if p.Manners.Prefix.Starts(c.Task.Branch) {
+		progress.Recordf(ctx, progress.Step, "Pushing %s", c.Task.Branch)
+		if err := p.Repo.Push(ctx, c.Commit, c.Task.Branch, c.Task.Base); !errors.Is(err, vcs.ErrBranchTaken) {
+			return err
+		}
+		progress.Recordf(ctx, progress.Info, "that branch holds someone else's commit")
+		if _, err := p.Repo.FetchBranches(ctx); err != nil {
+			return err
+		}
 	}
 	free, err := p.Repo.FreeBranch(ctx, c.Task.Name, p.Ledger.BranchUsed)
 	if err != nil {
@@ -69,6 +81,23 @@ func (p Publisher) push(ctx context.Context, c *job.Case) error {
 	if err := p.Ledger.Save(ctx, c); err != nil {
 		return err
 	}
-	progress.Recordf(ctx, progress.Info, "that branch holds someone else's commit, so the fix goes to %s", free)
+	progress.Recordf(ctx, progress.Step, "Pushing %s", free)
 	return p.Repo.Push(ctx, c.Commit, free, c.Task.Base)
+}
+
+// findPushed recognises what a killed run has pushed by its content. Its hash
+// would differ now if the author, the style or the signature did.
+func (p Publisher) findPushed(ctx context.Context, c *job.Case) (bool, error) {
+	tips, err := p.Repo.Branches(ctx)
+	tip, exists := tips[c.Task.Branch]
+	if !exists {
+		return false, err
+	}
+	commit, err := p.Git.Find(ctx, tip, c.Task.Branch)
+	if commit == nil || commit.Tree != c.Fix.Change.Tree || !slices.Equal(commit.Parents, []string{c.Task.Parent}) ||
+		!marker.Fixes(commit.Message, c.Task.Error.Key) {
+		return false, err
+	}
+	c.Commit = tip
+	return true, nil
 }

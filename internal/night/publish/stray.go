@@ -12,12 +12,20 @@ import (
 // StrayBranch returns a branch that holds our fix for the task but has no merge
 // request, as is left when the data folder is lost. It may be empty.
 func (p Publisher) StrayBranch(ctx context.Context, task job.Task) (string, error) {
+	branch, err := p.strayUnder(ctx, p.Manners.Prefix, task)
+	if branch != "" || err != nil || p.Manners.Prefix == vcs.DefaultPrefix {
+		return branch, err
+	}
+	return p.strayUnder(ctx, vcs.DefaultPrefix, task)
+}
+
+func (p Publisher) strayUnder(ctx context.Context, prefix vcs.Prefix, task job.Task) (string, error) {
 	tips, err := p.Repo.Branches(ctx)
 	if err != nil {
 		return "", err
 	}
 	for attempt := 1; ; attempt++ {
-		name := vcs.BranchName(task.Name, attempt)
+		name := prefix.Branch(task.Name, attempt)
 		if p.Ledger.BranchUsed(name) {
 			continue
 		}

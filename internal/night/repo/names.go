@@ -2,8 +2,6 @@ package repo
 
 import (
 	"context"
-
-	"autofixd/internal/vcs"
 )
 
 // FreeBranch returns the first name for an error's branch that the remote lacks, and that has not been used.
@@ -13,7 +11,7 @@ func (r *Repo) FreeBranch(ctx context.Context, shortID string, used func(branch 
 		return "", err
 	}
 	for attempt := 1; ; attempt++ {
-		name := vcs.BranchName(shortID, attempt)
+		name := r.prefix.Branch(shortID, attempt)
 		if _, exists := branches[name]; !exists && !used(name) {
 			return name, nil
 		}

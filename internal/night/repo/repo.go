@@ -25,15 +25,16 @@ type Git interface {
 type Repo struct {
 	git Git
 	// base is the branch to fix, or empty for the remote's HEAD.
-	base string
+	base   string
+	prefix vcs.Prefix
 	// tips and branches are as they were last read.
 	tips     map[string]job.Base
 	branches map[string]string
 }
 
 // New returns a repository of which nothing has been read.
-func New(git Git, base string) *Repo {
-	return &Repo{git: git, base: base, tips: map[string]job.Base{}}
+func New(git Git, base string, prefix vcs.Prefix) *Repo {
+	return &Repo{git: git, base: base, prefix: prefix, tips: map[string]job.Base{}}
 }
 
 // FetchBase returns the project's base as it is now.
@@ -58,7 +59,7 @@ func (r *Repo) fetch(ctx context.Context, branch string) (job.Base, error) {
 	return base, err
 }
 
-// FetchBranches returns autofixd's branches as they are now, each with its tip.
+// FetchBranches returns the remote's branches as they are now, each with its tip.
 func (r *Repo) FetchBranches(ctx context.Context) (map[string]string, error) {
 	branches, err := r.git.Branches(ctx)
 	if err != nil {

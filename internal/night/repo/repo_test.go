@@ -52,7 +52,7 @@ func TestEveryPushLooksAtTheBaseAgain(t *testing.T) {
 		"it was deleted":   {nil, true},
 	} {
 		git := &remote{history: []string{"a", "b"}}
-		project := repo.New(git, "")
+		project := repo.New(git, "", "")
 		base, _ := project.Base(t.Context())
 		git.history = row.later
 		err := errors.Join(project.Push(t.Context(), "f", "autofix/A", base), project.PushRevision(t.Context(), "g", "autofix/A", base))
@@ -64,7 +64,7 @@ func TestEveryPushLooksAtTheBaseAgain(t *testing.T) {
 
 func TestADryRunSeesItsOwnPushesAndMakesNone(t *testing.T) {
 	git := &remote{history: []string{"a"}}
-	project := repo.New(repo.DryRun(git), "")
+	project := repo.New(repo.DryRun(git), "", "")
 	err := project.Push(t.Context(), "f", "autofix/SHOP-1-2", job.Base{Branch: "main", Commit: "a"})
 	free, _ := project.FreeBranch(t.Context(), "SHOP-1", func(branch string) bool { return branch == "autofix/SHOP-1-3" })
 	if err != nil || git.pushes > 0 || free != "autofix/SHOP-1-4" {

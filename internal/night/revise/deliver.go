@@ -57,7 +57,7 @@ func (r *Reviser) markUnproven(ctx context.Context, mr *mergeRequest) error {
 }
 
 func (r *Reviser) push(ctx context.Context, mr *mergeRequest, c *job.Case) error {
-	if err := r.Publisher.Commit(c); err != nil {
+	if err := r.Publisher.Commit(ctx, c); err != nil {
 		return err
 	}
 	if err := r.Ledger.Save(ctx, c); err != nil {

@@ -83,7 +83,7 @@ func (r *Reviser) comments(mr *mergeRequest) (feedback []job.Feedback) {
 		}
 		threads[comment.Thread] += speaker + strings.TrimSpace(hiddenText.ReplaceAllString(comment.Body, "")) + "\n"
 		settled := comment.Ours || comment.Resolved || slices.Contains(mr.answered, token)
-		if settled || strings.TrimSpace(comment.Body) == "" || len(feedback) == mostComments {
+		if settled || comment.AsksNothing() || len(feedback) == mostComments {
 			continue
 		}
 		if comment.Thread == "" && slices.ContainsFunc(feedback, func(point job.Feedback) bool {

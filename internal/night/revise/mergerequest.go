@@ -58,7 +58,7 @@ func (r *Reviser) read(ctx context.Context, mr *mergeRequest) (open bool, err er
 			mr.answered = append(mr.answered, job.Tokens(c.Task.Revision.Feedback)...)
 		}
 	}
-	return len(mr.branch.Commits) > 0 || mr.rewritten, nil
+	return len(mr.branch.Commits) > 0 && mr.branch.MadeByUs(mr.now.Branch) || mr.rewritten, nil
 }
 
 // fetch brings the branch and its base into the mirror, unless the branch is gone.
@@ -92,7 +92,10 @@ func (r *Reviser) compare(mr *mergeRequest) (err error) {
 	}
 	// A commit that a person amends or rebases keeps its message, but gets another committer.
 	mr.untouched = !slices.ContainsFunc(mr.branch.Commits, func(commit vcs.OwnCommit) bool {
-		return commit.CommitterEmail != r.AuthorEmail || !mr.isOurs(commit)
+		// The name counts too, since the token's address may be a person's own.
+		committed := commit.CommitterEmail == job.NobodysEmail ||
+			commit.CommitterEmail == r.Author.Email && commit.CommitterName == r.Author.Name
+		return !committed || !mr.isOurs(commit)
 	})
 	for _, commit := range mr.branch.Commits {
 		if !mr.isOurs(commit) {

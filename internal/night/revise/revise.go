@@ -44,7 +44,7 @@ type Judge interface {
 // Publisher has the steps that a revision shares with a first fix.
 type Publisher interface {
 	CheckBase(ctx context.Context, c *job.Case) error
-	Commit(c *job.Case) error
+	Commit(ctx context.Context, c *job.Case) error
 }
 
 // Reviser works for one project in one run.
@@ -58,14 +58,17 @@ type Reviser struct {
 	Publisher Publisher
 	// Reread makes a task of an error that was fixed before, with its latest event if the tracker has one.
 	Reread func(ctx context.Context, known job.TrackedError, base job.Base) (job.Task, error)
+	// Study learns from what reviewers have said and done.
+	Study func(ctx context.Context, request forge.Details) error
 	// PutOnStaging sets the case's StagingURL if its fix goes there.
 	PutOnStaging func(ctx context.Context, c *job.Case)
 
-	Writer      summarize.Writer
-	Scrubber    *redact.Scrubber
-	AuthorEmail string
-	Now         func() time.Time
-	Location    *time.Location
+	Writer   summarize.Writer
+	Scrubber *redact.Scrubber
+	Author   job.Author
+	Prefix   vcs.Prefix
+	Now      func() time.Time
+	Location *time.Location
 	// Quiet leaves out that feedback waits, which each follow-up would otherwise say.
 	Quiet bool
 }
@@ -77,7 +80,7 @@ func (r *Reviser) Run(ctx context.Context) (done []job.Revised) {
 		if ctx.Err() != nil {
 			break
 		}
-		mr := &mergeRequest{name: vcs.BranchID(listed.Branch), now: forge.Details{MergeRequest: listed}}
+		mr := &mergeRequest{name: r.Prefix.ID(listed.Branch), now: forge.Details{MergeRequest: listed}}
 		ctx := progress.WithScope(ctx, r.Project, mr.name)
 		err := r.follow(ctx, mr)
 		done = append(done, mr.done...)
@@ -135,6 +138,9 @@ func (r *Reviser) isCurrent(mr *mergeRequest, c *job.Case, open bool) (bool, err
 // respond does what the merge request's feedback, and its base, call for.
 func (r *Reviser) respond(ctx context.Context, mr *mergeRequest) error {
 	if err := r.recordReopening(ctx, mr); err != nil {
+		return err
+	}
+	if err := r.Study(ctx, mr.now); err != nil {
 		return err
 	}
 	if mr.rewritten {

@@ -1,6 +1,7 @@
 package staging_test
 
 import (
+	"context"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/night/staging"
 	standin "autofixd/internal/standin/gitlab"
+	"autofixd/internal/text/escape"
 	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
 )
@@ -98,7 +100,8 @@ func (b *bench) loseMirror() {
 	b.t.Helper()
 	mirror, err := vcs.OpenMirror(filepath.Join(b.t.TempDir(), "mirror.git"), b.remote)
 	b.must(err)
-	b.branch = staging.Branch{Mirror: mirror, Name: name, AuthorName: "autofixd", AuthorEmail: "autofixd@example.invalid"}
+	b.branch = staging.Branch{Mirror: mirror, Name: name, Author: job.Author{Name: "autofixd", Email: "autofixd@example.invalid"},
+		Subject: func(_ context.Context, _ job.Base, words string) (string, error) { return escape.Subject(words), nil }}
 }
 
 func (b *bench) plan(fixes ...staging.Fix) staging.Plan {

@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"context"
 	"strings"
 
 	"autofixd/internal/job"
@@ -9,12 +10,13 @@ import (
 
 // message names each fix by its branch alone, and has no word that would close
 // an issue or resolve an error: a fix that is only staged has mended nothing yet.
-func (b Branch) message(base job.Base, included []Fix, trailer string) string {
+func (b Branch) message(ctx context.Context, base job.Base, included []Fix, trailer string) (string, error) {
 	subject := "Stage " + base.Branch + " with the proposed changes"
 	if len(included) == 0 {
 		subject = "Stage " + base.Branch + " with no proposed changes"
 	}
-	paragraphs := []string{escape.Subject(subject)}
+	subject, err := b.Subject(ctx, base, subject)
+	paragraphs := []string{subject}
 	var branches []string
 	for _, fix := range included {
 		branches = append(branches, "* "+escape.Subject(fix.Branch))
@@ -25,5 +27,5 @@ func (b Branch) message(base job.Base, included []Fix, trailer string) string {
 	if b.SkipCI {
 		paragraphs = append(paragraphs, "[skip ci]")
 	}
-	return strings.Join(append(paragraphs, trailer), "\n\n")
+	return strings.Join(append(paragraphs, trailer+"\n"+b.Author.Lines()), "\n\n"), err
 }

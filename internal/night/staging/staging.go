@@ -42,10 +42,12 @@ type LeftOut struct {
 
 // Branch is a project's staging branch.
 type Branch struct {
-	Mirror                  *vcs.Mirror
-	Name                    string
-	AuthorName, AuthorEmail string
-	SkipCI                  bool
+	Mirror *vcs.Mirror
+	Name   string
+	Author job.Author
+	// Subject puts words into the form that the team has on a base, and escapes them.
+	Subject func(ctx context.Context, base job.Base, words string) (string, error)
+	SkipCI  bool
 }
 
 // Plan takes fixes oldest first. It writes nothing to the remote.
@@ -71,13 +73,16 @@ func (b Branch) Plan(ctx context.Context, base job.Base, fixes []Fix, now time.T
 		return plan, nil
 	}
 	commit := vcs.NewCommit{
-		Tree: tree, Parent: base.Commit, AuthorName: b.AuthorName, AuthorEmail: b.AuthorEmail, Time: now,
+		Tree: tree, Parent: base.Commit, AuthorName: b.Author.Name, AuthorEmail: b.Author.Email, Time: now,
 	}
 	parents := []string{base.Commit}
 	if old.ahead {
 		commit.Parent, commit.Merged, parents = old.commit, base.Commit, []string{old.commit, base.Commit}
 	}
-	commit.Message = b.message(base, plan.Included, marker.StagingTrailer(tree, parents))
+	commit.Message, err = b.message(ctx, base, plan.Included, marker.StagingTrailer(tree, parents))
+	if err != nil {
+		return Plan{}, err
+	}
 	if plan.Commit, err = b.Mirror.Commit(commit); err != nil {
 		return Plan{}, err
 	}

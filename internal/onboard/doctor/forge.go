@@ -19,10 +19,20 @@ func WantsReadOnly(kind config.Forge) bool {
 }
 
 // Forge reads autofixd's own work there, as a night does first, and describes the token.
-func (s Sheet) Forge(ctx context.Context, where forge.Forge, project config.Project, now time.Time) {
-	if _, err := where.ListOwn(ctx, nil); s.Failed("forge", err) {
-		return
+// It returns nil if the forge cannot be read.
+func (s Sheet) Forge(ctx context.Context, where forge.Forge, project config.Project, now time.Time) *forge.Record {
+	record, err := where.ListOwn(ctx, nil)
+	if s.Failed("forge", err) {
+		return nil
 	}
+	if record.IssuesOff && project.Issues {
+		s.OK("forge", "issues are turned off there, so each merge request carries its own report")
+	}
+	s.token(ctx, where, project, now)
+	return &record
+}
+
+func (s Sheet) token(ctx context.Context, where forge.Forge, project config.Project, now time.Time) {
 	inspector, remote := where.(forge.Inspector)
 	if !remote {
 		s.OK("forge", "issues and merge requests are written as files in "+project.ForgeDir)

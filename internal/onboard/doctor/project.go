@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autofixd/internal/config"
+	"autofixd/internal/forge"
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
@@ -29,8 +30,10 @@ func (d doctor) examineProject(
 	}
 	d.examineSignals(ctx, sheet, project)
 	d.examineAgent(sheet, project, confinement)
-	if where, err := d.wiring.Forge(project, WantsReadOnly(project.Forge)); !sheet.Failed("forge", err) {
-		sheet.Forge(ctx, where, project, d.wiring.Now())
+	var record *forge.Record
+	where, err := d.wiring.Forge(project, WantsReadOnly(project.Forge))
+	if !sheet.Failed("forge", err) {
+		record = sheet.Forge(ctx, where, project, d.wiring.Now())
 	}
 	token, err := d.wiring.SecretIfNamed(project.TokenEnv)
 	if sheet.Failed("forge", err) {
@@ -43,7 +46,9 @@ func (d doctor) examineProject(
 		return
 	}
 	defer func() { sheet.Failed("work", vcs.DiskProblem(workspace.Remove(scratch))) }()
-	pad, err := OpenScratchpad(ctx, d.wiring, scratch, d.wiring.Remote(project, token), project.Base)
+	remote, err := d.wiring.Remote(project, token)
+	sheet.Failed("push", err)
+	pad, err := OpenScratchpad(ctx, d.wiring, scratch, remote, project.Base)
 	if sheet.Failed("repository", err) {
 		sheet.NotTried("test", "repository")
 		return
@@ -51,6 +56,9 @@ func (d doctor) examineProject(
 	base, tree := pad.base, pad.tree
 	sheet.OK("repository",
 		fmt.Sprintf("%s is at %.8s, with %s", base.Branch, base.Commit, phrase.Count(len(tree.Files()), "file")))
+	if record != nil {
+		sheet.Push(ctx, where, wiring.Manners(project).For(pad.mirror, record.Email), project, base)
+	}
 	if listed {
 		sheet.Frames(ctx, reader, errors, frames.NewMapper(tree, wiring.Mapping(project)))
 	} else {

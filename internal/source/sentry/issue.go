@@ -33,6 +33,7 @@ type issue struct {
 	ID, ShortID, Title, Culprit, Permalink text
 	Level, Substatus, IssueCategory        text
 	Project                                struct{ ID, Slug text }
+	AssignedTo                             *struct{ Type, Name text }
 	// In a list, the embedded counts cover the window, Filtered the part of it
 	// that matches the query, and Lifetime all time.
 	counts
@@ -67,7 +68,16 @@ func (i issue) asError(project *project) (job.TrackedError, bool) {
 		FirstSeen: i.FirstSeen.Time,
 		LastSeen:  i.LastSeen.Time,
 		Rising:    i.Substatus == "escalating" || i.Substatus == "regressed",
+		Assignee:  i.assignee(),
 	}, id != ""
+}
+
+// assignee is empty for a team, which a rule can set with nobody at work on the error.
+func (i issue) assignee() string {
+	if i.AssignedTo == nil || i.AssignedTo.Type != "user" {
+		return ""
+	}
+	return cmp.Or(name(i.AssignedTo.Name), "a person")
 }
 
 // inWindow converts an issue of a list.

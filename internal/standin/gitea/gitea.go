@@ -2,6 +2,7 @@
 package gitea
 
 import (
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	_ "modernc.org/sqlite"
 
 	"autofixd/internal/standin/github"
 )
@@ -166,6 +169,20 @@ func (s *Server) SignIn(name string, scopes ...string) (github.Person, error) {
 	var token struct{ Sha1 string }
 	err = json.Unmarshal(reply, &token)
 	return github.Person{Root: root, Token: token.Sha1}, err
+}
+
+// AddSigningKey gives an account a public SSH key, and marks it as verified, which only Gitea's pages can do.
+func (s *Server) AddSigningKey(name, key string) error {
+	form := fmt.Sprintf(`{"title":"signing","key":%q}`, key)
+	if _, err := s.team.Owner.Do(http.MethodPost, "/admin/users/"+name+"/keys", form); err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", filepath.Join(s.dir, "data", "gitea.db")+"?_pragma=busy_timeout(60000)")
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec(`UPDATE public_key SET verified = TRUE`)
+	return errors.Join(err, db.Close())
 }
 
 // AddRepository makes an empty private repository, to which the bot and the colleague may write.

@@ -24,10 +24,11 @@ func (s *Server) routeAPI() {
 			return answer(http.StatusOK, branchJSON{"main", s.options.Protected})
 		},
 		repo + "/collaborators/{name}/permission": getPermission,
-		repo + "/issues":                   s.listIssues,
-		repo + "/issues/{number}":          func(r request) reply { return answer(http.StatusOK, r.post.listed()) },
-		repo + "/issues/{number}/comments": func(r request) reply { return paged(r, s.comments[r.post.Number]) },
-		repo + "/pulls":                    s.listPulls,
+		repo + "/issues":                     s.listIssues,
+		repo + "/issues/{number}":            func(r request) reply { return answer(http.StatusOK, r.post.listed()) },
+		repo + "/issues/{number}/comments":   func(r request) reply { return paged(r, s.comments[r.post.Number]) },
+		repo + "/rules/branches/{branch...}": func(r request) reply { return paged(r, s.rules) },
+		repo + "/pulls":                      s.listPulls,
 	} {
 		s.route("GET "+pattern, "", handle)
 	}

@@ -37,6 +37,7 @@ type Server struct {
 	// comments are by the number of their post.
 	comments map[int][]commentJSON
 	labels   []string
+	rules    []ruleJSON
 	lastID   int64
 	following
 }

@@ -11,13 +11,15 @@ func (s *Server) routeAPI() {
 	const project = "/api/v4/projects/{project}"
 	for pattern, handle := range map[string]func(*http.Request) reply{
 		"/api/":                    func(*http.Request) reply { return fault(http.StatusNotFound, "404 Not Found") },
-		"GET /api/v4/user":         func(*http.Request) reply { return jsonReply(http.StatusOK, s.bot.account()) },
+		"GET /api/v4/user":         func(*http.Request) reply { return jsonReply(http.StatusOK, s.bot.own()) },
 		"GET /api/v4/users":        s.findUsers,
 		"GET /api/v4/users/{user}": s.getUser,
 		"GET /api/v4/personal_access_tokens/self": s.getToken,
 
 		"GET " + project:                            s.withProject(s.getProject),
 		"GET " + project + "/members/all/{user}":    s.withProject(s.getMember),
+		"GET " + project + "/push_rule":             s.withProject(s.getPushRules),
+		"GET " + project + "/protected_branches":    s.withProject(s.listProtected),
 		"GET " + project + "/issues":                s.withProject(s.listIssues),
 		"POST " + project + "/issues":               s.withProject(s.createIssue),
 		"PUT " + project + "/issues/{issue}":        s.withProject(withIssue(s.reopenIssue)),

@@ -101,7 +101,7 @@ func (s *Server) getMergeRequest(r *http.Request, p *project, post *Post) reply 
 		HasConflicts bool          `json:"has_conflicts"`
 		AutoMerge    bool          `json:"merge_when_pipeline_succeeds"`
 		HeadPipeline *pipelineJSON `json:"head_pipeline"`
-	}{mergeRequestJSON: s.showMergeRequest(r, p, m), SHA: p.open().tip(m.Branch).String()}
+	}{mergeRequestJSON: s.showMergeRequest(r, p, m), SHA: cmp.Or(m.lastHead, p.open().tip(m.Branch).String())}
 	shown.HasConflicts, shown.AutoMerge = m.conflictAt == shown.SHA, m.autoMerge
 	// As on GitLab, the last pipeline stays the head's until a push has started another.
 	for _, ran := range p.pipelines {

@@ -153,6 +153,7 @@ func (s *Server) Merge(path string, number int) error {
 		if m.State != Opened || m.FromFork {
 			return fmt.Errorf("!%d is not open, or is from a fork", number)
 		}
+		m.lastHead = p.open().tip(m.Branch).String()
 		if err := p.open().merge(m.Branch, m.Base, m.removeBranch, s.now()); err != nil {
 			return fmt.Errorf("merging !%d: %w", number, err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 func (s *Server) receive(p *project, out *packets, body io.Reader) error {
@@ -83,6 +84,15 @@ func (s *Server) move(p *project, repo repository, name plumbing.ReferenceName, 
 	}
 	if err != nil {
 		return fmt.Errorf("missing necessary objects: %w", err)
+	}
+	for _, hash := range commits {
+		commit, err := object.GetCommit(repo, hash)
+		if err == nil {
+			err = s.checkRules(p.rules, branch, commit)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	if err := repo.setTip(branch, to); err != nil {
 		return err

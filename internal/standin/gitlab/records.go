@@ -67,7 +67,9 @@ type MergeRequest struct {
 	Closes []string
 
 	removeBranch bool
-	merging      merging
+	// lastHead outlives its branch.
+	lastHead string
+	merging  merging
 	// conflictAt is the head at which it conflicts with its base.
 	conflictAt string
 	autoMerge  bool
@@ -89,6 +91,7 @@ type user struct {
 
 type project struct {
 	Features
+	rules         PushRules
 	id            int64
 	path, dir     string
 	issues        []*Issue

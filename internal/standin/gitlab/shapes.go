@@ -14,7 +14,8 @@ type userJSON struct {
 
 type accountJSON struct {
 	userJSON
-	Bot bool `json:"bot"`
+	Bot   bool   `json:"bot"`
+	Email string `json:"email,omitempty"`
 }
 
 type memberJSON struct {
@@ -84,7 +85,10 @@ type noteJSON struct {
 
 func (u *user) basic() userJSON { return userJSON{u.id, u.username, "active"} }
 
-func (u *user) account() accountJSON { return accountJSON{u.basic(), u.bot} }
+func (u *user) account() accountJSON { return accountJSON{userJSON: u.basic(), Bot: u.bot} }
+
+// own has the address, which only the account itself is told.
+func (u *user) own() accountJSON { return accountJSON{u.basic(), u.bot, u.email()} }
 
 func origin(r *http.Request) string {
 	if r.TLS != nil {

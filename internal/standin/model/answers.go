@@ -1,5 +1,7 @@
 package model
 
+import "autofixd/internal/job"
+
 // Scripted is a model that costs nothing, and whose name tells a reader of its
 // work that no real model was behind it.
 const Scripted = "scripted-model"
@@ -51,4 +53,10 @@ func Covers(shortIDs ...string) Reply {
 		Reason  string   `json:"reason"`
 		Covered []string `json:"covered"`
 	}{"They pass through the changed line.", append([]string{}, shortIDs...)})
+}
+
+// Summary is an answer to the question for a merge request's words, with nothing to do before a deploy.
+func Summary(words job.Words) Reply {
+	words.BeforeDeploy = new(words.ToDo())
+	return Answer(words)
 }

@@ -25,6 +25,8 @@ type Issue struct {
 	// LastSeen is a minute ago by the server's clock, however old Event is, and
 	// FirstSeen an hour before that.
 	FirstSeen, LastSeen time.Time
+	// Assignee names the person who has it.
+	Assignee string
 	// Rising makes the issue escalating.
 	Rising bool
 	// Usual is the count of each earlier day of its life: Events, or a tenth of that if Rising.

@@ -55,6 +55,9 @@ func (s *Server) describe(r *http.Request, issue *record) object {
 		"status":    "unresolved", "substatus": "ongoing", "issueCategory": issue.Category,
 		"project": issue.project.describe(), "platform": issue.event["platform"], "assignedTo": nil,
 	}
+	if issue.Assignee != "" {
+		described["assignedTo"] = object{"type": "user", "id": "7", "name": issue.Assignee}
+	}
 	if issue.Culprit != "" {
 		described["culprit"] = issue.Culprit
 	}

@@ -1,6 +1,7 @@
 package escape
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 const (
 	titleLimit    = 240 // a forge takes 255, "Draft: " included
 	subjectLimit  = 120
+	leastSubject  = 20
 	fileNameLimit = 100
 )
 
@@ -33,6 +35,20 @@ func Title(text string) string { return headline(text, titleLimit) }
 
 // Subject returns text as the first line of a commit message.
 func Subject(text string) string { return headline(text, subjectLimit) }
+
+// trackerKey is a short id, which Sentry resolves if a word such as "fix:" comes before it.
+var trackerKey = regexp.MustCompile(`\w-[A-Za-z0-9]`)
+
+// SubjectBetween is Subject for text inside the team's own form, which stays as it is, so that
+// a push rule still matches. longest is in characters, and zero for the usual limit.
+func SubjectBetween(before, text, after string, longest int) string {
+	room := min(cmp.Or(longest, subjectLimit), subjectLimit) - utf8.RuneCountInString(before+after)
+	text = headline(text, max(room, leastSubject))
+	if closingWord.MatchString(before) && closingPhrase.MatchString("fix: "+text) {
+		text = clip.Line(trackerKey.ReplaceAllStringFunc(text, split), max(room, leastSubject))
+	}
+	return before + text + after
+}
 
 func headline(text string, limit int) string {
 	text = Terminal(clip.Line(text, limit))

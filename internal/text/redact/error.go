@@ -25,7 +25,9 @@ func Error(failure job.TrackedError) job.TrackedError {
 // Error is the function Error, and also hides the daemon's own secrets in every
 // field: a team may use one token in autofixd and in the program that it watches.
 func (s *Scrubber) Error(failure job.TrackedError) job.TrackedError {
-	return Error(hideAll(s, failure))
+	hidden := hideAll(s, failure)
+	hidden.Assignee = s.Hide(failure.Assignee)
+	return Error(hidden)
 }
 
 // hideAll hides the daemon's own secrets in every text that a value holds.

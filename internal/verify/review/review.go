@@ -56,6 +56,7 @@ type input struct {
 	Excerpts []excerpt
 	Asked    string
 	Grouped  []job.TrackedError
+	Lessons  []string
 }
 
 type excerpt struct{ Path, Code string }
@@ -117,7 +118,7 @@ func (a answer) reasons(ctx context.Context, failure error) []job.Reason {
 }
 
 func (r Reviewer) input(task job.Task, change job.Change) input {
-	return input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task), task.Grouped}
+	return input{task.Error, string(change.Patch), r.excerpts(task, change), asked(task), task.Grouped, task.Lessons}
 }
 
 func asked(task job.Task) string {
