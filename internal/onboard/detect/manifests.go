@@ -25,7 +25,11 @@ func (f folder) gradle() Fresh {
 }
 
 func (f folder) cargo() Fresh {
-	return f.project(f.first("Cargo.toml"), "cargo fetch", "", "cargo test --workspace --no-fail-fast")
+	lint := "cargo clippy --workspace --all-targets"
+	if f.first("rustfmt.toml", ".rustfmt.toml") != "" {
+		lint = "cargo fmt --all --check && " + lint
+	}
+	return f.project(f.first("Cargo.toml"), "cargo fetch", lint, "cargo test --workspace --no-fail-fast")
 }
 
 // gemsAtHome is needed because the toolchain's own folder of gems is read-only.

@@ -25,7 +25,9 @@ func TestCommandsForAFreshClone(t *testing.T) {
 		{".", "pom.xml|mvnw|" + scripts, "./mvnw -B test -Dmaven.test.failure.ignore=true; ; ./mvnw -B -o test"},
 		{".", "build.gradle.kts", "gradle --no-daemon testClasses && (gradle --no-daemon --continue test || true); ; " +
 			"gradle --no-daemon --offline --continue cleanTest test"},
-		{".", "Cargo.toml|Makefile=test:", "cargo fetch; ; cargo test --workspace --no-fail-fast"},
+		{".", "Cargo.toml|Makefile=test:", "cargo fetch; cargo clippy --workspace --all-targets; cargo test --workspace --no-fail-fast"},
+		{".", "Cargo.toml|.rustfmt.toml",
+			"cargo fetch; cargo fmt --all --check && cargo clippy --workspace --all-targets; cargo test --workspace --no-fail-fast"},
 		{".", "Gemfile|.rspec|.rubocop.yml|" + scripts, gemsAtHome + " && bundle install; bundle exec rubocop; bundle exec rspec"},
 		{".", "Gemfile|" + scripts, "npm install --no-package-lock; ; npm run test"},
 		{".", "composer.json|phpunit.xml.dist", "composer install --no-interaction; ; vendor/bin/phpunit"},
