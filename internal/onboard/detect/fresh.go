@@ -50,7 +50,7 @@ func InFreshClone(repo fs.FS, dir string) Fresh {
 	if len(pipeline.services) > 0 {
 		found.Env = pipeline.serviceEnv.With(found.Env...)
 	}
-	found.Packages = pipeline.packages
+	found.Packages = slices.Concat(pipeline.packages, folder{repo, found.Dir}.headers(found.Setup.Line))
 	for _, server := range pipeline.services {
 		found.Services = append(found.Services, server.Service)
 		found.Packages = append(found.Packages, server.debian)
