@@ -13,8 +13,24 @@ import (
 // checkingAction is the name of an action that is likely to refuse a change, not to prepare a machine.
 var (
 	checkingAction = regexp.MustCompile(`(?i)lint|check($|[^o])|test|analy[sz]|scan|valid|format|^shell:`)
-	helpingAction  = regexp.MustCompile(`(?i)setup|install|cache|upload|report|codecov|coveralls`)
+	helpingAction  = regexp.MustCompile(`(?i)setup|install|/init$|cache|upload|report|codecov|coveralls`)
 )
+
+// checkingActions lists the actions of a job that may refuse a change, and that no script stands for. Their names
+// tell, unless the job checks the code out and has no commands: then it is there for its actions.
+func checkingActions(job ci.Job, hasCommands bool) (actions []string) {
+	var checkedOut bool
+	for _, step := range job.Steps {
+		switch {
+		case step.Action == "actions/checkout":
+			checkedOut = true
+		case step.Action == "", helpingAction.MatchString(step.Action), scriptOf(step) != "":
+		case checkingAction.MatchString(step.Action), checkedOut && !hasCommands:
+			actions = append(actions, step.Action)
+		}
+	}
+	return actions
+}
 
 // scriptOf returns what a well-known action does, as a script. It is empty for any other.
 func scriptOf(step ci.Step) string {

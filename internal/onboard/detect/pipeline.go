@@ -121,10 +121,8 @@ func (p *pipeline) concernsProject(statements []statement) bool {
 }
 
 func (p *pipeline) take(job ci.Job, from string, statements []statement) {
-	for _, step := range job.Steps {
-		if checkingAction.MatchString(step.Action) && !helpingAction.MatchString(step.Action) && scriptOf(step) == "" {
-			p.leaveOut(fmt.Sprintf("%s (%s)", step.Action, from), "it is an action, which runs only in the pipeline")
-		}
+	for _, action := range checkingActions(job, len(statements) > 0) {
+		p.leaveOut(fmt.Sprintf("%s (%s)", action, from), "it is an action, which runs only in the pipeline")
 	}
 	hasTests := slices.ContainsFunc(statements, func(s statement) bool { return s.purpose == tests })
 	if hasTests {

@@ -193,3 +193,15 @@ jobs: {downstream: {steps: [{uses: actions/checkout@v4, with: {path: lib}}, {run
 `}), ".")
 	expect.Equal(t, "what is taken", fmt.Sprint(found.Test.Line, len(found.LeftOut)), "1")
 }
+
+func TestAJobOfActionsAloneIsNamedIfItReadsTheCode(t *testing.T) {
+	found := InFreshClone(repoOf(map[string]string{".github/workflows/ci.yml": `
+on: pull_request
+jobs:
+  strings: {steps: [{uses: actions/checkout@v4}, {uses: actions/setup-node@v4}, {uses: acme/sorted-strings@v1}]}
+  greet: {steps: [{uses: acme/welcome@v1}]}
+  unit: {steps: [{uses: actions/checkout@v4}, {uses: acme/free-disk@v1}, {run: make test}]}
+`}), ".")
+	expect.Equal(t, "what is named", fmt.Sprint(found.LeftOut),
+		"[{acme/sorted-strings (.github/workflows/ci.yml, job strings) it is an action, which runs only in the pipeline}]")
+}
