@@ -2,6 +2,7 @@ package detect
 
 import (
 	"encoding/json"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -15,6 +16,10 @@ var (
 	comment     = regexp.MustCompile(`(?m)^\s*@?#.*$`)
 	wordBreak   = regexp.MustCompile(`[\s"'();&|]+`)
 	nodeManager = regexp.MustCompile(`\b(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)\b`)
+	// inEveryPackage runs a script in each package of a workspace, unless inSomePackages narrows it.
+	inEveryPackage = regexp.MustCompile(
+		`\b(?:turbo|nx run-many|lerna run|workspaces|pnpm (?:\S+ )*(?:-r|--recursive))(?:\s|$)`)
+	inSomePackages = regexp.MustCompile(` (?:-F|-p|--filter|--projects|--scope|--include|--exclude)[ =]`)
 	// makeRule is a rule of make or just: its names, what it needs first, and its recipe.
 	makeRule = regexp.MustCompile(`(?m)^([\w./-][^:=\n]*)::?((?:[^=\n].*)?)\n((?:[ \t].*\n|\n)*)`)
 )
@@ -29,6 +34,8 @@ func (f folder) behind(command string, depth int) (text string) {
 		words := wordBreak.Split(strings.TrimSpace(line), -1)
 		var scripts map[string]string
 		switch {
+		case inEveryPackage.MatchString(line) && !inSomePackages.MatchString(line):
+			text += f.behindPackages(words, depth)
 		case nodeManager.MatchString(line):
 			scripts = f.manifest().Scripts
 		case slices.Contains(words, "composer") || strings.HasPrefix(line, "@"):
@@ -46,6 +53,23 @@ func (f folder) behind(command string, depth int) (text string) {
 			script = comment.ReplaceAllString(script, "")
 			if script != "" {
 				text += script + "\n" + f.behind(script, depth+1)
+			}
+		}
+	}
+	return text
+}
+
+// behindPackages is behind for the scripts that words name in the packages below this folder.
+func (f folder) behindPackages(words []string, depth int) (text string) {
+	for _, pattern := range []string{"*/package.json", "*/*/package.json"} {
+		manifests, _ := fs.Glob(f.repo, f.path(pattern))
+		for _, manifest := range manifests {
+			in := folder{f.repo, path.Dir(manifest)}
+			scripts := in.manifest().Scripts
+			for _, word := range distinct(words) {
+				if script := scripts[word]; script != "" {
+					text += script + "\n" + in.behind(script, depth+1)
+				}
 			}
 		}
 	}

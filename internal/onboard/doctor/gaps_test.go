@@ -30,6 +30,21 @@ func TestALintCommandThatWouldRewriteIsSeenBehindItsScript(t *testing.T) {
 	}
 }
 
+func TestALintCommandThatWouldRewriteIsSeenInAWorkspace(t *testing.T) {
+	repo := fstest.MapFS{
+		"package.json":          {Data: []byte(`{"scripts":{"lint":"turbo lint","types":"turbo types"}}`)},
+		"apps/api/package.json": {Data: []byte(`{"scripts":{"lint":"npm run es","es":"eslint --fix","types":"tsc"}}`)},
+		"web/package.json":      {Data: []byte(`{"scripts":{"lint":"eslint ."}}`)},
+	}
+	for lint, rewrites := range map[string]bool{
+		"yarn lint": true, "pnpm -r es": true, "npm run es --workspaces": true, "nx run-many -t lint": true,
+		"yarn types": false, "npm run es": false, "turbo lint --filter=web": false, "pnpm -r -F web es": false,
+	} {
+		text := noted(func(s Sheet) { s.rewritingLint(repo, job.Commands{Lint: lint}, nil) })
+		expect.Equal(t, lint, text != "", rewrites)
+	}
+}
+
 func TestManySkipsSayWhatTheyLack(t *testing.T) {
 	skips := slices.Concat(
 		[]runner.Test{{Output: "could not import 'lxml'"}, {Key: runner.Key{Unit: "cart.test.js"}}},
