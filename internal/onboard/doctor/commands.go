@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -98,10 +99,13 @@ func passes(command string, took time.Duration) string {
 	return fmt.Sprintf("%s passes in %s", brief(command), rounded(took))
 }
 
+// entersEnvironment is a first line that would give each of a project's commands the same name.
+var entersEnvironment = regexp.MustCompile(`^(?:\.|source) \S+ &&\n`)
+
 // brief names a command by its first line.
 func brief(command string) string {
 	const longest = 80
-	first, rest, several := strings.Cut(strings.TrimSpace(command), "\n")
+	first, rest, several := strings.Cut(entersEnvironment.ReplaceAllString(strings.TrimSpace(command), ""), "\n")
 	name := "`" + clip.Line(strings.TrimSuffix(first, "&&"), longest) + "`"
 	if several {
 		name += " (and " + phrase.Count(strings.Count(rest, "\n")+1, "more line") + ")"

@@ -63,4 +63,6 @@ func TestManySkipsSayWhatTheyLack(t *testing.T) {
 func TestALongCommandIsNamedByItsStart(t *testing.T) {
 	expect.Equal(t, "three lines", brief("npm run types &&\nnpm run lint &&\nnpm run format\n"),
 		"`npm run types` (and 2 more lines)")
+	expect.Equal(t, "after a sourced file", brief(". ~/venv/bin/activate &&\nmypy app"), "`mypy app`")
+	expect.Equal(t, "only a sourced file", brief(". ./check.sh"), "`. ./check.sh`")
 }
