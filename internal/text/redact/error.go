@@ -87,12 +87,24 @@ func (u user) text(text string) string {
 }
 
 var (
-	versionName = regexp.MustCompile(`(?i)(?:version|release|^dist|^browser|^os|^runtime)$`)
+	versionName = regexp.MustCompile(`(?i)(?:version|release|build|^dist|^browser|^os|^runtime)$`)
 	// userTag is how Sentry's tag says which of a user's values it holds.
 	userTag = regexp.MustCompile(`^(?:id|email|username|ip):`)
 )
 
-func (u user) pair(pair crash.Pair) crash.Pair { return u.pairMeaning(pair, meaningOf(pair.Name)) }
+// ownersDevice is a name such as "Dana's iPhone", "Danas-MacBook" or "iPad von Dana", and not a model's.
+var ownersDevice = regexp.MustCompile(`\pL['’]s? |\pLs[ -](?:iP|i?Mac|MBP)| (?:von|van|de|di) |的|の`)
+
+func (u user) pair(pair crash.Pair) crash.Pair {
+	meaning := meaningOf(pair.Name)
+	if _, isGroup := group(pair.Value, 0, true); isGroup && meaning == ordinary {
+		meaning = meaningOfGroup(pair.Name)
+	}
+	if pair.Name == "device.name" && ownersDevice.MatchString(pair.Value) {
+		meaning = personal
+	}
+	return u.pairMeaning(pair, meaning)
+}
 
 // queryParameters is what the SDKs call the values bound to a database query.
 var queryParameters = regexp.MustCompile(`^(?:db\.params|db\.query\.parameter\..+|bindings)$`)
@@ -113,29 +125,10 @@ func (u user) pairMeaning(pair crash.Pair, meaning meaning) crash.Pair {
 				return dottedNumber.MatchString(text[found.start:found.end])
 			})
 		}
-		return append(spans, wholeValue(text, meaning)...)
+		value := span{len(userTag.FindString(text)), len(text)}
+		return append(spans, value.holding(findInValue(value.of(text), meaning))...)
 	})
 	return crash.Pair{Name: u.text(pair.Name), Value: value}
-}
-
-// printedObject is an object as its language prints it, with fields that speak for themselves.
-var printedObject = regexp.MustCompile(`^(?:#?<[\w.:]+ .*=|[\w.]+[({].*[=:])`)
-
-func wholeValue(text string, meaning meaning) []span {
-	switch {
-	case meaning == ordinary:
-		return nil
-	case meaning == person && (opensGroup(text) || printedObject.MatchString(text)):
-		return findInPerson(text)
-	case opensGroup(text):
-		values, _ := group(text, 0)
-		return values
-	}
-	value := span{len(userTag.FindString(text)), len(text)}
-	if inside, end, ok := quoted(text, 0); ok && end == len(text) {
-		value = inside
-	}
-	return parts(text, value, meaning)
 }
 
 func mapped[T any](values []T, change func(T) T) []T {

@@ -5,124 +5,162 @@ import (
 	"strings"
 )
 
-// label is a name and what joins it to its value, in a query, a header, JSON
-// (also inside a JSON string), XML or a language's way of printing a map.
-var label = regexp.MustCompile(`(?:%5[Bb])?([A-Za-z][\w.-]*)(?:%5[Dd]|\\*["'])?\]?([ \t]*(?:=>|:=|[:=,>])[ \t]*)`)
+// findNamed finds values by their names. It follows brackets and parses no language,
+// since bodies are often cut short and values stand in the middle of prose.
+func findNamed(text string) []span {
+	r := newReader(text)
+	return r.readFrom(0)
+}
 
-// findNamed finds values by their names. It reads text, not JSON, since
-// bodies are often cut short and variables are printed in any language.
-func findNamed(text string) []span { return findFields(text, 0) }
+// findInValue finds what must go from a text that is all the value of one name.
+func findInValue(text string, meaning meaning) []span {
+	if meaning == ordinary || harmless(text) {
+		return nil
+	}
+	if inside, ok := group(text, 0, true); ok {
+		r := newReader(text)
+		r.open(inside, meaning)
+		return r.readFrom(inside)
+	}
+	value := span{0, len(text)}
+	if inside, end, ok := quoted(text, 0); ok && end == len(text) {
+		value = inside
+	}
+	return parts(text, value, meaning)
+}
 
-// findInPerson is findNamed for a map that describes a person.
-func findInPerson(text string) []span { return findFields(text, len(text)) }
+// reader passes once over a text.
+type reader struct {
+	text string
+	// scopes are the open brackets, after one that stands for the line.
+	scopes []scope
+	found  []span
+}
 
-func findFields(text string, personEnd int) []span {
-	var spans []span
-	done := 0
-	for _, match := range label.FindAllStringSubmatchIndex(text, -1) {
-		if match[0] < done {
-			continue
+func newReader(text string) *reader { return &reader{text: text, scopes: []scope{{}}} }
+
+func (r *reader) scope() *scope { return &r.scopes[len(r.scopes)-1] }
+
+func (r *reader) readFrom(i int) []span {
+	for i < len(r.text) {
+		i = r.step(i)
+	}
+	r.closeTo(0)
+	return r.found
+}
+
+var opensObject = regexp.MustCompile(`^<(?:[A-Z]|struct |data )`)
+
+// step reads what stands at i, and returns where to go on.
+func (r *reader) step(i int) int {
+	switch c := r.text[i]; c {
+	case ' ', ',':
+		return i + 1
+	case '\n':
+		// What is inside brackets is indented, so these were cut short.
+		if i+1 < len(r.text) && isNameByte(r.text[i+1]) {
+			r.closeTo(0)
+			r.scopes = append(r.scopes, scope{})
 		}
-		field := field{
-			text: text, name: text[match[2]:match[3]], joint: text[match[4]:match[5]], lead: before(text, match[0]),
-			start: match[1],
+		return i + 1
+	case '(', '[', '{', '<':
+		if c != '<' || opensObject.MatchString(after(r.text, i)) {
+			r.open(i+1, r.scope().meaning)
 		}
-		field.meaning = field.classify(match[0] < personEnd)
-		switch {
-		case field.meaning == ordinary:
-		case field.meaning == person && opensGroup(text[field.start:]):
-			if field.start >= personEnd {
-				_, personEnd = group(text, field.start)
-			}
-		default:
-			var found []span
-			found, done = field.value()
-			spans = append(spans, found...)
+		return i + 1
+	case ')', ']', '}', '>':
+		r.close(i)
+		return i + 1
+	}
+	end := i
+	for end < len(r.text) && isNameByte(r.text[end]) {
+		end++
+	}
+	if f, ok := fieldAt(r.text, span{i, end}); ok {
+		return r.field(f)
+	}
+	if r.scope().holdsItems() {
+		return max(r.item(i), end, i+1)
+	}
+	for _, escape := range []string{"%5B", "%5b", `\n`, `\t`} { // these would lend their letters to a name
+		if strings.HasPrefix(r.text[i:], escape) {
+			return i + len(escape)
 		}
 	}
-	return spans
+	return max(end, i+1)
 }
 
-// field is a name in text whose value begins at start.
-type field struct {
-	text, name, joint string
-	// lead is the text just before the name.
-	lead    string
-	start   int
-	meaning meaning
+func isNameByte(c byte) bool {
+	return c == '_' || c == '.' || c == '-' || (c < 0x80 && isLetterOrDigit(rune(c)))
 }
 
-var (
-	opensTuple = regexp.MustCompile(`[\[(]b?\\*["']$`)
-	opaque     = regexp.MustCompile(`^[\w%./-]{16}`)
-)
-
-func (f field) classify(inPerson bool) meaning {
-	switch joint := strings.TrimSpace(f.joint); {
-	case joint == "," && !opensTuple.MatchString(f.lead),
-		joint == ">" && !strings.HasSuffix(f.lead, "<"),
-		strings.HasSuffix(strings.ToLower(f.lead), "unexpected "), // a parser's token
-		strings.HasSuffix(f.lead, "://"),
-		f.name == "PWD":
-		return ordinary
-	case inPerson && (f.name == "name" || f.name == "id"):
-		return personal
-	case f.joint == "=" && (f.name == "key" || f.name == "code" || f.name == "sig") &&
-		opaque.MatchString(after(f.text, f.start)) &&
-		(f.lead == "" || strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
-		return secret
-	case f.joint == "=" && f.name == "pass" && (strings.HasSuffix(f.lead, "?") || strings.HasSuffix(f.lead, "&")):
-		return password
+func (r *reader) field(f field) int {
+	if f.bracketed && r.scope().bracket == '[' && f.at-r.scope().start <= len(`\"`) {
+		r.closeTo(len(r.scopes) - 1)
 	}
-	return meaningOf(f.name)
-}
-
-var (
-	bareValue  = regexp.MustCompile(`^(?:\$?\{+[\w. ]*\}+|[^\s"'\x60&,;<>()\[\]{}\\]*)`)
-	restOfLine = regexp.MustCompile(`^(?:[^\r\n"'\x60\\<]|="[^\s"]*")*`)
-	identifier = regexp.MustCompile(`^[A-Za-z_.]+$`)
-	endsField  = regexp.MustCompile(`^[ \t]*(?:$|[\r\n,}]|\\[nr])`)
-	typeOrWord = regexp.MustCompile(
-		`^(?i:str|string|bytes|text|any|required|missing|empty|invalid|incorrect|wrong|expired|eof)$`)
-)
-
-// value returns the parts of the value to mask, and where it ends.
-func (f field) value() ([]span, int) {
-	rest := f.text[f.start:]
-	if inside, end, ok := quoted(f.text, f.start); ok {
-		return parts(f.text, inside, f.meaning), end
-	}
-	if opensGroup(rest) {
-		return group(f.text, f.start)
-	}
-	value := bareValue.FindString(rest)
-	line := f.joint == ">" || (strings.HasPrefix(f.joint, ":") && f.meaning == cookies) ||
-		(f.meaning == authorization && scheme.MatchString(after(rest, 0)))
-	if line {
-		value = restOfLine.FindString(rest)
-	}
-	end := f.start + len(value)
-	if !line && !f.isData(value, after(f.text, end)) {
-		return nil, end
-	}
-	return parts(f.text, span{f.start, end}, f.meaning), end
-}
-
-// isData tells a bare value from prose ("invalid token: expired") and from
-// code ("token=self.token", "password = read()").
-func (f field) isData(value, next string) bool {
-	lastPart := func(name string) string { return strings.ToLower(name[strings.LastIndex(name, ".")+1:]) }
-	quotedName := strings.HasSuffix(f.lead, `"`) || strings.HasSuffix(f.lead, "'")
+	s := r.scope()
+	f.within = s.bracket
+	f.style = f.ownStyle()
+	f.meaning = s.meaningOf(f)
+	s.note(f)
+	inside, isGroup := group(r.text, f.start, f.style == prose || f.style == code)
 	switch {
-	case strings.HasPrefix(value, "="), strings.HasPrefix(value, ":"), lastPart(value) == lastPart(f.name),
-		strings.IndexAny(next, "([") == 0 && identifier.MatchString(value):
-		return false
-	case f.joint == "=", quotedName && strings.Trim(value, "0123456789") == "":
-		return true
-	case f.meaning == personal, f.meaning == person, strings.Contains(f.joint, "="), strings.Contains(f.joint, ","):
-		return false
-	case f.meaning == password && endsField.MatchString(next):
-		return !typeOrWord.MatchString(value)
+	case isGroup && f.style != aside && (f.style != code || inside == f.start+1):
+		if f.meaning == ordinary {
+			f.meaning = meaningOfGroup(f.name)
+		}
+		r.open(inside, f.meaning)
+		return inside
+	case f.meaning != ordinary:
+		found, end := f.value()
+		r.found = append(r.found, found...)
+		if s.meaning == birth && len(found) > 0 && s.bracket == '<' {
+			s.meaning = ordinary // Ruby's date goes on with its calendar
+		}
+		return end
+	case s.holdsItems():
+		if _, end, ok := quoted(r.text, f.start); ok {
+			return end
+		}
+		return recordValue(r.text, f.start).end
 	}
-	return len(value) >= 20 || (len(value) >= 6 && strings.ContainsAny(value, "0123456789"))
+	return f.start
+}
+
+var (
+	endsKey = regexp.MustCompile(`^\]?\s*(?::|=>)`)
+	// filling is what stands in a list and is no item: a joint, a sigil, a line break in a string.
+	filling = regexp.MustCompile(`^(?:\\[nrt]|=>|[\s:=@;]|[A-Z][\w:]* @?\b)`)
+)
+
+// item reads a value without a name of its own, in brackets whose name marks it.
+func (r *reader) item(i int) int {
+	s := r.scope()
+	value, end, isQuoted := quoted(r.text, i)
+	if !isQuoted {
+		if s.meaning == person {
+			return i
+		}
+		if date, ok := dateAt(r.text, i); ok && s.meaning == birth {
+			r.found, s.meaning = append(r.found, date), ordinary // the rest is the time of day
+			return date.end
+		}
+		if inside, ok := group(r.text, i, false); ok {
+			r.open(inside, s.meaning)
+			return inside
+		}
+		if skipped := filling.FindString(after(r.text, i)); skipped != "" && (s.bracket == '<' || len(skipped) <= 2) {
+			return i + len(skipped)
+		}
+		value = recordValue(r.text, i)
+		value.end = i + len(strings.SplitN(value.of(r.text), ",", 2)[0])
+		end = value.end
+	}
+	if f, ok := fieldAt(r.text, value); ok && isQuoted && f.joint != "," {
+		return r.field(f)
+	}
+	if !endsKey.MatchString(after(r.text, end)) && !typeName.MatchString(value.of(r.text)) {
+		r.found = append(r.found, parts(r.text, value, s.meaning)...)
+	}
+	return end
 }

@@ -41,7 +41,8 @@ var (
 		`)(?:@|%40|\\u0040)(` + emailDomain + `)`)
 	// notMailDomain is a version, a file, or a name that is reserved for examples.
 	notMailDomain = regexp.MustCompile(
-		`(?i)^v?\d+\.\d|\.(?:[cm]?js|[jt]sx|ts|json|css|html|png|jpe?g|gif|svg|webp|bundle|jsbundle|service|go|rb|php)$|` + reservedDomain)
+		`(?i)^v?\d+\.\d|\.(?:[cm]?js|[jt]sx|ts|json|css|html|png|jpe?g|gif|svg|webp|bundle|jsbundle|service|go|` +
+			`rb|php)$|` + reservedDomain)
 	// urlUser ends the user or password in a URL, after which comes a host.
 	urlUser = regexp.MustCompile(`://(?:[^\s/:@"]*:[^\s/"]*)?$`)
 )
@@ -106,7 +107,8 @@ func nobodys(address netip.Addr) bool {
 }
 
 // colonGroups starts as addresses in use do, and as "Face::add" and the slice [2000::2] do not.
-var colonGroups = regexp.MustCompile(`(?i)(?:[23f][0-9a-f]{3}:[0-9a-f]{1,4}|f[cde][0-9a-f]{2}:)(?::[0-9a-f]{0,4}){1,6}`)
+var colonGroups = regexp.MustCompile(
+	`(?i)(?:[23f][0-9a-f]{3}:[0-9a-f]{1,4}|f[cde][0-9a-f]{2}:)(?::[0-9a-f]{0,4}){1,6}`)
 
 func findIPv6(text string) []span {
 	var spans []span
@@ -123,41 +125,4 @@ func findIPv6(text string) []span {
 		}
 	}
 	return spans
-}
-
-var (
-	digitGroups = regexp.MustCompile(`\d{4}(?:[ +-]\d{4}){3}|\d{4}[ +-]\d{6}[ +-]\d{4,5}|\d{14,}`)
-	cardNumber  = regexp.MustCompile(
-		`^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|(?:4\d|62)\d{17}|3[47]\d{13}|3[068]\d{12})$`)
-	// partOfNumber precedes the decimals of a number, or the middle of a UUID.
-	partOfNumber = regexp.MustCompile(`(?:\d\.|[0-9a-f]{4}-)$`)
-	separators   = strings.NewReplacer(" ", "", "+", "", "-", "")
-)
-
-func findCards(text string) []span {
-	var spans []span
-	for from := 0; ; {
-		match := digitGroups.FindStringIndex(text[from:])
-		if match == nil {
-			return spans
-		}
-		start, end := from+match[0], from+match[1]
-		digits := separators.Replace(text[start:end])
-		from = end
-		if cardNumber.MatchString(digits) && luhn(digits) && startsWord(text, start) && endsWord(text, end) &&
-			!partOfNumber.MatchString(before(text, start)) {
-			spans = append(spans, span{start, end})
-		} else if len(digits) < end-start {
-			from = start + 4 // the first group may be a year that stands before the card
-		}
-	}
-}
-
-func luhn(digits string) bool {
-	sum := 0
-	for i := range len(digits) {
-		digit := int(digits[len(digits)-1-i]-'0') << (i % 2)
-		sum += digit/10 + digit%10
-	}
-	return sum%10 == 0
 }

@@ -11,6 +11,13 @@ import (
 // span is a range of bytes to hide.
 type span struct{ start, end int }
 
+func (s span) of(text string) string { return text[s.start:s.end] }
+
+// holding moves spans that were found in s's own text to their places in the whole.
+func (s span) holding(inner []span) []span {
+	return mapped(inner, func(found span) span { return span{s.start + found.start, s.start + found.end} })
+}
+
 // replace rewrites each span of text, taking spans that overlap as one.
 func replace(text string, spans []span, rewrite func(string) string) string {
 	if len(spans) == 0 {
@@ -50,6 +57,9 @@ const contextSize = 32
 
 func before(text string, i int) string { return text[max(i-contextSize, 0):i] }
 func after(text string, i int) string  { return text[i:min(i+contextSize, len(text))] }
+
+// ahead is after for rules that must see past a type's name or an indent.
+func ahead(text string, i int) string { return text[i:min(i+3*contextSize, len(text))] }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 

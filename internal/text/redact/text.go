@@ -14,7 +14,8 @@ func findAll(text string) []span { return findEncoded(text, mostEncodings) }
 func findPlain(text string) []span {
 	var spans []span
 	for _, find := range []func(string) []span{
-		findCredentials, findTokens, findNamed, findPhrased, findEmails, findIPv4, findIPv6, findCards,
+		findCredentials, findTokens, findNamed, findPhrased, findRows, findContacts, findIPv4, findIPv6, findCards,
+		findIBANs,
 	} {
 		spans = append(spans, find(text)...)
 	}

@@ -19,7 +19,7 @@ type user []string
 
 var (
 	// sharedValue is a user's value that is also an everyday word in paths and messages.
-	sharedValue = regexp.MustCompile(`^(?:admin|root|user|guest|anonymous|test|system|default|unknown)$`)
+	sharedValue = regexp.MustCompile(`^(?:` + sharedAccounts + `)$`)
 	identifying = regexp.MustCompile(`(?:^|_)(?:id|uuid|name|ip|login|sentry_user)$`)
 	userLabel   = regexp.MustCompile(`(?i)(?:user|customer|account|\bu)s?[ _-]?(?:id)?\\?["']?[ /:=#]+\\?["']?$`)
 )
@@ -39,9 +39,9 @@ func newUser(pairs []crash.Pair) user {
 	}
 	for _, pair := range pairs {
 		value := strings.TrimSpace(pair.Value)
-		if opensGroup(value) {
-			for _, found := range findInPerson(value) {
-				add(value[found.start:found.end])
+		if _, isGroup := group(value, 0, true); isGroup {
+			for _, found := range findInValue(value, person) {
+				add(found.of(value))
 			}
 		} else if identifies(pair.Name) {
 			add(value)

@@ -8,44 +8,56 @@ import (
 var (
 	scheme = regexp.MustCompile(
 		`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|api-?key|oauth|aws4-hmac-sha256)(?: +|$)`)
-	exampleAddress = regexp.MustCompile(`(?i)^[^\s@]+@(?:\S+\.)?example\.(?:com|org|net)$`)
-	cookie         = regexp.MustCompile(`([^\s=;]+)=([^;]*)`)
-	cookieTrait    = regexp.MustCompile(`^(?i:path|domain|expires|max-age|samesite)$`)
+	cookie      = regexp.MustCompile(`([^\s=;]+)=([^;]*)`)
+	opensCookie = regexp.MustCompile(`^[^\s=;]+=[^=]`)
+	cookieTrait = regexp.MustCompile(`^(?i:path|domain|expires|max-age|samesite)$`)
+	quotation   = regexp.MustCompile(`(?:^|\s)(?:\\*["']|“)([^\s"'”\\][^"'”\\]*)(?:\\*["']|”)`)
 )
 
-// parts narrows a named value to what must go: a scheme and cookies' names stay.
+// parts narrows a named value to what must go. A scheme, cookies' names, the time
+// of day and an error's own words stay.
 func parts(text string, value span, meaning meaning) []span {
 	if meaning == authorization {
-		value.start += len(scheme.FindString(text[value.start:value.end]))
+		value.start += len(scheme.FindString(value.of(text)))
 	}
-	written := text[value.start:value.end]
-	if harmless(written) || exampleAddress.MatchString(written) {
-		return nil
-	}
-	if meaning != cookies || !strings.Contains(strings.TrimRight(written, "="), "=") {
-		return []span{value}
-	}
+	written := value.of(text)
 	var spans []span
-	for _, match := range cookie.FindAllStringSubmatchIndex(written, -1) {
-		if !cookieTrait.MatchString(written[match[2]:match[3]]) && !harmless(written[match[4]:match[5]]) {
-			spans = append(spans, span{value.start + match[4], value.start + match[5]})
+	switch {
+	case tellsNothing(written, meaning):
+	case meaning == cookies && opensCookie.MatchString(written):
+		for _, match := range cookie.FindAllStringSubmatchIndex(written, -1) {
+			if !cookieTrait.MatchString(written[match[2]:match[3]]) && !harmless(written[match[4]:match[5]]) {
+				spans = append(spans, span{value.start + match[4], value.start + match[5]})
+			}
 		}
+	case isMessage(written, meaning):
+		for _, match := range quotation.FindAllStringSubmatchIndex(written, -1) {
+			if !tellsNothing(written[match[2]:match[3]], meaning) {
+				spans = append(spans, span{value.start + match[2], value.start + match[3]})
+			}
+		}
+	default:
+		if date, ok := dateAt(text[:value.end], value.start); ok && meaning == birth {
+			value = date
+		}
+		spans = append(spans, value)
 	}
 	return spans
 }
 
-var openingQuote = regexp.MustCompile(`^[bu]?(\\*["'])`)
+// openingQuote may follow Python's mark of bytes, or the length that PHP prints.
+var openingQuote = regexp.MustCompile(`^(?:[bu]|\s*string\(\d+\) )?(\\*["'\x60])`)
 
 // quoted reads a string that starts at start. One that was cut short ends with its line.
 func quoted(text string, start int) (inside span, end int, ok bool) {
-	match := openingQuote.FindStringSubmatch(after(text, start))
+	match := openingQuote.FindStringSubmatch(ahead(text, start))
 	if match == nil {
 		return span{}, 0, false
 	}
 	quote := match[1]
 	inside.start = start + len(match[0])
 	for end = inside.start; end < len(text) && text[end] != '\n'; end++ {
-		if strings.HasPrefix(text[end:], quote) {
+		if strings.HasPrefix(text[end:], quote) && !isApostrophe(text, end) {
 			return span{inside.start, end}, end + len(quote), true
 		}
 		if text[end] == '\\' && end+1 < len(text) {
@@ -55,42 +67,42 @@ func quoted(text string, start int) (inside span, end int, ok bool) {
 	return span{inside.start, end}, end, true
 }
 
-var (
-	groupOpening = regexp.MustCompile(`^[\[{]\s*(?:[\[{]\s*)*(?:[bu]?\\*["']|\d|\w+:)`)
-	endsKey      = regexp.MustCompile(`^\s*(?::|=>)`)
-	word         = regexp.MustCompile(`^[\pL\pN_.@+-]+`)
-)
+// isApostrophe is true within O'Neil, which Java and databases print unescaped between quotes.
+func isApostrophe(text string, i int) bool {
+	return text[i] == '\'' && !startsWord(text, i) && !endsWord(text, i+1)
+}
 
-// opensGroup reports whether text starts with a list or map that holds data.
-func opensGroup(text string) bool { return groupOpening.MatchString(after(text, 0)) }
+// opening is the start of a list, a map or an object, up to its bracket.
+var opening = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	`\s*(?:array\(\d+\) \{|object\([\w\\]+\)#\d+ \(\d+\) \{|(?:[\w\\]+::__set_state\()?array ?\(|int\()`, // PHP
+	`(?:Array|[\w\\]+ Object)\s+\(`,
+	`&?(?:(?:map\[\w+\]|\[\d*\]\*?)+(?:interface \{\}|[\w.]+)\{|map\[)`, // Go
+	`(?:\[Object: null prototype\]|[A-Z]\w*(?:\(\d+\))?) \{`,            // JavaScript
+	`&?(?:(?:\w+\.)*[A-Z][\w$]*(?:@[0-9a-f]+)?|datetime\.\w+)[({\[]`,
+	`&?[{\[]|#?<`,
+}, "|") + `)`)
 
-// group reads the list or map at start, and returns its values but not its keys.
-func group(text string, start int) (values []span, end int) {
-	depth := 0
-	for end = start; end < len(text); {
-		inside, next, ok := quoted(text, end)
-		if !ok {
-			next = end + len(word.FindString(text[end:]))
-			inside = span{end, next}
-		}
-		if next > end {
-			if !endsKey.MatchString(after(text, next)) {
-				values = append(values, parts(text, inside, secret)...)
-			}
-			end = next
-			continue
-		}
-		switch text[end] {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		case '\\':
-			end++
-		}
-		if end++; depth == 0 {
-			break
-		}
+// holdsData follows a bracket that opens data, and not an aside such as "[SMTP]" or "(415)".
+var holdsData = regexp.MustCompile(
+	`^\s*(?:[\[{(]\s*)*(?:[bu]?\\*["'\x60]|[\w.:]+(?:[:=(]| [\w@]+[:=])|\d+(?:,|\]\s*=>))`)
+
+// keptBrackets are a template's placeholder, or what stands for a value that is not shown.
+var keptBrackets = regexp.MustCompile(
+	`^(?:\{+ ?[\w.]+ ?\}|` + leftOut + `|<[a-z/]|<[\w.]+ object )`)
+
+// group returns the place after the bracket, if a list, a map or an object starts at start.
+// Where the text may be anything, only one that plainly holds data counts.
+func group(text string, start int, doubtful bool) (inside int, ok bool) {
+	next := ahead(text, start)
+	found := opening.FindString(next)
+	if strings.HasPrefix(next, "(") {
+		found, doubtful = "(", true
 	}
-	return values, min(end, len(text))
+	inside = start + len(found)
+	if found == "" || keptBrackets.MatchString(next) {
+		return 0, false
+	}
+	typed := found == "{" || len(found) > len("&{") && (strings.ContainsAny(found, ". \n") ||
+		strings.HasPrefix(found, "Optional"))
+	return inside, !doubtful || typed || holdsData.MatchString(ahead(text, inside))
 }
