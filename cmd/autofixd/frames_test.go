@@ -41,8 +41,10 @@ func TestAGuessedPlaceIsCalledOneUnlessTheBuildHasASourceMap(t *testing.T) {
 		expect.NoText(t, w.requests("")[0].Task, "<outline>")
 		if description := w.gitlab.MergeRequests(shopPath)[0].Description; test.build == "" {
 			expect.Text(t, description, "arose at `src/orders/pay.ts:2` is a guess.")
+			expect.NoText(t, w.requests("")[0].Task, "commits.txt")
 		} else {
-			expect.NoText(t, description, "a guess")
+			expect.NoText(t, description, "is a guess")
+			expect.Text(t, w.requests("")[0].Task, "commits.txt")
 		}
 	}
 }

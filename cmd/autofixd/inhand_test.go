@@ -37,6 +37,10 @@ func TestAPersonsFixIsBelievedUntilTheErrorGetsPastIt(t *testing.T) {
 			w.clock.pass(8 * day)
 			w.happen("")
 		},
+		"a revert that names only the commit": func(w *fixedWorld, team string) {
+			w.gitNow(team, "commit", "--allow-empty", "-m", "Go back\n\nThis reverts commit "+w.tip()+".")
+			gitOutput(team, "push")
+		},
 		"a revert": func(w *fixedWorld, team string) {
 			w.gitNow(team, "commit", "--allow-empty", "-m", `Revert "Fix SHOP-1"`)
 			gitOutput(team, "push")

@@ -261,3 +261,23 @@ func (w *world) learnsAndLeaves(team github.Team) {
 	wantOutcomes(t, w.run(), "SHOP-2 ready")
 	expect.Text(t, w.lastPrompt(""), "(declined): A reviewer wrote: We never echo in lib/.")
 }
+
+func TestAPushedFixWithNoIssueGetsItsMergeRequestAfterTheDataIsLost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.configure("", "issues: false")
+	w.addBug("total", sentry.Issue{})
+	refused := "/merge_requests"
+	w.setInterceptor(func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
+		// Push rules that cannot be read hold nothing up.
+		if isPost(r, refused) || strings.HasSuffix(r.URL.Path, "/push_rule") {
+			http.Error(rw, `{"message": "500"}`, http.StatusInternalServerError)
+			return
+		}
+		next.ServeHTTP(rw, r)
+	})
+	w.exec("run")
+	refused = "/nothing"
+	w.loseData()
+	wantOutcomes(t, w.run(), "SHOP-1 draft evidence_lost")
+}

@@ -38,6 +38,8 @@ type Attempt struct {
 	OpenFixer func(ctx context.Context, task job.Task, in Copy) (Conversation, error)
 	Briefing  Briefing
 	Checks    Checks
+	// Resited, if set, may add to a task whose frames the build's source maps have placed anew.
+	Resited func(ctx context.Context, task *job.Task)
 	// Missing is what the copies lack, and the checks can do without.
 	Missing []job.Missing
 	// Repairs is how often a failed check goes back to the fixer.
@@ -72,6 +74,9 @@ func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) erro
 	}()
 	fix := job.Fix{Sites: a.Briefing.Frames.SitesIn(workspace.Workspace().Dir, task.Error.Latest)}
 	task.Sites = fix.SitesOf(task)
+	if fix.Sites != nil && a.Resited != nil {
+		a.Resited(ctx, &task)
+	}
 	if task.Revision != nil {
 		if err := lay(ctx, task.Revision, workspace); err != nil {
 			return Result{}, err

@@ -10,7 +10,8 @@ import (
 // "OK" and "yes" are not among them, since they may answer the fixer's question.
 var courtesies = regexp.MustCompile(`(?i)@[\w.-]+|:[\w+-]+:|\+1|\b(?:lgtm|sgtm|ship it|approved?|approving|merged|merging` +
 	`|(?:(?:this|it|that|all) )?(?:looks?|sounds?|seems?) (?:good|great|fine|right|correct)(?: to me)?(?: now)?` +
-	`|(?:many )?thanks?(?: you)?(?: (?:so much|very much|a lot))?(?: for (?:the|this) (?:quick )?(?:fix|change|update))?` +
+	`|(?:many )?thanks?(?: you)?(?: (?:so much|very much|a lot))?` +
+	`(?: for (?:(?:the|this) (?:quick )?(?:fix|change|update)|(?:fixing|catching)(?: this| that| it)?|this|that))?` +
 	`|thx|ty|cheers|well done|all good|makes sense|works for me|bot|autofixd` +
 	`|(?:very )?(?:nice|great|good|perfect|awesome|excellent|cool)(?: (?:work|job|catch|fix|one))?)\b`)
 

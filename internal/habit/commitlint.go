@@ -1,6 +1,8 @@
 package habit
 
 import (
+	"cmp"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,7 +15,11 @@ var (
 	// ruleName starts a rule, whose level and values follow.
 	ruleName = regexp.MustCompile(`\b((?:type|scope|subject|header|body|footer)-[a-z-]+|parserPreset|prompt|ignores)["']?\s*:`)
 	ruleWord = regexp.MustCompile(`[\w@./-]*\w`)
-	comments = regexp.MustCompile(`(?m)(?:^|\s)(?://|#).*$`)
+	// computed is a list in JavaScript that has a variable or a call for its values.
+	computed = regexp.MustCompile(`["']always["'],\s*[A-Za-z_]|\.\.\.\w`)
+	// conventionalRules are a preset or a rule that wants a type.
+	conventionalRules = regexp.MustCompile(`config-(?:conventional|angular|\w+-scopes)|type-`)
+	comments          = regexp.MustCompile(`(?m)(?:^|\s)(?://|#).*$`)
 )
 
 // commitlint is what a project's settings for it demand of a subject.
@@ -23,7 +29,15 @@ type commitlint struct {
 	// needsScope and barsScope are both false where a scope is free.
 	needsScope, barsScope bool
 	capital               bool
-	longest               int
+	// longest is of the whole line, and longestWords of what follows the type and scope.
+	longest, longestWords int
+}
+
+func (l commitlint) longestAfter(prefix string) int {
+	if l.longestWords == 0 {
+		return l.longest
+	}
+	return min(cmp.Or(l.longest, math.MaxInt), len(prefix)+l.longestWords)
 }
 
 // readCommitlint reads the settings as words, which does for JSON, YAML and plain JavaScript alike. It runs nothing.
@@ -32,7 +46,7 @@ func readCommitlint(config, packageJSON string) commitlint {
 		config = packageJSON[at[1]:]
 	}
 	config = comments.ReplaceAllString(config, "")
-	lint := commitlint{used: strings.Contains(config, "config-") || strings.Contains(config, "type-")}
+	lint := commitlint{used: conventionalRules.MatchString(config)}
 	switch {
 	case strings.Contains(config, "config-angular"):
 		lint.longest = 72
@@ -47,7 +61,8 @@ func readCommitlint(config, packageJSON string) commitlint {
 		}
 		list, _, _ := strings.Cut(config[at[1]:end], "]")
 		words := ruleWord.FindAllString(list, -1)
-		if len(words) > 1 && (words[0] == "2" || strings.HasSuffix(words[0], "Error")) {
+		enforced := len(words) > 1 && (words[0] == "2" || strings.HasSuffix(words[0], "Error"))
+		if enforced && !computed.MatchString(list) {
 			lint.add(config[at[2]:at[3]], words[1] == "always", words[2:])
 		}
 	}
@@ -67,5 +82,7 @@ func (l *commitlint) add(rule string, always bool, values []string) {
 		l.capital = values[0] == "sentence-case"
 	case rule == "header-max-length":
 		l.longest, _ = strconv.Atoi(values[0])
+	case rule == "subject-max-length":
+		l.longestWords, _ = strconv.Atoi(values[0])
 	}
 }

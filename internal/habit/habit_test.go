@@ -65,9 +65,14 @@ func TestASubjectFollowsTheTeam(t *testing.T) {
 			files: files{"package.json": `{"commitlint": {"rules": {"type-empty": [2, "never"], "scope-empty": [2, "never"]}}}`},
 			want:  "fix(cart): handle an empty cart",
 		},
-		"told plain":        {recent: conventional, style: job.StylePlain, want: "Handle an empty cart"},
-		"told conventional": {style: job.StyleConventional, want: "fix: handle an empty cart"},
-		"told a pattern":    {recent: conventional, style: "[{id}] {subject} #bot", want: "[SHOP-1] Handle an empty cart #bot"},
+		"commitlint computes its scopes": {
+			files: files{"commitlint.config.js": `{rules: {'type-empty': [2, 'never'], 'scope-empty': [2, 'never'], 'scope-enum': [2, 'always', scopes]}}`},
+			want:  "fix(cart): handle an empty cart",
+		},
+		"commitlint wants tickets": {files: files{".commitlintrc": `{"extends": "commitlint-config-jira"}`}, want: "Handle an empty cart"},
+		"told plain":               {recent: conventional, style: job.StylePlain, want: "Handle an empty cart"},
+		"told conventional":        {style: job.StyleConventional, want: "fix: handle an empty cart"},
+		"told a pattern":           {recent: conventional, style: "[{id}] {subject} #bot", want: "[SHOP-1] Handle an empty cart #bot"},
 	} {
 		form := habit.Read(row.recent, row.files).Form(row.style, "SHOP-1", []string{"src/cart/total.ts"})
 		expect.Equal(t, name, form.Write("Handle an empty cart"), row.want)
@@ -78,6 +83,9 @@ func TestASubjectKeepsItsPrefixAndClosesNothing(t *testing.T) {
 	form := habit.Read(nil, files{".commitlintrc": `{"extends": "@commitlint/config-angular"}`}).Form("", "SHOP-1", nil)
 	expect.Equal(t, "another error", form.Write("SHOP-9 and #12"), "fix: SHOP\u200b-9 and #\u200b12")
 	expect.Equal(t, "a name", form.Write("TypeError in totals."), "fix: TypeError in totals")
+	expect.Equal(t, "a prefix of its own", form.Write("fix(cart): SHOP-9 is read-only"), "fix: SHOP\u200b-9 is read-only")
+	short := habit.Read(nil, files{".commitlintrc": `{"type-empty": [2, "never"], "subject-max-length": [2, "always", 30]}`})
+	expect.Equal(t, "the words' length", len([]rune(short.Form("", "", nil).Write(strings.Repeat("x", 40)))), 35)
 	expect.Equal(t, "the length", len([]rune(form.Write(strings.Repeat("long ", 40)))), 72)
 }
 

@@ -23,14 +23,15 @@ type Form struct {
 
 // Write returns words as a subject that does nothing on a forge.
 func (f Form) Write(words string) string {
+	if f.before != "" {
+		// A model may have given its words a prefix of its own.
+		words = strings.TrimSuffix(conventional.ReplaceAllString(words, ""), ".")
+	}
 	first, size := utf8.DecodeRuneInString(words)
 	word, _, _ := strings.Cut(words[size:], " ")
 	// A name such as TypeError keeps its capitals.
 	if f.lower && word == strings.ToLower(word) && size > 0 {
 		words = string(unicode.ToLower(first)) + words[size:]
-	}
-	if f.before != "" {
-		words = strings.TrimSuffix(words, ".")
 	}
 	return escape.SubjectBetween(f.before, words, f.after, f.longest)
 }
@@ -54,7 +55,8 @@ func (h Habits) Form(style job.CommitStyle, name string, paths []string) Form {
 		return Form{}
 	case style == job.StyleConventional || h.lint.used || h.most(conventional.MatchString):
 		capital := h.lint.capital || !h.lint.used && h.most(conventional.MatchString) && !lower
-		return Form{before: h.conventionalPrefix(paths), lower: !capital, longest: h.lint.longest}
+		prefix := h.conventionalPrefix(paths)
+		return Form{before: prefix, lower: !capital, longest: h.lint.longestAfter(prefix)}
 	case !prefixes:
 		return Form{lower: lower}
 	}

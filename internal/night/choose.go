@@ -119,7 +119,11 @@ func (v *visit) checkRules(ctx context.Context, task job.Task) error {
 		return nil
 	}
 	_, err := v.steps.publish.Manners.CheckRules(ctx, v.steps.ruled, v.steps.publish.Writer, task)
-	return err
+	if err == nil || errors.Is(err, job.ErrPushRule) || ctx.Err() != nil {
+		return err
+	}
+	progress.Recordf(ctx, progress.Warning, "the forge's push rules cannot be read, so the push will tell: %v", err)
+	return nil
 }
 
 func (v *visit) holdForMoney(over *llm.OverBudget) {

@@ -80,8 +80,8 @@ func (n *Night) openSteps(ctx context.Context, project Project, run *shared, war
 
 	s.judge = &judge.Judge{
 		Ledger: s.ledger, Repo: s.repo, Git: mirror, Describer: project.Describer, Warn: warn,
-		Habits:        manners.Habits,
-		AddBackground: background.Gatherer{Tracker: project.Tracker, Git: mirror, Scrubber: runner.Scrubber}.Add,
+		Habits:     manners.Habits,
+		Background: background.Gatherer{Tracker: project.Tracker, Git: mirror, Scrubber: runner.Scrubber},
 		Prepare: func(ctx context.Context, base job.Base) (attempt.Attempt, error) {
 			return project.Prepare(ctx, mirror, base)
 		},

@@ -22,11 +22,8 @@ func (w Writer) MergeRequest(c *job.Case, issue int) Post {
 
 func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
-	var body, cause, change page
-	body.section("Before you deploy", w.beforeDeploy(c))
-	if len(body) > 0 {
-		body.add("---")
-	}
+	var cause, change page
+	body := w.beforeDeploy(c)
 	body.add(verdict...)
 	cause.add(w.prose(c.Words.RootCause), w.guess(c.Task.Suspect))
 	if sites := c.Fix.SitesOf(c.Task); len(sites) > 0 && sites[0].Guess {
@@ -64,11 +61,11 @@ func (w Writer) mergeRequest(c *job.Case, issue int, keys []marker.Key) page {
 	return body
 }
 
-func (w Writer) beforeDeploy(c *job.Case) string {
-	if c.Words.ToDo() == "" {
-		return ""
+func (w Writer) beforeDeploy(c *job.Case) (part page) {
+	if toDo := c.Words.ToDo(); toDo != "" {
+		part.section("Before you deploy", "In the model's words, which autofixd has not checked:", w.prose(toDo), "---")
 	}
-	return "In the model's words, which autofixd has not checked:\n\n" + w.prose(c.Words.ToDo())
+	return part
 }
 
 // guess puts the commit in code, where a forge neither links it nor tells its author.
@@ -82,8 +79,11 @@ func (w Writer) guess(suspect *job.Suspect) string {
 
 // CauseIn returns the part of a merge request's description that gives the cause.
 func CauseIn(body string) string {
-	_, cause, _ := strings.Cut(body, "### Cause")
+	_, cause, found := strings.Cut(body, "### Cause")
 	cause, _, _ = strings.Cut(cause, "\n### ")
+	if !found { // it stands under one of a template's headings
+		cause, _, _ = strings.Cut(body, "\n### Evidence")
+	}
 	return strings.TrimSpace(strings.Replace(cause, keptPrivate, "", 1))
 }
 

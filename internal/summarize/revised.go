@@ -24,7 +24,7 @@ func Revised(c *job.Case) (job.RevisedAction, string) {
 	for _, reason := range reasons {
 		said = append(said, clip.Line(reason.Text, sentenceWidth))
 	}
-	return action, strings.TrimSpace(strings.Join(append(said, c.Fix.Answer), "\n"))
+	return action, strings.TrimSpace(strings.Join(append(said, subjectLine.ReplaceAllString(c.Fix.Answer, "")), "\n"))
 }
 
 func (l *lines) revised(revised job.Revised) {

@@ -70,6 +70,9 @@ func (w Writer) RevisedBody(c *job.Case, body string) string {
 			return strings.HasPrefix(block, "Closes #") || len(marker.Keys(block)) > 0
 		})
 		text = replacePart(text, strings.Split(marker.Evidence.In(keys...), "."), evidence, max(closing, len(verdict)))
+		if toDo := w.beforeDeploy(c); !strings.Contains(body, toDo.String()) {
+			text = slices.Concat(toDo, text)
+		}
 		stale := slices.Concat(marker.Ready.Keys(keys), marker.Verdict.Keys(keys), marker.Evidence.Keys(keys))
 		return page{marker.Replace(text.String(), stale, verdictKeys(c, verdict, evidence)...)}
 	})

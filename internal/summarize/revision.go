@@ -30,12 +30,18 @@ func (w Writer) RevisionMessage(c *job.Case) string {
 		w.Trailers
 }
 
-var subjectLine = regexp.MustCompile("(?im)^[*`]*Subject[*`]*:[*` ]*(.*?)[*`\\s]*$")
+var (
+	subjectLine = regexp.MustCompile("(?im)^[*`]*Subject[*`]*:[*` ]*(.*?)[*`\\s]*$")
+	deployLine  = regexp.MustCompile(`(?im)^\**Before you deploy\**:[* ]*(.+)$`)
+)
 
 // RevisionWords have the subject that the fixer gave, if it did, and in Change the files that the revision changes.
 func RevisionWords(revision *job.Revision, fix job.Fix) (words job.Words) {
 	if match := subjectLine.FindStringSubmatch(fix.Answer); match != nil {
 		words.Title = match[1]
+	}
+	if match := deployLine.FindStringSubmatch(fix.Answer); match != nil && !revision.HeardInternal() {
+		words.BeforeDeploy = &match[1]
 	}
 	var changed []string
 	for _, file := range fix.Change.Files {

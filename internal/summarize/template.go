@@ -17,9 +17,10 @@ var (
 	blank = regexp.MustCompile(`(?i)^(?:/\w.*|[-*_=\s]*|(?:[-*] )?(?:fix(?:es)?|closes?|resolves?):? *#.*|%\{\w+\})$`)
 
 	asksCause  = regexp.MustCompile(`(?i)\b(?:why|motivation|cause|problem|context|reason)`)
-	asksChange = regexp.MustCompile(`(?i)^\W*(?:what|description|describe|summary|overview|(?:proposed )?changes?\b|solution)`)
-	asksTests  = regexp.MustCompile(`(?i)\b(?:test|verif|validat)`)
-	asksChoice = regexp.MustCompile(`(?i)\b(?:type|kind|checklist)`)
+	asksChange = regexp.MustCompile(
+		`(?i)^\W*(?:what|describe|(?:\w+ )?(?:description|summary|overview|solution)|(?:proposed )?changes?\b)`)
+	asksTests = regexp.MustCompile(`(?i)\b(?:test|verif|validat)`)
+	asksOther = regexp.MustCompile(`(?i)\b(?:type|kind|checklist|additional|other)`)
 )
 
 // filled is a repository's template with the cause and the change under the headings that ask
@@ -29,7 +30,7 @@ func (w Writer) filled(template string, verdict job.Verdict, cause, change page)
 	place := func(asks *regexp.Regexp) int {
 		return slices.IndexFunc(lines, func(line string) bool {
 			_, title := headingOf(line)
-			return asks.MatchString(title) && !asksChoice.MatchString(title)
+			return asks.MatchString(title) && !asksOther.MatchString(title)
 		})
 	}
 	changeAt, causeAt, testsAt := place(asksChange), place(asksCause), place(asksTests)
@@ -95,7 +96,9 @@ func (w Writer) templateLine(line string, verdict job.Verdict) string {
 }
 
 var (
-	letters = regexp.MustCompile(`\pL+`)
+	letters = regexp.MustCompile(`[\pL\d]+`)
+	// claim is the verb without which a box, such as "Tests", only names a kind of change.
+	claim = regexp.MustCompile(`(?i)\b(?:add(?:ed)?|include[ds]|written|wrote|pass\w*|run|ran)\b`)
 	// testedWords are all the words that a box may have for a proof to vouch for it.
 	testedWords = strings.Fields(`i ve have has been added add included includes written wrote new and existing all the a
 		my this that prove proves cover covers covering fix is are effective or feature works unit automated test tests
@@ -113,7 +116,8 @@ func checked(box string, verdict job.Verdict) bool {
 		return check.Name == "lint" && check.After == job.StatusPassed
 	})
 	green := verdict.Evidence.SuiteAfter == nil || verdict.Evidence.SuiteAfter.Failed == 0
-	return verdict.Proven && green && (about("test") || about("lint")) && (linted || !about("lint")) &&
+	known := about("test") && !about("lint") || about("lint") && linted
+	return verdict.Proven && green && known && claim.MatchString(box) &&
 		!slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(testedWords, word) })
 }
 

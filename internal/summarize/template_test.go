@@ -26,6 +26,11 @@ Closes #
 * [ ] Lint passes
 * [ ] I added tests and updated the [docs](https://shop.example/docs)
 * [ ] I tested it by hand
+* [ ] Tests
+* [ ] Existing tests cover this change
+* [ ] Added tests cover 100%
+
+## Additional context
 
 /merge
 /assign @lead
@@ -51,10 +56,16 @@ It said wrong.
 - [ ] Lint passes
 - [ ] I added tests and updated the docs
 - [ ] I tested it by hand
+- [ ] Tests
+- [ ] Existing tests cover this change
+- [ ] Added tests cover 100%
 
 `)
 	expect.NoText(t, body, "lead", "/merge", "### Cause", "Before you deploy")
+	expect.Text(t, summarize.CauseIn(body), "It said wrong.")
 
+	c.Words.BeforeDeploy = new("Run the migration.")
+	expect.Text(t, writer.RevisedBody(c, body), "### Before you deploy\n\nIn the model's words", "Run the migration.\n\n---\n\n**Ready")
 	c.Verdict.Add(job.Reason{Code: job.LintFailed})
 	expect.Equal(t, "a Draft's ticks", strings.Count(writer.MergeRequest(c, 1).Body+writer.RevisedBody(c, body), "[x]"), 0)
 }

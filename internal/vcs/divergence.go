@@ -29,10 +29,19 @@ type Divergence struct {
 	Commits []OwnCommit
 }
 
-// MadeByUs reports whether autofixd made the branch. People's branches may share any
-// prefix but the default, so elsewhere its first commit must be ours.
+// MadeByUs reports whether autofixd made the branch. People's branches may share any prefix but
+// the default, and may start from ours. So elsewhere its first commit must be ours, and give it its name.
 func (d Divergence) MadeByUs(branch string) bool {
-	return DefaultPrefix.Starts(branch) || len(d.Commits) > 0 && marker.IsOurs(d.Commits[len(d.Commits)-1].Message)
+	if DefaultPrefix.Starts(branch) {
+		return true
+	}
+	if len(d.Commits) == 0 {
+		return false
+	}
+	first := d.Commits[len(d.Commits)-1].Message
+	ids := marker.ShortIDs(first)
+	named := len(ids) == 0 || slices.ContainsFunc(ids, func(id string) bool { return namedAfter(branch, id) })
+	return marker.IsOurs(first) && named
 }
 
 // OwnCommit is a commit that only the branch has.

@@ -40,18 +40,25 @@ func (p Prefix) Starts(branch string) bool {
 // Branch returns the prefix and the short id, with -2, -3 and so on for later
 // attempts. It is a valid name whatever the id holds.
 func (p Prefix) Branch(shortID string, attempt int) string {
+	name := string(cmp.Or(p, DefaultPrefix)) + idInBranch(shortID)
+	if attempt > 1 {
+		name += "-" + strconv.Itoa(attempt)
+	}
+	return name
+}
+
+func idInBranch(shortID string) string {
 	id := strings.Trim(notInBranch.ReplaceAllString(shortID, "-"), "-")
 	if len(id) > maxBranchID {
 		// The end is what tells a project's errors apart.
 		id = id[:maxBranchID/2] + id[len(id)-maxBranchID/2:]
 	}
-	if id == "" {
-		id = "error"
-	}
-	if attempt > 1 {
-		id += "-" + strconv.Itoa(attempt)
-	}
-	return string(cmp.Or(p, DefaultPrefix)) + id
+	return cmp.Or(id, "error")
+}
+
+// namedAfter reports whether Branch gives that name to the short id, under any prefix.
+func namedAfter(branch, shortID string) bool {
+	return regexp.MustCompile(idInBranch(shortID) + `(?:-\d+)?$`).MatchString(branch)
 }
 
 // ID is a branch's name without this prefix, or without an earlier one's folders.

@@ -35,15 +35,15 @@ func (p *Prepared) Open(ctx context.Context, branch string) (*Copy, error) {
 	}
 	box, err := p.openCopy(ctx, nil, p.path(caseDir))
 	if err != nil {
+		_ = removeAll(p.path(caseDir))
 		return nil, err
 	}
 	c := &Copy{prepared: p, box: box, files: p.worktree()}
+	p.fixer = c
 	if err := c.begin(ctx, branch); err != nil {
-		c.files.close()
-		_ = p.closeCopy(box)
+		_ = c.Close()
 		return nil, err
 	}
-	p.fixer = c
 	return c, nil
 }
 

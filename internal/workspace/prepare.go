@@ -6,6 +6,7 @@
 //
 //	ROOT/current/{repo,home}   the copy in use
 //	ROOT/current/git           its index, which only autofixd's own git can reach
+//	ROOT/case/                 what is known of the error, for the fixer to read
 //	ROOT/parked/               the fixer's copy, while a clean one is in use
 //	ROOT/prepared/             what setup left, which no command can reach
 package workspace
@@ -142,7 +143,7 @@ func (p *Prepared) clearLeftovers() error {
 			_ = removeAll(filepath.Join(os.TempDir(), temp.Name())) // it may be another user's
 		}
 	}
-	return removeAll(p.path(currentDir), p.path(parkedDir))
+	return removeAll(p.path(currentDir), p.path(parkedDir), p.path(caseDir))
 }
 
 func (p *Prepared) setUp(ctx context.Context) error {

@@ -57,7 +57,8 @@ func TestAnAgentIsToldTheRulesNotesAndSkills(t *testing.T) {
 	must.Do(os.WriteFile(b.place.Dir+"/AGENTS.md", []byte("Use tabs."), 0o644))
 	must.Get(b.open(t.Context())("the-task"))
 	expect.Text(t, b.joined(&b.events), "read: AGENTS.md")
-	expect.Text(t, b.joined(&b.heard), "You fix one bug", `must decide.\n\nWrite only in`, `commits.\n\nIf one of the skills`,
+	expect.Text(t, b.joined(&b.heard), "You fix one bug", `must decide.\n\nWrite only in`,
+		"`git stash pop`.\\n\\nIf one of the skills",
 		`first.\n- skills/db/SKILL.md: How to migrate.\n\nThe maintainers' notes`, "Use tabs.")
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -14,10 +15,22 @@ import (
 	"autofixd/internal/run/progress"
 )
 
+// account is the token's. The library's type lacks the address that its owner has chosen for commits.
+type account struct {
+	api.User
+	CommitEmail string `json:"commit_email"`
+}
+
 // connect reads who the token is and which project the path names.
 func (f *Forge) connect(ctx context.Context) error {
-	user, err := read(ctx, f, "identify the token", func(o api.RequestOptionFunc) (*api.User, *api.Response, error) {
-		return f.client.Users.CurrentUser(o)
+	user, err := read(ctx, f, "identify the token", func(o api.RequestOptionFunc) (*account, *api.Response, error) {
+		request, err := f.client.NewRequest(http.MethodGet, "user", nil, []api.RequestOptionFunc{o})
+		if err != nil {
+			return nil, nil, err
+		}
+		var own *account
+		reply, err := f.client.Do(request, &own)
+		return own, reply, err
 	})
 	if errors.Is(err, api.ErrNotFound) || err == nil && user.ID == 0 {
 		return f.notGitLab()

@@ -24,7 +24,7 @@ type Forge struct {
 	// busy makes looking and writing one step, and guards the fields below.
 	busy sync.Mutex
 	// user and project are as last read; nil before that.
-	user          *api.User
+	user          *account
 	project       *api.Project
 	formerAuthors []int64
 }

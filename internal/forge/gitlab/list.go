@@ -42,7 +42,8 @@ func (f *Forge) ListOwn(ctx context.Context, formerAuthors []string) (forge.Reco
 		return forge.Record{}, err
 	}
 	record := forge.Record{
-		Author: strconv.FormatInt(f.user.ID, 10), Email: f.user.Email, Warning: warning, Public: f.public(),
+		Author: strconv.FormatInt(f.user.ID, 10), Email: cmp.Or(f.user.CommitEmail, f.user.Email),
+		Warning: warning, Public: f.public(),
 		IssuesOff: f.issuesOff(),
 	}
 	for _, issue := range issues {

@@ -29,6 +29,9 @@ func Fixes(message string, key Key) bool {
 // IsOurs reports whether a commit message is one that autofixd wrote for any error.
 func IsOurs(message string) bool { return len(trailers(message, errorTrailer)) > 0 }
 
+// ShortIDs are those of the errors that a commit of ours fixes.
+func ShortIDs(message string) []string { return trailers(message, shortIDTrailer) }
+
 // RevisionTrailers name the commit that the whole change was checked against, and what a revision answers.
 func RevisionTrailers(base string, answers []Key) string {
 	lines := baseTrailer + base + "\n"

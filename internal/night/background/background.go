@@ -53,15 +53,22 @@ func (g Gatherer) Add(ctx context.Context, task *job.Task) {
 	forTracker, cancel := source.WithPatience(ctx)
 	defer cancel()
 	around, gaps := g.Tracker.Surroundings(forTracker, task.Error.ID, task.Error.Latest.ID)
-	found := job.Background{Surroundings: g.Scrubber.Surroundings(around)}
+	tell(ctx, gaps)
+	task.Background = job.Background{Surroundings: g.Scrubber.Surroundings(around)}
+	g.AddHistory(ctx, task)
+}
 
+// AddHistory is the part of Add that depends on the task's sites.
+func (g Gatherer) AddHistory(ctx context.Context, task *job.Task) {
 	forGit, cancel := source.WithPatience(ctx)
 	defer cancel()
+	found := task.Background
+	var gaps []source.Gap
 	var err error
 	if found.LastChanges, err = g.lastChanges(forGit, *task); err != nil {
 		gaps = append(gaps, source.Gap{Part: "the commits that last changed its lines", Err: err})
 	}
-	if found.InRelease, err = g.inRelease(forGit, *task, around); err != nil {
+	if found.InRelease, err = g.inRelease(forGit, *task, found.Surroundings); err != nil {
 		gaps = append(gaps, source.Gap{Part: "the commits of the release that began it", Err: err})
 	}
 	for _, commits := range [][]job.PastCommit{found.LastChanges, found.InRelease} {
@@ -69,10 +76,14 @@ func (g Gatherer) Add(ctx context.Context, task *job.Task) {
 			commits[i].Subject = g.Scrubber.Middle(commits[i].Subject, subjectLimit)
 		}
 	}
+	tell(ctx, gaps)
+	task.Background, task.Suspect = found, suspect(found, task.Error.FirstSeen)
+}
+
+func tell(ctx context.Context, gaps []source.Gap) {
 	for _, gap := range gaps {
 		progress.Recordf(ctx, progress.Info, "%s", gap)
 	}
-	task.Background, task.Suspect = found, suspect(found, task.Error.FirstSeen)
 }
 
 func (g Gatherer) lastChanges(ctx context.Context, task job.Task) (commits []job.PastCommit, _ error) {

@@ -17,7 +17,11 @@ import (
 	"autofixd/internal/vcs"
 )
 
-const nameLimit = 80
+const (
+	nameLimit = 80
+	// reverts is what git writes before the hash.
+	reverts = "This reverts commit "
+)
 
 // Forge has people's merge requests.
 type Forge interface {
@@ -58,7 +62,7 @@ func (f Finder) Split(
 		return nil, nil, err
 	}
 	fixes, err := f.fixesOn(ctx, base, func(message string) bool {
-		return !marker.IsOurs(message) && namesAny(fixedBy(message))
+		return !marker.IsOurs(message) && namesAny(fixedBy(message)) || strings.Contains(message, reverts)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -108,7 +112,7 @@ func (f Finder) whoHas(
 	}
 	if at := slices.IndexFunc(fixes, func(one fix) bool { return fixedBy(one.Message).has(failure) }); at >= 0 {
 		latest := fixes[at]
-		failed, err := f.failed(ctx, latest, failure.Key)
+		failed, err := f.failed(ctx, latest, fixes[:at], failure.Key)
 		if err != nil || !failed {
 			why := fmt.Sprintf("%s fixed it in %.12s, and no release with that commit has sent it",
 				clip.Line(latest.Author, nameLimit), latest.hash)
@@ -122,8 +126,11 @@ func (f Finder) whoHas(
 }
 
 // failed reports whether a fix was taken back, or the error has got past it.
-func (f Finder) failed(ctx context.Context, commit fix, key marker.Key) (bool, error) {
-	if strings.HasPrefix(strings.ToLower(commit.Message), "revert") {
+func (f Finder) failed(ctx context.Context, commit fix, later []fix, key marker.Key) (bool, error) {
+	undone := slices.ContainsFunc(later, func(one fix) bool {
+		return strings.Contains(one.Message, reverts+commit.hash)
+	})
+	if undone || strings.HasPrefix(strings.ToLower(commit.Message), "revert") {
 		return true, nil
 	}
 	events, err := f.Tracker.Sightings(ctx, key, commit.Time)

@@ -12,8 +12,11 @@ var (
 	// word is a run that may be or hold a short id, as in fix-SHOP-1-no-items.
 	word    = regexp.MustCompile(`\w+(?:-\w+)+`)
 	address = regexp.MustCompile(`https?://([^/\s]+)\S*?/issues/(\d+)\b`)
-	// fixLine is the rest of a line after a word that says "fixed", or after the trailer that names an error.
-	fixLine = regexp.MustCompile(`(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|close[sd]?|resolve[sd]?|sentry-issue)\b.*`)
+	// version is a package's, as in renovate/shop-1.x or shop-1.4.
+	version = regexp.MustCompile(`(?:renovate|dependabot)/\S+|-\d+\.[\dx]\S*`)
+	// fixLine is the rest of a line after a word that says "fixed", or after the trailer that names
+	// an error. A ticket's name may stand before it.
+	fixLine = regexp.MustCompile(`(?im)(?:^\W*\w+-[\w-]+\W+)?\b(?:(?:bug|hot)?fix(?:e[sd])?|close[sd]?|resolve[sd]?|sentry-issue)\b.*`)
 )
 
 // names are what a text may call errors by.
@@ -25,7 +28,7 @@ type names struct {
 }
 
 func namedIn(text string) (found names) {
-	for _, run := range word.FindAllString(text, -1) {
+	for _, run := range word.FindAllString(version.ReplaceAllString(text, ""), -1) {
 		found.words = append(found.words, "-"+run+"-")
 	}
 	for _, match := range address.FindAllStringSubmatch(text, -1) {

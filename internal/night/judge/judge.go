@@ -32,6 +32,12 @@ type Describer interface {
 	Describe(ctx context.Context, task job.Task, fix job.Fix) (job.Words, error)
 }
 
+// Background gives a task all else that is known of its error.
+type Background interface {
+	Add(ctx context.Context, task *job.Task)
+	AddHistory(ctx context.Context, task *job.Task)
+}
+
 // Judge works for one project in one run.
 type Judge struct {
 	Ledger    *ledger.Ledger
@@ -39,9 +45,8 @@ type Judge struct {
 	Git       Git
 	Describer Describer
 	// Prepare runs setup and the checks on a base commit, and returns the steps of an attempt on it.
-	Prepare func(ctx context.Context, base job.Base) (attempt.Attempt, error)
-	// AddBackground gives a task all else that is known of its error.
-	AddBackground func(ctx context.Context, task *job.Task)
+	Prepare    func(ctx context.Context, base job.Base) (attempt.Attempt, error)
+	Background Background
 	// Habits are the team's, as a base shows them.
 	Habits func(ctx context.Context, base job.Base) (habit.Habits, error)
 	// SavePatch writes a task's patch into the run's folder, and returns its path.
@@ -113,7 +118,11 @@ func (j *Judge) try(ctx context.Context, c *job.Case) (attempt.Result, error) {
 		if err != nil {
 			return attempt.Result{}, err
 		}
-		j.AddBackground(ctx, &c.Task)
+		j.Background.Add(ctx, &c.Task)
+		steps.Resited = func(ctx context.Context, task *job.Task) {
+			j.Background.AddHistory(ctx, task)
+			c.Task.Suspect = task.Suspect
+		}
 	}
 	return steps.Run(ctx, c.Task, func(fix job.Fix) error { return j.keep(ctx, c, fix) })
 }

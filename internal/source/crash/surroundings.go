@@ -21,7 +21,7 @@ type Surroundings struct {
 	// Feedback is what users wrote about the error.
 	Feedback []string
 	// People are the event's user and those who wrote, for redaction to find elsewhere.
-	People []Pair
+	People [][]Pair
 }
 
 // Release is a version, and the names by which git may know it.
@@ -111,7 +111,7 @@ func (s Surroundings) agreed() (lines []string) {
 
 // Telling is false for a tag that is the same for any error of a project, or that is a person's.
 func Telling(tag string) bool {
-	return !slices.Contains([]string{
+	return !strings.HasPrefix(tag, "user.") && !slices.Contains([]string{
 		"level", "environment", "handled", "mechanism", "logger", "interface_type", "user", "url",
 		"browser.name", "os.name", "runtime.name", "client_os.name",
 	}, tag)

@@ -52,7 +52,7 @@ func (c *Client) Surroundings(ctx context.Context, id, eventID string) (crash.Su
 		reads.Go(func() { gaps[i] = source.Gap{Part: part.name, Err: part.read(ctx)} })
 	}
 	reads.Wait()
-	q.found.People = slices.Concat(q.event.User, q.found.People)
+	q.found.People = append(q.found.People, q.event.User)
 	return q.found, slices.DeleteFunc(gaps, func(gap source.Gap) bool { return gap.Err == nil })
 }
 
@@ -161,7 +161,7 @@ func (q *inquiry) readFeedback(ctx context.Context) error {
 	for _, report := range reports[:min(len(reports), maxFeedback)] {
 		q.found.Feedback = append(q.found.Feedback, value(report.Comments))
 		q.found.People = append(q.found.People,
-			crash.Pair{Name: "name", Value: name(report.Name)}, crash.Pair{Name: "email", Value: name(report.Email)})
+			[]crash.Pair{{Name: "name", Value: name(report.Name)}, {Name: "email", Value: name(report.Email)}})
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package sentry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -87,8 +86,10 @@ func (q *inquiry) noteError(failure span) {
 	if failure.IssueID == "" || string(failure.IssueID) == q.id || len(q.found.OtherErrors) == maxTraceErrors {
 		return
 	}
-	line := fmt.Sprintf("[%s] %s, in %s", name(failure.Project), name(failure.Description),
-		cmp.Or(name(failure.Culprit), "?"))
+	line := fmt.Sprintf("[%s] %s", name(failure.Project), name(failure.Description))
+	if failure.Culprit != "" {
+		line += ", in " + name(failure.Culprit)
+	}
 	if !slices.Contains(q.found.OtherErrors, line) {
 		q.found.OtherErrors = append(q.found.OtherErrors, line)
 	}

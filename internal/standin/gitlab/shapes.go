@@ -14,8 +14,9 @@ type userJSON struct {
 
 type accountJSON struct {
 	userJSON
-	Bot   bool   `json:"bot"`
-	Email string `json:"email,omitempty"`
+	Bot         bool   `json:"bot"`
+	Email       string `json:"email,omitempty"`
+	CommitEmail string `json:"commit_email,omitempty"`
 }
 
 type memberJSON struct {
@@ -88,7 +89,9 @@ func (u *user) basic() userJSON { return userJSON{u.id, u.username, "active"} }
 func (u *user) account() accountJSON { return accountJSON{userJSON: u.basic(), Bot: u.bot} }
 
 // own has the address, which only the account itself is told.
-func (u *user) own() accountJSON { return accountJSON{u.basic(), u.bot, u.email()} }
+func (u *user) own() accountJSON {
+	return accountJSON{u.basic(), u.bot, u.username + "@private.example.invalid", u.email()}
+}
 
 func origin(r *http.Request) string {
 	if r.TLS != nil {

@@ -37,7 +37,7 @@ func Title(text string) string { return headline(text, titleLimit) }
 func Subject(text string) string { return headline(text, subjectLimit) }
 
 // trackerKey is a short id, which Sentry resolves if a word such as "fix:" comes before it.
-var trackerKey = regexp.MustCompile(`\w-[A-Za-z0-9]`)
+var trackerKey = regexp.MustCompile(`[A-Z0-9_]-[A-Za-z0-9]|\w-\d`)
 
 // SubjectBetween is Subject for text inside the team's own form, which stays as it is, so that
 // a push rule still matches. longest is in characters, and zero for the usual limit.

@@ -49,7 +49,7 @@ var meanings = []struct {
 		`(?:api|access|private|secret|signing|encryption|license|session|subscription)_?keys?)|` +
 		`auth|session|sid|jwt|csrf|xsrf|signature`)},
 	{numbered, ending(`otp|pin|cvv|cvc|ssn|iban|credit_?card|zip|(?:zip|post|postal)_?code|passport|(?:tax|` +
-		`national)_?id|` +
+		`national)_?id|latitude|longitude|lat|lng|lon|` +
 		`(?:card|cc|account|passport|social_security|personal|license)_?(?:number|num|no)`)},
 	{phone, ending(`(?:(?:tele|cell)?phone|mobile|tel|fax|msisdn)(?:_?(?:number|num|no|\d))?`)},
 	{birth, ending(`birth_?(?:day|date)|date_?of_?birth|dob|born(?:_on|_at)?`)},
@@ -67,7 +67,7 @@ var (
 	// stems let most names skip the patterns above.
 	stems = strings.Split(people+"|cookie|auth|pass|pwd|secret|token|key|cred|sess|sid|jwt|otp|pin|srf|signature|"+
 		"cv|ssn|iban|card|cc|num|no|zip|tax|national|mail|phone|mobile|tel|fax|msisdn|name|address|street|city|"+
-		"line|ship|bill|code|birth|dob|born", "|")
+		"line|ship|bill|code|birth|dob|born|lat|lon|lng", "|")
 )
 
 func meaningOf(name string) meaning {
