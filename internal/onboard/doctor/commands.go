@@ -33,6 +33,10 @@ type Fault struct{ Step, Output string }
 
 func (f *Fared) add(run verify.BaseRun) {
 	f.Tally = run.Tally
+	// Failures has the output of only the first few.
+	if len(run.Red) > 0 {
+		run.Failures = "Red: " + strings.Join(run.Red, ", ") + "\n\n" + run.Failures
+	}
 	if output := strings.TrimSpace(cmp.Or(run.Failures, run.Complaint) + "\n" + run.Refusal); output != "" {
 		f.Faults = append(f.Faults, Fault{run.Step, output})
 	} else if run.Broken != nil {

@@ -66,3 +66,9 @@ func TestALongCommandIsNamedByItsStart(t *testing.T) {
 	expect.Equal(t, "after a sourced file", brief(". ~/venv/bin/activate &&\nmypy app"), "`mypy app`")
 	expect.Equal(t, "only a sourced file", brief(". ./check.sh"), "`. ./check.sh`")
 }
+
+func TestAFaultNamesEveryRedTest(t *testing.T) {
+	var fared Fared
+	fared.add(verify.BaseRun{Step: "test", Failures: "FAIL TestFirst", Red: []string{"TestFirst", "TestLast"}})
+	expect.Text(t, fared.Faults[0].Output, "TestLast", "FAIL TestFirst")
+}
