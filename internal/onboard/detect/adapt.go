@@ -33,6 +33,19 @@ func inSandbox(line string) string {
 	return line
 }
 
+var buildsWheel = regexp.MustCompile(`^(?:python\S* (?:-m build|setup\.py bdist_wheel)|(?:uv|poetry) build)\b`)
+
+// withoutUnusedWheels drops the build of a wheel that only an install reads, since inSandbox installs
+// the copy instead. The build would leave a second copy of the code for linters to find.
+func withoutUnusedWheels(all []statement) []statement {
+	reads := func(s statement) bool { return strings.Contains(s.line, "dist/") }
+	stillReads := func(s statement) bool { return strings.Contains(inSandbox(s.line), "dist/") }
+	if !slices.ContainsFunc(all, reads) || slices.ContainsFunc(all, stillReads) {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(s statement) bool { return buildsWheel.MatchString(s.calls) })
+}
+
 var (
 	jvmCall = regexp.MustCompile(`^(?:\S+=\S+ )*(?:\S*/)?(mvnw?|gradlew?) `)
 	fetcher = regexp.MustCompile(

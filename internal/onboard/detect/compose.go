@@ -46,7 +46,7 @@ func (p *pipeline) commands(manifests Fresh) Fresh {
 			to.done = append(to.done, key)
 		}
 	}
-	for _, s := range slices.Concat(p.missingTools(), p.missingInstalls(), p.taken) {
+	for _, s := range slices.Concat(p.missingTools(), p.missingInstalls(), withoutUnusedWheels(p.taken)) {
 		line := inSandbox(s.line)
 		switch s.kind {
 		case installs, arrangesFiles:

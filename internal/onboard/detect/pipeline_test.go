@@ -54,6 +54,9 @@ func TestTheCIsCommandsAreSorted(t *testing.T) {
 		"python gets an environment, and tests the copy": {
 			scripts: []string{"sudo apt-get install -y libpq-dev\npip install '.[test]'\ncp .env.test .env", "mypy app tests", "pytest"},
 			want:    venv + "pip install -e '.[test]', cp .env.test .env |  | " + enter + "mypy app tests | " + enter + "pytest"},
+		"a wheel is not built only to be installed": {
+			scripts: []string{"python -m build --wheel", "pip install dist/*.whl", "pytest"},
+			want:    venv + "pip install -e . |  |  | " + enter + "pytest"},
 		"a package manager from an action": {
 			scripts: []string{"corepack enable", "pnpm i", "pnpm ok"},
 			files:   []string{"package.json", `{"packageManager":"pnpm@9.1.0+sha","scripts":{"ok":"vitest run"}}`},
