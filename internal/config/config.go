@@ -46,6 +46,7 @@ type Limits struct {
 	Repairs           int `key:"repairs" as:"count" default:"2"`
 	ChangedFiles      int `key:"changed_files" as:"positive" default:"30"`
 	ChangedLines      int `key:"changed_lines" as:"positive" default:"1500"`
+	CacheGB           int `key:"cache_gb" as:"count" default:"5"`
 	// CompactAt is in tokens.
 	CompactAt      int           `key:"compact_at" as:"positive" default:"100000"`
 	FixTimeout     time.Duration `key:"fix_timeout" as:"duration" default:"1h"`

@@ -131,6 +131,7 @@ func TestEveryKeyArrives(t *testing.T) {
 		Models:  Models{Fix: fix, Review: fix, Triage: triage, Summary: triage},
 		Sandbox: Sandbox{Mode: "none", Read: []string{dir + "/tools"}},
 		Limits: Limits{
+			CacheGB:     5,
 			FixesPerRun: 1, OpenMergeRequests: 2, Turns: 3, ChangedFiles: 5, ChangedLines: 6, CompactAt: 70000,
 			FixTimeout: 8 * time.Minute, CommandTimeout: 9 * time.Second, CheckTimeout: 70 * time.Minute,
 			ModelTimeout: 11 * time.Minute, RunTimeout: 2 * time.Hour, USDPerFix: job.Dollars(0.75),

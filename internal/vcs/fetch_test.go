@@ -3,6 +3,7 @@ package vcs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 
 	"autofixd/internal/job"
 	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
 )
 
 // wantSound has git check that the mirror holds the repository's whole history.
@@ -266,4 +268,17 @@ func TestFetchDoesNotWaitForEver(t *testing.T) {
 	p.mirror.origin.(*httpOrigin).patience = 50 * time.Millisecond
 	_, err = p.mirror.Fetch(p.ctx(), "")
 	expect.Problem(t, err, job.Transient, "sent nothing for 50ms")
+}
+
+func TestPacksDoNotPileUp(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, t.TempDir(), files{"a.txt": "0\n"})
+	first := p.base.Commit
+	for night := range mostSmallPacks {
+		p.commit(files{"a.txt": fmt.Sprintln(night + 1)})
+		p.open(Remote{URL: p.repo})
+		p.fetch()
+	}
+	expect.Equal(t, "packs", len(must.Get(p.mirror.packs())), 2)
+	expect.Equal(t, "the first file", string(must.Get(must.Get(p.mirror.Tree(first)).ReadFile("a.txt"))), "0\n")
 }

@@ -9,10 +9,8 @@ package vcs
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,10 +24,6 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/system/remote"
 )
-
-// maxPacks bounds the packs that fetches leave, one each. Starting afresh past
-// it keeps lookups quick and drops what nothing refers to any more.
-const maxPacks = 250
 
 // Mirror is a bare copy of a remote's history. Goroutines may share one, but
 // only one process may use its folder at a time.
@@ -70,7 +64,9 @@ func OpenMirror(dir string, from Remote) (*Mirror, error) {
 	if err := m.load(); err != nil {
 		return nil, err
 	}
-	return m, nil
+	// Packs that stay apart, as on a full disk, are only slower.
+	_ = m.joinSmallPacks()
+	return m, m.load()
 }
 
 func (m *Mirror) objectsDir() string { return filepath.Join(m.dir, "objects") }
@@ -123,48 +119,6 @@ func (m *Mirror) forgetFetched() error {
 func openStore(dir string) *filesystem.Storage {
 	return filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(32*cache.MiByte),
 		filesystem.Options{LargeObjectThreshold: maxFileSize})
-}
-
-// packsSound reports whether each pack has its index and both match their checksums.
-func (m *Mirror) packsSound() bool {
-	dir := filepath.Join(m.objectsDir(), "pack")
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return false
-	}
-	packs := map[string]bool{}
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "pack-") {
-			packs[filepath.Join(dir, strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())))] = true
-		}
-	}
-	if len(packs) > maxPacks {
-		return false
-	}
-	for pack := range packs {
-		if !endsWithChecksum(pack+".idx") || !endsWithChecksum(pack+".pack") {
-			return false
-		}
-	}
-	return true
-}
-
-func endsWithChecksum(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	sum := sha1.New()
-	if _, err := io.CopyN(sum, file, info.Size()-sha1.Size); err != nil {
-		return false
-	}
-	trailer, err := io.ReadAll(file)
-	return err == nil && bytes.Equal(trailer, sum.Sum(nil))
 }
 
 // DiskProblem describes a failure to read or write the work folder. It returns

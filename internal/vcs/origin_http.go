@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
@@ -76,7 +75,7 @@ func (o *httpOrigin) download(ctx context.Context, store *filesystem.Storage, ti
 		if request.Capabilities.Supports(capability.Sideband64k) {
 			pack = sideband.NewDemuxer(sideband.Sideband64k, response)
 		}
-		return packfile.WritePackfileToObjectStorage(store, pack)
+		return addPack(ctx, store, pack)
 	})
 }
 

@@ -123,9 +123,13 @@ func judgeGit(ctx context.Context, output job.Output, err error) error {
 	case err != nil || output.OK():
 		return err
 	case output.ExitCode == notFound:
-		return job.Misconfiguration("git is not on PATH", "Install it: it makes the copies in which fixes are tried.")
+		return noGit()
 	case output.TimedOut:
 		return DiskProblem(errors.New("git did not finish within " + longestGit.String()))
 	}
 	return DiskProblem(failure)
+}
+
+func noGit() error {
+	return job.Misconfiguration("git is not on PATH", "Install it: it makes the copies in which fixes are tried.")
 }

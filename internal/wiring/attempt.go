@@ -110,8 +110,8 @@ func (b Attempts) SetUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) 
 	}
 	settings := workspace.Settings{
 		Root: b.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services,
-		Timeout: project.Limits.CheckTimeout,
-		Mode:    sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
+		Timeout: project.Limits.CheckTimeout, CacheBytes: int64(project.Limits.CacheGB) << 30,
+		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
 		Credentials: workspace.Credentials(credentials),
 	}
 	if b.adjust != nil {

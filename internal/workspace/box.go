@@ -99,13 +99,8 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange, read ..
 			_ = removeAll(p.path(currentDir))
 		}
 	}()
-	if err := errors.Join(removeAll(p.path(currentDir)), os.Mkdir(p.path(currentDir), 0o755)); err != nil {
-		return nil, vcs.DiskProblem(err)
-	}
-	for _, name := range []string{repoDir, homeDir, gitDir} {
-		if err := copyTree(ctx, p.path(preparedDir, name), p.path(currentDir, name)); err != nil {
-			return nil, cmp.Or(context.Cause(ctx), vcs.DiskProblem(err))
-		}
+	if err := p.restore(ctx); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), vcs.DiskProblem(err))
 	}
 	if err := p.apply(ctx, files); err != nil {
 		return nil, err
@@ -132,5 +127,9 @@ func (p *Prepared) openCopy(ctx context.Context, files []job.FileChange, read ..
 }
 
 func (p *Prepared) closeCopy(b *box) error {
-	return errors.Join(b.close(), vcs.DiskProblem(removeAll(p.path(currentDir))))
+	// A box that did not close may have left a process, which must never meet a later copy.
+	if err := b.close(); err != nil {
+		return errors.Join(err, vcs.DiskProblem(removeAll(p.path(currentDir))))
+	}
+	return vcs.DiskProblem(p.setUsedAside())
 }

@@ -3,9 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"autofixd/internal/job"
 	"autofixd/internal/vcs"
@@ -14,7 +11,7 @@ import (
 var errPathInUse = errors.New("another copy of the workspace is in use")
 
 // Clean calls use with a clean copy that has files applied, in a new sandbox
-// with fresh services. The copy is gone afterwards. An open Copy waits meanwhile.
+// with fresh services. Nothing done there outlasts it. An open Copy waits meanwhile.
 func (p *Prepared) Clean(ctx context.Context, files []job.FileChange, use func(job.Workspace) error) error {
 	return p.withCleanCopy(ctx, files, func(in *box) error { return use(in.forChecks()) })
 }
@@ -78,34 +75,4 @@ func (s observingShell) Run(ctx context.Context, command job.Command) (job.Outpu
 	}
 	p.record.Byproducts = p.record.Byproducts.With(made)
 	return output, p.save()
-}
-
-// keepBuildCaches keeps only caches that are keyed by content. The rest of the
-// home may hold a service's data or a test's state, which each copy needs fresh.
-func (p *Prepared) keepBuildCaches() error {
-	from, to := p.path(currentDir, homeDir, ".cache"), p.path(preparedDir, homeDir, ".cache")
-	for _, name := range []string{"go-build", "golangci-lint", "staticcheck", "ccache", "sccache"} {
-		if !isFolder(from) || !isFolder(filepath.Join(from, name)) {
-			continue
-		}
-		if err := os.Mkdir(to, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		if !isFolder(to) {
-			return nil
-		}
-		if err := removeAll(filepath.Join(to, name)); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// isFolder is false for a link to one.
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }

@@ -105,7 +105,7 @@ func (c *Copy) Stage(ctx context.Context) (job.Change, error) {
 // LastStaged returns what the last Stage that succeeded returned.
 func (c *Copy) LastStaged() job.Change { return c.staged }
 
-// Close ends the copy's processes and deletes it. It can be called more than once.
+// Close ends the copy's processes and gives it up. It can be called more than once.
 func (c *Copy) Close() error {
 	p := c.prepared
 	if p.fixer != c {

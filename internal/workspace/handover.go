@@ -29,7 +29,7 @@ func HandOver(ctx context.Context, mirror *vcs.Mirror, root string, files []job.
 	if p.clone, err = mirror.FetchClone(ctx, p.record.Base, vcs.CloneOptions{SkipLFS: true}); err != nil {
 		return "", err
 	}
-	if err := removeAll(p.path(currentDir), p.path(preparedDir, homeDir, ".cache")); err != nil {
+	if err := removeAll(p.path(currentDir), p.path(usedDir), p.path(preparedDir, homeDir, ".cache")); err != nil {
 		return "", vcs.DiskProblem(err)
 	}
 	if err := os.Rename(p.path(preparedDir), p.path(currentDir)); err != nil {

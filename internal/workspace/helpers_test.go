@@ -144,14 +144,16 @@ func (p *project) runBase(prepared *Prepared, scripts ...string) {
 	}))
 }
 
-// wantOnDisk checks what Root holds, and that no temp folder is left.
+// wantOnDisk checks what Root holds beside used copies, and that no temp folder is left.
 func (p *project) wantOnDisk(want string) {
 	p.t.Helper()
 	entries, err := os.ReadDir(p.settings.Root)
 	expect.NoError(p.t, err)
 	names, _ := filepath.Glob(filepath.Join(os.TempDir(), (&Prepared{settings: p.settings}).tempPrefix()+"*"))
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		if entry.Name() != usedDir {
+			names = append(names, entry.Name())
+		}
 	}
 	expect.Equal(p.t, "on disk", strings.Join(names, " "), want)
 }

@@ -8,6 +8,7 @@
 //	ROOT/current/git           its index, which only autofixd's own git can reach
 //	ROOT/case/                 what is known of the error, for the fixer to read
 //	ROOT/parked/               the fixer's copy, while a clean one is in use
+//	ROOT/used/                 copies that are done with, and are put back in order when taken again
 //	ROOT/prepared/             what setup left, which no command can reach
 package workspace
 
@@ -59,6 +60,8 @@ type Settings struct {
 	Mode        sandbox.Mode
 	Read, Deny  []string
 	Credentials Credentials
+	// CacheBytes bounds the caches that one setup leaves to the next.
+	CacheBytes int64
 	// Hidden names entries at the repository's root that a fixer's copy lacks.
 	Hidden []string
 	// Install, if set, adds to the files at PlaceIn(Root) before setup would run.
@@ -89,6 +92,8 @@ type record struct {
 	// Base and Mode are for HandOver.
 	Base job.Base
 	Mode sandbox.Mode
+	// Filled is since when each inherited cache has been there.
+	Filled map[string]time.Time
 	// Pointers are the LFS files whose content the mirror lacked.
 	Pointers map[string]lfs.Pointer
 }
@@ -109,15 +114,21 @@ func Prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base, settings Se
 		return nil, err
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %x", base, settings, p.clone.Key()))
-	if p.load() == nil && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
+	whole := p.load() == nil
+	if whole && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
 		return p, p.clone.UpdateRefs(p.path(preparedDir, repoDir))
 	}
 	// The record goes first, so that half a preparation never passes for a whole one.
-	if err := removeAll(p.path(preparedDir, recordFile), p.path(preparedDir)); err != nil {
+	stale := p.path(preparedDir, recordFile)
+	if !whole {
+		stale = p.path(preparedDir)
+	}
+	if err := removeAll(stale); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
+	filled := p.record.Filled
 	p.record = record{Key: key, Made: time.Now(), Base: base, Mode: settings.Mode}
-	if err := p.setUp(ctx); err != nil {
+	if err := p.setUp(ctx, filled); err != nil {
 		_ = removeAll(p.path(currentDir))
 		return nil, err
 	}
@@ -146,11 +157,14 @@ func (p *Prepared) clearLeftovers() error {
 	return removeAll(p.path(currentDir), p.path(parkedDir), p.path(caseDir))
 }
 
-func (p *Prepared) setUp(ctx context.Context) error {
+func (p *Prepared) setUp(ctx context.Context, filled map[string]time.Time) error {
 	repo := p.path(currentDir, repoDir)
 	err := os.MkdirAll(repo, 0o755)
 	for _, name := range []string{homeDir, gitDir, cacheDir} {
 		err = errors.Join(err, os.Mkdir(p.path(currentDir, name), 0o700))
+	}
+	if err == nil {
+		err = errors.Join(p.inheritCaches(filled), removeAll(p.path(preparedDir)))
 	}
 	if err != nil {
 		return vcs.DiskProblem(err)
