@@ -25,14 +25,14 @@ type checkouts struct {
 	base   job.Base
 }
 
-func (b bench) newCheckouts(ctx context.Context) (c checkouts, err error) {
+func (b bench) newCheckouts(ctx context.Context, files int) (c checkouts, err error) {
 	if c.repo, err = os.MkdirTemp(b.dir, "repo"); err != nil {
 		return c, err
 	}
 	if _, err := git(ctx, c.repo, nil, "init", "--bare", "--initial-branch=main"); err != nil {
 		return c, err
 	}
-	if err := commitFiles(ctx, c.repo, sourceFiles(trackedFiles)); err != nil {
+	if err := commitFiles(ctx, c.repo, sourceFiles(files)); err != nil {
 		return c, err
 	}
 	c.mirror, err = vcs.OpenMirror(c.repo+"-mirror", vcs.Remote{URL: c.repo, Retry: remote.DefaultPolicy()})
@@ -45,6 +45,10 @@ func (b bench) newCheckouts(ctx context.Context) (c checkouts, err error) {
 
 // ours prepares a project that has no setup, in the sandbox.
 func (c checkouts) ours(ctx context.Context, dir string) error {
+	// A fetch empties the mirror's caches, as it does before each real fill.
+	if _, err := c.mirror.Fetch(ctx, "main"); err != nil {
+		return err
+	}
 	_, err := workspace.Prepare(ctx, c.mirror, c.base, workspace.Settings{Root: dir})
 	return err
 }
@@ -55,26 +59,12 @@ func (c checkouts) theirs(ctx context.Context, dir string) error {
 }
 
 func (b bench) fill(ctx context.Context) error {
-	c, err := b.newCheckouts(ctx)
+	c, err := b.newCheckouts(ctx, trackedFiles)
 	if err != nil {
 		return err
 	}
-	// Nothing is deleted between rounds: ext4 is slow to make files where others just were.
-	filling := func(fill func(context.Context, string) error) side {
-		return func() (sample, error) {
-			dir, err := os.MkdirTemp(b.dir, "filled")
-			if err != nil {
-				return sample{}, err
-			}
-			// A fetch empties the mirror's caches, as it does before each real fill.
-			if _, err := c.mirror.Fetch(ctx, "main"); err != nil {
-				return sample{}, err
-			}
-			syscall.Sync()
-			return timed(func() error { return fill(ctx, dir) })
-		}
-	}
-	got, err := b.inTurn(filling(c.ours), filling(c.theirs))
+	got, err := b.inTurn(b.inNewFolder(func(dir string) error { return c.ours(ctx, dir) }),
+		b.inNewFolder(func(dir string) error { return c.theirs(ctx, dir) }))
 	if err == nil {
 		compareTimes("fill", got[0], got[1], 1.5)
 	}
@@ -82,7 +72,7 @@ func (b bench) fill(ctx context.Context) error {
 }
 
 func (b bench) stage(ctx context.Context) error {
-	c, err := b.newCheckouts(ctx)
+	c, err := b.newCheckouts(ctx, trackedFiles)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 // Command bench measures autofixd against its peers, in turn on one machine,
 // and prints each ratio beside its target. Run it in the checkout:
 //
-//	go run ./bench [-rounds N] [name...]
+//	go run ./bench [flags] [name...]
 //
 // It exits with 1 if something could not be measured, but not for a missed target.
 package main
@@ -26,7 +26,13 @@ import (
 // bench is what the benchmarks share.
 type bench struct {
 	dir, binary string
-	rounds      int
+	options
+}
+
+type options struct {
+	rounds int
+	// checkout, config and commit name the application of the headline, and one of its fixes.
+	checkout, config, commit string
 }
 
 type benchmark struct {
@@ -36,7 +42,11 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{
-		{"fix", "one scripted fix, against Grok Build and OpenCode", bench.fix},
+		{"night", "a whole fix on the application in -checkout, against its commands by hand", bench.night},
+		{"copies", "what 50,000 installed files add to a fix, against one cp -a", bench.copies},
+		{"unpack", "tar x of 50,000 files in the sandbox, against outside", bench.unpack},
+		{"clone", "fetch 20,000 commits and a file of 100 MB, against git clone --bare", bench.clone},
+		{"fix", "one scripted fix, against Grok Build, OpenCode and mini-swe-agent", bench.fix},
 		{"fill", "fill a workspace of 10,000 files, against git worktree add", bench.fill},
 		{"stage", "stage one edit among 10,000 tracked and 50,000 ignored files, against git", bench.stage},
 		{"scale", "a night with ten times as much, against the usual size", bench.scale},
@@ -45,9 +55,17 @@ func benchmarks() []benchmark {
 }
 
 func main() {
-	rounds := flag.Int("rounds", 3, "how often each side runs; the median counts")
+	if len(os.Args) == 4 && os.Args[1] == fetchRole {
+		exitOn(fetchInto(context.Background(), os.Args[2], os.Args[3]))
+		return
+	}
+	var given options
+	flag.IntVar(&given.rounds, "rounds", 3, "how often each side runs; the median counts")
+	flag.StringVar(&given.checkout, "checkout", "", "a checkout of your application, for night")
+	flag.StringVar(&given.config, "config", "", "a config with its commands, if not its autofixd.yaml")
+	flag.StringVar(&given.commit, "commit", "HEAD", "a fix in it that came with a test")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go run ./bench [-rounds N] [name...]")
+		fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [name...]")
 		for _, each := range benchmarks() {
 			fmt.Fprintf(os.Stderr, "  %-8s %s\n", each.name, each.work)
 		}
@@ -55,19 +73,23 @@ func main() {
 	}
 	flag.Parse()
 	chosen := slices.DeleteFunc(benchmarks(), func(b benchmark) bool {
-		return flag.NArg() > 0 && !slices.Contains(flag.Args(), b.name)
+		return flag.NArg() > 0 && !slices.Contains(flag.Args(), b.name) || b.name == "night" && given.checkout == ""
 	})
-	if *rounds < 1 || len(chosen) < flag.NArg() {
+	if given.rounds < 1 || len(chosen) < flag.NArg() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(chosen, *rounds); err != nil {
+	exitOn(run(chosen, given))
+}
+
+func exitOn(err error) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(chosen []benchmark, rounds int) error {
+func run(chosen []benchmark, given options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "autofixd-bench-")
@@ -75,13 +97,13 @@ func run(chosen []benchmark, rounds int) error {
 		return err
 	}
 	defer func() { _ = workspace.Remove(dir) }()
-	b := bench{dir: dir, binary: filepath.Join(dir, "autofixd"), rounds: rounds}
+	b := bench{dir: dir, binary: filepath.Join(dir, "autofixd"), options: given}
 	if err := b.build(ctx); err != nil {
 		return err
 	}
 	fmt.Printf("%d cores, %s, Linux %s, median of %d rounds. The model is scripted.\n",
 		runtime.NumCPU(), procField("/proc/cpuinfo", "model name"),
-		strings.TrimSpace(procText("/proc/sys/kernel/osrelease")), rounds)
+		strings.TrimSpace(procText("/proc/sys/kernel/osrelease")), b.rounds)
 	var unmeasured []string
 	for _, each := range chosen {
 		fmt.Printf("\n%s: %s (load %s)\n", each.name, each.work, strings.Fields(procText("/proc/loadavg"))[0])

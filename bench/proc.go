@@ -36,6 +36,9 @@ func watch(cmd *exec.Cmd) (got sample, err error) {
 	return got, err
 }
 
+// timedCommand leaves memory out, since sampling it would slow a large program.
+func timedCommand(cmd *exec.Cmd) (sample, error) { return timed(cmd.Run) }
+
 // familyMemory sums proportional set sizes, so a page that processes share counts once.
 func familyMemory(pid string) int {
 	total := procBytes("/proc/"+pid+"/smaps_rollup", "Pss")

@@ -44,6 +44,8 @@ type world struct {
 	servers     []*httptest.Server
 	// served is the nanoseconds spent in the stand-ins.
 	served atomic.Int64
+	// steps are those of the last night.
+	steps *steps
 }
 
 func (b bench) inWorld(ctx context.Context, team team, use func(*world) error) error {
@@ -52,15 +54,17 @@ func (b bench) inWorld(ctx context.Context, team team, use func(*world) error) e
 		return err
 	}
 	w := &world{team: team, dir: dir, binary: b.binary, model: model.New(token, team.fixer.reply)}
-	defer func() {
-		for _, server := range w.servers {
-			server.Close()
-		}
-	}()
+	defer w.close()
 	if err := w.build(ctx); err != nil {
 		return err
 	}
 	return use(w)
+}
+
+func (w *world) close() {
+	for _, server := range w.servers {
+		server.Close()
+	}
 }
 
 const projectConfig = `  - name: %s
@@ -115,14 +119,17 @@ func (w *world) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 // night measures `autofixd run`, less the time in the stand-ins. Every fix must end proven.
-func (w *world) night(ctx context.Context) (sample, error) {
-	var stdout, stderr bytes.Buffer
+func (w *world) night(ctx context.Context) (sample, error) { return w.measure(ctx, watch) }
+
+func (w *world) measure(ctx context.Context, start func(*exec.Cmd) (sample, error)) (sample, error) {
+	var stdout bytes.Buffer
 	cmd := w.command(ctx, "run", "--json")
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	w.steps = &steps{}
+	cmd.Stdout, cmd.Stderr = &stdout, w.steps
 	w.served.Store(0)
-	got, err := watch(cmd)
+	got, err := start(cmd)
 	if err != nil {
-		return got, fmt.Errorf("autofixd run: %w\n%s", err, strings.TrimSpace(stderr.String()))
+		return got, fmt.Errorf("autofixd run: %w\n%s", err, strings.TrimSpace(w.steps.text.String()))
 	}
 	got.wall -= time.Duration(w.served.Load())
 	type attempt struct{ Proven bool }

@@ -11,6 +11,8 @@ import (
 	"autofixd/internal/job"
 	"autofixd/internal/standin/model"
 	"autofixd/internal/testenv/expect"
+	"autofixd/internal/testenv/must"
+	"autofixd/internal/workspace"
 )
 
 // The real fixes and their tests each hold one of these, which no model may ever be shown.
@@ -151,9 +153,9 @@ func TestTheRealFixCannotReachTheFixer(t *testing.T) {
 		}
 		return model.Say("I found nothing.")
 	}})
-	// The later commit goes first, and its copy has the earlier fix.
+	// The later commit goes first, and its copy has the earlier fix. The shared caches are filled on the last.
 	w.exec("backtest", "--repo", "shop", "--setup", hoard+"true", "--test", hoard+"sh run-tests.sh",
-		"--commit", "HEAD~1", "--commit", "HEAD~2").wantCode(exitOK)
+		"--commit", "HEAD~1", "--commit", "HEAD~2", "--commit", "HEAD").wantCode(exitOK)
 
 	var shown string
 	for _, request := range w.model.Requests() {
@@ -165,4 +167,19 @@ func TestTheRealFixCannotReachTheFixer(t *testing.T) {
 		expect.Text(t, shown, `"stdout":"tried `+name)
 	}
 	expect.NoText(t, shown, realCode+"_total", realTest+"_total")
+}
+
+func TestCasesAndFixesStartWithTheCachesOfEarlierOnes(t *testing.T) {
+	t.Parallel()
+	w := newHistory(t)
+	w.confined = false
+	w.write("autofixd.yaml", fmt.Sprintf("model: {url: %q}\n%s\n", w.modelURL+"/v1", w.sandboxKey()))
+	test := "mkdir ~/.cache && mkdir ~/.cache/go-build && echo cold >>" + w.path("builds") + "; sh run-tests.sh"
+	w.exec("backtest", "--repo", "shop", "--upstream", "--test", test).wantCode(exitOK)
+	w.setScript(script{fix: always(model.Say("I found nothing."))})
+	w.exec("fix", "--repo", "shop", "--test", test, "total is wrong")
+	must.Do(workspace.Remove(must.Get(filepath.Glob(w.path(".cache/autofixd/caches/backtest-*")))[0]))
+	w.exec("fix", "--repo", "shop", "--test", test, "total is wrong")
+	expect.Equal(t, "cold builds", readFile(w.path("builds")), "cold\n")
+	expect.Equal(t, "fixes", len(w.requests("")), 2)
 }

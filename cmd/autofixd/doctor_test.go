@@ -208,3 +208,15 @@ func TestDoctorTriesChatWithoutPosting(t *testing.T) {
 		expect.Text(t, findings(w.exec("doctor")), test.want...)
 	}
 }
+
+func TestANightUsesWhatDoctorSetUp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.confined = false
+	w.configure("", "setup: echo x >> "+w.path("setups"))
+	w.exec("doctor")
+	w.exec("doctor")
+	wantOutcomes(t, w.run(), "SHOP-1 ready")
+	expect.Equal(t, "setups", readFile(w.path("setups")), "x\nx\n")
+}

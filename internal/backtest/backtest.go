@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/text/phrase"
 	"autofixd/internal/vcs"
 	"autofixd/internal/verify"
+	"autofixd/internal/workspace"
 )
 
 // mostBroken is how many of the first commits may fail to be set up before the commands are taken for the cause.
@@ -46,8 +47,13 @@ type Backtest struct {
 	Runner          run.Runner
 	Folder, WorkDir string
 	USDPerFix       job.Money
+	// Shelf has caches that were filled on an old commit, and so hold no later fix.
+	Shelf workspace.Shelf
 	// Say is given a line for the person who waits.
 	Say func(text string)
+
+	// oldest is the commit on whose parent the shelf is still to be filled, if any.
+	oldest *checkout.Commit
 }
 
 // Run goes through the commits, and takes the result of each that an earlier call finished.
@@ -62,6 +68,7 @@ func (b *Backtest) Run(ctx context.Context) (Report, error) {
 		b.Say(choice)
 	}
 	b.Say(b.mostCost(commits, wanted))
+	b.oldest = b.oldestToTry(commits[:min(wanted, len(commits))])
 	broken := 0
 	for _, commit := range commits {
 		if report.Total.Cases == wanted {

@@ -113,6 +113,9 @@ func (t *trial) conduct(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, vcs.DiskProblem(workspace.Remove(t.WorkDir))) }()
 
+	if err := t.fillShelf(ctx); err != nil {
+		return err
+	}
 	tests, known, err := t.qualify(ctx)
 	if err != nil && ctx.Err() == nil && job.KindOf(err) == job.Lasting {
 		t.saved.broken = err

@@ -26,6 +26,7 @@ func newRequests(t *testing.T) *Requests {
 	scrubber := redact.NewScrubber()
 	post := Announcer{Store: store, To: []outbox.Destination{outbox.ToBot}, Words: summarize.Chat{Scrubber: scrubber}, Now: time.Now}
 	return &Requests{Post: post, ReportsPerDay: 1, life: t.Context(), Night: &night.Night{
+		HoldWork: func(context.Context) (func(), error) { return func() {}, nil },
 		Runner: run.Runner{
 			Store: store, Scrubber: scrubber, Now: time.Now, Location: time.UTC, Timeout: time.Minute, KeepRuns: 24 * time.Hour,
 			Watch: func(progress.Event) {},

@@ -80,6 +80,7 @@ func (t *try) prepare(ctx context.Context, contents checkout.Contents) (attempt.
 	defer func() { t.objections = found.Objections }()
 	return t.fix.Prepare(ctx, t.mirror, t.result.Task.Base, func(settings *workspace.Settings) {
 		settings.Root, settings.Install = t.root, found.Install
+		settings.Shelves = append([]string{t.fix.Shelf.Dir}, t.fix.Lenders...)
 		settings.Env, settings.Read = slices.Concat(found.Env, settings.Env), slices.Concat(found.Read, settings.Read)
 		// The checkout may lie under a path that commands can read, such as /usr/src.
 		settings.Deny = slices.Concat(t.fix.Rules.Private, []string{t.fix.Source.Root, t.fix.WorkDir})

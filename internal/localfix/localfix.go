@@ -48,6 +48,9 @@ type Fix struct {
 	Runner    run.Runner
 	WorkDir   string
 	USDPerFix job.Money
+	// Shelf keeps the build caches for the next fix. While it has none, they are copied from a root among Lenders.
+	Shelf   workspace.Shelf
+	Lenders []string
 
 	// Started is told of the run, which goes on once it returns. ctx ends with the run.
 	Started func(ctx context.Context, run int64, task job.Task) error
@@ -116,6 +119,9 @@ func (t *try) work(ctx context.Context) {
 	ctx = run.WithCaseBudget(ctx, t.fix.USDPerFix, &t.result.Case, nil)
 	if err := t.attempt(ctx); err != nil {
 		t.fail(ctx, err)
+	}
+	if err := t.fix.Shelf.Take(t.root); err != nil {
+		progress.Recordf(ctx, progress.Warning, "cannot keep the build caches: %v", err)
 	}
 	var err error
 	if change := t.result.Fix.Change; change.Empty() {

@@ -23,6 +23,8 @@ type Night struct {
 	Concurrency int
 	// PruneWork deletes the workspaces that no project needs any more.
 	PruneWork func() error
+	// HoldWork keeps all else out of the workspaces until release is called.
+	HoldWork func(ctx context.Context) (release func(), _ error)
 	// Announce is given the report of each run that is not dry, before the run counts as ended.
 	Announce func(ctx context.Context, request Request, report job.RunReport) error
 	// Panicked is told of a panic, on the goroutine that had it.
@@ -79,6 +81,10 @@ func (n *Night) Run(ctx context.Context, request Request) (job.RunReport, error)
 }
 
 func (n *Night) visitProjects(ctx context.Context, request Request, record state.Run) ([]job.ProjectReport, error) {
+	// A work folder that cannot be opened fails each project, in its own report.
+	if release, err := n.HoldWork(ctx); err == nil {
+		defer release()
+	}
 	if request.DryRun {
 		progress.Recordf(ctx, progress.Step,
 			"Dry run: what the steps below push or open is only written to %s", record.Dir)

@@ -52,6 +52,9 @@ func (j *jail) broker(notifications *os.File, keeper int, limits limits) {
 	var waiting sync.WaitGroup
 	defer waiting.Wait()
 	handlers := handlers(j.policy)
+	// Caller and broker then take turns on one core, and neither waits for another to wake. Linux 6.6 has it.
+	_, _, _ = unix.Syscall(unix.SYS_IOCTL, notifications.Fd(), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+		unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for awaitNotification(notifications) {
 		var n notification
 		_, err := ioctl(notifications, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))

@@ -37,10 +37,24 @@ func (s *Store) TryLock(ctx context.Context, remedy string) (unlock func(), err 
 
 // Busy reports whether a run is going, in any process.
 func (s *Store) Busy() (bool, error) {
-	file := flock.New(filepath.Join(s.dir, runLock))
+	busy, err := busyIn(s.dir)
+	return busy, s.trouble(err)
+}
+
+// RunIsGoingIn is Busy for a data folder whose database stays shut.
+func RunIsGoingIn(dir string) bool {
+	if !Exists(dir) {
+		return false
+	}
+	busy, _ := busyIn(dir)
+	return busy
+}
+
+func busyIn(dir string) (bool, error) {
+	file := flock.New(filepath.Join(dir, runLock))
 	defer file.Close()
 	free, err := file.TryRLock()
-	return !free, s.trouble(err)
+	return !free, err
 }
 
 func (s *Store) lock(ctx context.Context, name string) (func(), error) {

@@ -120,3 +120,6 @@ func (c *Clone) Missing(pointers map[string]lfs.Pointer) []job.Missing {
 	}
 	return append(slices.Clone(c.emptySubmodules), missingLFS(failures)...)
 }
+
+// Tracks reports whether a path is a tracked file, or a folder with one in it.
+func (c *Clone) Tracks(path string) bool { return c.tracked[path].isLeaf() || c.folders[path] }

@@ -1,11 +1,14 @@
 package vcs
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,6 +58,9 @@ func (m *Mirror) obtain(ctx context.Context, tip plumbing.Hash) error {
 	if err := m.load(); err != nil {
 		return err
 	}
+	if m.isAsFetched(tip) {
+		return nil
+	}
 	for afresh := false; ; afresh = true {
 		err := m.fetched.HasEncodedObject(tip)
 		if errors.Is(err, plumbing.ErrObjectNotFound) {
@@ -77,6 +83,13 @@ func (m *Mirror) obtain(ctx context.Context, tip plumbing.Hash) error {
 			return err
 		}
 	}
+}
+
+// isAsFetched reports, without reading any history, that the last fetch ended on tip and nothing has been lost since.
+func (m *Mirror) isAsFetched(tip plumbing.Hash) bool {
+	head, err := m.fetched.Reference(plumbing.HEAD)
+	whole, _ := os.ReadFile(filepath.Join(m.dir, wholeFile))
+	return err == nil && head.Hash() == tip && len(whole) > 0 && bytes.Equal(whole, m.describePacks())
 }
 
 func (m *Mirror) checkComplete(tip plumbing.Hash) error {
@@ -117,7 +130,8 @@ func (m *Mirror) remember(tip plumbing.Hash, shallow []plumbing.Hash) error {
 	if err := m.rememberCuts(shallow); err != nil {
 		return err
 	}
-	return m.fetched.SetReference(plumbing.NewHashReference(plumbing.HEAD, tip))
+	return errors.Join(m.fetched.SetReference(plumbing.NewHashReference(plumbing.HEAD, tip)),
+		os.WriteFile(filepath.Join(m.dir, wholeFile), m.describePacks(), 0o644))
 }
 
 // rememberCuts only adds. A cut stays when the remote is deepened, since nothing

@@ -116,7 +116,7 @@ func (o folderOrigin) download(ctx context.Context, into *filesystem.Storage, ti
 			encoded <- err
 		}()
 		defer context.AfterFunc(ctx, func() { _ = reader.Close() })()
-		written := packfile.WritePackfileToObjectStorage(into, reader)
+		written := addPack(ctx, into, reader)
 		_ = reader.Close()
 		if err := <-encoded; err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			return err

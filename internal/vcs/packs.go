@@ -22,6 +22,8 @@ import (
 const (
 	// soundFile lists the packs' files that have matched their checksums, each as it then was.
 	soundFile = "sound"
+	// wholeFile lists them as they were when HEAD's files were all there.
+	wholeFile = "whole"
 	// Each fetch leaves a pack. Once mostSmallPacks are under smallPack bytes, they become one.
 	mostSmallPacks, smallPack = 20, 4 << 20
 )
@@ -76,30 +78,34 @@ func (m *Mirror) packs() (packs []string, _ error) {
 	return slices.Compact(packs), err
 }
 
+// describePacks has a line for each pack and index, which changes if it is written or lost.
+func (m *Mirror) describePacks() (lines []byte) {
+	packs, _ := m.packs()
+	for _, pack := range packs {
+		for _, file := range []string{pack + ".idx", pack + ".pack"} {
+			lines = append(lines, filepath.Base(file)...)
+			if info, err := os.Stat(file); err == nil {
+				lines = fmt.Appendf(lines, " %d %d", info.Size(), info.ModTime().UnixNano())
+			}
+			lines = append(lines, '\n')
+		}
+	}
+	return lines
+}
+
 // packsSound reports whether each pack has its index and both match their checksums.
 // A file is read only once, unless it has been written since.
 func (m *Mirror) packsSound() bool {
-	packs, err := m.packs()
-	if err != nil {
-		return false
-	}
 	known, _ := os.ReadFile(filepath.Join(m.dir, soundFile)) // without it, all are read
-	var sound []byte
-	for _, pack := range packs {
-		for _, file := range []string{pack + ".idx", pack + ".pack"} {
-			info, err := os.Stat(file)
-			if err != nil {
-				return false
-			}
-			line := fmt.Appendf(nil, "%s %d %d\n", info.Name(), info.Size(), info.ModTime().UnixNano())
-			if !bytes.Contains(known, line) && !endsWithChecksum(file) {
-				return false
-			}
-			sound = append(sound, line...)
+	now := m.describePacks()
+	for line := range bytes.Lines(now) {
+		name, _, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
+		if !bytes.Contains(known, line) && !endsWithChecksum(filepath.Join(packFolder(m.dir), name)) {
+			return false
 		}
 	}
-	if !bytes.Equal(sound, known) {
-		_ = os.WriteFile(filepath.Join(m.dir, soundFile), sound, 0o644)
+	if !bytes.Equal(now, known) {
+		_ = os.WriteFile(filepath.Join(m.dir, soundFile), now, 0o644)
 	}
 	return true
 }

@@ -34,7 +34,14 @@ type Attempts struct {
 	brokenRemedy string
 }
 
-func (b Attempts) root() string { return filepath.Join(b.wiring.Config.WorkDir, b.settings.Name) }
+// RootOf is the folder in which a project's nights work.
+func (w Wiring) RootOf(project config.Project) string {
+	return filepath.Join(w.Config.WorkDir, project.Name)
+}
+
+func (b Attempts) root() string { return b.wiring.RootOf(b.settings) }
+
+func cacheBytes(project config.Project) int64 { return int64(project.Limits.CacheGB) << 30 }
 
 func (b Attempts) prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base) (attempt.Attempt, error) {
 	steps, _, err := b.prepareWithVerifier(ctx, mirror, base)
@@ -110,7 +117,7 @@ func (b Attempts) SetUp(ctx context.Context, mirror *vcs.Mirror, base job.Base) 
 	}
 	settings := workspace.Settings{
 		Root: b.root(), Commands: project.Commands(), Env: project.Env, Services: project.Services,
-		Timeout: project.Limits.CheckTimeout, CacheBytes: int64(project.Limits.CacheGB) << 30,
+		Timeout: project.Limits.CheckTimeout, CacheBytes: cacheBytes(project),
 		Mode: sandbox.Mode(project.Sandbox.Mode), Read: project.Sandbox.Read, Deny: b.wiring.Config.PrivatePaths(),
 		Credentials: workspace.Credentials(credentials),
 	}
@@ -152,7 +159,9 @@ func (b Attempts) openFixer(
 	return builtin.Open(ctx, task, in.Workspace(), in.Stage)
 }
 
-// Trial is enough of Attempts to run a project's own commands, in a folder that no night uses.
+// Trial is enough of Attempts to try a project's own commands in a new clone under root.
 func (w Wiring) Trial(project config.Project, root string) Attempts {
-	return Attempts{wiring: w, settings: project, adjust: func(settings *workspace.Settings) { settings.Root = root }}
+	return Attempts{wiring: w, settings: project, adjust: func(settings *workspace.Settings) {
+		settings.Root, settings.Afresh = root, true
+	}}
 }

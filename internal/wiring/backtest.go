@@ -54,18 +54,19 @@ func (w Wiring) Backtest(ctx context.Context, flags BacktestFlags) (_ *backtest.
 	if err != nil {
 		return nil, nil, err
 	}
+	shelf := local.shelf("backtest", source, cacheBytes(project))
 	return &backtest.Backtest{
 		Source: source, Commits: flags.Commits, Last: flags.Last, Upstream: flags.Upstream,
 		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
 		IsTestFile: attempts.Checks().IsTestFile, Runner: local.runner, USDPerFix: project.Limits.USDPerFix,
 		Folder:  filepath.Join(local.root, "backtests", w.backtestName(project, flags.Upstream)),
-		WorkDir: filepath.Join(local.root, "backtest-work"),
+		WorkDir: filepath.Join(local.root, "backtest-work"), Shelf: shelf,
 		Prepare: func(
 			ctx context.Context, mirror *vcs.Mirror, base job.Base, root string,
 		) (attempt.Attempt, backtest.Examiner, error) {
 			attempts.adjust = func(settings *workspace.Settings) {
+				settings.Root, settings.Shelves, settings.OnlyEarlier = root, []string{shelf.Dir}, true
 				// Each of these holds later commits, and may lie under a path that commands can read.
-				settings.Root = root
 				settings.Deny = slices.Concat(settings.Deny, source.Folders(ctx), []string{local.root})
 			}
 			return attempts.prepareWithVerifier(ctx, mirror, base)

@@ -26,6 +26,9 @@ func (w Wiring) LocalFix(ctx context.Context, flags localfix.Flags) (fix *localf
 		return nil, nil, err
 	}
 	fix.WorkDir, fix.Rules.Private, fix.Runner = local.work, append(fix.Rules.Private, local.root), local.runner
+	// A checkout may hold anyone's code, so its caches never go to a night.
+	fix.Shelf = local.shelf("fix", fix.Source, fix.Shelf.Bytes)
+	fix.Lenders = append(fix.Lenders, local.shelf("backtest", fix.Source, 0).Dir)
 	return fix, local.close, nil
 }
 
@@ -47,7 +50,12 @@ func (w Wiring) localFix(ctx context.Context, flags localfix.Flags) (*localfix.F
 	if err != nil {
 		return nil, err
 	}
+	var lenders []string
+	if w.Config.WorkDir != "" {
+		lenders = []string{w.RootOf(project)}
+	}
 	return &localfix.Fix{
+		Shelf: workspace.Shelf{Bytes: cacheBytes(project)}, Lenders: lenders,
 		Bug: bug, Source: source, Rules: w.copyRules(source, flags.Event), Environ: environ,
 		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
 		USDPerFix: project.Limits.USDPerFix,

@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 	"autofixd/internal/system/disk"
+	"autofixd/internal/workspace"
 )
 
 // FixFolders are where every fix works and is recorded. The config's folders would
@@ -31,6 +33,12 @@ func FixFoldersOf(getenv func(string) string) (FixFolders, error) {
 	}
 	root := disk.RealPath(filepath.Join(cache, "autofixd"))
 	return FixFolders{root: root, Data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
+}
+
+// shelf keeps the caches of one command in one checkout.
+func (f FixFolders) shelf(command string, source *checkout.Checkout, bytes int64) workspace.Shelf {
+	name := fmt.Sprintf("%s-%.8x", command, sha256.Sum256([]byte(source.Root)))
+	return workspace.Shelf{Dir: filepath.Join(f.root, "caches", name), Bytes: bytes}
 }
 
 // localRuns starts runs on a checkout, and records them in the FixFolders.

@@ -62,6 +62,7 @@ func (w Wiring) Night(
 		Runner: w.runner(store, "autofixd status", console.Watch), Concurrency: w.Config.Concurrency,
 		Announce:  talk.Post.Announce,
 		PruneWork: func() error { return workspace.RemoveOthers(w.Config.WorkDir, config.Names(w.Config.Projects)) },
+		HoldWork:  func(ctx context.Context) (func(), error) { return workspace.Hold(ctx, w.Config.WorkDir) },
 		Panicked: func(value any) {
 			console.Panic(fmt.Sprintf("panic: %v\n%s", value, debug.Stack()))
 			watcher.Panicked(value)

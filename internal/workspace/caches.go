@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -28,35 +29,67 @@ func downloadCaches() []string {
 	}
 }
 
-// keepBuildCaches is for a copy in which only the base's own code has run.
-func (p *Prepared) keepBuildCaches() error {
-	return moveCaches(buildCaches(), p.path(currentDir, homeDir), p.path(preparedDir, homeDir))
+func allCaches() []string { return slices.Concat(buildCaches(), downloadCaches()) }
+
+// lintCaches lie in the project's folder. Each tool compares its cache with the files before it trusts it.
+func lintCaches() []string {
+	return []string{".mypy_cache", ".ruff_cache", ".eslintcache", ".stylelintcache", "tsconfig.tsbuildinfo"}
 }
 
-// inheritCaches gives the coming setup those of the last preparation, which no model's
-// command has been able to write. Where they pass the limit, the oldest are left behind.
-func (p *Prepared) inheritCaches(filled map[string]time.Time) error {
-	old := p.path(preparedDir, homeDir)
-	names := slices.DeleteFunc(slices.Concat(buildCaches(), downloadCaches()), func(name string) bool {
-		return !isOwnFolder(old, name)
-	})
+// keepBuildCaches is for a copy in which only the base's own code has run.
+func (p *Prepared) keepBuildCaches() error {
+	err := moveCaches(buildCaches(), p.path(currentDir, homeDir), p.path(preparedDir, homeDir))
+	dir := path.Clean(p.settings.Commands.Dir)
+	if !isOwnFolder(p.path(currentDir, repoDir), dir) || !isOwnFolder(p.path(preparedDir, repoDir), dir) {
+		return err
+	}
+	for _, name := range lintCaches() {
+		from, to := p.path(currentDir, repoDir, dir, name), p.path(preparedDir, repoDir, dir, name)
+		if err == nil && !p.clone.Tracks(path.Join(dir, name)) && standsAlone(from) {
+			err = errors.Join(removeAll(to), os.Rename(from, to))
+		}
+	}
+	return err
+}
+
+// standsAlone is false where there is no cache, and for TypeScript's once it stands for
+// files that were written: without them, a build would take itself for done.
+func standsAlone(cache string) bool {
+	info, err := os.Lstat(cache)
+	if err != nil || filepath.Ext(cache) != ".tsbuildinfo" || !info.Mode().IsRegular() {
+		return err == nil && (info.IsDir() || info.Mode().IsRegular())
+	}
+	content, _ := os.ReadFile(cache)
+	return bytes.Contains(content, []byte(`"affectedFilesPendingEmit"`))
+}
+
+// trimCaches deletes the oldest of the last preparation's caches, until the rest keep to the limit.
+func (p *Prepared) trimCaches(last record) error {
+	home := p.path(preparedDir, homeDir)
+	names := cachesIn(home, allCaches())
 	p.record.Filled = map[string]time.Time{}
 	for _, name := range names {
-		p.record.Filled[name] = cmp.Or(filled[name], p.record.Made)
+		p.record.Filled[name] = cmp.Or(last.Filled[name], time.Now())
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return p.record.Filled[b].Compare(p.record.Filled[a]) })
 	room := p.settings.CacheBytes
-	names = slices.DeleteFunc(names, func(name string) bool {
-		// A cache goes whole, since its tool may not notice that a part is missing.
-		size := sizeOf(filepath.Join(old, name))
-		if size > room {
-			delete(p.record.Filled, name)
-			return true
+	for _, name := range names {
+		if size := sizeOf(filepath.Join(home, name)); size <= room {
+			room -= size
+			continue
 		}
-		room -= size
-		return false
-	})
-	return moveCaches(names, old, p.path(currentDir, homeDir))
+		// A cache goes whole, since its tool may not notice that a part is missing.
+		delete(p.record.Filled, name)
+		if err := removeAll(filepath.Join(home, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cachesIn returns those of the names that a home has.
+func cachesIn(home string, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return !isOwnFolder(home, name) })
 }
 
 func moveCaches(names []string, from, to string) error {

@@ -22,7 +22,7 @@ func PlaceIn(root string) Place {
 // .git could hold hooks.
 func HandOver(ctx context.Context, mirror *vcs.Mirror, root string, files []job.FileChange) (dir string, err error) {
 	p := &Prepared{settings: Settings{Root: root}}
-	if err := p.load(); err != nil {
+	if p.record, err = readRecord(root); err != nil {
 		return "", vcs.DiskProblem(err)
 	}
 	p.settings.Mode = p.record.Mode

@@ -13,11 +13,8 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,11 +23,9 @@ import (
 	"time"
 
 	"autofixd/internal/job"
-	"autofixd/internal/run/progress"
 	"autofixd/internal/sandbox"
 	"autofixd/internal/text/redact"
 	"autofixd/internal/vcs"
-	"autofixd/internal/vcs/lfs"
 )
 
 const (
@@ -62,6 +57,12 @@ type Settings struct {
 	Credentials Credentials
 	// CacheBytes bounds the caches that one setup leaves to the next.
 	CacheBytes int64
+	// Shelves are other roots. With no caches of its own, a setup gets a copy of the first that has any.
+	Shelves []string
+	// OnlyEarlier passes over a shelf that was not filled on an earlier commit of the base's history.
+	OnlyEarlier bool
+	// Afresh runs setup in a new clone, whatever an earlier one has left.
+	Afresh bool
 	// Hidden names entries at the repository's root that a fixer's copy lacks.
 	Hidden []string
 	// Install, if set, adds to the files at PlaceIn(Root) before setup would run.
@@ -71,6 +72,7 @@ type Settings struct {
 // Prepared is a base commit that has been set up. It is for one goroutine, and
 // the next Prepare in the same Root ends its use.
 type Prepared struct {
+	mirror   *vcs.Mirror
 	clone    *vcs.Clone
 	base     job.Base
 	settings Settings
@@ -84,20 +86,6 @@ type Prepared struct {
 	checking bool
 }
 
-// record is what a preparation keeps on disk. Without it there is none.
-type record struct {
-	Key        [sha256.Size]byte
-	Made       time.Time
-	Byproducts vcs.Byproducts
-	// Base and Mode are for HandOver.
-	Base job.Base
-	Mode sandbox.Mode
-	// Filled is since when each inherited cache has been there.
-	Filled map[string]time.Time
-	// Pointers are the LFS files whose content the mirror lacked.
-	Pointers map[string]lfs.Pointer
-}
-
 // Prepare fills the fixed path with the base and runs setup there, unless an
 // earlier run did so with the same commit and settings. It removes older
 // preparations, and whatever a killed run left.
@@ -106,33 +94,40 @@ func Prepare(ctx context.Context, mirror *vcs.Mirror, base job.Base, settings Se
 	if settings.Root, err = filepath.Abs(settings.Root); err != nil {
 		return nil, err
 	}
-	p := &Prepared{base: base, settings: settings, scrubber: redact.NewScrubber(settings.Credentials.Secrets...)}
+	p := &Prepared{
+		mirror: mirror, base: base, settings: settings, scrubber: redact.NewScrubber(settings.Credentials.Secrets...),
+	}
 	if err := p.clearLeftovers(); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
 	if p.clone, err = mirror.FetchClone(ctx, base, vcs.CloneOptions{SkipLFS: skipsLFS(settings.Env)}); err != nil {
 		return nil, err
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%#v %#v %x", base, settings, p.clone.Key()))
-	whole := p.load() == nil
-	if whole && p.record.Key == key && time.Since(p.record.Made) < longestReuse {
+	last, _ := readRecord(settings.Root) // without one, nothing is reused
+	p.record = record{
+		Recipe: settings.recipe(), Clone: fmt.Sprintf("%x", p.clone.Key()), Made: time.Now(), Base: base,
+		Mode: settings.Mode,
+	}
+	current := !settings.Afresh && last.Recipe == p.record.Recipe && time.Since(last.Made) < longestReuse
+	if current && last.Base == base && last.Clone == p.record.Clone {
+		p.record = last
 		return p, p.clone.UpdateRefs(p.path(preparedDir, repoDir))
 	}
 	// The record goes first, so that half a preparation never passes for a whole one.
-	stale := p.path(preparedDir, recordFile)
-	if !whole {
-		stale = p.path(preparedDir)
-	}
-	if err := removeAll(stale); err != nil {
+	if err := removeAll(p.path(preparedDir, recordFile)); err != nil {
 		return nil, vcs.DiskProblem(err)
 	}
-	filled := p.record.Filled
-	p.record = record{Key: key, Made: time.Now(), Base: base, Mode: settings.Mode}
-	if err := p.setUp(ctx, filled); err != nil {
+	if err := p.setUpAfter(ctx, last, current); err != nil {
 		_ = removeAll(p.path(currentDir))
 		return nil, err
 	}
 	return p, nil
+}
+
+// recipe is the same for settings under which setup does the same.
+func (s Settings) recipe() [sha256.Size]byte {
+	s.CacheBytes, s.Shelves, s.Afresh = 0, nil, false
+	return sha256.Sum256(fmt.Appendf(nil, "%#v", s))
 }
 
 // CacheDir is a folder that no command can reach, and that goes when this preparation does.
@@ -155,90 +150,6 @@ func (p *Prepared) clearLeftovers() error {
 		}
 	}
 	return removeAll(p.path(currentDir), p.path(parkedDir), p.path(caseDir))
-}
-
-func (p *Prepared) setUp(ctx context.Context, filled map[string]time.Time) error {
-	repo := p.path(currentDir, repoDir)
-	err := os.MkdirAll(repo, 0o755)
-	for _, name := range []string{homeDir, gitDir, cacheDir} {
-		err = errors.Join(err, os.Mkdir(p.path(currentDir, name), 0o700))
-	}
-	if err == nil {
-		err = errors.Join(p.inheritCaches(filled), removeAll(p.path(preparedDir)))
-	}
-	if err != nil {
-		return vcs.DiskProblem(err)
-	}
-	files := p.worktree()
-	defer files.close()
-	if p.record.Pointers, err = files.CheckOut(ctx); err != nil {
-		return err
-	}
-	if info, err := os.Stat(filepath.Join(repo, p.settings.Commands.Dir)); err != nil || !info.IsDir() {
-		return &job.Problem{Kind: job.Misconfigured,
-			Cause:  fmt.Sprintf("%s has no folder %q", p.base.Branch, p.settings.Commands.Dir),
-			Remedy: "Set dir to a folder of the repository, relative to its root."}
-	}
-	if install := p.settings.Install; install != nil {
-		if err := install(ctx); err != nil {
-			return err
-		}
-	}
-	if err := p.withCredentials(ctx, p.runSetup); err != nil {
-		return err
-	}
-	if p.settings.Install != nil || p.settings.Commands.Setup != "" {
-		if p.record.Byproducts, err = files.Snapshot(ctx); err != nil {
-			return err
-		}
-	}
-	files.close()
-	if err := os.Rename(p.path(currentDir), p.path(preparedDir)); err != nil {
-		return vcs.DiskProblem(err)
-	}
-	return p.save()
-}
-
-func (p *Prepared) runSetup(ctx context.Context) error {
-	if p.settings.Commands.Setup == "" {
-		return nil
-	}
-	progress.Recordf(ctx, progress.Step, "Setting up %s", p.base.Branch)
-	box, err := p.openBox(ctx, withNetwork)
-	if err != nil {
-		return err
-	}
-	output, err := p.run(ctx, box, p.settings.Commands.Setup)
-	if err := errors.Join(err, box.close()); err != nil || output.OK() {
-		return err
-	}
-	remedy := "Check that setup works in a fresh clone, " +
-		"and that the programs it needs are installed where autofixd runs."
-	if output.TimedOut {
-		remedy = "Raise limits.check_timeout, or make setup quicker."
-	}
-	return p.broken(failure{step: "setup", how: ending(output), output: output.Text(), remedy: remedy})
-}
-
-func (p *Prepared) load() error {
-	saved, err := os.ReadFile(p.path(preparedDir, recordFile))
-	if err != nil {
-		return err
-	}
-	return gob.NewDecoder(bytes.NewReader(saved)).Decode(&p.record)
-}
-
-// save uses gob because JSON would change file names that are not UTF-8.
-func (p *Prepared) save() error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(p.record); err != nil {
-		return err
-	}
-	file := p.path(preparedDir, recordFile)
-	if err := os.WriteFile(file+".new", encoded.Bytes(), 0o600); err != nil {
-		return vcs.DiskProblem(err)
-	}
-	return vcs.DiskProblem(os.Rename(file+".new", file))
 }
 
 // Byproducts is what setup, and the commands that ran in Base, have left so far.

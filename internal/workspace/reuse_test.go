@@ -29,7 +29,7 @@ func TestNothingThatACommandDidIsInTheNextCopy(t *testing.T) {
 	p.runClean(prepared, nil, `cd deps; cp -p same was; echo two >same; touch -r was same; chmod 755 mode; touch time
 		rm gone folder link; mkdir -p folder/in new/locked; ln -s mode link; rmdir file; touch file ~/.bashrc
 		chmod u+w locked locked/a; echo two >locked/a; touch locked/b; chmod -R a-w locked; chmod 0 new/locked
-		mv moved away; mv linked moved; ln -s moved linked; ln -f hard ~/tool/a; mkfifo pipe
+		mv moved away; mv linked moved; ln -s moved linked; ln -f hard same; echo two >~/tool/a; mkfifo pipe
 		cd ..; echo b >a.txt; git stash -q; git config core.hooksPath deps`)
 	expect.Equal(t, "the next copy", p.runClean(prepared, nil, describeAll), want)
 	expect.Equal(t, "that of the next run", p.runClean(p.prepare(), nil, describeAll), want)
@@ -111,4 +111,51 @@ func TestTheOldestCacheGoesFirstAndAFailedSetupDropsAll(t *testing.T) {
 		t.Fatal("setup did not fail")
 	}
 	expect.Equal(t, "after a failure", after("pdm"), "pdm ")
+}
+
+func TestSetupRunsOnWhatItLeftOnlyAfterAChangeToSource(t *testing.T) {
+	p := newProject(t, map[string]string{"src/a.py": "a\n", "old/b.py": "b\n", "needs.txt": "x\n", ".gitignore": "deps\n"})
+	p.settings.Commands.Setup = `! grep -qs once src/a.py || mkdir deps || exit; mkdir -p deps src/deps; echo x | tee -a deps/log src/deps/log ~/log`
+	after := func(files map[string]string) string {
+		p.commit(files)
+		prepared := p.prepare()
+		p.runClean(prepared, nil, "echo poison | tee -a deps/log src/deps/log ~/log")
+		return p.runClean(prepared, nil, "echo $(cat src/a.py deps/log src/deps/log ~/log; ls -d old 2>/dev/null; git status -s)")
+	}
+	p.prepare()
+	p.git("rm", "-q", "old/b.py")
+	expect.Equal(t, "after source", after(map[string]string{"src/a.py": "new\n"}), "new x x x x x x")
+	expect.Equal(t, "after a manifest", after(map[string]string{"needs.txt": "y\n"}), "new x x x")
+	expect.Equal(t, "a setup that cannot run twice", after(map[string]string{"src/a.py": "once\n"}), "once x x x")
+}
+
+func TestOnlyTheBasesLintCachesAreKept(t *testing.T) {
+	p := newProject(t, map[string]string{".stylelintcache": "tracked\n"})
+	prepared := p.prepare()
+	p.runBase(prepared, `mkdir .mypy_cache; echo base | tee .mypy_cache/a .eslintcache .stylelintcache tsconfig.tsbuildinfo`)
+	p.runClean(prepared, nil, `echo poison | tee .mypy_cache/a .eslintcache`)
+	expect.Equal(t, "kept", p.runClean(prepared, nil, `echo $(cat .mypy_cache/a .*cache ts* 2>/dev/null)`), "base base tracked")
+	p.stage(p.open(prepared), "")
+}
+
+func TestAShelfLendsItsCachesButNotToAnEarlierCommit(t *testing.T) {
+	p := newProject(t, map[string]string{"a.txt": "a\n"})
+	p.commit(map[string]string{"a.txt": "b\n"})
+	p.runBase(p.prepare(), "mkdir -p ~/.cache/go-build; cp a.txt ~/.cache/go-build")
+	shelves := t.TempDir()
+	stale, shelf := Shelf{filepath.Join(shelves, "stale"), 1 << 30}, Shelf{filepath.Join(shelves, "own"), 1 << 20}
+	must.Do(errors.Join(os.Mkdir(stale.Dir, 0o700), os.WriteFile(filepath.Join(stale.Dir, "a"), make([]byte, 1<<20), 0o600)))
+	stampsHold(shelves)
+	must.Do(shelf.Take(p.settings.Root))
+	expect.Equal(t, "shelves", len(must.Get(os.ReadDir(shelves))), 1)
+
+	p.settings.Shelves, p.settings.OnlyEarlier = []string{shelf.Dir}, true
+	lent := func() string {
+		must.Do(Remove(p.settings.Root))
+		return p.runClean(p.prepare(), nil, "mkdir -p ~/.cache/go-build; cd ~/.cache/go-build; touch a.txt; cat a.txt; echo poison >>a.txt")
+	}
+	p.commit(map[string]string{"a.txt": "c\n"})
+	expect.Equal(t, "to later commits", lent()+lent(), "bb")
+	p.git("reset", "-q", "--hard", "HEAD~2")
+	expect.Equal(t, "to an earlier one", lent(), "")
 }

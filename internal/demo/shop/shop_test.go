@@ -28,8 +28,10 @@ const compiles = "it compiles the shop and its tests"
 func TestShopIsGreen(t *testing.T) {
 	testenv.Slow(t, compiles)
 	dir := unpack(t)
-	if output, err := goCommand(dir, "vet", "./...").CombinedOutput(); err != nil {
-		t.Errorf("go vet: %v\n%s", err, output)
+	for _, module := range []string{dir, filepath.Join(dir, "server")} {
+		if output, err := goCommand(module, "vet", "./...").CombinedOutput(); err != nil {
+			t.Errorf("go vet: %v\n%s", err, output)
+		}
 	}
 	if failed, output := goTest(t, dir); failed != nil {
 		t.Errorf("%v fail:\n%s", failed, output)
@@ -74,8 +76,8 @@ func TestFixes(t *testing.T) {
 func TestEventsComeFromThisShop(t *testing.T) {
 	want := map[string]struct{ path, function, url string }{
 		"pickup":      {"order/price.go", "Order.destination", "/api/orders"},
-		"instalments": {"api/api.go", "(*server).offerInstalments", "/api/instalments"},
-		"gateway":     {"api/api.go", "(*server).pay", "/api/payments"},
+		"instalments": {"api/api.go", "(*Shop).offerInstalments", "/api/instalments"},
+		"gateway":     {"api/api.go", "(*Shop).pay", "/api/payments"},
 	}
 	mapper := frames.NewMapper(tree{}, frames.Mapping{})
 	for _, bug := range shop.Bugs() {

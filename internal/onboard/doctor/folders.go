@@ -6,13 +6,29 @@ import (
 	"path/filepath"
 	"time"
 
+	"autofixd/internal/config"
 	"autofixd/internal/job"
+	"autofixd/internal/state"
 	"autofixd/internal/vcs"
 	"autofixd/internal/workspace"
 )
 
 // abandoned is the age at which a scratch folder is taken for a killed doctor's.
 const abandoned = 24 * time.Hour
+
+// rootFor returns the project's own root unless a run is going, so that the next
+// night finds the fetch, setup and the compilers' work done.
+func (d doctor) rootFor(project config.Project) (root string, leave func() error, _ error) {
+	settings := d.wiring.Config
+	// A daemon of an earlier version does not hold the work folder.
+	if !state.RunIsGoingIn(settings.DataDir) {
+		if release := workspace.TryHold(settings.WorkDir); release != nil {
+			return d.wiring.RootOf(project), func() error { release(); return nil }, nil
+		}
+	}
+	root, err := Scratch(settings.WorkDir)
+	return root, func() error { return vcs.DiskProblem(workspace.Remove(root)) }, err
+}
 
 // Scratch makes a folder in workDir for one project's mirror and workspace. It is
 // no project's own, so a run that is going is neither waited for nor disturbed.

@@ -12,9 +12,7 @@ import (
 	"autofixd/internal/sandbox"
 	"autofixd/internal/source/frames"
 	"autofixd/internal/text/phrase"
-	"autofixd/internal/vcs"
 	"autofixd/internal/wiring"
-	"autofixd/internal/workspace"
 )
 
 // examineProject has a nil confinement where the sandbox does not work.
@@ -40,15 +38,15 @@ func (d doctor) examineProject(
 		sheet.NotTried("repository", "forge")
 		return
 	}
-	scratch, err := Scratch(d.wiring.Config.WorkDir)
+	root, leave, err := d.rootFor(project)
 	if sheet.Failed("work", err) {
 		sheet.NotTried("repository", "work")
 		return
 	}
-	defer func() { sheet.Failed("work", vcs.DiskProblem(workspace.Remove(scratch))) }()
+	defer func() { sheet.Failed("work", leave()) }()
 	remote, err := d.wiring.Remote(project, token)
 	sheet.Failed("push", err)
-	pad, err := OpenScratchpad(ctx, d.wiring, scratch, remote, project.Base)
+	pad, err := OpenScratchpad(ctx, d.wiring, root, remote, project.Base)
 	if sheet.Failed("repository", err) {
 		sheet.NotTried("test", "repository")
 		return

@@ -28,7 +28,7 @@ func capture() error {
 	if err != nil {
 		return err
 	}
-	work := fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", filepath.Join(here, "../../.."))
+	work := fmt.Sprintf("go 1.26.0\n\nuse .\nuse ./server\nuse %q\n", filepath.Join(here, "../../.."))
 	archive.Files = append(archive.Files, txtar.File{Name: "go.work", Data: []byte(work)})
 	files, err := txtar.FS(archive)
 	if err != nil {

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,11 +17,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/shop/api"
+	"example.com/shop/server"
 	"github.com/getsentry/sentry-go"
 	sentryhttp "github.com/getsentry/sentry-go/http"
-
-	"example.com/shop/api"
-	"example.com/shop/payment"
 )
 
 const (
@@ -37,7 +37,8 @@ func main() {
 	}))
 
 	gateway := httptest.NewServer(http.NotFoundHandler())
-	shop := httptest.NewServer(sentryhttp.New(sentryhttp.Options{}).Handle(api.New(payment.NewGateway(gateway.URL), monitor{})))
+	shop := httptest.NewServer(sentryhttp.New(sentryhttp.Options{}).Handle(
+		server.Handler(&api.Shop{Charger: server.NewGateway(gateway.URL), Monitor: monitor{}})))
 	defer shop.Close()
 	gateway.Close()
 
@@ -73,14 +74,14 @@ func post(shop *httptest.Server, path, body string) {
 // monitor connects the shop to Sentry.
 type monitor struct{}
 
-func (monitor) Step(r *http.Request, message string) {
-	hub := sentry.GetHubFromContext(r.Context())
+func (monitor) Step(ctx context.Context, message string) {
+	hub := sentry.GetHubFromContext(ctx)
 	hub.Scope().SetUser(sentry.User{ID: "customer-4711", Email: "customer-4711@example.com", IPAddress: "203.0.113.24"})
 	hub.AddBreadcrumb(&sentry.Breadcrumb{Category: "shop", Level: sentry.LevelInfo, Message: message}, nil)
 }
 
-func (monitor) Failed(r *http.Request, err error) {
-	sentry.GetHubFromContext(r.Context()).CaptureException(err)
+func (monitor) Failed(ctx context.Context, err error) {
+	sentry.GetHubFromContext(ctx).CaptureException(err)
 }
 
 // tidy removes the traces of this program and this machine, and adds the

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"autofixd/internal/job"
+	"autofixd/internal/standin/model"
+	"autofixd/internal/standin/sentry"
+	"autofixd/internal/state"
+)
+
+// night is the headline: a past fix of a real application, made again by autofixd and by hand.
+func (b bench) night(ctx context.Context) error {
+	app, err := b.openApplication(ctx)
+	if err != nil {
+		return err
+	}
+	nights, err := b.newNights(app)
+	if err != nil {
+		return err
+	}
+	defer nights.close()
+	hand := byHand{app: app, dir: filepath.Join(app.dir, "clone"), home: filepath.Join(app.dir, "home")}
+	ours := func() (sample, error) {
+		if err := app.commit(ctx); err != nil {
+			return sample{}, err
+		}
+		return nights.run(ctx)
+	}
+	theirs := func() (sample, error) { return hand.fix(ctx, nights.reproduce) }
+	first, err := ours()
+	if err != nil {
+		return err
+	}
+	cold, err := theirs()
+	if err != nil {
+		return err
+	}
+	got, err := b.inTurn(ours, theirs)
+	if err != nil {
+		return err
+	}
+	compare("a first night, against a new clone", "s", first.wall.Seconds(), cold.wall.Seconds(), noTarget)
+	compare("a later night, against a warm clone", "s", got[0].wall.Seconds(), got[1].wall.Seconds(), 1.25)
+	fmt.Printf("  the last night's steps: %s\n  by hand: %s\n", nights.profile, strings.Join(hand.profile, ", "))
+	return nil
+}
+
+// nights are autofixd's runs on an application, each with a new error.
+type nights struct {
+	*world
+	app     *application
+	tracker *sentry.Server
+	// reproduce is the last fix's command to take it out and see its test fail.
+	reproduce string
+	profile   string
+}
+
+func (b bench) newNights(app *application) (*nights, error) {
+	n := &nights{app: app, tracker: sentry.New("acme", token)}
+	n.world = &world{team: team{projects: 1, fixes: 1}, dir: app.dir, binary: b.binary, model: model.New(token, n.reply)}
+	n.fixer.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "XAI_") || strings.HasPrefix(entry, "SENTRY_") ||
+			strings.Contains(entry, "_WEBHOOK_URL") || strings.HasPrefix(entry, "AUTOFIXD_")
+	})
+	config := fmt.Appendf(nil, "model: {url: %q}\nlimits: {open_merge_requests: 100, check_timeout: 1h}\nprojects:\n"+
+		"  - name: app\n    sentry: {url: %q, org: acme, project: app}\n    repo: %q\n    forge: local\n%s",
+		n.serve(n.model)+"/v1", n.serve(n.tracker), app.repo, app.commandsAsYAML())
+	return n, os.WriteFile(filepath.Join(n.dir, "autofixd.yaml"), config, 0o600)
+}
+
+func (n *nights) reply(request model.Request) model.Reply {
+	switch {
+	case !isTurn(request) || request.SchemaName != "":
+		return builtin().reply(request)
+	case request.Round > 1:
+		return model.HTTPError(http.StatusBadRequest, `{"error":"the script cannot repair the fix"}`)
+	case request.Turn > 1:
+		return model.Say("It is fixed.")
+	}
+	var writes []model.Reply
+	for path, content := range n.app.fixedFiles() {
+		writes = append(writes, model.WriteFile(path, content))
+	}
+	return writes[0].And(writes[1:]...)
+}
+
+func (n *nights) run(ctx context.Context) (sample, error) {
+	n.tracker.Add("app", sentry.Issue{Event: fmt.Appendf(nil, `{"event_id":"%032x","message":"failure %[1]d"}`, n.app.commits)})
+	got, err := n.measure(ctx, timedCommand)
+	if err != nil {
+		return got, err
+	}
+	store, err := state.Open(ctx, filepath.Join(n.dir, "data"), time.Now)
+	if err != nil {
+		return got, err
+	}
+	defer store.Close()
+	cases, err := store.Cases(ctx, "app")
+	if err != nil {
+		return got, err
+	}
+	last := slices.MaxFunc(cases, func(a, b *job.Case) int { return a.Opened.Compare(b.Opened) })
+	n.reproduce, n.profile = last.Verdict.Evidence.Reproduce, n.steps.String()
+	return got, nil
+}
+
+// byHand is a developer's clone.
+type byHand struct {
+	app       *application
+	dir, home string
+	profile   []string
+}
+
+// fix makes the calls that prove a fix: the checks before and with it, and its test once with it and twice without.
+func (h *byHand) fix(ctx context.Context, reproduce string) (sample, error) {
+	if _, err := os.Stat(h.dir); err != nil {
+		_, err := git(ctx, h.app.dir, nil, "clone", h.app.repo, h.dir)
+		if err := errors.Join(err, os.Mkdir(h.home, 0o755)); err != nil {
+			return sample{}, err
+		}
+	}
+	h.profile = nil
+	commands := h.app.project.Commands()
+	takeOut, oneTest, _ := strings.Cut(reproduce, " && ")
+	return timed(func() error {
+		err := errors.Join(h.run(ctx, "pull", "", "git fetch -q && git clean -fdq && git reset -q --hard origin/main"),
+			h.run(ctx, "setup", commands.Dir, commands.Setup), h.check(ctx), h.app.writeFix(h.dir), h.check(ctx),
+			h.run(ctx, "one test", "", oneTest), h.run(ctx, "", "", takeOut))
+		for range 2 {
+			if h.run(ctx, "one test", "", oneTest) == nil {
+				err = errors.Join(err, errors.New("by hand, the test passes without the fix"))
+			}
+		}
+		return err
+	})
+}
+
+func (h *byHand) check(ctx context.Context) error {
+	commands := h.app.project.Commands()
+	err := errors.Join(h.run(ctx, "build", commands.Dir, commands.Build), h.run(ctx, "lint", commands.Dir, commands.Lint))
+	if failed := h.run(ctx, "test", commands.Dir, commands.Test); len(h.app.project.KnownFailures) == 0 {
+		return errors.Join(err, failed)
+	}
+	return err
+}
+
+func (h *byHand) run(ctx context.Context, name, dir, line string) error {
+	if line == "" {
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, "bash", "-c", line)
+	// Go would answer for a test from its cache, and autofixd never lets it.
+	own := []string{"HOME=" + h.home, "CI=true", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"),
+		"PATH=" + os.Getenv("PATH") + ":" + filepath.Join(h.home, ".local/bin")}
+	cmd.Dir, cmd.Env = filepath.Join(h.dir, dir), slices.Concat(os.Environ(), own, h.app.project.Env)
+	began := time.Now()
+	output, err := cmd.CombinedOutput()
+	if name != "" {
+		h.profile = append(h.profile, fmt.Sprintf("%s %.1f s", name, time.Since(began).Seconds()))
+	}
+	if err != nil {
+		return fmt.Errorf("by hand, `%s`: %w\n%s", line, err, output[max(len(output)-1000, 0):])
+	}
+	return nil
+}
