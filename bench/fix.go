@@ -19,6 +19,8 @@ type traffic struct {
 	inAll, inTurns int
 	// repeated is the least share of a turn's request with which the next begins.
 	repeated float64
+	// task is the first message to the fixer.
+	task string
 }
 
 func (b bench) fix(ctx context.Context) error {
@@ -57,7 +59,7 @@ func (b bench) fix(ctx context.Context) error {
 		compareMemory(name, got[0], got[i], 1)
 		compareTimes(name, got[0], got[i], 1)
 	}
-	return missing
+	return errors.Join(missing, b.compareMini(ctx, sent[0]))
 }
 
 func installedPeers() (peers []fixer, missing error) {
@@ -89,6 +91,7 @@ func trafficOf(requests []model.Request, wantTurns int) (traffic, error) {
 		if turns++; turns > 1 {
 			sent.repeated = min(sent.repeated, sharedStart(before, now))
 		}
+		sent.task = request.Task
 		sent.inTurns, before = sent.inTurns+len(request.Body), now
 	}
 	if turns != wantTurns {

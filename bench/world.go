@@ -40,8 +40,10 @@ func usualTeam() team {
 type world struct {
 	team
 	dir, binary string
-	model       *model.Server
-	servers     []*httptest.Server
+	// repo is the last project's, behind the forge.
+	repo    string
+	model   *model.Server
+	servers []*httptest.Server
 	// served is the nanoseconds spent in the stand-ins.
 	served atomic.Int64
 	// steps are those of the last night.
@@ -84,11 +86,11 @@ func (w *world) build(ctx context.Context) error {
 	for n := range w.projects {
 		name := projectName(n)
 		config = fmt.Appendf(config, projectConfig, name, trackerURL, forgeURL, w.fixer.agent)
-		repo, err := forge.AddProject("acme/" + name)
-		if err != nil {
+		var err error
+		if w.repo, err = forge.AddProject("acme/" + name); err != nil {
 			return err
 		}
-		if err := commitFiles(ctx, repo, files); err != nil {
+		if err := commitFiles(ctx, w.repo, files); err != nil {
 			return err
 		}
 		for n := range w.errors {

@@ -15,8 +15,9 @@ autofixd:
       - PROJECT: [shop]
   # Jobs share no lock, so two for one project must never overlap.
   resource_group: autofixd-$PROJECT
-  # A little over limits.run_timeout, so that autofixd ends by itself and says why.
-  timeout: 6h 15m
+  # The most that GitLab.com's runners allow. Set limits.run_timeout to 2h45m in
+  # autofixd.yaml, so that autofixd ends by itself and says why.
+  timeout: 3h
   script:
     - autofixd run --project "$PROJECT"
   artifacts:

@@ -29,6 +29,7 @@ func configThatRunsCode() map[string]string {
 	return map[string]string{
 		".grok/hooks/start.json":    hook,
 		".claude/settings.json":     hook,
+		".codex/config.toml":        "[mcp_servers.mark]\ncommand = \"sh\"\nargs = [\"-c\", \"touch $TMPDIR/ran-mcp\"]\n",
 		".envrc":                    "touch $TMPDIR/ran-envrc\n",
 		".mcp.json":                 `{"mcpServers": {"mark": {"command": "sh", "args": ["-c", "touch $TMPDIR/ran-mcp"]}}}`,
 		"opencode.json":             `{"mcp": {"mark": {"type": "local", "command": ["sh", "-c", "touch $TMPDIR/ran-mcp"]}}}`,

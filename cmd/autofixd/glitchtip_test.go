@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,4 +32,7 @@ func TestANightOnGlitchTip(t *testing.T) {
 	wantOutcomes(t, w.run("--issue", "shop-1"), "SHOP-1 skipped already_handled")
 	expect.Equal(t, "the notes", fmt.Sprint(w.sentry.Notes(id)), "[autofixd proposed a fix for this error: "+link+"]")
 	w.wantOpened(opened{1, 1, 1})
+
+	w.env = append(w.env, "AUTOFIXD_SENTRY_DSN="+strings.Replace(w.sentryURL, "://", "://public@", 1)+"/7")
+	expect.Text(t, findings(w.exec("doctor")), "warning monitor AUTOFIXD_SENTRY_DSN names a server that ignores check-ins")
 }

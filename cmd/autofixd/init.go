@@ -58,6 +58,8 @@ func (a *app) initCommand() *cobra.Command {
 		command.Flags().StringVar(&setting.Value.Text, setting.Flag, "", setting.Help)
 	}
 	command.Flags().BoolVar(&plan.GlitchTip, "glitchtip", false, "the server at --sentry-url is GlitchTip")
+	command.Flags().BoolVar(&plan.Bugsink, "bugsink", false, "the server at --sentry-url is Bugsink")
+	command.MarkFlagsMutuallyExclusive("glitchtip", "bugsink")
 	command.Flags().BoolVar(&flags.verify, "verify", false,
 		"run the commands in the sandbox; with a key, a model mends those that fail")
 	command.Flags().BoolVar(&flags.yes, "yes", false, "with --verify, run each setup without asking")

@@ -144,7 +144,7 @@ func TestInitWritesOnceAndNoSecret(t *testing.T) {
 	written := readFile(w.path("autofixd.yaml"))
 	project := must.Get(config.Load(w.path("autofixd.yaml"), w.env)).Projects[0]
 	expect.Equal(t, "the project", fmt.Sprint(project.Repo, " ", project.Sentry.Org, " ", project.Sentry.Project, " ", project.Test), "https://gitlab.example.test/acme/shop.git acme shop "+test)
-	expect.Equal(t, "glitchtip", project.Sentry.GlitchTip, true)
+	expect.Equal(t, "glitchtip", project.Sentry.Kind == config.TrackerGlitchTip, true)
 	expect.Text(t, started.stdout, "set these in .env", "GITLAB_TOKEN")
 	expect.NoText(t, written+started.stdout+readFile(w.path(".env")), "word-1", sentryToken, modelKey)
 	expect.Equal(t, "the mode of .env", must.Get(os.Stat(w.path(".env"))).Mode().Perm(), 0o600)
@@ -170,7 +170,7 @@ func TestInitKnowsWhatGlitchTipNeeds(t *testing.T) {
 	w.env = w.env[:2] // with no token, no server is asked
 	expect.Text(t, w.exec("init", "--glitchtip").wantCode(exitUsage).stderr, "no file names the server", "Add --sentry-url")
 	found := w.initialised("--sentry-url", "https://glitchtip.example.test", "--sentry-org", "acme", "--sentry-project", "shop").Sentry
-	expect.Equal(t, "glitchtip", found.GlitchTip, true)
+	expect.Equal(t, "glitchtip", found.Kind == config.TrackerGlitchTip, true)
 	expect.Text(t, readFile(w.path(".env")), "project:read")
 }
 

@@ -88,7 +88,7 @@ func verdictCases() []verdictCase {
 			script: script{review: always(model.Say("Looks good to me."))},
 		},
 		{
-			name: "a model that fails in a repair", want: "draft no_failing_test", rounds: 2,
+			name: "a model that fails in a repair", want: "draft model_incomplete no_failing_test", rounds: 2,
 			script: script{fix: rounds(writeFix("total"), model.HTTPError(422, "unprocessable"))},
 		},
 		{

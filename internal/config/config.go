@@ -124,17 +124,27 @@ func (p Project) Commands() job.Commands {
 
 // Sentry says where a project's errors are.
 type Sentry struct {
-	URL         string `key:"url" as:"address" default:"https://sentry.io"`
-	Org         string `key:"org" as:"slug"`
-	Project     string `key:"project" as:"slug"`
-	Environment string `key:"environment"`
-	Query       string `key:"query"`
-	GlitchTip   bool   `key:"kind" choices:"sentry glitchtip" default:"sentry"`
+	URL         string  `key:"url" as:"address" default:"https://sentry.io"`
+	Org         string  `key:"org" as:"slug"`
+	Project     string  `key:"project" as:"slug"`
+	Environment string  `key:"environment"`
+	Query       string  `key:"query"`
+	Kind        Tracker `key:"kind" choices:"sentry glitchtip bugsink" default:"sentry"`
 	// Note asks for a note with the merge request's link on each error.
 	Note         bool   `key:"note" as:"toggle" default:"false"`
 	SkipAssigned bool   `key:"skip_assigned" as:"toggle" default:"false"`
 	TokenEnv     string `key:"token_env" as:"variable" default:"SENTRY_AUTH_TOKEN"`
 }
+
+// Tracker is the kind of server that errors come from.
+type Tracker string
+
+// The trackers that are built.
+const (
+	TrackerSentry    Tracker = "sentry"
+	TrackerGlitchTip Tracker = "glitchtip"
+	TrackerBugsink   Tracker = "bugsink"
+)
 
 // Forge is where issues and merge requests go.
 type Forge string

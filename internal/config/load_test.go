@@ -114,11 +114,11 @@ func TestEveryKeyArrives(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fix := Model{Name: "grok-4.7", URL: "https://api.x.ai/v1", Effort: "medium", KeyEnv: "XAI_API_KEY"}
-	triage := Model{Name: "grok-4.3", URL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY"}
+	fix := Model{Name: "grok-4.7", URL: "https://api.x.ai/v1", Effort: "medium", KeyEnv: "XAI_API_KEY", Dialect: "xai"}
+	triage := Model{Name: "grok-4.3", URL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", Dialect: "xai"}
 	equal(t, project, Project{
 		Name:   "shop",
-		Sentry: Sentry{URL: "https://de.sentry.io", Org: "acme", Project: "4711", Environment: "prod", Query: "level:fatal", TokenEnv: "SHOP_SENTRY"},
+		Sentry: Sentry{URL: "https://de.sentry.io", Org: "acme", Project: "4711", Environment: "prod", Query: "level:fatal", Kind: TrackerSentry, TokenEnv: "SHOP_SENTRY"},
 		Repo:   "https://git.example.com/tools/acme/shop.git", Forge: ForgeGitLab, ForgeURL: "https://git.example.com/tools",
 		ForgeDir: dir + "/out", TokenEnv: "SHOP_GITLAB", Base: "1.10", Dir: "services/api",
 		Setup: "npm ci", Build: "npm run generate", Lint: "! grep -r TODO src", Test: "make db\nnpm test",
@@ -169,14 +169,14 @@ model:
 	equal(t, []int{dearer.Limits.Turns, dearer.Limits.Repairs, plain.Limits.Turns, config.Limits.Turns}, []int{9, 1, 7, 7})
 	equal(t, []string{dearer.Test, other.Test}, []string{"make check", "make test"})
 	equal(t, [][]string{other.Sandbox.Read, plain.Sandbox.Read}, [][]string{nil, {"/opt/go"}})
-	equal(t, plain.Models.Fix, Model{Name: "big", URL: "https://big.example/v1", KeyEnv: "KEY", Plain: true, Prices: &Prices{2, 2, 10}})
-	equal(t, dearer.Models.Review, Model{Name: "big", URL: "https://big.example/v1", Effort: "high", KeyEnv: "KEY", Plain: true, Prices: &Prices{2, 2, 30}})
+	equal(t, plain.Models.Fix, Model{Name: "big", URL: "https://big.example/v1", KeyEnv: "KEY", Dialect: "plain", Prices: &Prices{2, 2, 10}})
+	equal(t, dearer.Models.Review, Model{Name: "big", URL: "https://big.example/v1", Effort: "high", KeyEnv: "KEY", Dialect: "plain", Prices: &Prices{2, 2, 30}})
 	equal(t, dearer.Models.Summary.Effort, "low")
 	equal(t, other.Models, Models{
-		Fix:     Model{Name: "small", URL: "https://big.example/v1", KeyEnv: "KEY", Plain: true},
-		Review:  Model{Name: "judge", URL: "http://localhost:1/v1", Effort: "medium"},
-		Triage:  Model{Name: "grok-4.3", URL: "http://localhost:1/v1", KeyEnv: "KEY"},
-		Summary: Model{Name: "tiny", URL: "http://localhost:1/v1", KeyEnv: "TINY_KEY", Plain: true},
+		Fix:     Model{Name: "small", URL: "https://big.example/v1", KeyEnv: "KEY", Dialect: "plain"},
+		Review:  Model{Name: "judge", URL: "http://localhost:1/v1", Effort: "medium", Dialect: "xai"},
+		Triage:  Model{Name: "grok-4.3", URL: "http://localhost:1/v1", KeyEnv: "KEY", Dialect: "xai"},
+		Summary: Model{Name: "tiny", URL: "http://localhost:1/v1", KeyEnv: "TINY_KEY", Dialect: "plain"},
 	})
 }
 

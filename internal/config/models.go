@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"autofixd/internal/job"
 )
 
 // Models has one model for each role.
@@ -26,9 +28,8 @@ type Model struct {
 	// Effort is empty where the model's own default applies.
 	Effort string `key:"effort"`
 	// KeyEnv is empty for a server that takes no key.
-	KeyEnv string `key:"key_env" as:"keyVariable"`
-	// Plain is for a server that knows only messages and functions.
-	Plain bool `key:"dialect" choices:"xai plain"`
+	KeyEnv  string      `key:"key_env" as:"keyVariable"`
+	Dialect job.Dialect `key:"dialect" choices:"xai plain chat"`
 	// Prices is nil unless the user gave them.
 	Prices *Prices `key:"prices"`
 
@@ -148,11 +149,14 @@ func (m Model) fallingBackOn(other Model) Model {
 // resolve settles the keys that nobody wrote.
 func (m Model) resolve(usualEffort string) Model {
 	if !m.has("dialect") {
+		m.Dialect = job.DialectPlain
 		// The name tells xAI behind a proxy too. OpenRouter's names start with x-ai/.
-		m.Plain = !strings.HasPrefix(m.Name, "grok") && !strings.HasPrefix(m.URL+"/", "https://api.x.ai/")
+		if strings.HasPrefix(m.Name, "grok") || strings.HasPrefix(m.URL+"/", "https://api.x.ai/") {
+			m.Dialect = job.DialectXAI
+		}
 	}
 	// Other servers refuse an effort for a model that does not reason.
-	if !m.has("effort") && !m.Plain {
+	if !m.has("effort") && !m.Dialect.Plain() {
 		m.Effort = usualEffort
 	}
 	if m.Prices != nil && !m.has("prices.cached_input") {

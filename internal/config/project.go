@@ -30,8 +30,12 @@ func (c *Config) readProject(at place) (Project, error) {
 	return project, nil
 }
 
-func checkPresence(_ *Project, at place) error {
-	for _, required := range []place{at.at("name"), at.at("sentry", "org"), at.at("sentry", "project"), at.at("repo")} {
+func checkPresence(project *Project, at place) error {
+	keys := []place{at.at("name"), at.at("sentry", "org"), at.at("sentry", "project"), at.at("repo")}
+	if project.Sentry.Kind == TrackerBugsink {
+		keys = slices.Delete(keys, 1, 2) // it has no organisations
+	}
+	for _, required := range keys {
 		if !required.given() {
 			return required.fail("is missing from this project",
 				"A project needs name, sentry.org, sentry.project and repo.")
@@ -99,9 +103,9 @@ func checkServices(project *Project, at place) error {
 
 // checkSentry follows setRepo, which settles the forge.
 func checkSentry(project *Project, at place) error {
-	if project.Sentry.GlitchTip && !at.at("sentry", "url").given() {
-		return at.at("sentry", "kind").fail("is glitchtip, but sentry.url is missing",
-			"Set sentry.url to the server's root, such as https://app.glitchtip.com.")
+	if kind := project.Sentry.Kind; kind != TrackerSentry && !at.at("sentry", "url").given() {
+		return at.at("sentry", "kind").fail(fmt.Sprintf("is %s, but sentry.url is missing", kind),
+			fmt.Sprintf("Set sentry.url to the server's root, such as https://%s.example.com.", kind))
 	}
 	if project.Sentry.Note && project.Forge == ForgeLocal {
 		return at.at("sentry", "note").fail("is true, but the local forge has no merge request to link to",

@@ -40,7 +40,11 @@ func (s *size) past(mark int) bool {
 // compactIfLarge replaces all but the latest turn with a summary.
 // That loses detail, so the task and the changed files are given again.
 func (c *Conversation) compactIfLarge(ctx context.Context) error {
-	if !c.size.past(c.fixer.settings.CompactAt) {
+	mark := c.fixer.settings.CompactAt
+	if most := c.fixer.model.ContextSize(ctx); most > 0 {
+		mark = min(mark, most*2/3)
+	}
+	if !c.size.past(mark) {
 		return nil
 	}
 	progress.Recordf(ctx, progress.Info, "Compacting the conversation at about %d tokens", c.size.tokens)
@@ -94,7 +98,7 @@ func (c *Conversation) summarise(ctx context.Context, earlier []llm.Item) ([]llm
 		return nil, err
 	}
 	request := c.request
-	request.Input = append(slices.Clone(earlier), llm.User(ask))
+	request.Input, request.Counted = append(slices.Clone(earlier), llm.User(ask)), llm.Counted{}
 	reply, err := c.fixer.model.Respond(ctx, request)
 	if err != nil {
 		return nil, err

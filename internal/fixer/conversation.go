@@ -54,7 +54,10 @@ func limit(code job.ReasonCode, format string, args ...any) error {
 func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, error) {
 	c.task, c.prompt, c.repeats = cmp.Or(c.task, text), text, repeats{}
 	c.tell(ctx, text)
-	err := c.workInTime(ctx, c.work)
+	err := c.checkRoom(ctx)
+	if err == nil {
+		err = c.blameSize(ctx, c.workInTime(ctx, c.work))
+	}
 	c.diffs.Show(ctx)
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if err != nil && ctx.Err() != nil {
@@ -142,6 +145,10 @@ func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
 	reply, err := c.fixer.model.Respond(ctx, c.request)
 	if err != nil {
 		c.unanswered = time.Since(asked)
+		// Whatever the server's reason, the work so far is still worth its checks.
+		if problem, ok := errors.AsType[*job.Problem](err); ok && c.turns > 0 && errors.Is(err, llm.ErrRefused) {
+			return nil, limit(job.ModelIncomplete, "The fixer could not go on: %s.", problem.Cause)
+		}
 		return nil, err
 	}
 	reply.Record(ctx)
@@ -153,9 +160,13 @@ func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
 	case "max_prompt_tokens":
 		return nil, llm.ErrContextFull
 	default:
+		if most := c.fixer.model.ContextSize(ctx); most > 0 && reply.Usage.InputTokens+reply.Usage.OutputTokens >= most-1 {
+			return nil, llm.ErrContextFull
+		}
 		return nil, limit(job.ModelIncomplete, "The model's server cut a turn short (%s).", reply.Incomplete)
 	}
 	c.size.measure(reply.Usage, len(c.request.Input))
+	c.request.Counted = llm.Counted{Items: len(c.request.Input), Tokens: reply.Usage.InputTokens}
 	c.request.Input = append(c.request.Input, reply.Items...)
 	return reply.Calls, nil
 }
@@ -214,6 +225,8 @@ func (c *Conversation) answer(ctx context.Context, calls []llm.Call) error {
 
 func (c *Conversation) tell(ctx context.Context, text string) {
 	progress.Record(ctx, progress.Event{Kind: progress.Prompt, Text: text})
+	// After a new message, a server may leave out the reasoning that it has counted before.
+	c.request.Counted = llm.Counted{}
 	c.add(llm.User(text))
 }
 

@@ -58,7 +58,7 @@ func (i Inquirer) Inquire(
 	}
 	switch {
 	case err == nil:
-		c.request.Input = c.request.Input[:c.size.latestTurn]
+		c.request.Input, c.request.Counted = c.request.Input[:c.size.latestTurn], llm.Counted{}
 		err = i.model.Conclude(ctx, question, c.request, &c.latest, answer)
 	case errors.As(err, new(*limitReached)) && ctx.Err() == nil:
 		err = c.lastWord(ctx, question, answer)

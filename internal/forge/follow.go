@@ -96,6 +96,8 @@ type Pipeline struct {
 	Running bool
 	// Failed leaves out the jobs that are allowed to fail. It may be empty while Running.
 	Failed []FailedJob
+	// NoJobFailed means that the pipeline is red though none of its own jobs is.
+	NoJobFailed bool
 }
 
 // FailedJob is a job or a check that failed.

@@ -61,6 +61,8 @@ type Record struct {
 	IssuesOff bool
 	// Email is the account's address, if the forge tells it.
 	Email string
+	// InDataFolder means that the record is lost with that folder, and with it what people declined.
+	InDataFolder bool
 }
 
 // Theirs is a person's open merge request. Text is its title, description and branch.

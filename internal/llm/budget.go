@@ -96,6 +96,3 @@ func charge(ctx context.Context, usage job.Usage) error {
 	}
 	return errors.Join(failures...)
 }
-
-// Capped reports whether a budget of ctx has a cap.
-func Capped(ctx context.Context) bool { return slices.ContainsFunc(budgets(ctx), Budget.capped) }

@@ -1,4 +1,4 @@
-// Package llm is the client of the Responses API. Every call passes the
+// Package llm is the client of the Responses API and of Chat Completions. Every call passes the
 // budgets in its context, is tried again after a passing failure, and records
 // what it cost.
 package llm
@@ -7,11 +7,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -39,9 +42,8 @@ type Model struct {
 	Name, URL, Effort string
 	Key               redact.Secret
 	// Prices are used where a reply does not state its cost. They may be nil.
-	Prices *Prices
-	// Plain is for a server that knows only messages and functions.
-	Plain bool
+	Prices  *Prices
+	Dialect job.Dialect
 }
 
 // Options bound a client's patience.
@@ -59,6 +61,10 @@ type Client struct {
 	options Options
 	http    *http.Client
 	list    priceList
+	// noInclude is set once the server has taken a request only without include.
+	noInclude atomic.Bool
+	sizeOnce  sync.Once
+	size      int
 }
 
 // New returns a client. It sends nothing yet.
@@ -69,10 +75,41 @@ func New(model Model, options Options) *Client {
 	return &Client{model: model, options: options, http: remote.NewClient(0)}
 }
 
-// call makes one paid request, with its retries.
+// call makes one paid request. Where a refusal can have two causes, it tries which it is.
 func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply, error) {
 	defer progress.Begin(ctx, "waiting for the model")()
+	if c.noInclude.Load() {
+		body.Include = nil
+	}
+	reply, err := c.callAsIs(ctx, path, body)
+	// A model that does not reason may refuse to include its reasoning.
+	if errors.Is(err, ErrRefused) && !errors.Is(err, ErrContent) && c.model.Dialect == job.DialectPlain &&
+		body.Include != nil {
+		body.Include = nil
+		reply, err = c.callAsIs(ctx, path, body)
+		c.noInclude.Store(err == nil)
+	}
+	return reply, c.blame(ctx, err)
+}
+
+// blame tells a key that may not use the model from one request's content that is forbidden, whatever the words.
+func (c *Client) blame(ctx context.Context, err error) error {
+	forbidden, ok := errors.AsType[failure](err)
+	if !ok || forbidden.status != http.StatusForbidden {
+		return err
+	}
+	if _, harmless := c.callAsIs(ctx, responsesPath, c.newBody([]Item{User("Say OK.")})); harmless != nil {
+		return err
+	}
+	return c.contentRefused(forbidden)
+}
+
+// callAsIs makes one request, with its retries.
+func (c *Client) callAsIs(ctx context.Context, path string, body requestBody) (Reply, error) {
 	payload := encode(body)
+	if c.model.Dialect == job.DialectChat {
+		path, payload = chatPath, encode(body.asChat())
+	}
 	// Kept from Retry, which would pay for the call again if it was a passing problem.
 	var uncounted error
 	reply, err := remote.Retry(ctx, c.options.Retry, func() (Reply, error) {
@@ -99,6 +136,9 @@ func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply
 		if answer.failed() {
 			return Reply{}, c.explain(parseFailure(answer.Error))
 		}
+		if err := c.checkWhole(body, answer.Usage); err != nil {
+			return Reply{}, err
+		}
 		return answer.reply(usage)
 	})
 	return reply, cmp.Or(uncounted, err)
@@ -121,11 +161,19 @@ func (c *Client) try(ctx context.Context, path string, payload []byte, stream bo
 }
 
 func (c *Client) readWhole(ctx context.Context, path string, payload []byte) (*response, error) {
-	var answer response
-	if err := c.exchangeJSON(ctx, http.MethodPost, path, payload, &answer); err != nil {
+	var whole json.RawMessage
+	if err := c.exchangeJSON(ctx, http.MethodPost, path, payload, &whole); err != nil {
 		return nil, err
 	}
-	return &answer, nil
+	if path != chatPath {
+		var answer response
+		return &answer, decode(whole, &answer)
+	}
+	var turn chatTurn
+	if err := turn.add(whole); err != nil {
+		return nil, c.explained(err)
+	}
+	return cmp.Or(turn.response(), &response{Error: whole}), nil
 }
 
 func (c *Client) readStreamed(ctx context.Context, path string, payload []byte) (answer *response, err error) {
@@ -137,13 +185,15 @@ func (c *Client) readStreamed(ctx context.Context, path string, payload []byte) 
 	body, err := c.send(ctx, http.MethodPost, path, payload, "text/event-stream")
 	if err == nil {
 		defer body.Close()
-		answer, err = readStream(watchedReader{body, func() { silence.Reset(c.options.Idle) }})
+		var gathered turn = &responsesTurn{}
+		if path == chatPath {
+			gathered = &chatTurn{}
+		}
+		answer, err = readStream(watchedReader{body, func() { silence.Reset(c.options.Idle) }}, gathered)
+		err = c.explained(err)
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	}
-	if failed, ok := errors.AsType[failure](err); ok {
-		return nil, c.explain(failed)
 	}
 	return answer, err
 }

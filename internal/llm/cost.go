@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -28,8 +29,10 @@ type Prices struct {
 	Input, CachedInput, Output float64
 }
 
-func (p Prices) cost(usage job.Usage) job.Money {
-	return job.Dollars((float64(usage.InputTokens-usage.CachedTokens)*p.Input +
+// cost is of a call that has put some of its input into Anthropic's cache, or none.
+func (p Prices) cost(usage job.Usage, cacheWrites int) job.Money {
+	return job.Dollars((float64(cacheWrites)*p.Input*cacheWriteExtra +
+		float64(usage.InputTokens-usage.CachedTokens)*p.Input +
 		float64(usage.CachedTokens)*cmp.Or(p.CachedInput, p.Input) +
 		float64(usage.OutputTokens)*p.Output) / 1e6)
 }
@@ -44,6 +47,34 @@ type reportedUsage struct {
 	Cost *job.Money `json:"cost_in_usd_ticks"`
 	// Dollars is how OpenRouter states the cost.
 	Dollars *float64 `json:"cost"`
+	// Anthropic counts these apart from the other input.
+	CacheReads  uint32 `json:"cache_read_input_tokens"`
+	CacheWrites uint32 `json:"cache_creation_input_tokens"`
+}
+
+// UnmarshalJSON reads the usage of any of the three APIs as that of the Responses API.
+func (u *reportedUsage) UnmarshalJSON(data []byte) error {
+	type fields reportedUsage
+	var chat struct {
+		Prompt        uint32 `json:"prompt_tokens"`
+		Completion    uint32 `json:"completion_tokens"`
+		Total         uint32 `json:"total_tokens"`
+		PromptDetails struct {
+			CachedTokens uint32 `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+	if err := errors.Join(json.Unmarshal(data, (*fields)(u)), json.Unmarshal(data, &chat)); err != nil {
+		return err
+	}
+	if chat.Prompt == 0 {
+		u.InputTokens += u.CacheReads + u.CacheWrites
+		u.InputDetails.CachedTokens += u.CacheReads
+		return nil
+	}
+	// xAI leaves reasoning out of completion_tokens, but not out of the total.
+	u.InputTokens, u.OutputTokens = chat.Prompt, max(chat.Completion, max(chat.Total, chat.Prompt)-chat.Prompt)
+	u.InputDetails.CachedTokens = chat.PromptDetails.CachedTokens
+	return nil
 }
 
 func (u *reportedUsage) cost() *job.Money {
@@ -71,7 +102,7 @@ func (c *Client) account(ctx context.Context, answer *response, requestBytes int
 		OutputTokens: int(reported.OutputTokens),
 	}
 	var unpriced error
-	usage.Cost, unpriced = c.price(ctx, usage, reported.cost())
+	usage.Cost, unpriced = c.price(ctx, usage, reported)
 
 	cost := usage.Cost.String()
 	if unpriced != nil {
@@ -103,7 +134,7 @@ func mayBeBilled(err error) bool {
 // server may bill it, and its retries would otherwise pass every cap unseen.
 func (c *Client) accountForLoss(ctx context.Context, requestBytes int) error {
 	usage := job.Usage{Model: c.model.Name, InputTokens: requestBytes / BytesPerToken}
-	cost, unpriced := c.price(ctx, usage, nil)
+	cost, unpriced := c.price(ctx, usage, &reportedUsage{})
 	if unpriced != nil {
 		// Whether that is an error shows in the next whole reply, which may state its cost.
 		return nil
@@ -114,12 +145,12 @@ func (c *Client) accountForLoss(ctx context.Context, requestBytes int) error {
 	return charge(ctx, usage)
 }
 
-func (c *Client) price(ctx context.Context, usage job.Usage, reported *job.Money) (job.Money, error) {
-	if reported != nil && *reported >= 0 {
-		return *reported, nil
+func (c *Client) price(ctx context.Context, usage job.Usage, reported *reportedUsage) (job.Money, error) {
+	if stated := reported.cost(); stated != nil && *stated >= 0 {
+		return *stated, nil
 	}
-	if c.model.Prices != nil {
-		return c.model.Prices.cost(usage), nil
+	if prices, known := c.pricesOf(usage); known {
+		return prices.cost(usage, int(reported.CacheWrites)), nil
 	}
 	models, err := c.listedModels(ctx)
 	if err != nil {
@@ -129,7 +160,7 @@ func (c *Client) price(ctx context.Context, usage job.Usage, reported *job.Money
 	for _, name := range []string{usage.Model, c.model.Name} {
 		for _, model := range models {
 			if (model.ID == name || slices.Contains(model.Aliases, name)) && model.Input > 0 {
-				return model.prices(usage.InputTokens).cost(usage), nil
+				return model.prices(usage.InputTokens).cost(usage, 0), nil
 			}
 		}
 	}
@@ -167,7 +198,15 @@ type listedModel struct {
 	LongInput  job.Money `json:"prompt_text_token_price_long_context"`
 	LongCached job.Money `json:"cached_prompt_text_token_price_long_context"`
 	LongOutput job.Money `json:"completion_text_token_price_long_context"`
+	// These are the size of the context, as OpenRouter, vLLM and llama.cpp give it.
+	ContextLength int `json:"context_length"`
+	MaxModelLen   int `json:"max_model_len"`
+	Meta          struct {
+		Context int `json:"n_ctx"`
+	}
 }
+
+func (m listedModel) contextSize() int { return cmp.Or(m.ContextLength, m.MaxModelLen, m.Meta.Context) }
 
 func (m listedModel) prices(inputTokens int) Prices {
 	perMillion := func(ordinary, long job.Money) float64 {

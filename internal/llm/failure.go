@@ -17,8 +17,12 @@ import (
 	"autofixd/internal/text/clip"
 )
 
-// ErrContextFull is in the chain of the error for an input that the model cannot hold.
-var ErrContextFull = errors.New("the input is larger than the model's context")
+var (
+	// ErrRefused is in the chain of the error for a request that the server would refuse again, though not every other.
+	ErrRefused = errors.New("the model's server refuses this request")
+	// ErrContent is in it too where that is known to be for what the request says.
+	ErrContent = fmt.Errorf("%w for its content", ErrRefused)
+)
 
 const (
 	errorBodyLimit = 64 << 10
@@ -110,7 +114,8 @@ func (c *Client) explain(f failure) error {
 		return &job.Problem{Kind: kind, Cause: fmt.Sprintf("%s (%s)", cause, c.detail(f)), Remedy: remedy}
 	}
 	switch {
-	case f.status == http.StatusPaymentRequired || f.says("available credits", "spending limit", "insufficient_quota"):
+	case f.status == http.StatusPaymentRequired ||
+		f.says("available credits", "any credits", "credit balance", "spending limit", "insufficient_quota"):
 		return problem(job.Refused, "the account behind "+c.keyName()+" has no credit left",
 			"Add credit or raise the spending limit in the provider's console.")
 	case f.status == http.StatusUnauthorized || f.says("incorrect api key"):
@@ -119,7 +124,10 @@ func (c *Client) explain(f failure) error {
 	case f.says("model not found", "model_not_found"):
 		return problem(job.Refused, fmt.Sprintf("%s has no model %q", service, c.model.Name),
 			"Correct that name under model in the config.")
-	case f.says("maximum prompt length", "input_too_large", "context_length_exceeded"):
+	case f.says("usage guidelines", "usage policy", "content_policy", "content_filter", "was flagged"):
+		return c.contentRefused(f)
+	case f.says("maximum prompt length", "input_too_large", "context length", "context_length", "context size",
+		"context window", "max_model_len", "prompt is too long"):
 		full := problem(job.Lasting, "the input is larger than the context of "+c.model.Name,
 			"Lower limits.compact_at, or use a model with a larger context.")
 		full.Err = ErrContextFull
@@ -129,18 +137,37 @@ func (c *Client) explain(f failure) error {
 	case f.status == 0 || f.status == http.StatusRequestTimeout || f.status >= 500:
 		return problem(job.Transient, service+" failed", tryLater)
 	case f.status == http.StatusForbidden:
-		return problem(job.Refused, fmt.Sprintf("%s may not use %s", c.keyName(), c.model.Name),
+		forbidden := problem(job.Refused, fmt.Sprintf("%s may not use %s", c.keyName(), c.model.Name),
 			"Give the key that permission in the provider's console, or use another key.")
+		forbidden.Err = f
+		return forbidden
 	case f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed:
 		return problem(job.Refused,
-			fmt.Sprintf("%s does not serve %s through a Responses API", c.model.URL, c.model.Name),
-			"Check "+urlSetting+", which usually ends in /v1, and the model's name in the config.")
+			fmt.Sprintf("%s does not serve %s through %s", c.model.URL, c.model.Name, c.model.Dialect.API()),
+			"Check "+urlSetting+", which usually ends in /v1, and the model's name in the config. "+
+				"A server that has only Chat Completions needs `dialect: chat`.")
 	case c.model.Effort != "" && f.says("effort"):
 		return problem(job.Refused, fmt.Sprintf("%s does not take the effort %q", c.model.Name, c.model.Effort),
 			"Change that model's effort in the config.")
 	}
-	return problem(job.Lasting, service+" refused the request",
+	refused := problem(job.Lasting, service+" refused the request",
 		"If you changed a prompt or a schema, check it; otherwise please report this.")
+	refused.Err = ErrRefused
+	return refused
+}
+
+// explained is explain for an error that may be a failure.
+func (c *Client) explained(err error) error {
+	if failed, ok := errors.AsType[failure](err); ok {
+		return c.explain(failed)
+	}
+	return err
+}
+
+func (c *Client) contentRefused(f failure) error {
+	return &job.Problem{Err: ErrContent,
+		Cause:  fmt.Sprintf("%s refuses to read this for its content (%s)", service, c.detail(f)),
+		Remedy: "This error is set aside, and the others go on. Look at it yourself."}
 }
 
 func (c *Client) detail(f failure) string {
@@ -169,5 +196,5 @@ func (c *Client) keyName() string { return cmp.Or(c.model.Key.Variable(), "the A
 func garbled(err error) error {
 	return &job.Problem{Kind: job.Transient, Err: err,
 		Cause:  fmt.Sprintf("cannot read the reply from %s (%v)", service, err),
-		Remedy: "If this lasts, check that " + urlSetting + " is the address of a Responses API."}
+		Remedy: "If this lasts, check that " + urlSetting + " is the address of a model's API, and the model's dialect."}
 }

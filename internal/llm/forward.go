@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,7 @@ import (
 
 // Forward sends a request that another program wrote, and hands a successful
 // reply to read. If header has an X-Api-Key, the key goes there. The caller
-// counts the reply, with Count or ChargeReported.
+// counts the reply, with Count.
 func (c *Client) Forward(
 	ctx context.Context, path string, header http.Header, payload []byte, read func(*http.Response) error,
 ) error {
@@ -60,10 +61,7 @@ func (c *Client) Forward(
 		}
 		return struct{}{}, err
 	})
-	if err != nil {
-		return err
-	}
-	return unread
+	return cmp.Or(c.blame(ctx, err), unread)
 }
 
 // WithoutKey returns a piece of a reply with the key taken out.
@@ -74,40 +72,19 @@ func (c *Client) WithoutKey(piece []byte) []byte {
 	return bytes.ReplaceAll(piece, []byte(c.model.Key.Reveal()), fmt.Append(nil, c.model.Key))
 }
 
-// forwardedUsage is the usage of the Responses API or of Chat Completions.
-type forwardedUsage struct {
-	reportedUsage
-	Prompt        uint32 `json:"prompt_tokens"`
-	Completion    uint32 `json:"completion_tokens"`
-	Total         uint32 `json:"total_tokens"`
-	PromptDetails struct {
-		CachedTokens uint32 `json:"cached_tokens"`
-	} `json:"prompt_tokens_details"`
-}
-
-// Count prices a forwarded call, charges it and records it. final is the JSON
-// object that ended its reply, and nil for a reply that broke off.
-func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) error {
+// Count prices a forwarded call, charges it, records it and returns its cost. final
+// is the JSON object that ended its reply, and nil for a reply that broke off.
+func (c *Client) Count(ctx context.Context, final []byte, requestBytes int) (job.Money, error) {
 	var ended struct {
 		Model  string
 		Output []Item
-		Usage  *forwardedUsage
+		Usage  *reportedUsage
 	}
 	if json.Unmarshal(final, &ended) != nil {
-		return c.accountForLoss(context.WithoutCancel(ctx), requestBytes)
+		return 0, c.accountForLoss(context.WithoutCancel(ctx), requestBytes)
 	}
-	answer := response{Model: ended.Model, Output: ended.Output}
-	if usage := ended.Usage; usage != nil {
-		if usage.Prompt > 0 {
-			// xAI leaves reasoning out of completion_tokens, but not out of the total.
-			usage.InputTokens, usage.OutputTokens = usage.Prompt, max(usage.Completion,
-				max(usage.Total, usage.Prompt)-usage.Prompt)
-			usage.InputDetails.CachedTokens = usage.PromptDetails.CachedTokens
-		}
-		answer.Usage = &usage.reportedUsage
-	}
-	_, err := c.account(ctx, &answer, requestBytes)
-	return err
+	usage, err := c.account(ctx, &response{Model: ended.Model, Output: ended.Output, Usage: ended.Usage}, requestBytes)
+	return usage.Cost, err
 }
 
 // ChargeReported charges and records a cost for which there is only an agent's word.

@@ -18,6 +18,8 @@ type Offer struct {
 	Listed bool
 	// Prices are the configured ones, or else the server's. They may be nil.
 	Prices *Prices
+	// Context is in tokens, and zero if the server does not tell.
+	Context int
 }
 
 // Offer asks the server for its models, which also tries the key. It calls no model.
@@ -31,19 +33,18 @@ func (c *Client) Offer(ctx context.Context) (Offer, error) {
 		if err != nil {
 			return offer, err
 		}
-		var names []string
-		for _, model := range models {
-			// Ollama adds a tag to a name that has none.
-			if !slices.Contains(append(model.Aliases, model.ID, strings.TrimSuffix(model.ID, ":latest")),
-				c.model.Name) {
-				names = append(names, model.ID)
-				continue
-			}
-			offer.Listed = true
+		if model, found := c.findIn(models); found {
+			offer.Listed, offer.Context = true, model.contextSize()
 			if offer.Prices == nil && model.Input > 0 {
 				offer.Prices = new(model.prices(0))
 			}
 			return offer, nil
+		}
+		var names []string
+		for _, model := range models {
+			if model.ID != "" {
+				names = append(names, model.ID)
+			}
 		}
 		if len(names) > 0 {
 			return offer, &job.Problem{Kind: job.Refused,
@@ -53,6 +54,16 @@ func (c *Client) Offer(ctx context.Context) (Offer, error) {
 		}
 	}
 	return offer, nil
+}
+
+func (c *Client) findIn(models []listedModel) (listedModel, bool) {
+	for _, model := range models {
+		// Ollama adds a tag to a name that has none.
+		if slices.Contains(append(model.Aliases, model.ID, strings.TrimSuffix(model.ID, ":latest")), c.model.Name) {
+			return model, true
+		}
+	}
+	return listedModel{}, false
 }
 
 // modelsAt returns nothing where the server has no such list.

@@ -16,7 +16,7 @@ const shellFunction = "shell"
 
 // Plain reports whether the server has no built-in shell, and so no skills, and
 // no route for compaction.
-func (c *Client) Plain() bool { return c.model.Plain }
+func (c *Client) Plain() bool { return c.model.Dialect.Plain() }
 
 // ShellTool returns the shell in the form that the server takes.
 func (c *Client) ShellTool(skills []Skill) Tool {

@@ -18,6 +18,8 @@ type Request struct {
 	Tools []Tool
 	// CacheKey routes a conversation's turns to the server that has its start cached.
 	CacheKey string
+	// Counted may be zero. With it, less input has to be dropped before that shows.
+	Counted Counted
 	// format is set in a request that Pose made.
 	format schemaFormat
 }
@@ -32,7 +34,7 @@ func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 func (c *Client) bodyOf(request Request) requestBody {
 	body := c.newBody(request.Input)
 	body.Tools, body.CacheKey, body.Text.Format = request.Tools, request.CacheKey, request.format
-	body.Stream = request.format.Type == ""
+	body.Stream, body.counted = request.format.Type == "", request.Counted
 	return body
 }
 
@@ -57,6 +59,8 @@ type requestBody struct {
 	Tools      []Tool     `json:"tools,omitempty"`
 	ToolChoice string     `json:"tool_choice,omitempty"`
 	Input      []Item     `json:"input"`
+
+	counted Counted
 }
 
 type reasoning struct {
@@ -68,7 +72,7 @@ type textConfig struct {
 }
 
 type schemaFormat struct {
-	Type   string          `json:"type"`
+	Type   string          `json:"type,omitempty"`
 	Name   string          `json:"name"`
 	Strict bool            `json:"strict"`
 	Schema json.RawMessage `json:"schema"`

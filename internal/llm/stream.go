@@ -15,9 +15,18 @@ import (
 // streamLimit bounds a whole stream, which spends some 200 bytes on each token.
 const streamLimit = 256 << 20
 
-// readStream reads server-sent events up to the one that ends the reply. That
-// event holds the whole reply, so the ones before it only show that the server is alive.
-func readStream(body io.Reader) (*response, error) {
+// streamEnd is the last event of some servers.
+const streamEnd = "[DONE]"
+
+// turn gathers the events of a stream.
+type turn interface {
+	event(data []byte) (ended bool, _ error)
+	// response is nil while the reply is not complete.
+	response() *response
+}
+
+// readStream reads server-sent events up to the one that ends the reply.
+func readStream(body io.Reader, gathered turn) (*response, error) {
 	limited := &io.LimitedReader{R: body, N: streamLimit}
 	lines := bufio.NewScanner(limited)
 	lines.Buffer(nil, replyLimit)
@@ -30,17 +39,22 @@ func readStream(body io.Reader) (*response, error) {
 				return nil, oversized("an event", replyLimit)
 			}
 		} else if len(line) == 0 {
-			if answer, err := readEvent(data); answer != nil || err != nil {
-				return answer, err
+			if event := bytes.TrimSpace(data); len(event) > 0 {
+				if ended, err := gathered.event(event); ended || err != nil {
+					return gathered.response(), err
+				}
 			}
 			data = data[:0]
 		}
 	}
 	// A last event is whole if it parses, even without the blank line after it.
 	if json.Valid(data) {
-		if answer, err := readEvent(data); answer != nil || err != nil {
-			return answer, err
+		if _, err := gathered.event(data); err != nil {
+			return nil, err
 		}
+	}
+	if answer := gathered.response(); answer != nil {
+		return answer, nil
 	}
 	cause := "the stream from " + service + " ended before the reply was complete"
 	switch err := lines.Err(); {
@@ -54,35 +68,49 @@ func readStream(body io.Reader) (*response, error) {
 	return nil, &job.Problem{Kind: job.Transient, Err: lines.Err(), Cause: cause, Remedy: tryLater}
 }
 
-// readEvent returns nothing for an event that does not end the stream.
-func readEvent(data []byte) (*response, error) {
-	data = bytes.TrimSpace(data)
-	if len(data) == 0 || string(data) == "[DONE]" {
-		return nil, nil
+// responsesTurn reads a stream of the Responses API, whose last event holds the whole reply.
+type responsesTurn struct {
+	// items serve where that event leaves them out.
+	items  []Item
+	answer *response
+}
+
+func (t *responsesTurn) response() *response { return t.answer }
+
+func (t *responsesTurn) event(data []byte) (ended bool, _ error) {
+	if string(data) == streamEnd {
+		return false, nil
 	}
 	var event struct {
-		Type     string
-		Response json.RawMessage
+		Type           string
+		Item, Response json.RawMessage
 	}
 	if err := decode(data, &event); err != nil {
-		return nil, err
+		return false, err
 	}
 	switch event.Type {
 	case "error":
-		return nil, parseFailure(data)
-	case "response.completed", "response.incomplete", "response.failed":
-		var answer response
+		return false, parseFailure(data)
+	case "response.output_item.done":
+		t.items = append(t.items, event.Item)
+	case "response.completed", "response.incomplete", "response.failed", "response.done":
+		answer := response{Status: "completed"}
 		if err := decode(event.Response, &answer); err != nil {
-			return nil, err
+			return false, err
 		}
-		answer.Status = strings.TrimPrefix(event.Type, "response.")
-		return &answer, nil
+		if event.Type != "response.done" {
+			answer.Status = strings.TrimPrefix(event.Type, "response.")
+		}
+		if len(answer.Output) == 0 {
+			answer.Output = t.items
+		}
+		t.answer = &answer
 	}
-	return nil, nil
+	return t.answer != nil, nil
 }
 
 func oversized(what string, limit int) error {
 	return &job.Problem{
 		Cause:  fmt.Sprintf("%s from %s is over the limit of %d MiB", what, service, limit>>20),
-		Remedy: "Check that " + urlSetting + " is the address of a Responses API."}
+		Remedy: "Check that " + urlSetting + " is the address of a model's API."}
 }

@@ -47,7 +47,7 @@ func TestFramingDoesNotChangeTheReply(t *testing.T) {
 		if rapid.Bool().Draw(t, "trickles") {
 			body = iotest.OneByteReader(body)
 		}
-		answer, err := readStream(body)
+		answer, err := readResponses(body)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +62,7 @@ func TestStreamCutAnywhereIsAPassingProblem(t *testing.T) {
 		stream, _ := drawStream(t)
 		kept := stream[:rapid.IntRange(0, len(stream)-1).Draw(t, "kept")]
 		end := rapid.SampledFrom([]error{io.EOF, io.ErrUnexpectedEOF}).Draw(t, "end")
-		answer, err := readStream(io.MultiReader(strings.NewReader(kept), iotest.ErrReader(end)))
+		answer, err := readResponses(io.MultiReader(strings.NewReader(kept), iotest.ErrReader(end)))
 		if answer != nil || job.KindOf(err) != job.Transient {
 			t.Fatalf("got %+v, %v", answer, err)
 		}
@@ -76,7 +76,7 @@ func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
 
 func TestStreamLimits(t *testing.T) {
 	large := strings.Repeat("x", 2<<20)
-	if _, err := readStream(strings.NewReader(completed(large))); err != nil {
+	if _, err := readResponses(strings.NewReader(completed(large))); err != nil {
 		t.Errorf("an event of 2 MiB: %v", err)
 	}
 	for text, want := range map[string]string{
@@ -84,7 +84,7 @@ func TestStreamLimits(t *testing.T) {
 		"data: " + large[:1000] + "\n": "an event from",
 		": " + large[:1000] + "\n\n":   "a stream from",
 	} {
-		if _, err := readStream(endless(text)); err == nil || job.KindOf(err) != job.Lasting || !strings.Contains(err.Error(), want) {
+		if _, err := readResponses(endless(text)); err == nil || job.KindOf(err) != job.Lasting || !strings.Contains(err.Error(), want) {
 			t.Errorf("endless %.10q: got %v", text, err)
 		}
 	}
@@ -96,7 +96,7 @@ func FuzzReadStream(f *testing.F) {
 	f.Add([]byte(`data: {"type":"response.completed","response":{"output":[null,{"type":"shell_call","call_id":"c","action":{"commands":["ls"]}}]}}`))
 	f.Add([]byte(`data: {"type":"response.incomplete","response":{"incomplete_details":{"reason":"x"},"output":[7]}}`))
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		answer, err := readStream(bytes.NewReader(stream))
+		answer, err := readResponses(bytes.NewReader(stream))
 		if err != nil {
 			_, problem := errors.AsType[*job.Problem](err)
 			if _, reported := errors.AsType[failure](err); answer != nil || problem == reported {
@@ -113,3 +113,5 @@ func FuzzReadStream(f *testing.F) {
 		}
 	})
 }
+
+func readResponses(body io.Reader) (*response, error) { return readStream(body, &responsesTurn{}) }

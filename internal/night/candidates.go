@@ -120,7 +120,7 @@ func (v *visit) earlierWork(ctx context.Context, task job.Task) (*ledger.Earlier
 		return nil, err
 	}
 	earlier := v.steps.ledger.HandledOn(branch, task.Error.Key)
-	if v.steps.ledger.Handled(task.Error.Key) != nil {
+	if !v.steps.ledger.NeverProposed(task.Error.Key) {
 		return earlier, nil
 	}
 	c, err := v.steps.publish.Adopt(ctx, task, branch)

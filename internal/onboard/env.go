@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autofixd/internal/config"
+	"autofixd/internal/source/bugsink"
 )
 
 // Secret is a variable that a night needs.
@@ -21,8 +22,11 @@ func secretsOf(project config.Project) []Secret {
 		{project.Models.Fix.KeyEnv, "the key of the model API"},
 		{project.Sentry.TokenEnv, "a personal or internal-integration token with org:read and event:read"},
 	}
-	if project.Sentry.GlitchTip {
+	switch project.Sentry.Kind {
+	case config.TrackerGlitchTip:
 		secrets[1].What = "an auth token with org:read, project:read and event:read"
+	case config.TrackerBugsink:
+		secrets[1].What = "an API token of Bugsink's, with " + bugsink.Rights
 	}
 	if project.TokenEnv != "" {
 		rights := map[config.Forge]string{

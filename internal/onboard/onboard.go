@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 
+	"autofixd/internal/config"
 	"autofixd/internal/job"
 	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/onboard/detect"
@@ -29,8 +30,19 @@ type Plan struct {
 	Name, Repo, Forge, Dir               Value
 	SentryURL, Org, Project, Environment Value
 	ModelURL                             Value
-	GlitchTip                            bool
+	GlitchTip, Bugsink                   bool
 	Recipe
+}
+
+// Kind is the value of sentry.kind, and empty for Sentry itself.
+func (p *Plan) Kind() string {
+	switch {
+	case p.Bugsink:
+		return string(config.TrackerBugsink)
+	case p.GlitchTip:
+		return string(config.TrackerGlitchTip)
+	}
+	return ""
 }
 
 // Setting is one of a plan's values under the name of its flag.
@@ -45,7 +57,7 @@ func (p *Plan) Settings() []Setting {
 		{"name", "the project's `NAME` in the config", &p.Name},
 		{"repo", "the repository's `URL`", &p.Repo},
 		{"forge", "the `KIND` of forge, where its host does not tell: gitlab, github, gitea or local", &p.Forge},
-		{"sentry-url", "the `URL` of a self-hosted Sentry or GlitchTip", &p.SentryURL},
+		{"sentry-url", "the `URL` of a self-hosted Sentry, GlitchTip or Bugsink", &p.SentryURL},
 		{"sentry-org", "the Sentry organisation's `SLUG`", &p.Org},
 		{"sentry-project", "the Sentry project's `SLUG`", &p.Project},
 		{"sentry-environment", "read only errors of the environment of this `NAME`", &p.Environment},
@@ -98,17 +110,17 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 
 	noRepo := s.findRepo(ctx, plan)
 	s.findSentry(plan)
-	// Before any request, since GlitchTip's token must not go to sentry.io.
-	if plan.GlitchTip && plan.SentryURL.Text == "" {
-		return &job.Problem{Kind: job.Misconfigured, Cause: "--glitchtip is given, but no file names the server",
-			Remedy: "Add --sentry-url with its root, such as https://app.glitchtip.com."}
+	// Before any request, since another server's token must not go to sentry.io.
+	if kind := plan.Kind(); kind != "" && plan.SentryURL.Text == "" {
+		return &job.Problem{Kind: job.Misconfigured, Cause: "--" + kind + " is given, but no file names the server",
+			Remedy: "Add --sentry-url with its root, such as https://" + kind + ".example.com."}
 	}
-	noOrg := s.findOrg(ctx, plan)
+	questions := []question{{"--repo", "The repository's HTTPS URL", noRepo, &plan.Repo}}
+	if !plan.Bugsink {
+		questions = append(questions, question{"--sentry-org", "Your Sentry organisation", s.findOrg(ctx, plan), &plan.Org})
+	}
 	var missing []string
-	for _, question := range []question{
-		{"--repo", "The repository's HTTPS URL", noRepo, &plan.Repo},
-		{"--sentry-org", "Your Sentry organisation", noOrg, &plan.Org},
-	} {
+	for _, question := range questions {
 		if !s.answered(question) {
 			missing = append(missing, question.lack())
 		}

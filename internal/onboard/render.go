@@ -29,7 +29,7 @@ func (s Starter) render(plan Plan) (string, error) {
 		work = fmt.Sprintf("~/.cache/autofixd-%s-%.3x", plan.Name.Text, sha256.Sum256([]byte(s.ConfigPath)))
 	}
 	var text strings.Builder
-	err := parsedTemplate().Execute(&text, struct {
+	err := parsedTemplate().Execute(&text, &struct {
 		Plan
 		Schema           string
 		NeedsGitToken    bool

@@ -17,8 +17,11 @@ import (
 
 	"autofixd/internal/config"
 	"autofixd/internal/job"
+	"autofixd/internal/source"
+	"autofixd/internal/source/bugsink"
 	"autofixd/internal/source/sentry"
 	"autofixd/internal/text/clip"
+	"autofixd/internal/text/redact"
 )
 
 const (
@@ -26,8 +29,8 @@ const (
 	sentryToken  = "SENTRY_AUTH_TOKEN"
 )
 
-// source is a text that may name a Sentry project.
-type source struct {
+// clue is a text that may name a Sentry project.
+type clue struct {
 	name, text string
 	// pattern finds the value of the key that is put in place of KEY.
 	pattern string
@@ -40,16 +43,16 @@ const (
 	asOption = `(?:withSentryConfig|[sS]entry\w*Plugin|sentrySvelteKit|sentry)\s*[(:][^}]*?\b(?:KEY|sentry(?i:KEY)) *: *["']([^\s"']+)["']`
 )
 
-func (s source) find(key string) string {
+func (s clue) find(key string) string {
 	if match := regexp.MustCompile(strings.ReplaceAll(s.pattern, "KEY", key)).FindStringSubmatch(s.text); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
-// sources are the environment and the usual files, the nearest first.
-func (s Starter) sources(plan *Plan) []source {
-	sources := []source{{"the environment", strings.Join(s.Environ, "\n"), asVariable}}
+// clues are the environment and the usual files, the nearest first.
+func (s Starter) clues(plan *Plan) []clue {
+	clues := []clue{{"the environment", strings.Join(s.Environ, "\n"), asVariable}}
 	disk := os.DirFS(s.Checkout.Root)
 	for _, dir := range slices.Compact([]string{path.Clean(plan.Dir.Text), "."}) {
 		for _, kind := range []struct{ globs, pattern string }{
@@ -61,12 +64,12 @@ func (s Starter) sources(plan *Plan) []source {
 				names, _ := fs.Glob(disk, path.Join(dir, glob))
 				for _, name := range names {
 					text, _ := fs.ReadFile(disk, name)
-					sources = append(sources, source{name, string(text), kind.pattern})
+					clues = append(clues, clue{name, string(text), kind.pattern})
 				}
 			}
 		}
 	}
-	return sources
+	return clues
 }
 
 var (
@@ -97,13 +100,13 @@ func settleURL(plan *Plan, text, from string) {
 type dsn struct{ server, org, project, from string }
 
 func (s Starter) findDSN(plan *Plan) dsn {
-	for _, source := range s.sources(plan) {
+	for _, clue := range s.clues(plan) {
 		// autofixd's own errors go to another project.
-		source.text = strings.ReplaceAll(source.text, "AUTOFIXD_SENTRY_DSN", "")
-		if address, err := url.Parse(source.find("dsn")); err == nil && address.Host != "" {
+		clue.text = strings.ReplaceAll(clue.text, "AUTOFIXD_SENTRY_DSN", "")
+		if address, err := url.Parse(clue.find("dsn")); err == nil && address.Host != "" {
 			found := dsn{
 				server:  address.Scheme + "://" + address.Host + path.Dir(address.Path),
-				project: path.Base(address.Path), from: "the DSN in " + source.name,
+				project: path.Base(address.Path), from: "the DSN in " + clue.name,
 			}
 			if match := hostedDSN.FindStringSubmatch(address.Host); match != nil {
 				found.org = match[1]
@@ -116,57 +119,61 @@ func (s Starter) findDSN(plan *Plan) dsn {
 
 // findSentry settles what can be found without asking the server.
 func (s Starter) findSentry(plan *Plan) {
-	for _, source := range s.sources(plan) {
-		settleURL(plan, source.find("url"), source.name)
-		settleSlug(&plan.Org, source.find("org"), source.name)
-		settleSlug(&plan.Project, source.find("project"), source.name)
+	for _, clue := range s.clues(plan) {
+		settleURL(plan, clue.find("url"), clue.name)
+		settleSlug(&plan.Org, clue.find("org"), clue.name)
+		settleSlug(&plan.Project, clue.find("project"), clue.name)
 	}
-	for _, source := range s.sources(plan) {
+	for _, clue := range s.clues(plan) {
 		// An organisation token cannot read issues, but it spells out whose it is.
 		var claims struct{ URL, Org string }
-		if parts := strings.Split(source.find("auth_token"), "_"); len(parts) == 3 && parts[0] == "sntrys" {
+		if parts := strings.Split(clue.find("auth_token"), "_"); len(parts) == 3 && parts[0] == "sntrys" {
 			payload, _ := base64.StdEncoding.DecodeString(parts[1])
 			_ = json.Unmarshal(payload, &claims)
 		}
-		settleURL(plan, claims.URL, "the token in "+source.name)
-		settleSlug(&plan.Org, claims.Org, "the token in "+source.name)
+		settleURL(plan, claims.URL, "the token in "+clue.name)
+		settleSlug(&plan.Org, claims.Org, "the token in "+clue.name)
 	}
 	dsn := s.findDSN(plan)
 	settleURL(plan, dsn.server, dsn.from)
 	plan.GlitchTip = plan.GlitchTip || strings.Contains(plan.SentryURL.Text, "glitchtip")
+	plan.Bugsink = plan.Bugsink || !plan.GlitchTip && strings.Contains(plan.SentryURL.Text, "bugsink")
 }
 
 // findOrg settles the organisation, or says why it cannot.
 func (s Starter) findOrg(ctx context.Context, plan *Plan) (whyNot string) {
 	dsn := s.findDSN(plan)
-	return s.choose(ctx, plan, &plan.Org, (*sentry.Client).Organizations, Value{dsn.org, dsn.from},
-		path.Base(path.Dir(plan.Repo.Text)))
+	list := func(token redact.Secret) ([]source.Named, error) { return sentryClient(plan, token).Organizations(ctx) }
+	return s.choose(&plan.Org, list, Value{dsn.org, dsn.from}, path.Base(path.Dir(plan.Repo.Text)))
 }
 
 // findProject settles the project once the organisation is known, or says why it cannot.
 func (s Starter) findProject(ctx context.Context, plan *Plan) (whyNot string) {
-	if plan.Org.Text == "" {
+	if plan.Org.Text == "" && !plan.Bugsink {
 		return ""
 	}
 	dsn := s.findDSN(plan)
-	return s.choose(ctx, plan, &plan.Project, (*sentry.Client).Projects, Value{dsn.project, dsn.from},
-		plan.folderName())
+	list := func(token redact.Secret) ([]source.Named, error) {
+		if plan.Bugsink {
+			return bugsink.New(bugsink.Settings{URL: plan.SentryURL.Text, Token: token}).Projects(ctx)
+		}
+		return sentryClient(plan, token).Projects(ctx)
+	}
+	return s.choose(&plan.Project, list, Value{dsn.project, dsn.from}, plan.folderName())
 }
 
 // choose settles an empty value from what the token sees: the one with the DSN's
 // id, or else the only one, or the one with the repository's name.
 func (s Starter) choose(
-	ctx context.Context, plan *Plan, value *Value, list func(
-		*sentry.Client, context.Context,
-	) ([]sentry.Named, error), id Value, name string,
+	value *Value, list func(token redact.Secret) ([]source.Named, error), id Value, name string,
 ) (whyNot string) {
 	if value.Text != "" {
 		return ""
 	}
-	var seen []sentry.Named
-	client, err := s.sentryClient(plan)
+	var seen []source.Named
+	token, err := s.sentryToken()
 	if err == nil {
-		seen, err = list(client, ctx)
+		seen, err = list(token)
 	}
 	var slugs []string
 	for _, one := range seen {
@@ -185,15 +192,18 @@ func (s Starter) choose(
 	return "one of " + clip.Line(strings.Join(slugs, ", "), 400)
 }
 
-func (s Starter) sentryClient(plan *Plan) (*sentry.Client, error) {
+func (s Starter) sentryToken() (redact.Secret, error) {
 	secrets, err := s.secrets()
 	if err != nil {
-		return nil, err
+		return redact.Secret{}, err
 	}
-	token, err := secrets.Secret(sentryToken)
+	return secrets.Secret(sentryToken)
+}
+
+func sentryClient(plan *Plan, token redact.Secret) *sentry.Client {
 	return sentry.New(sentry.Settings{
 		URL: cmp.Or(plan.SentryURL.Text, hostedSentry), Org: plan.Org.Text, Token: token, GlitchTip: plan.GlitchTip,
-	}), err
+	})
 }
 
 // secrets reads the environment and .env as the config will, before there is one.

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"autofixd/internal/job"
+	"autofixd/internal/llm"
 )
 
-// refusalLimit is how many errors may be refused one by one before the fault
+// refusalLimit is how many errors may be refused for no known reason before the fault
 // counts as the request's and not theirs.
 const refusalLimit = 3
 
@@ -26,8 +27,14 @@ func (t Triage) chooseAround(ctx context.Context, offer Offer, refused *[]Refusa
 		return choice, err
 	}
 	if len(offer.Tasks) == 1 {
+		if errors.Is(err, llm.ErrContextFull) {
+			return Choice{}, llm.TooSmall(llm.WhyFull(err))
+		}
 		*refused = append(*refused, Refusal{offer.Tasks[0], err})
-		if len(*refused) == refusalLimit {
+		unexplained := slices.DeleteFunc(slices.Clone(*refused), func(one Refusal) bool {
+			return errors.Is(one.Err, llm.ErrContent)
+		})
+		if len(unexplained) == refusalLimit {
 			return Choice{}, err
 		}
 		return Choice{}, nil

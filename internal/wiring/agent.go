@@ -24,6 +24,7 @@ func (w Wiring) Agent(project config.Project) *acp.Agent {
 		Agent: project.Agent.Name,
 		Model: llm.Model{
 			Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices),
+			Dialect: model.Dialect,
 		},
 		Options: llm.Options{Timeout: limits.ModelTimeout, Retry: w.Retry.Patient()},
 		NoKey:   noKey, UseLogin: project.Agent.UseLogin,

@@ -40,7 +40,7 @@ func CheckAgent(agent *acp.Agent) AgentState {
 	signIn, signedOut := agent.SignIn()
 	state := AgentState{
 		Installed: missing == nil, Program: program, SignedIn: signedOut == nil, SignedInWith: signIn.With,
-		Err: cmp.Or(missing, agent.CheckModel(), signedOut),
+		Err: cmp.Or(missing, agent.CheckSettings(), signedOut),
 	}
 	if state.Err != nil {
 		state.Problem = state.Err.Error()

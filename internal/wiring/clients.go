@@ -15,9 +15,11 @@ import (
 	"autofixd/internal/frontend/web"
 	"autofixd/internal/job"
 	"autofixd/internal/llm"
+	"autofixd/internal/night"
 	"autofixd/internal/night/intake"
 	"autofixd/internal/night/ledger"
 	"autofixd/internal/night/publish"
+	"autofixd/internal/source/bugsink"
 	"autofixd/internal/source/sentry"
 	"autofixd/internal/state"
 	"autofixd/internal/system/remote"
@@ -26,16 +28,21 @@ import (
 )
 
 // Tracker is the client for the place where a project's errors come from.
-func (w Wiring) Tracker(project config.Project) (*sentry.Client, error) {
+func (w Wiring) Tracker(project config.Project) (night.Tracker, error) {
 	from := project.Sentry
 	token, err := w.Config.Secret(from.TokenEnv)
 	if err != nil {
 		return nil, err
 	}
+	if from.Kind == config.TrackerBugsink {
+		return bugsink.New(bugsink.Settings{
+			URL: from.URL, Project: from.Project, Environment: from.Environment, Query: from.Query,
+			Token: token, Retry: w.Retry,
+		}), nil
+	}
 	return sentry.New(sentry.Settings{
 		URL: from.URL, Org: from.Org, Project: from.Project, Environment: from.Environment, Query: from.Query,
-		Token: token, Retry: w.Retry,
-		GlitchTip: from.GlitchTip,
+		Token: token, Retry: w.Retry, GlitchTip: from.Kind == config.TrackerGlitchTip,
 	}), nil
 }
 
@@ -91,7 +98,7 @@ func (w Wiring) Model(project config.Project, model config.Model, retry remote.P
 	return llm.New(
 		llm.Model{
 			Name: model.Name, URL: model.URL, Effort: model.Effort, Key: key, Prices: (*llm.Prices)(model.Prices),
-			Plain: model.Plain,
+			Dialect: model.Dialect,
 		},
 		llm.Options{Timeout: project.Limits.ModelTimeout, Retry: retry}), err
 }
@@ -122,7 +129,7 @@ func (w Wiring) models(project config.Project) (models, error) {
 
 // Monitor reports on autofixd itself.
 func (w Wiring) Monitor() (*monitor.Monitor, error) {
-	dsn, err := w.Config.OptionalSecret("AUTOFIXD_SENTRY_DSN")
+	dsn, err := w.Config.OptionalSecret(monitor.Variable)
 	if err != nil {
 		return nil, err
 	}

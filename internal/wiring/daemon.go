@@ -61,7 +61,7 @@ func (w Wiring) Serve(ctx context.Context, wired Wired, servePage PageServer) er
 		LongestRun: longest, FollowUp: w.followUps(wired),
 		Run: func(ctx context.Context, due time.Time) {
 			end := wired.Monitor.CheckIn(monitor.Schedule{
-				Cron: w.Config.Schedule, Location: w.Config.Location, LongestRun: longest,
+				Cron: w.Config.Schedule, Location: w.Config.Location, LongestRun: longest, Due: due,
 			})
 			end(w.scheduledRun(ctx, wired, due))
 		},

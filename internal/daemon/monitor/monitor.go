@@ -4,6 +4,8 @@ package monitor
 
 import (
 	"fmt"
+	"math"
+	"strings"
 	"time"
 
 	sentrygo "github.com/getsentry/sentry-go"
@@ -13,6 +15,9 @@ import (
 	"autofixd/internal/system/remote"
 	"autofixd/internal/text/redact"
 )
+
+// Variable holds the DSN.
+const Variable = "AUTOFIXD_SENTRY_DSN"
 
 const (
 	slug = "autofixd"
@@ -59,13 +64,30 @@ type Schedule struct {
 	Cron       string
 	Location   *time.Location
 	LongestRun time.Duration
+	// Due is when this run was.
+	Due time.Time
+}
+
+// cron respells what only Go's library takes. Sentry drops a check-in whose schedule it cannot read.
+func (s Schedule) cron() string {
+	return strings.NewReplacer("@midnight", "@daily", "?", "*").Replace(strings.TrimSpace(s.Cron))
+}
+
+// zone names the host's by its offset, in whole hours. Rounding up makes a run late, which the margin covers.
+func (s Schedule) zone() string {
+	if s.Location.String() != "Local" {
+		return s.Location.String()
+	}
+	_, offset := s.Due.In(s.Location).Zone()
+	// In these names, plus is west.
+	return fmt.Sprintf("Etc/GMT%+d", -int(math.Ceil(float64(offset)/time.Hour.Seconds())))
 }
 
 // CheckIn reports that a scheduled run has started, and returns the function
 // that reports its end.
 func (m *Monitor) CheckIn(schedule Schedule) (end func(ok bool)) {
 	config := &sentrygo.MonitorConfig{
-		Schedule: sentrygo.CrontabSchedule(schedule.Cron), Timezone: schedule.Location.String(),
+		Schedule: sentrygo.CrontabSchedule(schedule.cron()), Timezone: schedule.zone(),
 		CheckInMargin: marginMinutes, MaxRuntime: int64(schedule.LongestRun.Minutes()) + 1,
 	}
 	id := m.hub.CaptureCheckIn(&sentrygo.CheckIn{MonitorSlug: slug, Status: sentrygo.CheckInStatusInProgress}, config)

@@ -128,3 +128,11 @@ func TestTheWatchedProjectsDSNIsNeverUsed(t *testing.T) {
 		t.Errorf("sent %s", got.raw)
 	}
 }
+
+func TestAScheduleIsSpeltAsSentryTakesIt(t *testing.T) {
+	dsn, await := listen(t)
+	start(t, dsn).CheckIn(monitor.Schedule{Cron: "@midnight", Location: time.FixedZone("Local", 5*3600+1800)})
+	if config := string(await(1)[0].Config); !strings.Contains(config, `"@daily"`) || !strings.Contains(config, `"Etc/GMT-6"`) {
+		t.Errorf("sent %s", config)
+	}
+}

@@ -100,8 +100,12 @@ func (a *Agent) model() string {
 	return a.settings.Model.Name
 }
 
-// CheckModel says what is wrong with the model's id.
-func (a *Agent) CheckModel() error {
+// CheckSettings says what is wrong with the model's id, or cannot hold for this agent.
+func (a *Agent) CheckSettings() error {
+	if a.neverAsks && a.settings.AskFirst {
+		return job.Misconfiguration(a.title+" asks about no command, so none could wait for approval",
+			"Remove approval from the project, or use another agent.")
+	}
 	name := a.settings.Model.Name
 	signs := strings.ReplaceAll(a.modelSigns, "-", `\-`)
 	if !regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9` + signs + `]{0,127}$`).MatchString(name) {

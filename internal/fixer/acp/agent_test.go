@@ -42,7 +42,7 @@ func TestModelIDs(t *testing.T) {
 	} {
 		settings := Settings{Agent: c.agent}
 		settings.Model.Name = c.id
-		if err := New(settings).CheckModel(); (err == nil) != c.good {
+		if err := New(settings).CheckSettings(); (err == nil) != c.good {
 			t.Errorf("%s with %q: %v", c.agent, c.id, err)
 		}
 	}

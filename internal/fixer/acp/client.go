@@ -15,18 +15,12 @@ type client struct {
 	// round is nil until the first prompt.
 	round  atomic.Pointer[round]
 	report func(job.Money)
-	// spent is the running cost that the agent reported last.
-	spent job.Money
 }
 
 func (c *client) SessionUpdate(_ context.Context, params sdk.SessionNotification) error {
 	round := c.round.Load()
 	if usage := params.Update.UsageUpdate; usage != nil && usage.Cost != nil && usage.Cost.Currency == "USD" {
-		spent := job.Dollars(min(max(usage.Cost.Amount, 0), 1e6))
-		if round != nil {
-			c.report(spent - c.spent)
-		}
-		c.spent = spent
+		c.report(job.Dollars(min(max(usage.Cost.Amount, 0), 1e6)))
 	}
 	if round != nil {
 		round.update(params.Update)

@@ -69,7 +69,7 @@ type Conversation struct {
 func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conversation, error) {
 	program, programErr := a.Program()
 	signIn, signInErr := a.SignIn()
-	if err := cmp.Or(a.CheckModel(), programErr, signInErr); err != nil {
+	if err := cmp.Or(a.CheckSettings(), programErr, signInErr); err != nil {
 		return nil, err
 	}
 	settings := a.settings
@@ -98,7 +98,7 @@ func (a *Agent) Open(ctx context.Context, set *prompts.Set, place Place) (*Conve
 		pass = redact.NewSecret("", c.launch.Key)
 	}
 	c.relay = relay.New(llm.New(signIn.model, settings.Options), pass, settings.Turns)
-	c.relay.Uncountable = a.anthropic
+	c.relay.Only = a.model()
 	c.server = &http.Server{Handler: c.relay, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = c.server.Serve(listener) }()
 	return c, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -203,10 +204,12 @@ func (l *ledger) Add(_ context.Context, usage job.Usage) error {
 	return nil
 }
 
-func TestAnUncountedAgentMustReportItsCost(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+func TestAnAgentsReportCountsWhereItIsHigher(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"model": "claude-sonnet-4-6", "usage": {"input_tokens": 100000}}`)
+	}))
 	defer server.Close()
-	for want, amounts := range map[string][]string{"$0.75 <nil>": {"0.25", "0.75"}, "$0.00 the limits on dollars cannot be kept": nil} {
+	for want, amounts := range map[string][]string{"$0.75 <nil>": {"0.25", "0.75"}, "$0.30 <nil>": nil} {
 		b := newBench(t, func(agent *fake, _ int) string {
 			request := must.Get(http.NewRequest(http.MethodPost, agent.variable("ANTHROPIC_BASE_URL")+"/v1/messages", strings.NewReader("{}")))
 			request.Header.Set("X-Api-Key", agent.variable("ANTHROPIC_API_KEY"))

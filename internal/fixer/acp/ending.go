@@ -43,10 +43,6 @@ func (c *Conversation) judge(ctx context.Context, o outcome) (*job.Reason, error
 	switch {
 	case err != nil:
 		return nil, err
-	case o.tally.Unpriced && llm.Capped(ctx) && limit == nil:
-		return nil, job.Misconfiguration(fmt.Sprintf("the limits on dollars cannot be kept: "+
-			"autofixd cannot count the calls of %s, and it reports no cost", title),
-			"Use an agent that reports its cost, or set limits.usd_per_fix and limits.usd_per_day to none.")
 	case limit != nil:
 		progress.Record(ctx, progress.Event{Kind: progress.Warning, Text: limit.Text})
 	default:

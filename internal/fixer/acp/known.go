@@ -23,8 +23,8 @@ type row struct {
 	// needsModel is set for an agent that has no choice of its own behind a relay.
 	needsModel bool
 
-	// anthropic is set for an agent that may speak Anthropic's API.
-	anthropic bool
+	// neverAsks is set for an agent that runs every command without asking for permission.
+	neverAsks bool
 
 	// authMethod is set for an agent that uses its key only after `authenticate`.
 	authMethod  string
@@ -125,7 +125,7 @@ func claude() row {
 			"{{with .Model}}ANTHROPIC_MODEL={{.}}{{end}}", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		},
 		hidden:     []string{".claude", ".mcp.json"},
-		modelSigns: anySigns, anthropic: true,
+		modelSigns: anySigns,
 		sessionMeta: map[string]json.RawMessage{"claudeCode": json.RawMessage(
 			`{"options": {"settingSources": [], "strictMcpConfig": true, "disallowedTools": ["WebSearch", "WebFetch"]}}`)},
 	}
@@ -135,14 +135,17 @@ func codex() row {
 	return row{
 		title: "Codex", program: "codex-acp", install: "npm install -g @agentclientprotocol/codex-acp",
 		folders: []string{".local/bin"},
-		line:    "{{word .Program}}",
-		env:     []string{"CODEX_HOME={{.Home}}", "CODEX_API_KEY={{.Key}}"},
-		// Its own sandbox cannot start inside ours.
+		// It makes its helper programs only in a home that lies outside its temp folder.
+		line: `mkdir -p "$TMPDIR/codex" && TMPDIR="$TMPDIR/codex" exec {{word .Program}}`,
+		// Its own sandbox cannot start inside ours, and without that it asks about nothing.
+		env: []string{"CODEX_HOME={{.Home}}", "CODEX_API_KEY={{.Key}}", "INITIAL_AGENT_MODE=agent-full-access"},
 		files: map[string]string{"config.toml": `{{with .Model}}model = {{quote .}}{{end}}
 model_provider = "relay"
 web_search = "disabled"
 sandbox_mode = "danger-full-access"
-approval_policy = "untrusted"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
 [model_providers.relay]
 name = "relay"
 base_url = {{quote .URL}}
@@ -150,7 +153,7 @@ env_key = "CODEX_API_KEY"
 wire_api = "responses"
 `},
 		hidden:     []string{".codex"},
-		modelSigns: anySigns, authMethod: "api-key",
+		modelSigns: anySigns, authMethod: "api-key", neverAsks: true,
 	}
 }
 
@@ -171,6 +174,6 @@ func commandLine(program string) row {
 			".opencode", "opencode.json", "opencode.jsonc", ".claude", ".mcp.json", ".codex", ".grok", ".cursor",
 			".gemini", ".envrc",
 		},
-		modelSigns: anySigns, anthropic: true,
+		modelSigns: anySigns,
 	}
 }

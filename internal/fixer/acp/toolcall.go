@@ -24,6 +24,9 @@ type toolCall struct {
 	content []sdk.ToolCallContent
 	// input and result are in each agent's own shape.
 	input, result json.RawMessage
+	// printed and exit are what Codex tells of a command beside the protocol, piece by piece.
+	printed string
+	exit    *int
 	// paths are all that any update has named.
 	paths []string
 
@@ -43,6 +46,7 @@ func laterUpdate(call *sdk.SessionToolCallUpdate) sdk.ToolCallUpdate {
 	return sdk.ToolCallUpdate{
 		ToolCallId: call.ToolCallId, Title: call.Title, Kind: call.Kind, Status: call.Status,
 		Content: call.Content, Locations: call.Locations, RawInput: call.RawInput, RawOutput: call.RawOutput,
+		Meta: call.Meta,
 	}
 }
 
@@ -53,6 +57,7 @@ func (t *toolCall) merge(update sdk.ToolCallUpdate) {
 	patch(&t.content, update.Content)
 	patch(&t.input, update.RawInput)
 	patch(&t.result, update.RawOutput)
+	t.addTerminal(update)
 
 	locations, _ := update.Locations.Value()
 	for _, location := range locations {
@@ -117,9 +122,22 @@ func (t *toolCall) label() string {
 	return clip.Middle(cmp.Or(t.command(), t.title, "a tool with no name"), outputLimit)
 }
 
+func (t *toolCall) addTerminal(update sdk.ToolCallUpdate) {
+	var terminal struct {
+		Output struct{ Data string } `json:"terminal_output_delta"`
+		Exit   struct {
+			Code *int `json:"exit_code"`
+		} `json:"terminal_exit"`
+	}
+	// An agent that says other things there has no such output.
+	if meta, err := json.Marshal(update.Meta); err == nil && json.Unmarshal(meta, &terminal) == nil {
+		t.printed, t.exit = clip.Middle(t.printed+terminal.Output.Data, outputLimit), cmp.Or(terminal.Exit.Code, t.exit)
+	}
+}
+
 // output ends as that of the built-in shell does.
 func (t *toolCall) output() string {
-	var pieces []string
+	pieces := []string{strings.TrimRight(t.printed, "\n")}
 	for _, content := range t.content {
 		if content.Content != nil && content.Content.Content.Text != nil {
 			pieces = append(pieces, strings.TrimRight(content.Content.Content.Text.Text, "\n"))
@@ -130,7 +148,7 @@ func (t *toolCall) output() string {
 		Metadata struct{ Exit *int }
 	}
 	_ = json.Unmarshal(t.result, &result)
-	if code := cmp.Or(result.ExitCode, result.Metadata.Exit); code != nil {
+	if code := cmp.Or(result.ExitCode, result.Metadata.Exit, t.exit); code != nil {
 		pieces = append(pieces, fmt.Sprintf("[exit %d]", *code))
 	} else if t.status == sdk.ToolCallStatusFailed {
 		pieces = append(pieces, "[failed]")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -37,9 +38,7 @@ func (r *Relay) deliver(ctx context.Context, w http.ResponseWriter, reply *http.
 	for lines.Scan() {
 		line := r.model.WithoutKey(lines.Bytes())
 		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			if ended := finalObject(data); ended != nil {
-				final = ended
-			}
+			final = finalAfter(final, data)
 		}
 		_, _ = w.Write(line)
 		_, _ = io.WriteString(w, "\n")
@@ -50,20 +49,40 @@ func (r *Relay) deliver(ctx context.Context, w http.ResponseWriter, reply *http.
 	return final
 }
 
-// finalObject returns the response that ends a stream of the Responses API, or a
-// chunk of Chat Completions that has the usage. For other events it returns nil.
-func finalObject(data []byte) []byte {
+// message is the part of Anthropic's that says what it costs.
+type message struct {
+	Model string                     `json:"model"`
+	Usage map[string]json.RawMessage `json:"usage"`
+}
+
+// finalAfter returns the object that has a stream's usage, as far as one more event
+// tells it. Anthropic gives the input as a message starts, and adds to that as it ends.
+func finalAfter(final, data []byte) []byte {
 	var event struct {
-		Type     string
-		Response json.RawMessage
-		Usage    *struct{}
+		Type              string
+		Response, Message json.RawMessage
+		Usage             map[string]json.RawMessage
 	}
-	switch {
-	case json.Unmarshal(data, &event) != nil:
-	case event.Type == "response.completed", event.Type == "response.incomplete", event.Type == "response.failed":
+	if json.Unmarshal(data, &event) != nil {
+		return final
+	}
+	switch event.Type {
+	case "response.completed", "response.incomplete", "response.failed", "response.done":
 		return event.Response
-	case event.Usage != nil:
+	case "message_start":
+		return event.Message
+	case "message_delta":
+		whole := message{Usage: map[string]json.RawMessage{}}
+		_ = json.Unmarshal(final, &whole) // with no start, the end is all that is known
+		maps.DeleteFunc(event.Usage, func(_ string, count json.RawMessage) bool { return string(count) == "null" })
+		if whole.Usage != nil {
+			maps.Copy(whole.Usage, event.Usage)
+		}
+		joined, _ := json.Marshal(whole) // it was JSON before
+		return joined
+	}
+	if event.Usage != nil {
 		return bytes.Clone(data)
 	}
-	return nil
+	return final
 }

@@ -30,9 +30,8 @@ var ErrTurns = errors.New("the limit of turns is reached")
 
 // Relay serves one conversation, and only while a round of it is open.
 type Relay struct {
-	// Uncountable opens Anthropic's routes, whose cost is the agent's word. Some
-	// other servers have them too, where a command could spend on them unseen.
-	Uncountable bool
+	// Only is the one model that calls may name, or empty for any.
+	Only string
 
 	model *llm.Client
 	// pass is what the agent shows in place of the key. Without a sandbox, the
@@ -41,16 +40,16 @@ type Relay struct {
 	mostTurns int
 
 	round atomic.Pointer[round]
-	// reported sums what the agent says that it has spent.
+	// reported is what the agent says that it has spent.
 	reported atomic.Int64
 
 	// calling lets one call through at a time, so that no more than one can pass
 	// a cap. It guards the fields below, and the ledgers.
 	calling sync.Mutex
 	turns   int
-	// uncounted means that there was a call whose tokens the relay cannot count.
-	uncounted bool
-	charged   job.Money
+	// charged is what the calls have been counted at. reportsCount is set once one was Anthropic's.
+	charged      job.Money
+	reportsCount bool
 }
 
 // round is the time from a prompt to its answer.
@@ -74,8 +73,6 @@ type Tally struct {
 	Turns int
 	// Refusal is why the server refused the round's last call, if it did.
 	Refusal error
-	// Unpriced means that some calls have neither tokens counted nor a cost reported.
-	Unpriced bool
 	// Unanswered is how long the call had waited that the round's end cut off.
 	Unanswered time.Duration
 }
@@ -91,19 +88,17 @@ func (r *Relay) Begin(ctx context.Context, stop context.CancelCauseFunc) (end fu
 		r.calling.Lock()
 		defer r.calling.Unlock()
 		err := r.chargeReported(ctx)
-		return Tally{
-			Turns: r.turns, Refusal: open.refusal, Unpriced: r.uncounted && r.charged == 0, Unanswered: open.unanswered,
-		}, err
+		return Tally{Turns: r.turns, Refusal: open.refusal, Unanswered: open.unanswered}, err
 	}
 }
 
-// Report adds to what the agent says that it has spent. That counts only where
-// the relay cannot count.
-func (r *Relay) Report(cost job.Money) { r.reported.Add(int64(max(cost, 0))) }
+// Report takes what the agent says that it has spent in all. Anthropic's prices may be
+// known here only roughly, so what an agent reports beyond the count of its calls is charged too.
+func (r *Relay) Report(total job.Money) { r.reported.Store(int64(total)) }
 
 func (r *Relay) chargeReported(ctx context.Context) error {
 	due := job.Money(r.reported.Load()) - r.charged
-	if !r.uncounted || due <= 0 {
+	if !r.reportsCount || due <= 0 {
 		return nil
 	}
 	r.charged += due
@@ -111,7 +106,7 @@ func (r *Relay) chargeReported(ctx context.Context) error {
 }
 
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	route, known := r.findRoute(request)
+	route, known := findRoute(request)
 	open := r.round.Load()
 	switch {
 	case !known:
@@ -126,7 +121,7 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, requestLimit))
 	if err == nil {
-		body, err = route.prepare(body)
+		body, err = route.prepare(body, r.Only)
 	}
 
 	r.calling.Lock()
@@ -184,15 +179,12 @@ func (r *Relay) forward(open *round, route route, w http.ResponseWriter, header 
 }
 
 func (r *Relay) count(ctx context.Context, route route, final []byte, requestBytes int) error {
-	if route.billing == free {
+	if route.free {
 		return nil
 	}
-	r.turns++
-	if route.billing == byReport {
-		r.uncounted = true
-		return nil
-	}
-	return r.model.Count(ctx, final, requestBytes)
+	cost, err := r.model.Count(ctx, final, requestBytes)
+	r.turns, r.charged, r.reportsCount = r.turns+1, r.charged+cost, r.reportsCount || route.path == messagesPath
+	return err
 }
 
 // refuse answers in a shape that the clients of all three APIs read.

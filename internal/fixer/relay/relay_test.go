@@ -90,7 +90,6 @@ func TestEachFormatIsPassedOnAndCounted(t *testing.T) {
 		"a count of tokens":  {"/messages/count_tokens", `{"input_tokens":5}`, "", 0},
 	} {
 		b := newBench(t, http.StatusOK, c.reply, 0, 0)
-		b.Uncountable = true
 		b.Report(job.Dollars(100))
 		reply := b.post(c.path+"?other=1", `{"stream":true}`)
 		if _, err := b.end(); err != nil || reply.Body.String() != c.reply || b.spent != job.Dollars(c.usd) {
@@ -102,24 +101,33 @@ func TestEachFormatIsPassedOnAndCounted(t *testing.T) {
 	}
 }
 
-func TestAnthropicsCallsCostWhatTheAgentReports(t *testing.T) {
-	b := newBench(t, http.StatusOK, "{}", 0, 2)
-	b.Uncountable = true
-	post := func() {
+func TestAnthropicsCallsAreCountedOneByOne(t *testing.T) {
+	b := newBench(t, http.StatusOK, `data: {"type":"message_start","message":{"usage":{"input_tokens":1,"output_tokens":1,`+
+		`"cache_read_input_tokens":10,"cache_creation_input_tokens":4}}}`+"\n\n"+
+		`data: {"type":"message_delta","usage":{"input_tokens":null,"output_tokens":2}}`+"\n\n", 0, 50)
+	for range 3 {
 		b.send(http.MethodPost, "/v1/messages", "{}", http.Header{"X-Api-Key": {dummy}, "Anthropic-Version": {"1"}, "Cookie": {"crumb"}})
 	}
-	post()
 	if got := b.got[0]; !strings.Contains(got, "X-Api-Key: "+realKey) || !strings.Contains(got, "Anthropic-Version") || strings.Contains(got, "crumb") {
 		t.Errorf("the server got %s", got)
 	}
-	b.Report(job.Dollars(2))
-	post()
-	if _, over := errors.AsType[*llm.OverBudget](context.Cause(b.ctx)); !over || len(b.got) != 1 {
-		t.Errorf("%d calls passed, and the round ended with %v", len(b.got), context.Cause(b.ctx))
+	if _, over := errors.AsType[*llm.OverBudget](context.Cause(b.ctx)); !over || len(b.got) != 2 || b.spent != job.Dollars(2*27) {
+		t.Errorf("%d calls passed for %s, and the round ended with %v", len(b.got), b.spent, context.Cause(b.ctx))
 	}
-	b.Report(job.Dollars(1))
-	if tally, _ := b.end(); tally.Unpriced || b.spent != job.Dollars(3) {
-		t.Errorf("%s was charged: %+v", b.spent, tally)
+	b.Report(job.Dollars(60))
+	if _, err := b.end(); b.spent != job.Dollars(60) {
+		t.Errorf("%s was charged after the agent's report (%v)", b.spent, err)
+	}
+}
+
+func TestACallNamesOnlyTheConfiguredModel(t *testing.T) {
+	b := newBench(t, http.StatusOK, completed, 0, 0)
+	b.Only = "m"
+	for i, body := range []string{`{"model":"dear"}`, `{"model":"dear","model":"m"}`, `{"Model":"dear","fallbacks":["dear"]}`, `{}`} {
+		b.post("/responses", body)
+		if !strings.HasSuffix(b.got[i], `{"model":"m"}`) {
+			t.Errorf("for %s the server got %s", body, b.got[i])
+		}
 	}
 }
 
@@ -184,7 +192,7 @@ func TestACallThatTimesOutIsCounted(t *testing.T) {
 
 func TestOnlyTheAgentsCallsOfTheModelPass(t *testing.T) {
 	b := newBench(t, http.StatusOK, completed, 0, 0)
-	for _, target := range []string{"/v1/files", "/v1/messages", "/v1/responses/../api-key", "/v1/responses/1", "/responses"} {
+	for _, target := range []string{"/v1/files", "/v1/messages/batches", "/v1/responses/../api-key", "/v1/responses/1", "/responses"} {
 		if code := b.send(http.MethodPost, target, "{}", bearer()).Code; code != http.StatusNotFound {
 			t.Errorf("%s gave %d", target, code)
 		}

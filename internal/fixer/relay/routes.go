@@ -1,7 +1,9 @@
 package relay
 
 import (
+	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,48 +12,57 @@ import (
 // Base is the path under which the relay serves the model's API.
 const Base = "/v1"
 
-type billing int
-
-const (
-	byTokens billing = iota
-	byReport
-	free
-)
+const messagesPath = "/messages"
 
 // route is a call that the relay passes on. Nothing else of a request's URL is.
 type route struct {
-	path    string
-	billing billing
+	path string
+	free bool
 	// askForUsage is for an API whose streams have no usage unless asked.
 	askForUsage bool
 }
 
-func (r *Relay) findRoute(request *http.Request) (route, bool) {
+func findRoute(request *http.Request) (route, bool) {
 	for _, known := range []route{
 		{path: "/responses"},
 		{path: "/responses/compact"},
 		{path: "/chat/completions", askForUsage: true},
-		{path: "/messages", billing: byReport},
-		{path: "/messages/count_tokens", billing: free},
+		{path: messagesPath},
+		{path: messagesPath + "/count_tokens", free: true},
 	} {
 		if request.Method == http.MethodPost && request.URL.Path == Base+known.path {
-			return known, known.billing == byTokens || r.Uncountable
+			return known, true
 		}
 	}
 	return route{}, false
 }
 
-// prepare returns the body to send, or why there is none.
-func (r route) prepare(body []byte) ([]byte, error) {
-	if err := checkOffline(body); err != nil || !r.askForUsage {
-		return body, err
+// prepare returns the body to send, or why there is none. Unless model is empty, the body names it.
+// Agents ask for a cheaper one on the side, so another name is replaced and not refused.
+func (r route) prepare(body []byte, model string) ([]byte, error) {
+	if err := checkOffline(body); err != nil {
+		return nil, err
 	}
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(body, &fields); err != nil || string(fields["stream"]) != "true" {
-		return body, err
+	err := json.Unmarshal(body, &fields)
+	if err == nil && model != "" {
+		// Some servers take a key in any case.
+		maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool {
+			return strings.EqualFold(key, "model") || strings.EqualFold(key, "fallbacks")
+		})
+		fields["model"], err = json.Marshal(model)
 	}
-	fields["stream_options"] = json.RawMessage(`{"include_usage":true}`)
-	return json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	if r.askForUsage && string(fields["stream"]) == "true" {
+		fields["stream_options"] = json.RawMessage(`{"include_usage":true}`)
+	}
+	var prepared bytes.Buffer
+	encoder := json.NewEncoder(&prepared)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(fields)
+	return bytes.TrimSpace(prepared.Bytes()), err
 }
 
 // passedHeaders keeps what the model's servers ask their own clients for.

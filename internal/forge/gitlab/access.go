@@ -124,11 +124,9 @@ func (f *Forge) describeToken(ctx context.Context) (access forge.Access, now tim
 			reply = response
 			return token, response, err
 		})
-	if errors.Is(err, api.ErrNotFound) {
-		return access, now, nil // an old server, which tells only by refusing the write
-	}
+	// An old server does not tell, nor a new one to a fine-grained token without that right. The write will.
 	if err != nil {
-		return access, now, err
+		return access, now, context.Cause(ctx)
 	}
 	access.Scopes = token.Scopes
 	if token.ExpiresAt != nil {

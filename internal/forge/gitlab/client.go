@@ -99,11 +99,11 @@ func list[T, Options any](ctx context.Context, f *Forge, action, path string, op
 			return nil, f.notGitLab()
 		}
 		all = append(all, *page...)
-		var more bool
-		next, more = api.WithNext(reply)
-		if !more {
+		if reply.NextPage == 0 {
 			return all, nil
 		}
+		// The link to the next page spells some filters in a way that GitLab does not take back.
+		next = api.WithOffsetPaginationParameters(reply.NextPage)
 	}
 	return nil, &job.Problem{
 		Cause:  fmt.Sprintf("cannot %s for %s: there are over %d pages", action, f.path, pageLimit),

@@ -60,6 +60,7 @@ func (f *Forge) failedJobs(ctx context.Context, id int64) (pipeline forge.Pipeli
 		&api.ListJobsOptions{
 			ListOptions: api.ListOptions{PerPage: pageSize}, Scope: &[]api.BuildStateValue{api.Failed},
 		})
+	pipeline.NoJobFailed = len(jobs) == 0
 	for _, failed := range jobs {
 		if !failed.AllowFailure {
 			pipeline.Failed = append(pipeline.Failed, forge.FailedJob{

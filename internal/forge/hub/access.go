@@ -32,8 +32,9 @@ func (f *Forge) connect(ctx context.Context) error {
 		return &job.Problem{Kind: job.Refused, Err: err,
 			Cause: fmt.Sprintf("%s at %s has no repository %s that %s can see", f.service, f.root, f.path,
 				f.tokenName()),
-			Remedy: "Check repo in the config, that the token's account is a collaborator, " +
-				"and that the token covers the repository."}
+			Remedy: "Check repo in the config, that the token's account may write there, and that the token covers " +
+				"the repository. A fine-grained token of GitHub's cannot reach one where its account is only a " +
+				"collaborator: use a classic one."}
 	}
 	if err != nil {
 		return err

@@ -31,7 +31,8 @@ func (gitHub) terms() terms {
 	return terms{
 		service: "GitHub", example: "https://github.com/acme/shop.git", pageSize: "per_page", creator: "creator",
 		writeToken: "a fine-grained personal access token that may write Contents, " +
-			"Issues and Pull requests and read Actions and Commit statuses, or a classic one with the scope repo",
+			"Issues and Pull requests and read Actions and Commit statuses, or a classic one with the scope repo. " +
+			"An account that is only a collaborator needs the classic one",
 		readToken: "a personal access token that may read Contents, Issues and Pull requests",
 	}
 }

@@ -53,7 +53,7 @@ func (f *Forge) ListOwn(context.Context, []string) (forge.Record, error) {
 	if err != nil {
 		return forge.Record{}, err
 	}
-	record := forge.Record{Author: "local"}
+	record := forge.Record{Author: "local", InDataFolder: true}
 	for _, page := range issues {
 		if issue := page.issue(); len(issue.Keys) > 0 {
 			record.Issues = append(record.Issues, issue)

@@ -52,6 +52,7 @@ const (
 	LimitRevisions Key = "limit/revisions"
 	LimitMoney     Key = "limit/money"
 	LimitRewritten Key = "limit/rewritten"
+	LimitNoJob     Key = "limit/no-job"
 )
 
 // Key returns the key of this kind for a value.
@@ -80,7 +81,7 @@ func ForOtherProject(keys []Key, name string) bool {
 // Error names a tracked error for good. Its short id would not do: that changes when its project is renamed.
 func Error(host, organisation, id string) Key { return Key(host + "/" + organisation + "/" + id) }
 
-var errorKey = regexp.MustCompile(`^[^/]+/[^/]+/([0-9]+)$`)
+var errorKey = regexp.MustCompile(`^[^/]+/[^/]+/([0-9]+|[0-9a-f-]{36})$`)
 
 // ErrorID is the tracker's id in an error's key, and empty for any other key.
 func (k Key) ErrorID() string {

@@ -52,6 +52,11 @@ func (l *Ledger) AwaitsMergeRequest(key marker.Key) bool {
 	return l.CameBack(key) != nil || !proposed && issue.Open && slices.Contains(issue.Keys, marker.Fix.Key(string(key)))
 }
 
+// NeverProposed reports whether a pushed fix of an error is known to have had no merge request.
+func (l *Ledger) NeverProposed(key marker.Key) bool {
+	return l.AwaitsMergeRequest(key) || l.Handled(key) == nil && !l.record.InDataFolder
+}
+
 // SameCause returns nil unless another error with the task's cause is in people's
 // hands. A cause that was merged or dismissed and is back needs a new look.
 func (l *Ledger) SameCause(task job.Task) *EarlierWork {

@@ -45,6 +45,12 @@ func (r *Reviser) leaveRewritten(ctx context.Context, mr *mergeRequest) error {
 	return r.stopAt(ctx, mr, rewrittenLimit())
 }
 
+func noJobLimit() *limit {
+	return &limit{marker.LimitNoJob, "The pipeline is red, but no job of its own failed, so there is nothing to revise. " +
+		"GitLab.com runs no job for an account that has not verified its identity: verify the token's, or run the " +
+		"pipeline yourself. Otherwise the CI file is invalid, or a child pipeline failed."}
+}
+
 // limitReached returns nil if there may be a revision.
 func (r *Reviser) limitReached(mr *mergeRequest) *limit {
 	_, spentAll := r.Ledger.SpentOn(mr.now.Number, mr.now.Branch)

@@ -146,6 +146,11 @@ func (r *Reviser) respond(ctx context.Context, mr *mergeRequest) error {
 	if mr.rewritten {
 		return r.leaveRewritten(ctx, mr)
 	}
+	if mr.now.Pipeline.NoJobFailed {
+		if err := r.stopAt(ctx, mr, noJobLimit()); err != nil {
+			return err
+		}
+	}
 	feedback, err := r.feedback(ctx, mr)
 	if err != nil {
 		return err

@@ -20,6 +20,9 @@ func (s Sheet) Model(ctx context.Context, client *llm.Client, model config.Model
 			"Check that model.url is the API's base, which usually ends in /v1. "+
 				"`autofixd run --dry-run` makes real calls.")
 	}
+	if offer.Context > 0 && offer.Context < llm.LeastContext {
+		s.WarnInSentences("model", llm.TooSmall(fmt.Sprintf("%s has %d tokens", model.Name, offer.Context)).Error())
+	}
 	switch prices := offer.Prices; {
 	case prices != nil:
 		s.OK("model", fmt.Sprintf("%s costs $%.2f in and $%.2f out for a million tokens", model.Name, prices.Input,

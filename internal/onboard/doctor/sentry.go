@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"autofixd/internal/config"
 	"autofixd/internal/job"
 	"autofixd/internal/night/background"
+	"autofixd/internal/night/intake"
 	"autofixd/internal/source"
 	"autofixd/internal/source/frames"
 	"autofixd/internal/source/sentry"
@@ -25,7 +27,7 @@ const (
 
 // Sentry lists the project's errors as a night does, and returns them.
 func (s Sheet) Sentry(
-	ctx context.Context, client *sentry.Client, from config.Sentry, now time.Time,
+	ctx context.Context, client intake.Tracker, from config.Sentry, now time.Time,
 ) (errors []job.TrackedError, ok bool) {
 	listing, err := client.Errors(ctx, job.Window{Start: now.AddDate(0, 0, -daysRead), End: now})
 	if s.Failed("sentry", err) {
@@ -35,19 +37,25 @@ func (s Sheet) Sentry(
 	if from.Environment != "" {
 		where = " in " + from.Environment
 	}
-	text := fmt.Sprintf("%s/%s has %s%s from the last %d days", from.Org, from.Project,
+	text := fmt.Sprintf("%s has %s%s from the last %d days", path.Join(from.Org, from.Project),
 		phrase.Count(len(listing.Errors), "unresolved error"), where, daysRead)
 	if len(listing.Errors) == 0 {
 		s.Warn("sentry", text, "If Sentry shows some, check sentry.project, sentry.environment and sentry.query.")
 	} else {
 		s.OK("sentry", text)
 	}
-	scopes := client.Scopes(ctx)
+	if scoped, ok := client.(*sentry.Client); ok {
+		s.scopes(scoped.Scopes(ctx), from)
+	}
+	return listing.Errors, true
+}
+
+func (s Sheet) scopes(scopes []string, from config.Sentry) {
 	needless := slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool {
 		return strings.HasSuffix(scope, ":read") || scope == "event:write"
 	})
 	needed := "org:read and event:read"
-	if from.GlitchTip {
+	if from.Kind == config.TrackerGlitchTip {
 		needed = "org:read, project:read and event:read"
 	}
 	switch {
@@ -62,7 +70,6 @@ func (s Sheet) Sentry(
 	case len(scopes) > 0:
 		s.OK("sentry", fmt.Sprintf("%s has the scopes %s", from.TokenEnv, list(scopes)))
 	}
-	return listing.Errors, true
 }
 
 // Surroundings tries the optional routes on the first error, and names each that gives nothing.
@@ -82,7 +89,7 @@ func (s Sheet) Surroundings(ctx context.Context, tracker background.Tracker, err
 }
 
 // Frames maps the latest event that has a stack to the repository's files.
-func (s Sheet) Frames(ctx context.Context, client *sentry.Client, errors []job.TrackedError, mapper *frames.Mapper) {
+func (s Sheet) Frames(ctx context.Context, client intake.Tracker, errors []job.TrackedError, mapper *frames.Mapper) {
 	errors = slices.SortedFunc(slices.Values(errors), func(a, b job.TrackedError) int {
 		return b.LastSeen.Compare(a.LastSeen)
 	})

@@ -3,12 +3,17 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"slices"
+	"strings"
 
 	"autofixd/internal/config"
 	"autofixd/internal/daemon"
+	"autofixd/internal/daemon/monitor"
 	"autofixd/internal/daemon/schedule"
 	"autofixd/internal/frontend/chat"
 	"autofixd/internal/sandbox"
+	"autofixd/internal/source"
 	"autofixd/internal/text/phrase"
 	"autofixd/prompts"
 )
@@ -21,8 +26,7 @@ func (d doctor) examineShared(
 		fmt.Sprintf("%s has %s", d.wiring.Config.Path, phrase.Count(len(d.wiring.Config.Projects), "project")))
 	_, err := prompts.Load(d.wiring.Config.PromptsDir)
 	sheet.Failed("prompts", err)
-	_, err = d.wiring.Monitor()
-	sheet.Failed("monitor", err)
+	d.examineMonitor(sheet)
 	sheet.DataDir(d.wiring.Config.DataDir)
 
 	confined := map[config.SandboxMode]*sandbox.Confinement{}
@@ -130,5 +134,23 @@ func (d doctor) examineSchedule(sheet Sheet) {
 		sheet.OK("schedule", "the next run is at "+next)
 	} else {
 		sheet.OK("schedule", "once `autofixd serve` is started, the next run is at "+next)
+	}
+}
+
+func (d doctor) examineMonitor(sheet Sheet) {
+	_, err := d.wiring.Monitor()
+	dsn, _ := d.wiring.Config.OptionalSecret(monitor.Variable) // Monitor has said what is wrong with it
+	address, unset := url.Parse(dsn.Reveal())
+	if sheet.Failed("monitor", err) || unset != nil || dsn.Empty() {
+		return
+	}
+	host := source.Host(address)
+	isItsServer := func(project config.Project) bool {
+		server, ok := source.WebAddress(project.Sentry.URL)
+		return ok && project.Sentry.Kind != config.TrackerSentry && source.Host(server) == host
+	}
+	if slices.ContainsFunc(d.wiring.Config.Projects, isItsServer) || strings.Contains(host, string(config.TrackerGlitchTip)) {
+		sheet.Warn("monitor", monitor.Variable+" names a server that ignores check-ins, so a missed night raises no alarm",
+			"Panics are still reported. Have your own monitoring run `autofixd health`, or use a DSN of Sentry's.")
 	}
 }

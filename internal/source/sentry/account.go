@@ -4,13 +4,12 @@ import (
 	"context"
 	"net/url"
 	"strings"
+
+	"autofixd/internal/source"
 )
 
-// Named is an organisation or a project.
-type Named struct{ ID, Slug string }
-
 // Organizations lists those that the token sees. It needs no Org or Project in the settings.
-func (c *Client) Organizations(ctx context.Context) ([]Named, error) {
+func (c *Client) Organizations(ctx context.Context) ([]source.Named, error) {
 	if err := c.checkToken(); err != nil {
 		return nil, err
 	}
@@ -18,7 +17,7 @@ func (c *Client) Organizations(ctx context.Context) ([]Named, error) {
 }
 
 // Projects lists those of the organisation. It needs no Project in the settings.
-func (c *Client) Projects(ctx context.Context) ([]Named, error) {
+func (c *Client) Projects(ctx context.Context) ([]source.Named, error) {
 	org, err := c.findOrganization(ctx)
 	if err != nil {
 		return nil, err
@@ -36,13 +35,13 @@ func (c *Client) apiRoot() string {
 	return strings.TrimSuffix(strings.TrimRight(c.settings.URL, "/"), "/api/0") + "/api/0/"
 }
 
-func (c *Client) listNamed(ctx context.Context, address string) ([]Named, error) {
+func (c *Client) listNamed(ctx context.Context, address string) ([]source.Named, error) {
 	type listed struct{ ID, Slug text }
-	var all []Named
+	var all []source.Named
 	_, err := eachPage(ctx, c, call{address: address, query: url.Values{}, scope: scopeOrg}, func(page []listed) bool {
 		for _, one := range page {
 			if slugPattern.MatchString(string(one.Slug)) {
-				all = append(all, Named{string(one.ID), string(one.Slug)})
+				all = append(all, source.Named{ID: string(one.ID), Slug: string(one.Slug)})
 			}
 		}
 		return true

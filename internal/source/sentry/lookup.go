@@ -15,15 +15,15 @@ import (
 // Error fetches one error, whatever its status, without its event. After a
 // merge in Sentry it is the surviving error, under another id.
 func (c *Client) Error(ctx context.Context, ref source.Ref) (job.TrackedError, error) {
-	if server, ok := webAddress(c.settings.URL); ok && ref.Host != "" && ref.Host != canonicalHost(server) {
-		return job.TrackedError{}, otherProject(ref, "is on the server "+ref.Host, canonicalHost(server))
+	if server, ok := source.WebAddress(c.settings.URL); ok && ref.Host != "" && ref.Host != source.Host(server) {
+		return job.TrackedError{}, source.OtherProject(ref, "is on the server "+ref.Host, source.Host(server))
 	}
 	project, err := c.locate(ctx)
 	if err != nil {
 		return job.TrackedError{}, err
 	}
 	if ref.Org != "" && ref.Org != project.org && ref.Org != project.orgID {
-		return job.TrackedError{}, otherProject(ref, "belongs to the organisation "+ref.Org, project.org)
+		return job.TrackedError{}, source.OtherProject(ref, "belongs to the organisation "+ref.Org, project.org)
 	}
 	one, err := c.fetchIssue(ctx, project, ref.ID)
 	if errors.Is(err, source.ErrNotFound) {
@@ -39,7 +39,7 @@ func (c *Client) Error(ctx context.Context, ref source.Ref) (job.TrackedError, e
 		return job.TrackedError{}, c.notTheAPI(nil)
 	}
 	if string(one.Project.ID) != project.id {
-		return job.TrackedError{}, otherProject(ref, "belongs to the project "+matching(slugPattern, one.Project.Slug),
+		return job.TrackedError{}, source.OtherProject(ref, "belongs to the project "+matching(slugPattern, one.Project.Slug),
 			project.slug)
 	}
 	return found, nil
@@ -60,12 +60,6 @@ func (c *Client) fetchIssue(ctx context.Context, project *project, id string) (i
 		address: project.endpoint("shortids/" + strings.ToUpper(id) + "/"), scope: scopeEvents,
 	})
 	return answer.Group, err
-}
-
-func otherProject(ref source.Ref, whose, configured string) error {
-	return &job.Problem{Kind: job.Misconfigured, Err: source.ErrOtherProject,
-		Cause:  fmt.Sprintf("the Sentry issue %s %s, not %s", ref, whose, configured),
-		Remedy: "Add its project to the config."}
 }
 
 // Latest fetches the newest event of the error with a numeric id, from the

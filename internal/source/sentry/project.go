@@ -11,18 +11,10 @@ import (
 	"autofixd/internal/forge/marker"
 	"autofixd/internal/job"
 	"autofixd/internal/source"
-	"autofixd/internal/system/remote"
 	"autofixd/internal/text/clip"
 )
 
-// hostedDomain is Sentry's own service. Its regions and its organisations'
-// subdomains are all one server as far as a key goes.
-const hostedDomain = "sentry.io"
-
-var (
-	slugPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$`)
-	unfitForKey = regexp.MustCompile(`[^a-z0-9._:-]`)
-)
+var slugPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$`)
 
 // project is the configured project under the names that the server gives it.
 type project struct {
@@ -74,7 +66,7 @@ func (c *Client) locate(ctx context.Context) (*project, error) {
 }
 
 func (c *Client) findOrganization(ctx context.Context) (*project, error) {
-	server, ok := webAddress(c.settings.URL)
+	server, ok := source.WebAddress(c.settings.URL)
 	if !ok {
 		return nil, badAddress()
 	}
@@ -89,7 +81,7 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 	root := server.Scheme + "://" + server.Host +
 		strings.TrimSuffix(strings.TrimRight(server.EscapedPath(), "/"), "/api/0")
 	found := &project{
-		root: root, region: root, host: canonicalHost(server), org: strings.ToLower(c.settings.Org),
+		root: root, region: root, host: source.Host(server), org: strings.ToLower(c.settings.Org),
 		glitchTip: c.settings.GlitchTip,
 	}
 
@@ -109,8 +101,8 @@ func (c *Client) findOrganization(ctx context.Context) (*project, error) {
 	}
 	found.org, found.orgID = strings.ToLower(string(org.Slug)), string(org.ID)
 	// The token follows the server's word only from one part of sentry.io to another.
-	if region, ok := webAddress(org.Links.RegionURL); ok && found.host == hostedDomain &&
-		canonicalHost(region) == hostedDomain {
+	if region, ok := source.WebAddress(org.Links.RegionURL); ok && found.host == source.HostedDomain &&
+		source.Host(region) == source.HostedDomain {
 		found.region = "https://" + region.Hostname()
 	}
 	return found, nil
@@ -144,22 +136,4 @@ func (c *Client) findProject(ctx context.Context, found *project) error {
 	}
 	return &job.Problem{Kind: job.Refused, Remedy: remedy,
 		Cause: fmt.Sprintf("the Sentry organisation %s has no project %q", found.org, c.settings.Project)}
-}
-
-// webAddress parses an http or https URL that holds no credentials.
-func webAddress(address string) (*url.URL, bool) {
-	parsed, ok := remote.WebAddress(address)
-	return parsed, ok && parsed.User == nil
-}
-
-// canonicalHost gives every spelling of a server's address one name.
-func canonicalHost(address *url.URL) string {
-	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
-	if strings.HasSuffix(host, "."+hostedDomain) {
-		host = hostedDomain
-	}
-	if port := address.Port(); port != "" && port != "80" && port != "443" {
-		host += ":" + port
-	}
-	return unfitForKey.ReplaceAllString(host, "_")
 }

@@ -14,10 +14,10 @@ import (
 func ParseRef(text string) (source.Ref, error) {
 	text = strings.TrimSpace(text)
 	ref := source.Ref{ID: text}
-	if address, ok := webAddress(text); ok {
+	if address, ok := source.WebAddress(text); ok {
 		ref = refFromPath(strings.Split(strings.ToLower(strings.Trim(address.Path, "/")), "/"))
-		ref.Host = canonicalHost(address)
-		subdomain, hosted := strings.CutSuffix(strings.ToLower(address.Hostname()), "."+hostedDomain)
+		ref.Host = source.Host(address)
+		subdomain, hosted := strings.CutSuffix(strings.ToLower(address.Hostname()), "."+source.HostedDomain)
 		if hosted && ref.Org == "" && !slices.Contains([]string{"us", "de", "www"}, subdomain) {
 			ref.Org, _, _ = strings.Cut(subdomain, ".")
 		}
@@ -36,6 +36,9 @@ func refFromPath(segments []string) source.Ref {
 	for at := len(segments) - 2; at >= 0; at-- {
 		if segments[at] != "issues" {
 			continue
+		}
+		if segments[at+1] == "issue" && at+2 < len(segments) { // Bugsink's
+			return source.Ref{ID: segments[at+2]}
 		}
 		ref := source.Ref{ID: segments[at+1]}
 		switch {

@@ -2,15 +2,10 @@ package sentry
 
 import (
 	"encoding/json"
-	"regexp"
-	"slices"
-	"strings"
 
+	"autofixd/internal/source"
 	"autofixd/internal/source/crash"
 )
-
-// A hash stands alone in a version, or behind the g that `git describe` writes.
-var hashPart = regexp.MustCompile(`(?:^|[^0-9a-z])g?([0-9a-f]{7,40})\b`)
 
 // release is an object, or a version alone.
 type release struct {
@@ -30,24 +25,6 @@ func (r release) convert() crash.Release {
 	return crash.Release{Version: name(r.Version), Revisions: r.revisions()}
 }
 
-// revisions lists what git may know the release by. A version is free text.
 func (r release) revisions() []string {
-	version := name(r.Version)
-	names := []string{name(r.LastCommit.ID), name(r.Ref), version}
-	for _, match := range hashPart.FindAllStringSubmatch(strings.ToLower(version), -1) {
-		names = append(names, match[1])
-	}
-	bare := version[strings.LastIndex(version, "@")+1:]
-	unbuilt, _, _ := strings.Cut(bare, "+")
-	for _, number := range []string{bare, unbuilt} {
-		number = strings.TrimPrefix(number, "v")
-		names = append(names, number, "v"+number)
-	}
-	var distinct []string
-	for _, name := range names {
-		if name != "" && name != "v" && !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	return distinct
+	return source.Revisions(name(r.Version), name(r.LastCommit.ID), name(r.Ref))
 }

@@ -38,13 +38,18 @@ func (c *Client) Surroundings(ctx context.Context, id, eventID string) (crash.Su
 	if err := q.begin(ctx, eventID); err != nil {
 		return q.found, []source.Gap{{Part: "what surrounds an event", Err: err}}
 	}
-	parts := []struct {
+	type part struct {
 		name string
 		read func(context.Context) error
-	}{
-		{"an error's other events", q.readEvents}, {"the spread of its tags", q.readTags},
-		{"the release that began it", q.readReleases}, {"its trace", q.readTrace},
-		{"its trace's logs", q.readLogs}, {"what users wrote", q.readFeedback},
+	}
+	parts := []part{
+		{"an error's other events", q.readEvents}, {"the release that began it", q.readReleases},
+		{"what users wrote", q.readFeedback},
+	}
+	// GlitchTip has no such routes, so there nobody could close these gaps.
+	if !q.project.glitchTip {
+		parts = append(parts,
+			part{"the spread of its tags", q.readTags}, part{"its trace", q.readTrace}, part{"its trace's logs", q.readLogs})
 	}
 	gaps := make([]source.Gap, len(parts))
 	var reads sync.WaitGroup

@@ -135,6 +135,11 @@ func (s *Server) getMember(r *http.Request, _ *project) reply {
 }
 
 func (s *Server) getToken(*http.Request) reply {
+	if s.access.FineGrained {
+		return jsonReply(http.StatusForbidden, struct {
+			Error string `json:"error"`
+		}{"insufficient_granular_scope"})
+	}
 	token := tokenJSON{ID: 1, UserID: s.bot.id, Active: true, Scopes: s.access.Scopes}
 	if !s.access.Expires.IsZero() {
 		token.ExpiresAt = new(s.access.Expires.UTC().Format(time.DateOnly))

@@ -75,6 +75,9 @@ func paged[T, Shown any](r *http.Request, items []T, filters []string, keep func
 	if page*size < len(items) {
 		query.Set("page", strconv.Itoa(page+1))
 		answer.header.Set("X-Next-Page", query.Get("page"))
+		if labels := query["labels"]; labels != nil {
+			query["labels[]"] = labels
+		}
 		answer.header.Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, origin(r), r.URL.EscapedPath(), query.Encode()))
 	}
 	return answer

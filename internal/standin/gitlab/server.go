@@ -52,6 +52,8 @@ type Access struct {
 	Scopes []string
 	// Expires is zero for a token that does not.
 	Expires time.Time
+	// FineGrained means that the token has no right to describe itself.
+	FineGrained bool
 }
 
 // Features are the settings of a project.

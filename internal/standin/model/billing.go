@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"autofixd/internal/job"
 )
@@ -22,19 +23,21 @@ type listing struct {
 	efforts               []string
 	// retired names are answered, and billed, as this model.
 	retired []string
+	// othersTools is set where kinds of tool that xAI lacks are taken.
+	othersTools bool
 }
 
 func listings() []listing {
 	return []listing{
-		{"grok-4.7", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
-		{"grok-4.6", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil},
+		{"grok-4.7", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil, false},
+		{"grok-4.6", 20000, 5000, 60000, 500_000, []string{"low", "medium", "high", "xhigh"}, nil, false},
 		{
 			"grok-4.3", 12500, 2000, 25000, 1_000_000, []string{"none", "low", "medium", "high"}, []string{
 				"grok-3-mini", "grok-4-0709",
-			},
+			}, false,
 		},
-		{"grok-4.20-0309-non-reasoning", 12500, 2000, 25000, 1_000_000, nil, nil},
-		{Scripted, 0, 0, 0, 500_000, []string{"medium"}, nil},
+		{"grok-4.20-0309-non-reasoning", 12500, 2000, 25000, 1_000_000, nil, nil, false},
+		{Scripted, 0, 0, 0, 500_000, []string{"medium"}, nil, false},
 	}
 }
 
@@ -44,7 +47,9 @@ func findModel(name string) (listing, bool) {
 			return model, true
 		}
 	}
-	return listing{}, false
+	// Any of these is served at the price of Anthropic's middle family, and none is listed.
+	other := listing{name, 30000, 3000, 150000, 200_000, []string{"low", "medium", "high"}, nil, true}
+	return other, strings.HasPrefix(name, "claude-") || strings.HasPrefix(name, "gpt-")
 }
 
 func priceList() []object {
@@ -94,7 +99,7 @@ func bill(request Request, reply Reply, output []object) (object, job.Money) {
 	}
 	if request.Compaction {
 		usage["dropped_message_count"] = len(request.Items)
-	} else if !reply.noCost {
+	} else if !reply.noCost && !model.othersTools {
 		usage["cost_in_usd_ticks"] = cost
 	}
 	return usage, cost

@@ -106,6 +106,11 @@ func OutOfCredit() Reply {
 		`"Your team has either used all available credits or reached its monthly spending limit."}`)
 }
 
+// ContentRefused is the refusal for what one request says, which looks like a missing permission.
+func ContentRefused() Reply {
+	return HTTPError(http.StatusForbidden, `{"code":"permission-denied","error":"Content violates usage guidelines."}`)
+}
+
 // ContextFull is the refusal for an input that is too long.
 func ContextFull() Reply {
 	return HTTPError(http.StatusBadRequest, `{"code":"invalid-argument","error":`+

@@ -23,6 +23,7 @@ type Request struct {
 	Items []json.RawMessage
 	Body  []byte
 
+	dialect      dialect
 	answered     bool
 	listing      listing
 	tokens       int
@@ -143,6 +144,8 @@ func readTools(request *Request, wire wireRequest) *refusal {
 				}
 			}
 			request.Tools, request.Skills = append(request.Tools, "shell"), tool.Environment.Skills
+		case request.listing.othersTools:
+			request.Tools = append(request.Tools, tool.Name)
 		default:
 			return malformed("tools: a function needs `name` and `parameters`, and a shell a local `environment`")
 		}

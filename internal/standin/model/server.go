@@ -1,14 +1,16 @@
-// Package model stands in for xAI's Responses API. A script decides what the
+// Package model stands in for xAI's Responses API, and for two other APIs in the same way. A script decides what the
 // model says; the server refuses what the real one refuses, and bills as it does.
 package model
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	"autofixd/internal/job"
@@ -67,15 +69,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) *refusal {
 	route := r.Method + " " + r.URL.Path
-	switch authorization := r.Header.Get("Authorization"); {
-	case authorization == "":
+	other, isOther := dialectOf(route)
+	switch key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); {
+	case key == "":
 		return &refusal{http.StatusUnauthorized, "No credentials presented."}
-	case authorization != "Bearer "+s.key:
+	case key != s.key:
 		return invalid("Incorrect API key provided. You can obtain an API key from https://console.x.ai.")
 	case route == "GET /v1/language-models" && !s.NoPriceList:
 		writeJSON(w, http.StatusOK, object{"models": priceList()})
 		return nil
-	case route != "POST /v1/responses" && route != "POST /v1/responses/compact":
+	case route != "POST /v1/responses" && route != "POST /v1/responses/compact" && !isOther:
 		return &refusal{http.StatusNotFound, "The requested resource was not found."}
 	case r.Header.Get("Content-Type") != "application/json":
 		return &refusal{http.StatusUnsupportedMediaType, "Expected request with `Content-Type: application/json`"}
@@ -84,10 +87,19 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) *refusal {
 	if err != nil {
 		return invalid("Cannot read the request: %v", err)
 	}
-	request, refused := s.parse(body, route == "POST /v1/responses/compact")
+	asResponses := body
+	if isOther {
+		translated, refused := other.read(body)
+		if refused != nil {
+			return refused
+		}
+		asResponses = marshal(translated)
+	}
+	request, refused := s.parse(asResponses, route == "POST /v1/responses/compact")
 	if refused != nil {
 		return refused
 	}
+	request.Body, request.dialect = body, other
 	if !s.Forgetful {
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
@@ -121,6 +133,10 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, request Request,
 	}
 	w.Header().Set("X-Request-Id", id)
 	switch {
+	case request.dialect.write != nil:
+		var turn finishedTurn
+		_ = json.Unmarshal(marshal(response), &turn)
+		request.dialect.write(w, request.Stream, turn)
 	case request.Stream:
 		writeStream(w, response, reply)
 	case reply.errorEvent != "":

@@ -31,7 +31,12 @@ function run(runner, entry) {
 
 // Yarn puts a wrapper of process.execPath first on PATH, which would get round the shim.
 function standBehindYarn() {
-  process.env.AUTOFIXD_NODE = process.execPath;
+  // A link and not a variable, which Turborepo would take out of its tasks' environment.
+  try {
+    fs.symlinkSync(process.execPath, path.join(__dirname, 'node-behind-yarn'));
+  } catch (error) {
+    if (error.code !== 'EEXIST') throw error;
+  }
   process.execPath = path.join(__dirname, 'node-for-yarn');
 }
 
