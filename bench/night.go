@@ -16,6 +16,7 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
+	"autofixd/internal/text/escape"
 )
 
 // night is the headline: a past fix of a real application, made again by autofixd and by hand.
@@ -36,7 +37,7 @@ func (b bench) night(ctx context.Context) error {
 		}
 		return nights.run(ctx)
 	}
-	theirs := func() (sample, error) { return hand.fix(ctx, nights.reproduce) }
+	theirs := func() (sample, error) { return hand.fix(ctx, nights.proof) }
 	first, err := ours()
 	if err != nil {
 		return err
@@ -60,9 +61,9 @@ type nights struct {
 	*world
 	app     *application
 	tracker *sentry.Server
-	// reproduce is the last fix's command to take it out and see its test fail.
-	reproduce string
-	profile   string
+	// proof is the last fix's.
+	proof   job.Evidence
+	profile string
 }
 
 func (b bench) newNights(app *application) (*nights, error) {
@@ -110,7 +111,7 @@ func (n *nights) run(ctx context.Context) (sample, error) {
 		return got, err
 	}
 	last := slices.MaxFunc(cases, func(a, b *job.Case) int { return a.Opened.Compare(b.Opened) })
-	n.reproduce, n.profile = last.Verdict.Evidence.Reproduce, n.steps.String()
+	n.proof, n.profile = last.Verdict.Evidence, n.steps.String()
 	return got, nil
 }
 
@@ -122,7 +123,7 @@ type byHand struct {
 }
 
 // fix makes the calls that prove a fix: the checks before and with it, and its test once with it and twice without.
-func (h *byHand) fix(ctx context.Context, reproduce string) (sample, error) {
+func (h *byHand) fix(ctx context.Context, proof job.Evidence) (sample, error) {
 	if _, err := os.Stat(h.dir); err != nil {
 		_, err := git(ctx, h.app.dir, nil, "clone", h.app.repo, h.dir)
 		if err := errors.Join(err, os.Mkdir(h.home, 0o755)); err != nil {
@@ -131,7 +132,10 @@ func (h *byHand) fix(ctx context.Context, reproduce string) (sample, error) {
 	}
 	h.profile = nil
 	commands := h.app.project.Commands()
-	takeOut, oneTest, _ := strings.Cut(reproduce, " && ")
+	takeOut, oneTest := "git restore --source="+proof.Base+" --", proof.FailingCommand
+	for _, name := range proof.FixFiles {
+		takeOut += " " + escape.ShellWord(":(literal)"+name)
+	}
 	return timed(func() error {
 		err := errors.Join(h.run(ctx, "pull", "", "git fetch -q && git clean -fdq && git reset -q --hard origin/main"),
 			h.run(ctx, "setup", commands.Dir, commands.Setup), h.check(ctx), h.app.writeFix(h.dir), h.check(ctx),

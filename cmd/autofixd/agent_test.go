@@ -253,7 +253,7 @@ func TestRealGrokFixesACheckout(t *testing.T) {
 	ended := w.exec(shellFix("--project", "shop", "total is wrong")...).wantCode(exitOK)
 	wantUntouched()
 	expect.Text(t, ended.stderr, "Grok Build has finished.")
-	expect.Text(t, ended.stdout, "Ready, and proven.")
+	expect.Text(t, ended.stdout, "Ready: proven")
 }
 
 func TestAnAgentNeedsALoopback(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 func (a *app) backtestCommand() *cobra.Command {
 	var flags wiring.BacktestFlags
+	var onPage bool
 	command := &cobra.Command{
 		Use:   "backtest",
 		Short: "Measure what autofixd would have made of a repository's last bugs",
@@ -25,7 +26,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			if err := checkBacktestFlags(flags); err != nil {
 				return err
 			}
-			return a.backtest(command.Context(), flags)
+			return a.backtest(command.Context(), flags, onPage)
 		},
 	}
 	set := command.Flags()
@@ -39,6 +40,7 @@ func (a *app) backtestCommand() *cobra.Command {
 	set.StringVar(&flags.Build, "build", "", "the `command` that makes generated code, likewise")
 	set.StringVar(&flags.Lint, "lint", "", "the `command` that lints, likewise; \"\" for none")
 	set.StringVar(&flags.Test, "test", "", "the `command` that runs the tests, likewise")
+	set.BoolVar(&onPage, "web", false, "then show each case beside its real fix on a page, until Ctrl-C")
 	a.addJSONFlag(command)
 	return command
 }
@@ -56,7 +58,7 @@ func checkBacktestFlags(f wiring.BacktestFlags) error {
 	return nil
 }
 
-func (a *app) backtest(ctx context.Context, flags wiring.BacktestFlags) error {
+func (a *app) backtest(ctx context.Context, flags wiring.BacktestFlags, onPage bool) error {
 	if err := a.loadForFix(flags.Given("config")); err != nil {
 		return err
 	}
@@ -84,6 +86,9 @@ func (a *app) backtest(ctx context.Context, flags wiring.BacktestFlags) error {
 	}
 	if err != nil {
 		return summarised{err}
+	}
+	if onPage {
+		return a.serveBacktests(ctx, backtest.Runner.Store)
 	}
 	return nil
 }

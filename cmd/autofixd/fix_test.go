@@ -31,9 +31,9 @@ func TestFixWorksOnACopyAndLeavesAPatch(t *testing.T) {
 	wantUntouched()
 
 	expect.Text(t, ended.stderr, "test: sh run-tests.sh (from --test)", "Look first.", "# not committed", "untracked notes", "Open the shop", "+total() { echo right; }")
-	expect.Text(t, ended.stdout, "Ready, and proven.", "suite `sh run-tests.sh`: passes before, passes after", "2 turns")
+	expect.Text(t, ended.stdout, "Ready: proven", "suite `sh run-tests.sh`: passes before, passes after", "2 turns")
 	transcript := w.exec("show", "last").wantCode(exitOK).stdout
-	expect.Text(t, transcript, "total is wrong for", "Ready, and proven.")
+	expect.Text(t, transcript, "total is wrong for", "Ready: proven")
 	expect.NoText(t, transcript+ended.stderr+ended.stdout, "\x1b", "hunter2", "jane.doe")
 	expect.Equal(t, "who started the run", decode[statusJSON](w.exec("status", "--json")).Runs[0].StartedBy, "fix")
 
@@ -91,7 +91,7 @@ func TestFixBesideANightWhoseFoldersLieInTheCheckout(t *testing.T) {
 	expect.Text(t, w.exec("show", "--fix", "1").wantCode(exitOK).stdout, "files: .git lib lint.sh run-tests.sh tests\n")
 	wantUntouched()
 	expect.Text(t, ended.stderr, "settings: project shop", "test: sh run-tests.sh (from the config)", "lint: true (from --lint)")
-	expect.Text(t, run.Summary, "tests/total_test.sh: fails before, passes after", "reproduces the event's error")
+	expect.Text(t, run.Summary, "tests/total_test.sh: fails before, passes after", "reproduces the production error")
 	prompt := w.requests("")[0].Task
 	expect.Text(t, prompt, "lib/total.sh:1 in total", "only on Mondays")
 	expect.NoText(t, prompt, "jane.doe", "joe@")

@@ -94,7 +94,7 @@ func TestFixOnAPage(t *testing.T) {
 
 	p.await("The page stays up")
 	expect.Text(t, page.read("api/runs/1/patch?project=shop&task=FIX-1"), "+total() { echo right; }")
-	expect.Text(t, p.signal(os.Interrupt).wantCode(exitOK).stdout, "Ready, and proven.")
+	expect.Text(t, p.signal(os.Interrupt).wantCode(exitOK).stdout, "Ready: proven")
 }
 
 func TestClosingThePageStopsTheFix(t *testing.T) {

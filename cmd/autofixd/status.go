@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,9 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"autofixd/internal/config"
 	"autofixd/internal/daemon"
 	"autofixd/internal/daemon/schedule"
+	"autofixd/internal/frontend"
+	"autofixd/internal/job"
 	"autofixd/internal/state"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/wiring"
 )
 
@@ -25,6 +30,9 @@ type statusJSON struct {
 	SpentTodayUSD float64             `json:"spent_today_usd"`
 	Agents        []wiring.AgentState `json:"agents"`
 	Runs          []recordJSON        `json:"runs"`
+	// Errors has the state of each that autofixd has worked on, the newest first.
+	Errors job.Standings   `json:"errors"`
+	Holds  []frontend.Hold `json:"holds"`
 }
 
 type recordJSON struct {
@@ -37,7 +45,7 @@ func newRecordJSON(run state.Run) recordJSON { return recordJSON{run, run.Cost.U
 func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
-		Short: "Show what is running, the latest runs and the last summary",
+		Short: "Show what is running, each error's state, the latest runs and the last summary",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withStore(command.Context(), func(store *state.Store) error {
@@ -62,7 +70,12 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	if err != nil {
 		return err
 	}
+	outlook, err := frontend.ReadOutlook(ctx, store, config.Names(a.config.Projects))
+	if err != nil {
+		return err
+	}
 	status := statusJSON{
+		Errors: append(job.Standings{}, outlook.Standings.Current()...), Holds: outlook.Holds,
 		Serving: daemon.HeartbeatIn(a.config.DataDir).Check(a.now()) == nil, NextRun: when.Next(a.now()),
 		Running: len(runs) > 0 && runs[0].Status == state.Running, SpentTodayUSD: spent.USD(),
 		Agents: a.wiring().AgentStates(), Runs: []recordJSON{},
@@ -90,8 +103,38 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	for _, agent := range status.Agents {
 		fmt.Fprintln(&text, agent)
 	}
-	fmt.Fprintf(&text, "Spent today: %s.\n\n%s", spent, a.listRuns(runs))
+	fmt.Fprintf(&text, "Spent today: %s.\n\n%s%s", spent, listStandings(status), a.listRuns(runs))
 	return a.print(status, text.String())
+}
+
+// listStandings has all that needs a person, and the latest of the rest.
+func listStandings(status statusJSON) string {
+	const titleWidth = 60
+	rows, notes := []string{"ERROR\tSTATE\tTITLE\tLINK"}, ""
+	for i, one := range status.Errors {
+		if i >= runsListed && !one.NeedsAPerson() {
+			continue
+		}
+		if one.Draft {
+			one.Label += " (Draft)"
+		}
+		rows = append(rows, strings.Join([]string{
+			cmp.Or(one.Name, one.Project), one.Label, clip.Line(one.Title, titleWidth), cmp.Or(one.MergeRequestURL, one.IssueURL),
+		}, "\t"))
+		if one.BeforeDeploy != "" {
+			notes += fmt.Sprintf("Before you deploy %s, in the model's words: %s\n", one.Name, clip.Line(one.BeforeDeploy, 500))
+		}
+	}
+	for _, hold := range status.Holds {
+		notes += fmt.Sprintf("Held up in run %d: %s\n", hold.Run, clip.Line(hold.Text, 500))
+	}
+	if len(rows) > 1 {
+		notes = table(rows) + notes
+	}
+	if notes == "" {
+		return ""
+	}
+	return notes + "\n"
 }
 
 // listRuns is a table of runs, followed by the newest summary.

@@ -6,6 +6,7 @@ import (
 	"net"
 	"time"
 
+	"autofixd/internal/backtest"
 	"autofixd/internal/frontend"
 	"autofixd/internal/frontend/terminal"
 	"autofixd/internal/frontend/web"
@@ -13,6 +14,7 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/state"
 	"autofixd/internal/text/redact"
+	"autofixd/internal/wiring"
 )
 
 const (
@@ -65,7 +67,7 @@ func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop f
 	}
 	server := web.Serve(ctx, listener, web.Site{
 		Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts,
-		Requests: counter,
+		Requests: counter, Backtests: a.backtests(),
 	})
 	// A log is read by more people than should have the token.
 	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
@@ -74,4 +76,26 @@ func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop f
 	}
 	progress.Recordf(ctx, progress.Step, "The page is at %s", where)
 	return server.Close, nil
+}
+
+// backtests is empty for a user with no cache folder, who can have run none.
+func (a *app) backtests() backtest.Archive {
+	folders, err := wiring.FixFoldersOf(a.getenv)
+	if err != nil {
+		return ""
+	}
+	return folders.Backtests()
+}
+
+// serveBacktests serves their page until ctx ends.
+func (a *app) serveBacktests(ctx context.Context, store *state.Store) error {
+	listener, token, err := a.listenOnce()
+	if err != nil {
+		return err
+	}
+	server := web.Serve(ctx, listener, web.Site{Store: store, Scrubber: a.scrubber, Token: token, Backtests: a.backtests()})
+	defer server.Close()
+	_ = a.say(a.stderr, "\nEach case is beside its real fix at "+server.Link()+"\nCtrl-C closes the page.")
+	<-ctx.Done()
+	return nil
 }

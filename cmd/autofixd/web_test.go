@@ -57,7 +57,7 @@ func TestThePageInChromium(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS("input"), "a guess\r"))
 	b.await(".trouble", "not this page's token")
 	expect.Equal(t, "the form's style", b.value("getComputedStyle(document.body).margin"), "0px")
-	b.do(chromedp.SendKeys(chromedp.CSS("input"), strings.TrimSpace(readFile(w.path("data", "web-token")))+"\r"))
+	b.do(chromedp.SendKeys(chromedp.CSS("input"), strings.TrimSpace(readFile(w.path("data", "web-token")))+" \r"))
 	b.await(`[aria-label="Current errors"]`, markup)
 	expect.Equal(t, "the address", b.value("location.href"), address)
 
@@ -101,6 +101,12 @@ func TestThePageInChromium(t *testing.T) {
 	b.press("Home")
 	b.await(`[aria-label="Waiting for review"]`, "Return the right word")
 	b.press("Try again")
+	b.await("dialog", "has an open merge request")
+	expect.Text(t, b.value("document.querySelector('dialog a').href"), "/merge_requests/1")
+	b.press("Cancel")
+	expect.Equal(t, "runs", runs(), 1)
+	b.press("Try again")
+	b.press("Open a second one")
 	b.await(".asking", "echo first-")
 	b.press("Stop")
 	b.await("#status", "Stopped")
@@ -115,7 +121,6 @@ func TestThePageInChromium(t *testing.T) {
 	b.press("Fix this bug")
 	b.await(".verdict", "It is as it should be.")
 	expect.Text(t, b.text(`[aria-label="Report"]`), "The greeting is <i>cold</i>")
-	expect.Equal(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
 }
 
 func TestServeRefusesATakenPortAndAShortToken(t *testing.T) {

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -11,13 +13,22 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"autofixd/internal/standin/sentry"
 	"autofixd/internal/testenv"
+	"autofixd/internal/testenv/expect"
 	"autofixd/internal/testenv/must"
 )
 
+// reader looks at a page in any browser.
+type reader struct {
+	t *testing.T
+	// value gives "" while the page is between two documents.
+	value func(expression string) string
+}
+
 // tab is a page in Chromium.
 type tab struct {
-	t         *testing.T
+	reader
 	ctx       context.Context
 	downloads string
 }
@@ -29,16 +40,42 @@ const keepFaults = `for (const kind of ['error', 'unhandledrejection', 'security
 func openTab(t *testing.T, address string) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1440, 900),
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	b := &tab{t: t, downloads: t.TempDir()}
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(release)
-	ctx, quit := chromedp.NewContext(allocator)
-	t.Cleanup(quit)
-	b.ctx = ctx
-	must.Get(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: keepFaults}))
-	must.Get(chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}))
-	b.do(chromedp.Navigate(address))
+	b := newTab(allocator, t, address)
+	must.Get(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}))
 	return b
+}
+
+// newTab is in the browser of another tab's context, or in a new one.
+func newTab(parent context.Context, t *testing.T, address string) *tab {
+	ctx, quit := chromedp.NewContext(parent)
+	t.Cleanup(quit)
+	b := &tab{ctx: ctx, downloads: t.TempDir(), reader: reader{t, func(expression string) string {
+		value, _ := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+expression+")"))
+		return value
+	}}}
+	must.Get(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: keepFaults}))
+	b.do(chromedp.Navigate(address))
+	t.Cleanup(func() { expect.Equal(t, "the page's faults", b.value("sessionStorage.faults ?? ''"), "") })
+	return b
+}
+
+// openPage starts the daemon, and opens its page.
+func (w *world) openPage(t *testing.T) (*tab, *process) {
+	daemon, address := w.servePage()
+	t.Cleanup(func() { _ = daemon.command.Process.Signal(syscall.SIGTERM); daemon.wait() })
+	return openTab(t, address+"?token="+strings.TrimSpace(readFile(w.path("data", "web-token")))), daemon
+}
+
+// newPageWorld has one bug, and a config with a page.
+func newPageWorld(t *testing.T, top, project string) *world {
+	t.Parallel()
+	testenv.Program(t, "chromium")
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.configure(middayZone()+"\nweb: {listen: 0}\n"+top, project)
+	return w
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -50,18 +87,12 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// value gives "" while the page is between two documents.
-func (b *tab) value(expression string) string {
-	value, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	return value
-}
-
 // text is what a reader sees in all that match the selector.
-func (b *tab) text(selector string) string {
+func (b reader) text(selector string) string {
 	return b.value(fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.innerText).join('\n')`, selector))
 }
 
-func (b *tab) until(what string, holds func() bool) {
+func (b reader) until(what string, holds func() bool) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -70,15 +101,35 @@ func (b *tab) until(what string, holds func() bool) {
 	}
 }
 
-func (b *tab) await(selector, text string) {
+func (b reader) await(selector, text string) {
 	b.t.Helper()
 	b.until(fmt.Sprintf("%q in %s", text, selector), func() bool { return strings.Contains(b.text(selector), text) })
+}
+
+// control is a script's expression for the first button, link or fold with that label.
+func control(label string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll('a, button:enabled, summary')].find((e) => e.innerText.split('\n')[0] === %q)`, label)
+}
+
+func (b reader) click(label string) {
+	b.t.Helper()
+	b.until("the control "+label, func() bool { return b.value("("+control(label)+".click(), 'done')") == "done" })
+}
+
+// follow goes where a link leads, in this tab.
+func (b reader) follow(label string) {
+	b.t.Helper()
+	b.until("the link "+label, func() bool { return b.value("location.href = "+control(label)+".href") != "" })
+}
+
+func (b reader) number(expression string) int {
+	return must.Get(strconv.Atoi(b.value("Math.round(" + expression + ")")))
 }
 
 // press gives the focus to a button or link, and presses Enter.
 func (b *tab) press(label string) {
 	b.t.Helper()
-	focus := fmt.Sprintf(`[...document.querySelectorAll('a, button')].some((e) => e.innerText === %q && (e.focus(), document.activeElement === e))`, label)
+	focus := fmt.Sprintf(`[...document.querySelectorAll('a, button, summary')].some((e) => e.innerText === %q && (e.focus(), document.activeElement === e))`, label)
 	b.until("the control "+label, func() bool { return b.value(focus) == "true" })
 	b.do(chromedp.KeyEvent("\r"))
 }

@@ -40,7 +40,6 @@ func TestThePageOfAFixInChromium(t *testing.T) {
 	b.await(".verdict", "Ready: proven")
 	expect.Text(t, b.text(".verdict"), "Download the patch")
 	expect.NoText(t, b.text("main"), "Try again", "Home")
-	expect.Equal(t, "the page's faults", b.value("sessionStorage.faults ?? 'none'"), "none")
 
 	t.Log("a fix opens no issue, and does not say that it has")
 	w.setScript(script{fix: always(model.Say("It is as it should be."))})

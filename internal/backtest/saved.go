@@ -32,9 +32,11 @@ func (b *Backtest) folderOf(commit checkout.Commit) string {
 	return filepath.Join(b.Folder, commit.Hash[:12])
 }
 
-// load takes a file that cannot be read for a case that has not begun.
-func (b *Backtest) load(commit checkout.Commit) (found saved) {
-	content, err := os.ReadFile(filepath.Join(b.folderOf(commit), caseFile))
+func (b *Backtest) load(commit checkout.Commit) saved { return loadFrom(b.folderOf(commit)) }
+
+// loadFrom takes a file that cannot be read for a case that has not begun.
+func loadFrom(folder string) (found saved) {
+	content, err := os.ReadFile(filepath.Join(folder, caseFile))
 	if err != nil || json.Unmarshal(content, &found) != nil {
 		return saved{}
 	}

@@ -62,13 +62,12 @@ func (b *Backtest) try(ctx context.Context, commit checkout.Commit, spent job.Mo
 	}
 	_, err := runner.Run(ctx, run.Work{
 		StartedBy: "backtest",
-		Do: func(ctx context.Context, _ state.Run, report *job.RunReport) {
+		Do: func(ctx context.Context, record state.Run, report *job.RunReport) {
 			if err := t.conduct(ctx); err != nil {
 				t.result.Failure = job.CauseOf(ctx, err)
-				t.result.Verdict = job.Verdict{
-					Outcome: job.Failed, Reasons: []job.Reason{job.FailureReason(t.result.Failure)},
-				}
+				t.result.Verdict = job.FailedVerdict(ctx, t.result.Failure)
 			}
+			runner.Keep(ctx, record, t.result)
 			report.Projects = []job.ProjectReport{{Name: b.Project, Results: []job.Result{t.result}}}
 		},
 		Summarize: func(job.RunReport) string { return "Backtest of " + commit.Hash + ": " + t.saved.Case.Folder },

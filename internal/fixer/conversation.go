@@ -58,7 +58,7 @@ func (c *Conversation) Prompt(ctx context.Context, text string) (job.Ending, err
 	if err == nil {
 		err = c.blameSize(ctx, c.workInTime(ctx, c.work))
 	}
-	c.diffs.Show(ctx)
+	c.diffs.ShowLast(ctx)
 	ending := job.Ending{Account: c.account, Turns: c.turns}
 	if err != nil && ctx.Err() != nil {
 		return ending, context.Cause(ctx)

@@ -62,7 +62,7 @@ func (s shellTool) runOne(ctx context.Context, line string, action llm.ShellActi
 	if refused == "" {
 		command.Timeout, command.OutputLimit = s.timeoutFor(action), captureLimit
 		if !s.onlyReads(line) {
-			s.diffs.Touch()
+			defer s.diffs.During(ctx)()
 		}
 		// Deferred so that the command and its output stay next to each other.
 		defer s.reads.sawCommand(ctx, line)

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	reportLimit = 6000
+	// ReportLimit is how many bytes of a report are kept: its start and its end.
+	ReportLimit = 6000
 	// reportTries is how many runs may fail on one report. The pause between them
 	// grows from firstReportPause by a factor of four.
 	reportTries      = 4
@@ -55,7 +56,7 @@ func (d *Requests) Report(ctx context.Context, project, person, channel, text st
 }
 
 func (d *Requests) newReport(project, text string) job.BugReport {
-	return job.NewBugReport(project, d.Night.Runner.Scrubber.Middle(strings.TrimSpace(text), reportLimit),
+	return job.NewBugReport(project, d.Night.Runner.Scrubber.Middle(strings.TrimSpace(text), ReportLimit),
 		d.Night.Runner.Now())
 }
 

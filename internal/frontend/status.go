@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -15,7 +16,7 @@ const (
 	logWidth = 160
 )
 
-// Status says whether a run is going, its step, and the tail of the last log.
+// Status says whether a run is going, its step, what needs a person, and the tail of the last log.
 func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 	store, location := d.Night.Runner.Store, d.Night.Runner.Location
 	next := "The next is at " + d.NextRun(d.Night.Runner.Now()).In(location).Format("Mon 2 Jan 15:04 MST") + "."
@@ -24,9 +25,13 @@ func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 		return richtext.Say("There has been no run yet. " + next), err
 	}
 	run := runs[0]
+	name := fmt.Sprint("run ", run.ID)
+	if run.DryRun {
+		name = "dry " + name
+	}
 	message := richtext.Say(
-		fmt.Sprintf("No run is going. The last, run %d, started %s, cost %s, and its status is %s. %s",
-			run.ID, run.Started.In(location).Format("Mon 2 Jan 15:04"), run.Cost, run.Status, next))
+		fmt.Sprintf("No run is going. The last, %s, started %s, cost %s, and its status is %s. %s",
+			name, run.Started.In(location).Format("Mon 2 Jan 15:04"), run.Cost, run.Status, next))
 	if run.Status == state.Running {
 		step, err := store.LastStep(ctx, run.ID)
 		if err != nil {
@@ -34,7 +39,13 @@ func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 		}
 		message = richtext.Say(fmt.Sprintf("Run %d has been going for %s, at %s so far.", run.ID,
 			d.Night.Runner.Now().Sub(run.Started).Round(time.Second), run.Cost))
+		if run.DryRun {
+			message.Add(richtext.Span{Text: "It is a dry run."})
+		}
 		message.Add(richtext.Span{Text: "Step: "}, d.Post.Words.Quote(step.Scope()+step.Text, logWidth))
+	}
+	if err := d.addNeeds(ctx, &message); err != nil {
+		return richtext.Message{}, err
 	}
 	events, err := store.LastEvents(ctx, run.ID, logLines)
 	var log []string
@@ -44,4 +55,18 @@ func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 	}
 	message.Log = strings.Join(log, "\n")
 	return message, err
+}
+
+func (d *Requests) addNeeds(ctx context.Context, message *richtext.Message) error {
+	outlook, err := ReadOutlook(ctx, d.Night.Runner.Store, d.ProjectNames())
+	for _, standing := range outlook.Standings.Current() {
+		if standing.NeedsAPerson() {
+			message.AddDetail(richtext.Span{Text: standing.Label, URL: cmp.Or(standing.MergeRequestURL, standing.IssueURL)},
+				richtext.Span{Text: " " + standing.Name + ": "}, d.Post.Words.Quote(standing.Title, titleWidth))
+		}
+	}
+	for _, hold := range outlook.Holds {
+		message.AddDetail(d.Post.Words.Quote(hold.Text, quoteWidth))
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -69,6 +70,11 @@ func (s Phase) Resumable() bool { return s == PhaseFixed || s == PhaseJudged }
 
 // Errors lists every error that the case covers, its own first.
 func (c *Case) Errors() []TrackedError { return append([]TrackedError{c.Task.Error}, c.Others...) }
+
+// Title is the best that the case has so far.
+func (c *Case) Title() string {
+	return cmp.Or(c.Words.Title, c.Judgment.IssueTitle, c.Task.Error.Title)
+}
 
 // Covers reports whether the error with that key is one of the case's.
 func (c *Case) Covers(key marker.Key) bool {

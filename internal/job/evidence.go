@@ -23,9 +23,12 @@ type Evidence struct {
 	Refusal string `json:"refusal,omitzero"`
 	// Expectations holds the old and new lines of tests that now expect what only the fix does.
 	Expectations string `json:"expectations,omitzero"`
-	// Reproduce is one shell command that, in a checkout of the fix, shows the
-	// new test failing without it.
-	Reproduce string `json:"reproduce"`
+	// Reproduce is one shell command that takes the fix out of a checkout, shows the new test
+	// failing, and puts the fix back. It is made of FixFiles and FailingCommand. Where those are
+	// empty, an earlier version wrote it, and it leaves the fix out.
+	Reproduce      string   `json:"reproduce"`
+	FixFiles       []string `json:"fix_files,omitzero"`
+	FailingCommand string   `json:"failing_command,omitzero"`
 	// Failure is what the new test printed without the fix.
 	Failure string `json:"failure"`
 	// ShowsError means that Failure holds the production error's type or message.

@@ -45,10 +45,9 @@ type ProjectReport struct {
 	Unwatched     error
 	// Held says which limit kept a new fix from starting.
 	Held *Reason
-	// Waiting lists the open merge requests, if the forge was ForgeListed.
-	ForgeListed bool
-	Waiting     []Waiting
-	Staging     Staging
+	// Waiting lists the open merge requests.
+	Waiting []Waiting
+	Staging Staging
 	// Matched is the error that the run's bug report describes.
 	Matched marker.Key
 	// Missing is what the copies lacked of a developer's clone.
@@ -73,6 +72,8 @@ type Waiting struct {
 	Draft     bool      `json:"draft"`
 	Reviewers []string  `json:"reviewers"`
 	Since     time.Time `json:"since"`
+	// Keys tell its errors where the data folder has no case of it.
+	Keys []marker.Key `json:"keys,omitzero"`
 }
 
 // Failures lists everything that went wrong.

@@ -1,6 +1,10 @@
 package job
 
-import "strings"
+import (
+	"strings"
+
+	"autofixd/internal/forge/marker"
+)
 
 // Author is whose name the commits carry, and the lines that the team wants on each.
 type Author struct {
@@ -39,10 +43,13 @@ const (
 
 // InHand is an error that is left to a person.
 type InHand struct {
+	Key marker.Key `json:"key"`
 	// Name is its short id, and Why a clause that says who has it.
-	Name, Why string
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Why   string `json:"why"`
 	// URL is their merge request, if they have one.
-	URL string
+	URL string `json:"url"`
 }
 
 // Lesson is something that a person who may push said or did to a fix. Its text is redacted.

@@ -1,6 +1,9 @@
 package job
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // Outcome is what became of one error.
 type Outcome string
@@ -22,6 +25,13 @@ type Verdict struct {
 	// Reasons say why the outcome is not Ready.
 	Reasons  []Reason `json:"reasons"`
 	Evidence Evidence `json:"evidence"`
+	// Stopped means that it failed only because its run was ended.
+	Stopped bool `json:"stopped,omitzero"`
+}
+
+// FailedVerdict is the verdict on work that err has ended.
+func FailedVerdict(ctx context.Context, err error) Verdict {
+	return Verdict{Outcome: Failed, Reasons: []Reason{FailureReason(err)}, Stopped: ctx.Err() != nil}
 }
 
 // Add records reasons against the change, and lowers the outcome to what the

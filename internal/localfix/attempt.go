@@ -14,6 +14,7 @@ import (
 	"autofixd/internal/run/progress"
 	"autofixd/internal/source/frames"
 	"autofixd/internal/vcs"
+	"autofixd/internal/verify"
 	"autofixd/internal/workspace"
 )
 
@@ -46,7 +47,10 @@ func (t *try) attempt(ctx context.Context) error {
 	if !done.Fix.Change.Empty() {
 		t.result.Verdict.Add(t.objections...)
 	}
-	return t.keep(done.Fix)
+	err = t.keep(done.Fix)
+	evidence := &t.result.Verdict.Evidence
+	evidence.Reproduce = verify.ReproduceWithPatch(*evidence, t.fix.Source.Root, t.result.PatchPath)
+	return err
 }
 
 // snapshot makes the checkout, as it is now, the task's base.

@@ -73,6 +73,7 @@ func (f *Fix) Run(ctx context.Context) (job.RunReport, error) {
 			} else {
 				t.work(progress.WithScope(ctx, f.Project, t.result.Task.Name))
 			}
+			f.Runner.Keep(ctx, t.record, t.result)
 			report.Projects = []job.ProjectReport{{Name: f.Project, Results: []job.Result{t.result}}}
 		},
 		Summarize: func(job.RunReport) string { return t.summary() },
@@ -89,7 +90,6 @@ type try struct {
 	// objections stand against whatever the fixer does.
 	objections []job.Reason
 	result     job.Result
-	stopped    bool
 	// fixedCopy is empty unless there is a change.
 	fixedCopy string
 }
@@ -136,7 +136,7 @@ func (t *try) work(ctx context.Context) {
 }
 
 func (t *try) fail(ctx context.Context, err error) {
-	t.stopped, t.result.Failure = ctx.Err() != nil, job.CauseOf(ctx, err)
-	reasons := append([]job.Reason{job.FailureReason(t.result.Failure)}, t.objections...)
-	t.result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: reasons}
+	t.result.Failure = job.CauseOf(ctx, err)
+	t.result.Verdict = job.FailedVerdict(ctx, t.result.Failure)
+	t.result.Verdict.Reasons = append(t.result.Verdict.Reasons, t.objections...)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"autofixd/internal/job"
 	"autofixd/internal/summarize"
 	"autofixd/internal/text/clip"
 	"autofixd/internal/text/escape"
@@ -13,56 +12,25 @@ import (
 
 const (
 	accountLimit = 1500
-	detailLimit  = 800
 	lineWidth    = 160
 )
 
 // summary is plain text. What a person does next comes last, where a terminal leaves it in view.
 func (t *try) summary() string {
 	result := t.result
-	verdict := []string{t.headline()}
-	for _, reason := range result.Verdict.Reasons {
-		verdict = append(verdict, "- "+indent(reason.Text, "  "))
-		if reason.Detail != "" {
-			verdict = append(verdict, "    "+indent(clip.Middle(reason.Detail, detailLimit), "    "))
-		}
-	}
+	ruling := summarize.RulingOn(&result.Case)
+	verdict := append([]string{ruling.String()}, summarize.Plain(ruling.Verdict)...)
 	var account []string
 	if said := result.Fix.Ending.Account; said != "" {
 		account = []string{"The fixer says:", "  " + indent(clip.Middle(said, accountLimit), "  ")}
 	}
 	var paragraphs []string
-	for _, lines := range [][]string{verdict, account, summarize.PlainEvidence(result.Verdict.Evidence), t.outputs()} {
+	for _, lines := range [][]string{verdict, account, summarize.Plain(ruling.Evidence), t.outputs()} {
 		if len(lines) > 0 {
 			paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 		}
 	}
 	return strings.Join(paragraphs, "\n\n")
-}
-
-func (t *try) headline() string {
-	verdict, changed := t.result.Verdict, !t.result.Fix.Change.Empty()
-	switch {
-	case t.stopped && changed:
-		return "Stopped. The patch so far is kept, and is not checked."
-	case t.stopped:
-		return "Stopped before any change."
-	case verdict.Outcome == job.Failed && changed:
-		return "Failed. The patch so far is kept, and is not checked."
-	case verdict.Outcome == job.Failed:
-		return "Failed."
-	case verdict.Outcome == job.Skipped:
-		return "Not started."
-	case verdict.Proven:
-		return "Ready, and proven."
-	case verdict.Outcome == job.Ready:
-		return "Ready, but not proven: there is no test command."
-	case verdict.Outcome == job.Draft:
-		return "Draft: the fix is not proven."
-	case changed:
-		return "Refused: read the patch with care before you use any of it."
-	}
-	return "No fix."
 }
 
 func (t *try) outputs() []string {

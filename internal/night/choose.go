@@ -43,7 +43,7 @@ func (v *visit) workThrough(ctx context.Context, offer triage.Offer) error {
 		}
 		if other := v.run.claims.claim(v.steps.repoURL, c.Task.Cause(), v.name); other != "" {
 			text := "This run has taken up an error with the same cause in " + other + "."
-			v.addSkipped(c.Task, ledger.EarlierWork{Reason: job.Reason{Code: job.SameCause, Text: text}})
+			v.addSkipped(ctx, c.Task, ledger.EarlierWork{Reason: job.Reason{Code: job.SameCause, Text: text}})
 		} else if err := v.work(ctx, c); err != nil {
 			return err
 		}

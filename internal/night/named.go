@@ -47,7 +47,7 @@ func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	v.steps.confirm.Listed(ctx, named)
 	force := v.run.request.Force
 	if earlier := v.steps.ledger.Handled(named.Key); earlier != nil && !force {
-		v.addSkipped(job.Task{Name: named.ShortID, Error: named}, *earlier)
+		v.addSkipped(ctx, job.Task{Name: named.ShortID, Error: named}, *earlier)
 		return nil
 	}
 	base, err := v.fetchBase(ctx)
@@ -57,7 +57,7 @@ func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	if !force {
 		_, taken, err := v.steps.inHand.Split(ctx, []job.TrackedError{named}, base)
 		for _, hand := range taken {
-			v.addSkipped(job.Task{Name: named.ShortID, Error: named}, ledger.EarlierWork{
+			v.addSkipped(ctx, job.Task{Name: named.ShortID, Error: named}, ledger.EarlierWork{
 				MergeRequestURL: hand.URL, Reason: job.Reason{Code: job.InPersonsHand,
 					Text: "It is left to a person, since " + hand.Why + ". `run --issue ID --force` takes it up."},
 			})
@@ -74,7 +74,7 @@ func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	if !force {
 		earlier, err := v.earlierWork(ctx, task)
 		if earlier != nil && !v.workedOn(named.Key) {
-			v.addSkipped(task, *earlier)
+			v.addSkipped(ctx, task, *earlier)
 		}
 		if earlier != nil || err != nil {
 			return err
@@ -82,7 +82,7 @@ func (v *visit) named(ctx context.Context, named job.TrackedError) error {
 	}
 	err = v.workThrough(ctx, triage.Offer{Tasks: []job.Task{task}, Named: true})
 	if v.summary.Held != nil && !v.workedOn(named.Key) {
-		v.skipHeld(task)
+		v.skipHeld(ctx, task)
 	}
 	return err
 }

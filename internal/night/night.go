@@ -73,11 +73,29 @@ func (n *Night) Run(ctx context.Context, request Request) (job.RunReport, error)
 			if request.DryRun {
 				return
 			}
+			n.keepVisits(ctx, request, report)
 			if err := n.Announce(ctx, request, report); err != nil {
 				progress.Recordf(ctx, progress.Warning, "the summary will not reach chat: %v", err)
 			}
 		},
 	})
+}
+
+// keepVisits saves what a whole night leaves to people, which stands until the next.
+func (n *Night) keepVisits(ctx context.Context, request Request, report job.RunReport) {
+	if request.Issue != nil || request.BugReport != nil || request.FollowUpOnly {
+		return
+	}
+	var visits []job.Visit
+	for _, project := range report.Projects {
+		visits = append(visits, job.Visit{
+			Project: project.Name, Run: report.Run, InHand: project.InHand,
+			Holds: summarize.Holds(project, n.Runner.Scrubber),
+		})
+	}
+	if err := n.Runner.Store.SaveVisits(report.Run, visits); err != nil {
+		progress.Recordf(ctx, progress.Warning, "the page will not say what held this run up: %v", err)
+	}
 }
 
 func (n *Night) visitProjects(ctx context.Context, request Request, record state.Run) ([]job.ProjectReport, error) {
@@ -104,7 +122,7 @@ func (n *Night) visitProjects(ctx context.Context, request Request, record state
 	case request.BugReport != nil:
 		work = func(v *visit, ctx context.Context) error { return v.reported(ctx, *request.BugReport) }
 	}
-	shared := &shared{request: request, record: record, turns: newTurns(n.Concurrency)}
+	shared := &shared{request: request, record: record, turns: newTurns(n.Concurrency), keep: n.Runner.Keep}
 	return shared.turns.visitAll(n.lanes(ctx, projects), len(projects), func(i int) job.ProjectReport {
 		return n.visit(ctx, projects[i], shared, work)
 	}), nil

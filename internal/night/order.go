@@ -43,7 +43,7 @@ func (v *visit) nightly(ctx context.Context) error {
 func (v *visit) takeUpEarlierRuns(ctx context.Context) error {
 	untold, err := v.steps.ledger.Untold(ctx)
 	for _, c := range untold {
-		v.summary.Results = append(v.summary.Results, job.Result{Case: *c})
+		v.add(ctx, job.Result{Case: *c})
 	}
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 		err = v.steps.publish.Publish(ctx, c)
 	}
 	if err == nil {
-		v.summary.Results = append(v.summary.Results, job.Result{Case: *c})
+		v.add(ctx, job.Result{Case: *c})
 		return nil
 	}
 	v.addFailure(ctx, c, err)
@@ -90,7 +90,13 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 func (v *visit) finish(ctx context.Context) {
 	v.summary.Warning, v.summary.Missing = v.steps.ledger.ForgeWarning(), v.steps.judge.Missing()
 	v.summary.Confirmations, v.summary.Unwatched = v.steps.confirm.Results()
-	v.summary.ForgeListed, v.summary.Waiting = true, v.steps.ledger.Waiting()
+	v.summary.Waiting = v.steps.ledger.Waiting()
+	if err := v.steps.ledger.RecordForge(ctx); err != nil {
+		progress.Recordf(ctx, progress.Warning, "what waits for review cannot be saved: %v", err)
+	}
+	if v.summary.Held != nil {
+		v.summary.Remark = "" // a limit left those errors, not triage
+	}
 	v.summary.Staging = v.steps.staging.Update(ctx)
 	if v.steps.linkFrom != nil {
 		v.steps.publish.LinkFrom(ctx, v.steps.linkFrom)

@@ -30,7 +30,7 @@ func (v *visit) reported(ctx context.Context, report job.BugReport) error {
 	_, proposed := v.steps.ledger.MergeRequest(report.Key())
 	switch {
 	case earlier != nil && (proposed || !approved):
-		v.addSkipped(c.Task, *earlier)
+		v.addSkipped(ctx, c.Task, *earlier)
 		return nil
 	case approved:
 		return v.fixFromWords(ctx, c)
@@ -73,7 +73,7 @@ func (v *visit) match(ctx context.Context, report job.BugReport) (*job.TrackedEr
 
 func (v *visit) fixFromWords(ctx context.Context, c *job.Case) error {
 	if !v.mayStart(ctx) {
-		v.skipHeld(c.Task)
+		v.skipHeld(ctx, c.Task)
 		return nil
 	}
 	base, err := v.fetchBase(ctx)

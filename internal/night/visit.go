@@ -19,6 +19,7 @@ type shared struct {
 	record  state.Run
 	turns   *turns
 	claims  claims
+	keep    func(context.Context, state.Run, job.Result)
 }
 
 // visit is one project's part of a run.
@@ -64,23 +65,27 @@ func (n *Night) visit(
 	return v.summary
 }
 
-func (v *visit) addFailure(ctx context.Context, c *job.Case, err error) {
-	err = job.CauseOf(ctx, err)
-	result := job.Result{Case: *c, Failure: err}
-	result.Verdict = job.Verdict{Outcome: job.Failed, Reasons: []job.Reason{job.FailureReason(err)}}
+func (v *visit) add(ctx context.Context, result job.Result) {
 	v.summary.Results = append(v.summary.Results, result)
+	v.run.keep(ctx, v.run.record, result)
 }
 
-func (v *visit) addSkipped(task job.Task, earlier ledger.EarlierWork) {
-	v.summary.Results = append(v.summary.Results, job.Result{Case: job.Case{
+func (v *visit) addFailure(ctx context.Context, c *job.Case, err error) {
+	result := job.Result{Case: *c, Failure: job.CauseOf(ctx, err)}
+	result.Verdict = job.FailedVerdict(ctx, result.Failure)
+	v.add(ctx, result)
+}
+
+func (v *visit) addSkipped(ctx context.Context, task job.Task, earlier ledger.EarlierWork) {
+	v.add(ctx, job.Result{Case: job.Case{
 		Project: v.name, Task: task, IssueURL: earlier.IssueURL, MergeRequestURL: earlier.MergeRequestURL,
 		Verdict: job.Verdict{Outcome: job.Skipped, Reasons: []job.Reason{earlier.Reason}},
 	}})
 }
 
 // skipHeld gives the limit that held the visit back as the reason for its one task.
-func (v *visit) skipHeld(task job.Task) {
-	v.addSkipped(task, ledger.EarlierWork{Reason: *v.summary.Held})
+func (v *visit) skipHeld(ctx context.Context, task job.Task) {
+	v.addSkipped(ctx, task, ledger.EarlierWork{Reason: *v.summary.Held})
 	v.summary.Held = nil
 }
 

@@ -44,7 +44,7 @@ type Work struct {
 	Prune func() error
 	// Started, if set, is told of the run before its first event, and before its clock starts.
 	Started func(ctx context.Context, run state.Run)
-	// Do adds its results to the report. Its context ends at the run's time limit.
+	// Do adds its results to the report, and gives each to Keep. Its context ends at the run's time limit.
 	Do func(ctx context.Context, run state.Run, report *job.RunReport)
 	// Announce, if set, is given the whole report before the run counts as ended.
 	Announce func(ctx context.Context, report job.RunReport)
@@ -85,6 +85,13 @@ func (r Runner) Run(ctx context.Context, work Work) (job.RunReport, error) {
 	}
 	r.end(ctx, record, transcript, &report, work.Summarize)
 	return report, nil
+}
+
+// Keep saves a result at once, so that a kill does not hide it.
+func (r Runner) Keep(ctx context.Context, run state.Run, result job.Result) {
+	if err := r.Store.AddResult(ctx, run.ID, result.Case, r.Scrubber.Hide); err != nil {
+		progress.Recordf(ctx, progress.Warning, "the page will lack this result: %v", err)
+	}
 }
 
 func (r Runner) lock(ctx context.Context, wait bool) (unlock func(), _ error) {
@@ -134,10 +141,7 @@ func (r Runner) end(
 	}
 	report.Summary = r.Scrubber.Hide(summarize(*report))
 	progress.Record(ctx, progress.Event{Kind: progress.Summary, Text: report.Summary})
-	err := errors.Join(
-		transcript.Close(),
-		r.Store.SaveResults(ctx, *report, r.Scrubber.Hide),
-		r.Store.EndRun(ctx, record, status, report.Summary))
+	err := errors.Join(transcript.Close(), r.Store.EndRun(ctx, record, status, report.Summary))
 	if err == nil && report.Idle() {
 		err = r.Store.MarkIdle(ctx, record.ID)
 	}

@@ -2,6 +2,8 @@ package state
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -49,21 +51,28 @@ func (s *Store) Decide(ctx context.Context, run, question int64, decision progre
 // asks the run to stop.
 func (t *Transcript) Attach(ctx context.Context, watch progress.Recorder) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
+	output := &live{path: filepath.Join(t.store.runDir(t.run), liveFile), hide: t.scrubber.Hide}
+	var polling sync.WaitGroup
+	polling.Go(func() {
+		defer os.Remove(output.path)
 		for sleep.For(ctx, controlPoll) {
+			output.save()
 			// A data folder that cannot be read ends the run by itself.
 			if asked, _ := t.store.AskedToStop(ctx, t.run); asked {
 				cancel(&job.Problem{Kind: job.Transient, Err: context.Canceled, Cause: "a person stopped the run"})
 			}
 		}
-	}()
+	})
 	var inOrder sync.Mutex
 	recorded := progress.WithRecorder(ctx, func(event progress.Event) {
 		inOrder.Lock()
 		defer inOrder.Unlock()
 		watch(t.Write(ctx, event))
 	})
-	return progress.WithAsker(recorded, t.ask), func() { cancel(nil) }
+	return progress.WithAsker(progress.WithWatcher(recorded, output.watcher(recorded)), t.ask), func() {
+		cancel(nil)
+		polling.Wait()
+	}
 }
 
 func (t *Transcript) ask(ctx context.Context, command string) progress.Decision {

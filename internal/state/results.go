@@ -3,41 +3,60 @@ package state
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"autofixd/internal/job"
 )
 
-// SaveResults keeps what a run's summary was written from. The results of a dry
-// run are kept too, but not what it would have left waiting.
-func (s *Store) SaveResults(ctx context.Context, report job.RunReport, hide func(string) string) error {
-	for _, project := range report.Projects {
-		for _, result := range project.Results {
-			result.Task.Error.Latest = nil
-			document, err := json.Marshal(result.Case)
-			if err != nil {
-				return err
-			}
-			if err := s.write(ctx, `INSERT INTO results VALUES (?, ?)`, report.Run,
-				hide(string(document))); err != nil {
-				return err
-			}
-		}
-		if !project.ForgeListed || report.DryRun {
-			continue
-		}
-		document, err := json.Marshal(project.Waiting)
-		if err != nil {
-			return err
-		}
-		if err := s.write(ctx, `INSERT OR REPLACE INTO waiting VALUES (?, ?)`, project.Name,
-			string(document)); err != nil {
-			return err
-		}
+// visitsFile lies in the folder of each run that was a whole night.
+const visitsFile = "visits.json"
+
+// AddResult keeps what became of one error in a run, be it a dry one.
+func (s *Store) AddResult(ctx context.Context, run int64, c job.Case, hide func(string) string) error {
+	c.Task.Error.Latest = nil
+	document, err := json.Marshal(c)
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.write(ctx, `INSERT INTO results VALUES (?, ?)`, run, hide(string(document)))
 }
 
-// Results returns what became of each error of a run that has ended.
+// SaveWaiting replaces the list of a project's open merge requests.
+func (s *Store) SaveWaiting(ctx context.Context, project string, open []job.Waiting) error {
+	document, err := json.Marshal(open)
+	if err != nil {
+		return err
+	}
+	return s.write(ctx, `INSERT OR REPLACE INTO waiting VALUES (?, ?)`, project, string(document))
+}
+
+// SaveVisits keeps what a whole night left to people.
+func (s *Store) SaveVisits(run int64, visits []job.Visit) error {
+	document, err := json.Marshal(visits)
+	if err == nil {
+		_, err = s.SaveFile(Run{Dir: s.runDir(run)}, visitsFile, document)
+	}
+	return err
+}
+
+// LastVisit returns a project's part of its last whole night, or a zero Visit.
+func (s *Store) LastVisit(ctx context.Context, project string) (job.Visit, error) {
+	runs, err := read(ctx, s, column[int64], `SELECT id FROM runs ORDER BY id DESC`)
+	for _, run := range runs {
+		var visits []job.Visit
+		// Other kinds of run have no such file, and one that a kill cut short says nothing.
+		document, _ := os.ReadFile(filepath.Join(s.runDir(run), visitsFile))
+		_ = json.Unmarshal(document, &visits)
+		if i := slices.IndexFunc(visits, func(visit job.Visit) bool { return visit.Project == project }); i >= 0 {
+			return visits[i], nil
+		}
+	}
+	return job.Visit{}, err
+}
+
+// Results returns what became of each error of a run so far.
 func (s *Store) Results(ctx context.Context, run int64) ([]job.Case, error) {
 	return read(ctx, s, document[job.Case], `SELECT document FROM results WHERE run = ? ORDER BY rowid`, run)
 }

@@ -153,14 +153,14 @@ func outcomes(report job.RunReport) string {
 
 func (c Chat) result(message *richtext.Message, result job.Result) {
 	name := richtext.Span{Text: result.Task.Name, URL: cmp.Or(result.MergeRequestURL, result.IssueURL)}
-	message.Add(strong(label(result.Verdict)), plain(" "), name, plain(" "), c.Quote(title(result), chatTitleWidth))
+	message.Add(strong(label(result.Verdict)), plain(" "), name, plain(" "), c.Quote(result.Title(), chatTitleWidth))
 	switch reasons := result.Verdict.Reasons; {
 	case result.Failure != nil:
 		message.Add(plain("↳ "), c.Quote(result.Failure.Error(), chatFailureWidth))
 	case len(reasons) > 0:
 		message.AddDetail(plain("↳ "), c.Quote(reasons[0].Text, chatSentenceWidth))
-	case !result.Verdict.Proven:
-		message.Add(plain("↳ Not proven: the project has no test command."))
+	case caveat(result) != "":
+		message.Add(plain("↳ " + caveat(result)))
 	}
 	if toDo := result.Words.ToDo(); toDo != "" {
 		message.Add(plain("↳ Before you deploy, in the model's words: "), c.Quote(toDo, chatFailureWidth))
@@ -180,23 +180,12 @@ func (c Chat) needs(report job.RunReport) richtext.Message {
 	}
 	for _, project := range report.Projects {
 		whose := project.Name + ": "
-		if project.Failure != nil {
-			needs.Add(plain(project.Name+" failed: "), c.Quote(project.Failure.Error(), chatFailureWidth))
-		}
-		for _, missing := range project.Missing {
-			needs.Add(plain(whose), c.Quote(missing.String(), chatFailureWidth))
-		}
-		if project.Warning != "" {
-			needs.Add(plain(whose + project.Warning))
-		}
-		if project.Held != nil {
-			needs.Add(plain(whose + project.Held.Text))
-		}
-		if project.GivenUp > 0 {
-			needs.Add(plain(whose + phrase.Count(project.GivenUp, "error") + " given up on after repeated failures."))
-		}
-		for _, note := range project.Staging.Notes {
-			needs.Add(plain(whose), c.Quote(note, chatSentenceWidth))
+		for _, held := range holds(project) {
+			spans := []richtext.Span{plain(held.words)}
+			if held.quoted != "" {
+				spans = append(spans, c.Quote(held.quoted, chatFailureWidth))
+			}
+			needs.Add(spans...)
 		}
 		for _, waiting := range project.Waiting {
 			if !slices.ContainsFunc(project.Results, func(result job.Result) bool {

@@ -55,8 +55,10 @@ func ready() *job.Case {
 				{Name: "TestEmptyCart", Before: job.StatusFailed, After: job.StatusPassed},
 			},
 			SuiteBefore: &job.Tally{Passed: 31}, SuiteAfter: &job.Tally{Passed: 32, Skipped: 1},
-			Reproduce: "git restore --source=0123456789ab -- cart/price.go && go test ./cart -run '^TestEmptyCart$'",
-			Failure:   "panic: runtime error: integer divide by zero",
+			FailingCommand: "go test ./cart -run '^TestEmptyCart$'",
+			Reproduce: `(fix() { git diff-tree -p --binary 0123456789ab HEAD -- cart/price.go | git apply "$@"; }; ` +
+				"fix -R && trap fix EXIT && trap exit INT && go test ./cart -run '^TestEmptyCart$')",
+			Failure: "panic: runtime error: integer divide by zero",
 		}},
 	}
 	c.Task.Error.Latest = &crash.Occurrence{Exceptions: []crash.Exception{{Type: "runtime error", Value: "integer divide by zero",

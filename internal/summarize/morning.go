@@ -119,10 +119,10 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 
 func (l *lines) result(result job.Result) {
 	l.add("  ", fmt.Sprintf("%-8s %s: %s", label(result.Verdict), result.Task.Name,
-		clip.Line(title(result), titleWidth)))
+		clip.Line(result.Title(), titleWidth)))
 	l.fact("Before you deploy, in the model's words", clip.Line(result.Words.ToDo(), diagnosisWidth))
-	if result.Verdict.Outcome == job.Ready && !result.Verdict.Proven {
-		l.add(labelled, "Not proven: the project has no test command.")
+	if caveat := caveat(result); caveat != "" {
+		l.add(labelled, caveat)
 	}
 	if result.Failure != nil {
 		l.add(labelled, result.Failure.Error())
@@ -133,7 +133,7 @@ func (l *lines) result(result job.Result) {
 	}
 	evidence := result.Verdict.Evidence
 	if suite := evidence.SuiteBefore; suite != nil && suite.Failed+suite.Skipped > 0 {
-		l.add(labelled, OnBase(evidence))
+		l.add(labelled, onBase(evidence))
 	}
 	if evidence.Refusal != "" {
 		l.add(labelled, evidence.Refusal)
@@ -151,6 +151,16 @@ func (l *lines) result(result job.Result) {
 	l.fact("patch", result.PatchPath)
 }
 
+// caveat is a result's headline where its label alone would promise too much.
+func caveat(result job.Result) string {
+	verdict := result.Verdict
+	weak := verdict.Outcome == job.Ready && (!verdict.Proven || len(verdict.Evidence.Runners) == 0)
+	if !weak && (verdict.Publishes() || result.PatchPath == "") {
+		return ""
+	}
+	return headlineOf(&result.Case).String()
+}
+
 func (l *lines) fact(name, value string) {
 	if value != "" {
 		l.add(labelled, name+": "+value)
@@ -163,10 +173,6 @@ func diagnosis(result job.Result) string {
 		return ""
 	}
 	return cmp.Or(result.Fix.Ending.Account, result.Judgment.IssueBody, result.Task.Error.Reported)
-}
-
-func title(result job.Result) string {
-	return cmp.Or(result.Words.Title, result.Judgment.IssueTitle, result.Task.Error.Title)
 }
 
 // backlogged reports whether the open merge requests kept a fix from starting.

@@ -15,13 +15,9 @@ import (
 var fence = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})")
 
 func (w Writer) verdictOf(c *job.Case) (part page) {
-	part.add(headline(c.Verdict))
-	if lines := c.Verdict.Evidence.Expectations; lines != "" {
-		part.add("Is the old expectation (-) or the new one (+) right?", w.block(lines))
-	}
-	part.add(OnBase(c.Verdict.Evidence))
-	part.add(w.reasons(c.Verdict.Reasons)...)
-	part.add(c.Verdict.Evidence.Refusal)
+	ruling := RulingOn(c)
+	part.add(ruling.markdown())
+	part.add(w.parts(ruling.Verdict)...)
 	if c.StagingURL != "" {
 		part.add("Try it on staging: " + escape.Link(c.StagingURL, c.StagingURL))
 	}
@@ -29,7 +25,7 @@ func (w Writer) verdictOf(c *job.Case) (part page) {
 }
 
 func (w Writer) evidenceOf(c *job.Case) (part page) {
-	part.section("Evidence", w.evidence(c.Verdict.Evidence)...)
+	part.section("Evidence", w.parts(RulingOn(c).Evidence)...)
 	return part
 }
 

@@ -63,7 +63,7 @@ func (w Writer) Reply(c *job.Case, point int) string {
 		body := leadIn(feedback)
 		switch {
 		case c.Commit != "":
-			body.add("Revised in "+w.code(shortHash(c.Commit))+". "+headline(verdict), w.reasonList(verdict.Reasons))
+			body.add("Revised in "+w.code(shortHash(c.Commit))+". "+publishedHeadline(verdict).markdown(), w.reasonList(verdict.Reasons))
 		case revision.Leaves(c.Fix.Change):
 			body.add("Nothing was changed.", w.reasonList(besidesEmpty(verdict)))
 		case undone(c):

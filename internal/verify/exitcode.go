@@ -116,7 +116,7 @@ func (t *trial) proveByExitCode(ctx context.Context) error {
 		return nil
 	}
 	t.showFailure(without.Fault)
-	t.verdict.Evidence.Reproduce = t.reproduction(t.settings.Commands.Dir, t.settings.Commands.Test)
+	t.setReproduction(t.settings.Commands.Dir, t.settings.Commands.Test)
 	return nil
 }
 

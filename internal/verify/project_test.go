@@ -194,7 +194,11 @@ func (p *project) texts(kinds ...progress.Kind) []string {
 func (p *project) reproduce(t *testing.T, command string) {
 	t.Helper()
 	expect.NoError(t, p.Prepared.Clean(t.Context(), p.change.Files, func(workspace job.Workspace) error {
-		output, err := workspace.Shell.Run(t.Context(), job.Command{Line: "git add -A && " + command})
+		output, err := workspace.Shell.Run(t.Context(), job.Command{
+			Line: "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm Fix && " + command,
+		})
+		left, _ := workspace.Shell.Run(t.Context(), job.Command{Line: "git diff --stat HEAD -- " + `':!*.xml' ':!*.pyc' ':!.*'`})
+		expect.Equal(t, "what the command leaves changed", left.Text(), "")
 		if message := p.task.Error.Latest.Exceptions[0].Value; output.OK() || !strings.Contains(output.Text(), message) {
 			t.Errorf("the command exits with %d, and should fail with %q:\n%s", output.ExitCode, message, output.Text())
 		}

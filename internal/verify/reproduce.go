@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // findReproduction gives the reviewer the runner's short command if, tried in
 // workspace, it shows the same failure, and otherwise the project's own.
 func (t *trial) findReproduction(ctx context.Context, workspace job.Workspace, test runner.Test) error {
-	t.verdict.Evidence.Reproduce = t.reproduction(t.settings.Commands.Dir, t.settings.Commands.Test)
+	t.setReproduction(t.settings.Commands.Dir, t.settings.Commands.Test)
 	short := runner.Suite{Command: t.command(t.suite().ShortCommand(test))}
 	if short.Command.Line == "" {
 		return nil
@@ -22,7 +23,7 @@ func (t *trial) findReproduction(ctx context.Context, workspace job.Workspace, t
 	short.Command.Dir = test.Dir
 	report, err := short.Run(ctx, workspace, runner.Selection{})
 	if result := report.ByKey()[test.Key]; result.Status == job.StatusFailed && gist(result) == gist(test) {
-		t.verdict.Evidence.Reproduce = t.reproduction(test.Dir, short.Command.Line)
+		t.setReproduction(test.Dir, short.Command.Line)
 	}
 	return err
 }
@@ -34,20 +35,40 @@ func gist(test runner.Test) string {
 	return lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "E  ") }), 0)]
 }
 
-// reproduction takes the fix out of a checkout of its branch, then runs a test.
-func (t *trial) reproduction(dir, test string) string {
-	restore := []string{"git", "restore", "--source=" + t.commit[:min(len(t.commit), 12)], "--"}
-	for _, name := range t.code.paths() {
+// setReproduction is for a checkout of the fix's branch.
+func (t *trial) setReproduction(dir, test string) {
+	evidence := &t.verdict.Evidence
+	evidence.FixFiles, evidence.FailingCommand = t.code.paths(), within(dir, test)
+	if build := t.settings.Commands.Build; build != "" {
+		evidence.FailingCommand = within(t.settings.Commands.Dir, build) + " && " + evidence.FailingCommand
+	}
+	diff := fmt.Sprintf("git diff-tree -p --binary %.12s HEAD --", t.commit)
+	for _, name := range evidence.FixFiles {
 		if strings.ContainsAny(name, `*?[\`) || strings.HasPrefix(name, ":") {
 			name = ":(literal)" + name
 		}
-		restore = append(restore, escape.ShellWord(name))
+		diff += " " + escape.ShellWord(name)
 	}
-	steps := []string{strings.Join(restore, " ")}
-	if build := t.settings.Commands.Build; build != "" {
-		steps = append(steps, within(t.settings.Commands.Dir, build))
+	evidence.Reproduce = withoutFix(diff+` | git apply "$@"`, evidence.FailingCommand)
+}
+
+// ReproduceWithPatch is for the checkout at root, once the patch in a file is applied there.
+func ReproduceWithPatch(evidence job.Evidence, root, patch string) string {
+	if evidence.FailingCommand == "" {
+		return ""
 	}
-	return strings.Join(append(steps, within(dir, test)), " && ")
+	apply := "git -C " + escape.ShellWord(root) + ` apply "$@"`
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	for _, name := range evidence.FixFiles {
+		apply += " " + escape.ShellWord("--include="+literal.Replace(name))
+	}
+	return withoutFix(apply+" "+escape.ShellWord(patch), "cd "+escape.ShellWord(root)+" && "+evidence.FailingCommand)
+}
+
+// withoutFix runs a command between taking a patch out and putting it back, which Ctrl-C does not
+// prevent. Git applies all of a patch or nothing, so a person's own edits are never lost.
+func withoutFix(apply, command string) string {
+	return "(fix() { " + apply + "; }; fix -R && trap fix EXIT && trap exit INT && " + command + ")"
 }
 
 // within makes a command line one link of an && chain, run in a folder.

@@ -67,7 +67,9 @@ type expectation struct {
 	Broken string
 
 	// Suite is passed/failed/skipped before and after.
-	Suite, Reproduce string
+	Suite string
+	// Reproduce is the files that are taken out, and after " | " the command.
+	Reproduce string
 	// Expectations is part of the old and new lines of edited tests.
 	Expectations string
 	// Refusal is part of the advice on what the sandbox refused.
@@ -197,7 +199,7 @@ func (want expectation) compareEvidence(t *testing.T, evidence job.Evidence, bas
 	}
 	sameText(t, "base", evidence.Base, base)
 	sameText(t, "suite", tally(evidence.SuiteBefore)+", "+tally(evidence.SuiteAfter), want.Suite)
-	sameText(t, "command", evidence.Reproduce, strings.Replace(want.Reproduce, "BASE", base[:12], 1))
+	sameText(t, "command", strings.Join(evidence.FixFiles, " ")+" | "+evidence.FailingCommand, want.Reproduce)
 	contains(t, "expectations", evidence.Expectations, want.Expectations)
 	contains(t, "refusal", evidence.Refusal, want.Refusal)
 	sameList(t, "runners", evidence.Runners, want.Runners)

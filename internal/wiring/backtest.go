@@ -59,7 +59,7 @@ func (w Wiring) Backtest(ctx context.Context, flags BacktestFlags) (_ *backtest.
 		Source: source, Commits: flags.Commits, Last: flags.Last, Upstream: flags.Upstream,
 		Project: project.Name, Model: attempts.author(), Mapping: Mapping(project), Choices: choices,
 		IsTestFile: attempts.Checks().IsTestFile, Runner: local.runner, USDPerFix: project.Limits.USDPerFix,
-		Folder:  filepath.Join(local.root, "backtests", w.backtestName(project, flags.Upstream)),
+		Folder:  filepath.Join(string(local.Backtests()), w.backtestName(project, flags.Upstream)),
 		WorkDir: filepath.Join(local.root, "backtest-work"), Shelf: shelf,
 		Prepare: func(
 			ctx context.Context, mirror *vcs.Mirror, base job.Base, root string,
@@ -141,7 +141,7 @@ func (w Wiring) backtestAttempts(ctx context.Context, project config.Project, up
 func (w Wiring) backtestName(project config.Project, upstream bool) string {
 	fixer := project.Models.Fix.Name
 	if upstream {
-		fixer, project.Models = "upstream", config.Project{}.Models
+		fixer, project.Models = backtest.UpstreamName, config.Project{}.Models
 	}
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(project) // a hash takes all, and a project is plain values

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"autofixd/internal/backtest"
 	"autofixd/internal/job"
 	"autofixd/internal/localfix/checkout"
 	"autofixd/internal/localfix/installed"
@@ -33,6 +34,11 @@ func FixFoldersOf(getenv func(string) string) (FixFolders, error) {
 	}
 	root := disk.RealPath(filepath.Join(cache, "autofixd"))
 	return FixFolders{root: root, Data: filepath.Join(root, "data"), work: filepath.Join(root, "work")}, nil
+}
+
+// Backtests is where their results are kept.
+func (f FixFolders) Backtests() backtest.Archive {
+	return backtest.Archive(filepath.Join(f.root, "backtests"))
 }
 
 // shelf keeps the caches of one command in one checkout.

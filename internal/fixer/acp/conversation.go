@@ -133,7 +133,7 @@ func (c *Conversation) Prompt(outer context.Context, text string) (job.Ending, e
 	}
 	result.account, result.refused, result.wentOn, result.concluded = round.end()
 	c.diffs.Touch()
-	c.diffs.Show(outer)
+	c.diffs.ShowLast(outer)
 	c.turns, c.account = tally.Turns, cmp.Or(c.agent.settings.Scrubber.Hide(result.account), c.account)
 
 	ending := job.Ending{Account: c.account, Turns: c.turns}

@@ -20,6 +20,8 @@ const (
 	restFactor   = 9
 )
 
+const slowCommand, stopGrace = time.Second, 3 * time.Second
+
 // Stage returns how the workspace differs from the base.
 type Stage func(context.Context) (job.Change, error)
 
@@ -47,6 +49,31 @@ func (d *Diffs) Show(ctx context.Context) {
 	d.staging.Lock()
 	defer d.staging.Unlock()
 	d.record(ctx)
+}
+
+// ShowLast is Show at the end of the fixer's work, where a stop must not hide its last edits.
+func (d *Diffs) ShowLast(ctx context.Context) {
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
+		defer cancel()
+	}
+	d.Show(ctx)
+}
+
+// During is for a command that may write. If it proves slow, the edits before it are shown meanwhile.
+func (d *Diffs) During(ctx context.Context) (end func()) {
+	shown := make(chan struct{})
+	timer := time.AfterFunc(slowCommand, func() {
+		defer close(shown)
+		d.ShowIfDue(ctx)()
+	})
+	return func() {
+		if !timer.Stop() {
+			<-shown
+		}
+		d.Touch()
+	}
 }
 
 // ShowIfDue starts a staging unless one is under way or was too recent. It does

@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 
@@ -57,7 +58,12 @@ func (s Site) fail(w http.ResponseWriter, err error) {
 func decode[T any](r *http.Request) (body T, err error) {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&body); err != nil {
+	err = decoder.Decode(&body)
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		return body, refusal{http.StatusBadRequest, fmt.Sprintf(
+			"That is more than the %d KB that autofixd takes at once. Shorten the description.", bodyLimit>>10)}
+	}
+	if err != nil {
 		return body, refusal{http.StatusBadRequest, "The request cannot be read: " + err.Error()}
 	}
 	return body, nil

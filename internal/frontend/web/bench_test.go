@@ -55,11 +55,9 @@ func (b *bench) serve() *bench {
 }
 
 func (b *bench) end(results ...job.Case) {
-	var project job.ProjectReport
 	for _, c := range results {
-		project.Results = append(project.Results, job.Result{Case: c})
+		must.Do(b.site.Store.AddResult(b.work, b.run.ID, c, strings.Clone))
 	}
-	must.Do(b.site.Store.SaveResults(b.work, job.RunReport{Run: b.run.ID, Projects: []job.ProjectReport{project}}, strings.Clone))
 	must.Do(b.site.Store.EndRun(b.work, b.run, state.Finished, "the summary"))
 }
 

@@ -21,6 +21,8 @@ type errorView struct {
 	Frames   []string `json:"frames,omitzero"`
 	// Handled is the outcome of the last work on it that reached the forge.
 	Handled job.Outcome `json:"handled,omitzero"`
+	// Standing is its state now, if it has one.
+	Standing *job.Standing `json:"standing,omitzero"`
 }
 
 func viewError(project string, e job.TrackedError) errorView {
@@ -55,11 +57,15 @@ func (s Site) currentErrors(r *http.Request) (any, error) {
 			}
 		}
 	}
+	viewer, err := s.newViewer(r.Context())
+	if err != nil {
+		return nil, err
+	}
 	list := errorsView{Errors: []errorView{}, Failures: []string{}}
-	current, failures := s.Requests.CurrentErrors.Top(r.Context(), s.Requests.ProjectNames())
+	current, failures := s.Requests.TopErrors(r.Context(), s.Requests.ProjectNames())
 	for _, e := range current {
 		view := viewError(e.Project, e.TrackedError)
-		view.Handled = handled[e.Key]
+		view.Handled, view.Standing = handled[e.Key], viewer.Standings.Of(e.Key)
 		list.Errors = append(list.Errors, view)
 	}
 	for _, failure := range failures {

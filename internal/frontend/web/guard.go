@@ -41,7 +41,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !g.knowsOrigin(r, entry):
 		http.Error(w, "autofixd takes requests only from its own page. Behind a proxy, "+
 			"add the page's host name to web.hosts.", http.StatusForbidden)
-	case entry && g.accepts(r.URL.Query().Get("token")):
+	case entry && g.accepts(strings.TrimSpace(r.URL.Query().Get("token"))):
 		g.admit(w, r)
 	case entry && r.URL.Query().Has("token") && g.admitted(r):
 		leaveQuery(w)

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"autofixd/internal/frontend"
 	"autofixd/internal/job"
 )
 
@@ -14,14 +15,22 @@ type siteView struct {
 	Projects []string `json:"projects"`
 	Samples  []Sample `json:"samples"`
 	// OnlyRun is zero unless the site has one run and no home.
-	OnlyRun int64 `json:"only_run"`
+	OnlyRun       int64 `json:"only_run"`
+	OnlyBacktests bool  `json:"only_backtests"`
+	// DescriptionLimit is how many bytes of a description the fixer is given.
+	DescriptionLimit int `json:"description_limit"`
 }
 
 func (s Site) describe(*http.Request) (any, error) {
 	if s.Only != nil {
 		return siteView{Notice: s.Notice, OnlyRun: s.Only.run}, nil
 	}
-	return siteView{Notice: s.Notice, Projects: s.Requests.ProjectNames(), Samples: s.Samples}, nil
+	if s.Requests == nil {
+		return siteView{OnlyBacktests: true}, nil
+	}
+	return siteView{
+		Notice: s.Notice, Projects: s.Requests.ProjectNames(), Samples: s.Samples, DescriptionLimit: frontend.ReportLimit,
+	}, nil
 }
 
 type homeView struct {
@@ -29,6 +38,9 @@ type homeView struct {
 	Runs    []runView     `json:"runs"`
 	Waiting []waitingView `json:"waiting"`
 	NextRun time.Time     `json:"next_run,omitzero"`
+	// Errors has the current state of each, the newest first.
+	Errors job.Standings   `json:"errors"`
+	Holds  []frontend.Hold `json:"holds"`
 }
 
 type waitingView struct {
@@ -37,7 +49,14 @@ type waitingView struct {
 }
 
 func (s Site) home(r *http.Request) (any, error) {
-	home := homeView{Runs: []runView{}, Waiting: []waitingView{}}
+	viewer, err := s.newViewer(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	home := homeView{
+		Runs: []runView{}, Waiting: []waitingView{}, Holds: viewer.Holds,
+		Errors: append(job.Standings{}, viewer.Standings.Current()...),
+	}
 	if s.Requests.NextRun != nil {
 		home.NextRun = s.Requests.NextRun(s.Requests.Night.Runner.Now())
 	}
@@ -46,7 +65,7 @@ func (s Site) home(r *http.Request) (any, error) {
 		return nil, err
 	}
 	for _, run := range runs {
-		view, err := s.viewRun(r.Context(), run)
+		view, err := viewer.run(r.Context(), run)
 		if err != nil {
 			return nil, err
 		}

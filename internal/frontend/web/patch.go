@@ -40,7 +40,11 @@ func (s Site) readPatch(r *http.Request) (name string, content []byte, err error
 	if err != nil {
 		return "", nil, err
 	}
-	cases, err := s.cases(r.Context(), run)
+	viewer, err := s.newViewer(r.Context())
+	if err != nil {
+		return "", nil, err
+	}
+	cases, err := viewer.cases(r.Context(), run)
 	if err != nil {
 		return "", nil, err
 	}

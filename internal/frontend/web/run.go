@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -9,8 +8,10 @@ import (
 	"strconv"
 	"time"
 
+	"autofixd/internal/frontend"
 	"autofixd/internal/job"
 	"autofixd/internal/state"
+	"autofixd/internal/summarize"
 )
 
 type runView struct {
@@ -34,8 +35,11 @@ type attemptView struct {
 	// Triage is what triage wrote of the error.
 	Triage string `json:"triage"`
 	// Verdict is nil while the work goes on.
-	Verdict *job.Verdict `json:"verdict"`
-	Words   job.Words    `json:"words"`
+	Verdict *job.Verdict      `json:"verdict"`
+	Ruling  *summarize.Ruling `json:"ruling"`
+	// Standing is what has become of its own merge request or issue since.
+	Standing *job.Standing `json:"standing,omitzero"`
+	Words    job.Words     `json:"words"`
 	// Account is the fixer's last message.
 	Account      string  `json:"account"`
 	Branch       string  `json:"branch"`
@@ -69,49 +73,76 @@ func (s Site) showRun(r *http.Request) (any, error) {
 }
 
 func (s Site) viewRun(ctx context.Context, run state.Run) (runView, error) {
+	viewer, err := s.newViewer(ctx)
+	if err != nil {
+		return runView{}, err
+	}
+	return viewer.run(ctx, run)
+}
+
+// latestCases is more than the runs on Home open.
+const latestCases = 200
+
+// viewer has read once what the views of all runs need.
+type viewer struct {
+	Site
+	frontend.Outlook
+	latest []job.Case
+}
+
+func (s Site) newViewer(ctx context.Context) (v viewer, err error) {
+	v.Site = s
+	if s.Requests == nil {
+		return v, nil
+	}
+	if v.Outlook, err = frontend.ReadOutlook(ctx, s.Store, s.Requests.ProjectNames()); err != nil {
+		return v, err
+	}
+	v.latest, err = s.Store.LatestCases(ctx, latestCases)
+	return v, err
+}
+
+func (v viewer) run(ctx context.Context, run state.Run) (runView, error) {
 	view := runView{
 		ID: run.ID, StartedBy: run.StartedBy, DryRun: run.DryRun, Status: run.Status, Started: run.Started,
 		Ended:   run.Ended,
 		CostUSD: run.Cost.USD(), Summary: run.Summary, Attempts: []attemptView{},
 	}
-	cases, err := s.cases(ctx, run)
+	cases, err := v.cases(ctx, run)
 	for _, c := range cases {
-		view.Attempts = append(view.Attempts, viewAttempt(run, c))
+		view.Attempts = append(view.Attempts, v.attempt(run, c))
 	}
 	if err == nil && run.Status == state.Running {
-		view.Stopping, err = s.Store.AskedToStop(ctx, run.ID)
+		view.Stopping, err = v.Store.AskedToStop(ctx, run.ID)
 	}
 	return view, err
 }
 
-// liveCases is more than one run opens.
-const liveCases = 100
-
-// cases returns a run's results or, until it has them, its cases as they stand.
-func (s Site) cases(ctx context.Context, run state.Run) ([]job.Case, error) {
-	results, err := s.Store.Results(ctx, run.ID)
-	switch {
-	case err != nil || len(results) > 0:
-		return results, err
-	case s.Only != nil:
-		return []job.Case{{Task: s.Only.task}}, nil
-	case run.Status != state.Running:
-		return nil, nil
+// cases returns a run's results, and then its revisions and what it has not finished.
+func (v viewer) cases(ctx context.Context, run state.Run) ([]job.Case, error) {
+	cases, err := v.Store.Results(ctx, run.ID)
+	if len(cases) == 0 && v.Only != nil {
+		return []job.Case{{Task: v.Only.task}}, err
 	}
-	latest, err := s.Store.LatestCases(ctx, liveCases)
-	latest = slices.DeleteFunc(latest, func(c job.Case) bool { return c.Opened.Before(run.Started) })
-	for i := range latest {
-		// A case is saved before its patch and its links are.
-		if latest[i].Phase != job.PhasePublished {
-			latest[i].Verdict = job.Verdict{}
+	for _, c := range slices.Backward(v.latest) {
+		own := c.ToldIn == run.ID || patchName(run, c) != "" || run.Status == state.Running && !c.Opened.Before(run.Started)
+		if !own || slices.ContainsFunc(cases, func(shown job.Case) bool {
+			return shown.Project == c.Project && shown.Task.Name == c.Task.Name
+		}) {
+			continue
 		}
+		// A case is judged before its links are saved.
+		if c.Phase != job.PhasePublished {
+			c.Verdict = job.Verdict{}
+		}
+		cases = append(cases, c)
 	}
-	return latest, err
+	return cases, err
 }
 
-func viewAttempt(run state.Run, c job.Case) attemptView {
+func (v viewer) attempt(run state.Run, c job.Case) attemptView {
 	view := attemptView{
-		Project: c.Project, Task: c.Task.Name, Title: cmp.Or(c.Words.Title, c.Judgment.IssueTitle, c.Task.Error.Title),
+		Project: c.Project, Task: c.Task.Name, Title: c.Title(),
 		Error: viewError(c.Project, c.Task.Error), Triage: c.Judgment.IssueBody, Words: c.Words,
 		Account: c.Fix.Ending.Account,
 		CostUSD: c.Cost.USD(), Issue: c.IssueURL, MergeRequest: c.MergeRequestURL,
@@ -120,7 +151,13 @@ func viewAttempt(run state.Run, c job.Case) attemptView {
 		view.Error.Frames = append(view.Error.Frames, site.String())
 	}
 	if c.Verdict.Outcome != "" {
-		view.Verdict = &c.Verdict
+		view.Verdict, view.Ruling = &c.Verdict, new(summarize.RulingOn(&c))
+	}
+	view.Error.Standing = v.Standings.Of(c.Task.Error.Key)
+	for _, standing := range v.Standings {
+		if c.MergeRequestURL != "" && standing.MergeRequestURL == c.MergeRequestURL && c.Verdict.Publishes() {
+			view.Standing = &standing
+		}
 	}
 	if c.MergeRequestURL != "" {
 		view.Branch = c.Task.Branch

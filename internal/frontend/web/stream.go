@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	attendEvery = 4 * time.Second
 	// stuckAfter drops a reader that takes nothing. It can resume where it was.
 	stuckAfter = time.Minute
+	// A browser has six connections to a host for all its tabs, and a click needs one.
+	mostOpenStreams = 3
 )
 
 // follower sends one reader a run's rows. It holds nothing that the run needs
@@ -26,11 +29,13 @@ type follower struct {
 	r        *http.Request
 	after    int64
 	lastView string
+	lastLive []state.LiveOutput
 	attended time.Time
 }
 
 // stream sends server-sent events: each row under its number, "run" whenever the
-// run's view changes, and "end" after the last row.
+// run's view changes, "live" for output so far, and "end" after the last row. A reader that
+// says "share" may be told "pause" and let go, and then asks again.
 func (s Site) stream(w http.ResponseWriter, r *http.Request) {
 	run, err := s.findRun(r)
 	if err != nil {
@@ -51,6 +56,14 @@ func (s Site) stream(w http.ResponseWriter, r *http.Request) {
 	}
 	if s.Only != nil {
 		defer s.Only.join()()
+	}
+	open := s.streams.Add(1)
+	defer s.streams.Add(-1)
+	if open > mostOpenStreams && r.URL.Query().Has("share") {
+		if f.catchUp(run) == nil {
+			_ = f.send("event: pause\ndata: {}\n\n")
+		}
+		return
 	}
 	// A failure only ends the stream: the page reconnects, and is then told why.
 	for goOn := true; f.catchUp(run) == nil && run.Status == state.Running && goOn; {
@@ -99,7 +112,12 @@ func (f *follower) catchUp(run state.Run) error {
 	if run.Status != state.Running {
 		return f.send("event: end\ndata: {}\n\n")
 	}
-	return nil
+	live := f.Store.Live(run.ID)
+	if slices.Equal(live, f.lastLive) {
+		return nil
+	}
+	f.lastLive = live
+	return f.send("event: live\ndata: " + f.encode(live) + "\n")
 }
 
 func (f *follower) sendView(run state.Run) error {

@@ -10,8 +10,10 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"autofixd/internal/backtest"
 	"autofixd/internal/frontend"
 	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
@@ -22,7 +24,7 @@ import (
 //go:embed page
 var page embed.FS
 
-// Site is what a server shows, and to whom. It has either a Requests or an Only.
+// Site is what a server shows, and to whom. With neither Requests nor Only, it has just the backtests.
 type Site struct {
 	Store    *state.Store
 	Scrubber *redact.Scrubber
@@ -37,6 +39,11 @@ type Site struct {
 	Samples []Sample
 
 	Only *OneRun
+	// Backtests may be empty.
+	Backtests backtest.Archive
+
+	// streams counts those that stay open.
+	streams *atomic.Int32
 }
 
 // Sample is a description of a bug, and a few words that name it.
@@ -103,6 +110,7 @@ func (s *Server) Address() string {
 func (s *Server) Link() string { return s.Address() + "?" + tokenQuery(s.token) }
 
 func (s Site) handler() http.Handler {
+	s.streams = new(atomic.Int32)
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, "page/index.html")
@@ -116,7 +124,12 @@ func (s Site) handler() http.Handler {
 	routes.HandleFunc("GET /api/runs/{run}/patch", s.patch)
 	routes.Handle("POST /api/runs/{run}/stop", s.answer(s.stopRun))
 	routes.Handle("POST /api/runs/{run}/decisions", s.answer(s.decide))
+	if s.Backtests != "" {
+		routes.Handle("GET /api/backtests", s.answer(s.listBacktests))
+		routes.Handle("GET /api/backtests/{name}/{commit}", s.answer(s.showBacktestCase))
+	}
 	if s.Requests != nil {
+		routes.HandleFunc("GET /post", s.showPost)
 		routes.Handle("GET /api/home", s.answer(s.home))
 		routes.Handle("GET /api/stats", s.answer(s.showStats))
 		routes.Handle("GET /api/errors", s.answer(s.currentErrors))

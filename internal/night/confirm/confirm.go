@@ -81,11 +81,9 @@ type mergedFix struct {
 	resolution job.Resolution
 }
 
-// Run records which merge requests were merged or declined, and asks the tracker
-// about the merged fixes that have no answer yet.
+// Run asks the tracker about the merged fixes that have no answer yet.
 func (c *Confirmer) Run(ctx context.Context) {
 	for _, request := range c.Ledger.OwnMergeRequests() {
-		c.trouble(ctx, c.Ledger.RecordEnd(ctx, request))
 		fix := c.merged(request)
 		if fix == nil {
 			continue

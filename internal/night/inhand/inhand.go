@@ -75,7 +75,7 @@ func (f Finder) Split(
 		case hand.Why == "":
 			free = append(free, failure)
 		default:
-			hand.Name = failure.ShortID
+			hand.Key, hand.Name, hand.Title = failure.Key, failure.ShortID, failure.Title
 			taken = append(taken, hand)
 		}
 	}

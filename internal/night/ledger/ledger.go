@@ -34,6 +34,7 @@ type Writer interface {
 	AddAuthor(ctx context.Context, project, author string) error
 	SaveCase(ctx context.Context, c *job.Case, objects []byte) error
 	SaveResolution(ctx context.Context, project string, resolution job.Resolution) error
+	SaveWaiting(ctx context.Context, project string, open []job.Waiting) error
 	SetCheckpoint(ctx context.Context, mark state.Checkpoint, to time.Time) error
 	OpenTry(caseID string) error
 	CloseTry(caseID string) error
@@ -46,6 +47,7 @@ func (Discard) AddAuthor(context.Context, string, string) error                 
 func (Discard) SaveCase(context.Context, *job.Case, []byte) error                { return nil }
 func (Discard) SaveResolution(context.Context, string, job.Resolution) error     { return nil }
 func (Discard) SetCheckpoint(context.Context, state.Checkpoint, time.Time) error { return nil }
+func (Discard) SaveWaiting(context.Context, string, []job.Waiting) error         { return nil }
 func (Discard) OpenTry(string) error                                             { return nil }
 func (Discard) CloseTry(string) error                                            { return nil }
 
@@ -101,7 +103,7 @@ func Open(ctx context.Context, settings Settings, reader Reader, writer Writer, 
 	if err := l.countKilledTries(ctx); err != nil {
 		return nil, err
 	}
-	return l, nil
+	return l, l.RecordForge(ctx)
 }
 
 func (l *Ledger) readForge(ctx context.Context, from Forge) error {

@@ -17,8 +17,18 @@ func (l *Ledger) SaveResolution(ctx context.Context, resolution job.Resolution) 
 	return l.writer.SaveResolution(ctx, l.settings.Project, resolution)
 }
 
-// RecordEnd records that a merge request was merged or declined, or is open again.
-func (l *Ledger) RecordEnd(ctx context.Context, request forge.MergeRequest) error {
+// RecordForge saves how the merge requests stand, so that people are shown it between runs and after a kill.
+func (l *Ledger) RecordForge(ctx context.Context) error {
+	for _, request := range l.OwnMergeRequests() {
+		if err := l.recordEnd(ctx, request); err != nil {
+			return err
+		}
+	}
+	return l.writer.SaveWaiting(ctx, l.settings.Project, l.Waiting())
+}
+
+// recordEnd records that a merge request was merged or declined, or is open again.
+func (l *Ledger) recordEnd(ctx context.Context, request forge.MergeRequest) error {
 	known := l.resolutions[request.URL]
 	declined, merged := request.State == forge.Closed && !request.Withdrawn(), request.State == forge.Merged
 	if known.Declined == declined && known.Merged.IsZero() != merged {

@@ -83,6 +83,9 @@ func (l *Ledger) Judged(ctx context.Context, c *job.Case) error {
 
 // Published ends a case, and is the only way in which an error becomes handled.
 func (l *Ledger) Published(ctx context.Context, c *job.Case) error {
+	if err := l.RecordForge(ctx); err != nil {
+		return err
+	}
 	moved := *c
 	moved.Phase, moved.ToldIn = job.PhasePublished, l.settings.Run
 	return l.move(ctx, c, moved, nil)

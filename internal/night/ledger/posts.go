@@ -58,7 +58,7 @@ func (l *Ledger) Waiting() (waiting []job.Waiting) {
 		if request.State == forge.Opened {
 			waiting = append(waiting, job.Waiting{
 				Title: request.Title, URL: request.URL, Draft: request.Draft, Reviewers: request.Reviewers,
-				Since: request.Created,
+				Since: request.Created, Keys: request.Keys,
 			})
 		}
 	}

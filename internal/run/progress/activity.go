@@ -10,9 +10,11 @@ import (
 // keptOutput bounds what an activity keeps of each stream, in bytes.
 const keptOutput = 8 << 10
 
-// Activity is something that may take a while. Unlike an event it is shown only while it lasts, and is never stored.
+// Activity is something that may take a while. Unlike an event it is shown only while it lasts, and is no part of a transcript.
 type Activity struct {
 	What string
+	// Project and Task are those of the context in which it began.
+	Project, Task string
 
 	mu     sync.Mutex
 	latest string
@@ -23,17 +25,29 @@ type Watcher func(*Activity) (end func())
 
 type watcherKey struct{}
 
-// WithWatcher returns a context whose activities go to watcher.
+// WithWatcher returns a context whose activities go to watcher, and then to the watchers around it.
 func WithWatcher(ctx context.Context, watcher Watcher) context.Context {
-	return context.WithValue(ctx, watcherKey{}, watcher)
+	return context.WithValue(ctx, watcherKey{}, append([]Watcher{watcher}, watchers(ctx)...))
 }
 
-// Begin shows the activity to the context's watcher, if it has one, until end is called.
+func watchers(ctx context.Context) []Watcher {
+	all, _ := ctx.Value(watcherKey{}).([]Watcher)
+	return all
+}
+
+// Begin shows the activity to the context's watchers until end is called.
 func (a *Activity) Begin(ctx context.Context) (end func()) {
-	if watcher, ok := ctx.Value(watcherKey{}).(Watcher); ok {
-		return watcher(a)
+	within, _ := ctx.Value(scopeKey{}).(scope)
+	a.Project, a.Task = within.project, within.task
+	var ends []func()
+	for _, watcher := range watchers(ctx) {
+		ends = append(ends, watcher(a))
 	}
-	return func() {}
+	return func() {
+		for _, end := range ends {
+			end()
+		}
+	}
 }
 
 // Begin begins an activity that prints nothing.

@@ -78,10 +78,14 @@ func WithRecorder(ctx context.Context, recorder Recorder) context.Context {
 	return context.WithValue(ctx, recorderKey{}, recorder)
 }
 
-// WithScope returns a context whose events belong to a project and a task.
+type scopeKey struct{}
+
+type scope struct{ project, task string }
+
+// WithScope returns a context whose events and activities belong to a project and a task.
 // An inner scope wins over an outer one.
 func WithScope(ctx context.Context, project, task string) context.Context {
-	return WithRecorder(ctx, func(event Event) {
+	return WithRecorder(context.WithValue(ctx, scopeKey{}, scope{project, task}), func(event Event) {
 		if event.Project == "" {
 			event.Project, event.Task = project, task
 		}

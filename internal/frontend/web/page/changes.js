@@ -1,24 +1,26 @@
 // The files that the fixer read, and its change as it grows.
 /** @import { RunEvent } from './types.js' */
 import { request } from './api.js';
+import { badge } from './badges.js';
 import { diffFiles } from './diff.js';
 import { card, el, empty, fill } from './dom.js';
 
-export function changes() {
+/** @param {string} name tells its folds from those of other attempts */
+export function changes(name) {
   /** @type {Set<string>} */
   const read = new Set();
-  const [files, diff, noFiles] = [el('ul', 'paths'), el('div', { id: 'change' }), empty('None.')];
+  const [caveat, files, diff, noFiles] = [el('span'), el('ul', 'paths'), el('div', { id: 'change' }), empty('None.')];
   let [patch, fetched, drawn] = ['', '', ''];
 
   /** @param {boolean} ended */
   function drawPatch(ended) {
     const nothing = ended ? 'Nothing was changed.' : 'The diff fills in as the fixer edits.';
-    if (drawn !== (patch || nothing)) fill(diff, patch ? diffFiles(patch) : empty(nothing));
+    if (drawn !== (patch || nothing)) fill(diff, patch ? diffFiles(name, patch) : empty(nothing));
     drawn = patch || nothing;
   }
 
   return {
-    element: el('div', 'stack side changes', card('Files read', null, noFiles, files), card('Change', null, diff)),
+    element: el('div', 'stack side changes', card('Files read', null, noFiles, files), card('Change', caveat, diff)),
     /** @param {RunEvent} event */
     add({ kind, text }) {
       if (kind === 'diff' && !fetched) patch = text;
@@ -29,9 +31,11 @@ export function changes() {
     },
     /**
      * @param {boolean} ended
-     * @param {string} [address] of the saved patch, which is whole and is what was checked
+     * @param {boolean} unchecked
+     * @param {string} [address] of the saved patch, which is whole
      */
-    draw(ended, address) {
+    draw(ended, unchecked, address) {
+      fill(caveat, unchecked && (patch || address) && badge('failed', ended ? 'Not checked' : 'Not checked yet'));
       drawPatch(ended);
       if (!ended || !address || fetched) return;
       fetched = address;

@@ -1,12 +1,29 @@
 // Colours a patch. It may have been cut in the middle, so no line is trusted to be there.
 import { el } from './dom.js';
 import { count, visible } from './format.js';
+import { remembered } from './place.js';
 
 // A browser is slow to lay out more, and nobody reads them here.
 const mostLines = 2000;
 
-/** @param {string} patch */
-export function diffFiles(patch) {
+/**
+ * @param {string} whose tells its folds from those of other patches
+ * @param {string} patch
+ */
+export function diffFiles(whose, patch) {
+  const [start, bytes, end] = patch.split(/\n\[\.\.\. (\d+) bytes left out \.\.\.\]\n/);
+  if (!bytes) return files(whose, patch);
+  // What follows the cut belongs to a file whose name is lost.
+  const next = end.indexOf('\ndiff --git ');
+  const notice = `This change is too large to show here: ${count(Math.round(Number(bytes) / 1024), 'kilobyte')} or more are left out, with any files in them. The saved patch is whole.`;
+  return [el('p', 'trouble', notice), ...files(whose, start), ...(next < 0 ? [] : files(whose, end.slice(next + 1)))];
+}
+
+/**
+ * @param {string} whose
+ * @param {string} patch
+ */
+function files(whose, patch) {
   return patch.replace(/\n$/, '').split(/\n(?=diff --git )/).map((file) => {
     const lines = file.split('\n');
     const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
@@ -15,9 +32,9 @@ export function diffFiles(patch) {
     const remark = head.join('\n').match(/^(new file|deleted file|new mode \d+)/m)?.[1];
     /** @param {string} sign */
     const counted = (sign) => hunks.filter((line) => line.startsWith(sign)).length;
-    return el('details', { className: 'file', open: true },
+    return remembered(`${whose} ${name}`, el('details', { className: 'file', open: true },
       el('summary', {}, el('code', 'grow', visible(name)), remark && el('span', 'quiet', remark), el('span', 'good', `+${counted('+')}`), el('span', 'bad', `−${counted('-')}`)),
-      hunks.length ? diffLines(hunks) : el('p', 'empty', 'No lines to show: the file is binary, empty or the same inside.'));
+      hunks.length ? diffLines(hunks) : el('p', 'empty', 'No lines to show: the file is binary, empty or the same inside.')));
   });
 }
 

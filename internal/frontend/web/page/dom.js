@@ -1,4 +1,5 @@
 // Every element is made here, and a string only ever becomes a text node.
+import { keepingPlace, remembered } from './place.js';
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 
@@ -21,7 +22,8 @@ export function el(tag, properties = {}, ...children) {
  * @param {...(Child | Child[])} children
  */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat().flatMap((child) => (child ? [child instanceof Node ? child : String(child)] : [])));
+  const nodes = children.flat().flatMap((child) => (child ? [child instanceof Node ? child : String(child)] : []));
+  keepingPlace(element, () => element.replaceChildren(...nodes));
 }
 
 /** @param {string} address */
@@ -38,6 +40,17 @@ export function outLink(address, text, className = '') {
 }
 
 /**
+ * A link to a merge request or an issue. Those of the local forge and of a dry run are files, which the daemon serves.
+ * @param {string} address
+ * @param {string} text
+ * @param {string} [className]
+ */
+export function postLink(address, text, className = '') {
+  if (!address || isWebAddress(address)) return outLink(address, text, className);
+  return el('a', { href: `post?${new URLSearchParams({ file: address })}`, target: '_blank', className }, text);
+}
+
+/**
  * @param {string} title
  * @param {Child} aside stands across from the title
  * @param {...(Child | Child[])} children
@@ -47,11 +60,19 @@ export function card(title, aside, ...children) {
 }
 
 /**
+ * @param {string} name tells it from all other folds, however often it is drawn
  * @param {string} label
- * @param {string} text
+ * @param {Child} content
  * @param {boolean} [open]
  */
-export const folded = (label, text, open = false) => el('details', { open }, el('summary', {}, label), el('pre', {}, text));
+export const fold = (name, label, content, open = false) => remembered(name, el('details', { open }, el('summary', {}, label), content));
+
+/**
+ * A fold that is drawn only once.
+ * @param {string} label
+ * @param {string} text
+ */
+export const folded = (label, text) => el('details', {}, el('summary', {}, label), el('pre', {}, text));
 
 /** @param {string} text */
 export const empty = (text) => el('p', 'empty', text);

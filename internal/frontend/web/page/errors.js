@@ -2,8 +2,8 @@
 /** @import { Bug, Site } from './types.js' */
 import { actionButton, fixButton } from './actions.js';
 import { get } from './api.js';
-import { outcomeBadge } from './badges.js';
-import { card, el, empty, fill, loading, outLink, trouble } from './dom.js';
+import { standingBadge } from './badges.js';
+import { card, el, empty, fill, fold, loading, outLink, trouble } from './dom.js';
 import { count, dotted } from './format.js';
 
 const listed = 8;
@@ -16,7 +16,7 @@ export function errorsCard(site) {
     el('div', 'grow',
       outLink(bug.permalink, bug.title, 'title clamp'),
       el('p', 'quiet', levelLabel(bug), dotted(site.projects?.length !== 1 && bug.project, bug.short_id, bug.impact))),
-    el('span', 'cluster end', bug.handled && outcomeBadge(bug.handled), fixButton(bug, Boolean(bug.handled))));
+    el('span', 'cluster end', bug.standing && standingBadge(bug.standing), fixButton(bug)));
 
   async function refresh() {
     try {
@@ -25,7 +25,7 @@ export function errorsCard(site) {
       const rest = errors.slice(listed);
       fill(body, failures.map(trouble),
         el('ul', 'rows', errors.slice(0, listed).map(row)),
-        rest.length && el('details', {}, el('summary', {}, count(rest.length, 'more error')), el('ul', 'rows', rest.map(row))),
+        rest.length && fold('errors', count(rest.length, 'more error'), el('ul', 'rows', rest.map(row))),
         !errors.length && !failures.length && empty('No unresolved errors since the last run, or in the last day.'));
     } catch (failure) {
       fill(body, trouble(failure));

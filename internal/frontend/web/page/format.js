@@ -36,5 +36,16 @@ export const dotted = (...parts) => parts.filter(Boolean).join(' · ');
  */
 export const visible = (text) => text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\u2028\u2029]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
-/** @param {string} output */
-export const uncoloured = (output) => output.replace(/\x1b\[[0-9;?]*[A-Za-z]/g, '');
+/**
+ * Output as a terminal would leave it: without colours, and with each carriage return writing over its line.
+ * @param {string} output
+ */
+export function asShown(output) {
+  const erase = /\x1b\[[02]?K/;
+  /** @type {(under: string, over: string) => string} */
+  const overwrite = (under, over) => {
+    const text = over.replace(/\x1b\[[0-9;?]*[A-Za-z]/g, '');
+    return erase.test(over) ? text : text + under.slice(text.length);
+  };
+  return output.split('\n').map((line) => line.split('\r').reduce(overwrite, '')).join('\n');
+}

@@ -1,8 +1,8 @@
 // The runs over time, as a chart and as a list.
 /** @import { Run } from './types.js' */
-import { outcomeBadge, outcomesOf, statusBadge } from './badges.js';
+import { badge, dryBadge, marksOf, statusBadge } from './badges.js';
 import { chart } from './chart.js';
-import { card, el, empty } from './dom.js';
+import { card, el, empty, fold } from './dom.js';
 import { count, dollars, dotted, moment } from './format.js';
 
 const listed = 5;
@@ -14,13 +14,13 @@ export function historyCard(runs) {
   return card('Runs', el('span', 'quiet', `${dollars(total)} for ${count(runs.length, 'run')}`),
     chart(runs.toReversed()),
     el('ul', 'rows', runs.slice(0, listed).map(row)),
-    runs.length > listed && el('details', {}, el('summary', {}, 'Earlier runs'), el('ul', 'rows', runs.slice(listed).map(row))));
+    runs.length > listed && fold('runs', 'Earlier runs', el('ul', 'rows', runs.slice(listed).map(row))));
 }
 
 /** @param {Run} run */
 function row(run) {
-  const outcomes = outcomesOf(run);
+  const marks = marksOf(run);
   return el('li', {},
-    el('div', 'grow', el('a', { className: 'title', href: `#/runs/${run.id}` }, `Run ${run.id}`), el('p', 'quiet', dotted(moment(run.started), dollars(run.cost_usd), run.dry_run && 'dry run'))),
-    el('span', 'cluster end', run.status === 'finished' && outcomes.length ? outcomes.map(outcomeBadge) : statusBadge(run)));
+    el('div', 'grow', el('a', { className: 'title', href: `#/runs/${run.id}` }, `Run ${run.id}`), el('p', 'quiet', dotted(moment(run.started), dollars(run.cost_usd)))),
+    el('span', 'cluster end', dryBadge(run), marks.map((mark) => badge(...mark)), (run.status !== 'finished' || !marks.length) && statusBadge(run)));
 }

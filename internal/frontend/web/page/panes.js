@@ -13,16 +13,18 @@ import { verdictCard } from './verdict.js';
  * @property {HTMLElement} element
  * @property {(event: RunEvent) => void} add
  * @property {(run: Run, attempt?: Attempt) => void} update is called while the panes are shown
+ * @property {(output: string) => void} showLive
  * @property {() => void} end
  */
 
 /**
  * @param {number} id
+ * @param {string} key
  * @param {boolean} single
  * @returns {Panes}
  */
-export function attemptPanes(id, single) {
-  const [log, calls, change, verdict, bug] = [terminal(id), turns(), changes(), el('div', 'alerts'), el('div')];
+export function attemptPanes(id, key, single) {
+  const [log, calls, change, verdict, bug] = [terminal(id), turns(), changes(`${id}/${key}`), el('div', 'alerts'), el('div')];
   let drawn = '';
   return {
     element: el('div', {}, verdict, el('div', 'panes', el('div', 'stack side', bug, calls.element), log.element, change.element)),
@@ -31,11 +33,12 @@ export function attemptPanes(id, single) {
       const now = JSON.stringify([run.status, attempt]);
       if (now !== drawn) {
         fill(bug, report(attempt));
-        fill(verdict, attempt?.verdict && verdictCard(attempt, attempt.verdict, !single && run.status !== 'running'));
+        fill(verdict, attempt?.ruling && verdictCard(run, attempt, attempt.ruling, !single && run.status !== 'running'));
       }
       drawn = now;
-      change.draw(run.status !== 'running' || Boolean(attempt?.verdict), attempt?.patch);
+      change.draw(run.status !== 'running' || Boolean(attempt?.verdict), attempt?.ruling?.unchecked ?? true, attempt?.ruling ? attempt.patch : '');
     },
+    showLive: log.showLive,
     end: log.end,
   };
 }
@@ -55,6 +58,7 @@ export function overviewPanes(id) {
       if (now !== drawn) fill(summary, card('Summary', null, runSummary(run)));
       drawn = now;
     },
+    showLive: log.showLive,
     end: log.end,
   };
 }

@@ -1,54 +1,49 @@
 // The view of one run, live or replayed: its heading, and a tab for each attempt.
-/** @import { Run, Site } from './types.js' */
+/** @import { Run, Scope, Site, View } from './types.js' */
 import { attemptBadge, badge } from './badges.js';
 import { el, fill, loading, trouble } from './dom.js';
 import { runHeading } from './heading.js';
 import { attemptPanes, overviewPanes } from './panes.js';
-import { follow } from './stream.js';
+import { follower } from './stream.js';
 import { partOf } from './summary.js';
 
 const overview = 'overview';
 
 /**
- * @param {HTMLElement} view
  * @param {Site} site
  * @param {number} id
- * @param {string | undefined} chosen the part that the reader chose; without one, the view follows the work
- * @param {AbortSignal} signal
+ * @returns {View}
  */
-export function showRun(view, site, id, chosen, signal) {
+export function runView(site, id) {
   const single = Boolean(site.only_run);
-  const heading = runHeading(id, single, signal);
+  const heading = runHeading(id, single);
   const [alerts, tabs, stage] = [el('div', 'alerts'), el('nav', { className: 'tabs', ariaLabel: 'Parts of the run', hidden: single }), el('div', 'stage', loading('Loading the run…'))];
-  fill(view, heading.element, alerts, tabs, stage);
 
   /** @type {Map<string, {panes: ReturnType<typeof attemptPanes>, tab: HTMLElement, name: string}>} */
   const parts = new Map();
   /** @type {Run | undefined} */
   let run;
+  /**
+   * Without a part that the reader chose, the view follows the work.
+   * @type {string | undefined}
+   */
+  let chosen;
   let [working, newest, asking, drawing] = [overview, overview, '', false];
 
-  /** @param {{project?: string, task?: string}} scope */
+  /** @param {Scope} scope */
   const keyOf = (scope) => (single ? 'fix' : scope.task ? partOf(scope) : overview);
 
-  /** @param {{project?: string, task?: string}} scope */
+  /** @param {Scope} scope */
   function part(scope) {
     const key = keyOf(scope);
     let found = parts.get(key);
     if (!found) {
-      const tab = el('button', { type: 'button', onclick: () => choose(key) });
-      found = { panes: key === overview ? overviewPanes(id) : attemptPanes(id, single), tab, name: scope.task || 'Overview' };
+      const tab = el('a', { href: `#/runs/${id}/${key}` });
+      found = { panes: key === overview ? overviewPanes(id) : attemptPanes(id, key, single), tab, name: scope.task || 'Overview' };
       parts.set(key, found);
       tabs.append(tab);
     }
     return found;
-  }
-
-  /** @param {string} key */
-  function choose(key) {
-    chosen = key;
-    history.replaceState(null, '', `#/runs/${id}/${key}`);
-    draw();
   }
 
   /** @param {Run} now */
@@ -61,12 +56,12 @@ export function showRun(view, site, id, chosen, signal) {
 
   function draw() {
     drawing = false;
-    if (!run || signal.aborted) return;
+    if (!run || !stage.isConnected) return;
     const [shown, going] = [current(run), run.status === 'running'];
     for (const [key, { panes, tab, name }] of parts) {
       const attempt = run.attempts.find((candidate) => keyOf(candidate) === key);
       tab.ariaCurrent = key === shown ? 'true' : null;
-      fill(tab, name, key === asking ? badge('draft', 'Needs you') : key !== overview && attemptBadge(attempt, going && key === working));
+      fill(tab, name, key === asking ? badge('draft', 'Needs you') : key !== overview && attemptBadge(run, attempt, going && key === working));
       if (key !== shown) continue;
       panes.update(run, attempt);
       if (stage.firstChild !== panes.element) fill(stage, panes.element);
@@ -81,7 +76,7 @@ export function showRun(view, site, id, chosen, signal) {
   }
 
   part({});
-  follow(id, single, {
+  const follow = follower(id, single, {
     onRun(now) {
       run = now;
       run.attempts.forEach(part);
@@ -96,6 +91,9 @@ export function showRun(view, site, id, chosen, signal) {
       part(event).panes.add(event);
       drawSoon();
     },
+    onLive(outputs) {
+      parts.forEach(({ panes }, key) => panes.showLive(outputs.find((output) => keyOf(output) === key)?.text ?? ''));
+    },
     onEnd() {
       asking = '';
       parts.forEach(({ panes }) => panes.end());
@@ -105,5 +103,17 @@ export function showRun(view, site, id, chosen, signal) {
       fill(alerts, failure !== null && trouble(failure));
       if (failure && !run) fill(stage);
     },
-  }, signal);
+  });
+  return {
+    element: el('div', {}, heading.element, alerts, tabs, stage),
+    choose(key) {
+      chosen = key;
+      draw();
+    },
+    show(signal) {
+      heading.tick(signal);
+      follow(signal);
+      draw();
+    },
+  };
 }

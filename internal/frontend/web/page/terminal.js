@@ -4,9 +4,12 @@ import { actionButton } from './actions.js';
 import { post } from './api.js';
 import { diffLines } from './diff.js';
 import { el, fill, folded } from './dom.js';
-import { count, uncoloured, visible } from './format.js';
+import { asShown, count, visible } from './format.js';
 
-const linesShown = 14;
+const [linesShown, widthShown] = [14, 300];
+
+// A second click on a command's answer must not land on the next command's.
+const restMilliseconds = 1500;
 
 /** @type {Record<string, string>} */
 const decisions = { approved: 'Approved', denied: 'Denied', unattended: 'Denied: nobody was there to ask', stopped: 'Denied: the run was stopped' };
@@ -14,21 +17,29 @@ const decisions = { approved: 'Approved', denied: 'Denied', unattended: 'Denied:
 /** @param {number} run */
 export function terminal(run) {
   const [lines, question] = [el('div', 'lines'), el('div', { className: 'asking', role: 'alert' })];
-  const scroller = el('div', { className: 'scroller', tabIndex: 0, role: 'group', ariaLabel: 'Transcript' }, lines);
-  let [asked, lastCommand, lastKind] = ['', '', ''];
+  const live = el('div', 'live');
+  const scroller = el('div', { className: 'scroller', tabIndex: 0, role: 'group', ariaLabel: 'Transcript' }, el('div', 'screen', lines, live));
+  let [asked, lastCommand, lastKind, answered] = ['', '', '', -Infinity];
 
   /** @param {RunEvent} event */
   function ask(event) {
     /** @param {'approved' | 'denied'} decision */
     const answer = (decision) => async () => {
+      answered = performance.now();
       await post(`runs/${run}/decisions`, { question: event.number, decision });
       scroller.focus({ preventScroll: true });
     };
     asked = event.text;
     // Its end may be scrolled out of sight.
     const length = asked.includes('\n') && ` It has ${count(asked.split('\n').length, 'line')}.`;
+    const buttons = [actionButton('Approve', 'primary', answer('approved')), actionButton('Deny', '', answer('denied'))];
+    const rest = answered + restMilliseconds - performance.now();
+    for (const button of rest > 0 ? buttons : []) {
+      button.disabled = true;
+      setTimeout(() => button.removeAttribute('disabled'), rest);
+    }
     fill(question, el('p', {}, 'May this command run?', length), el('pre', { tabIndex: 0 }, visible(asked)),
-      el('div', 'cluster', actionButton('Approve', 'primary', answer('approved')), actionButton('Deny', '', answer('denied'))));
+      el('div', 'cluster', buttons));
   }
 
   return {
@@ -36,6 +47,7 @@ export function terminal(run) {
     /** @param {RunEvent} event */
     add(event) {
       if (event.kind === 'command') lastCommand = event.text;
+      if (event.kind === 'output') fill(live);
       if (event.kind === 'question') ask(event);
       if (event.kind === 'decision') {
         fill(question);
@@ -45,7 +57,9 @@ export function terminal(run) {
       else lines.append(entry(event) ?? '');
       if (event.kind !== 'read') lastKind = event.kind;
     },
-    end: () => fill(question),
+    /** @param {string} text */
+    showLive: (text) => fill(live, text && el('pre', 'output', lastLines(asShown(text).split('\n')))),
+    end: () => [question, live].forEach((part) => fill(part)),
   };
 }
 
@@ -65,7 +79,7 @@ function entry({ kind, text, time }) {
     case 'command':
       return el('pre', kind, visible(text));
     case 'output':
-      return output(uncoloured(text));
+      return output(asShown(text));
     case 'edit': {
       const [what, ...diff] = text.trimEnd().split('\n');
       return diff.length ? el('details', 'edit', el('summary', {}, what), diffLines(diff)) : el('p', 'edit', what);
@@ -82,9 +96,12 @@ function entry({ kind, text, time }) {
 function output(text) {
   const all = text.split('\n');
   const exit = /^\[exit \d+\]$/.test(all[all.length - 1]) ? all.pop() : '';
-  const earlier = all.length > linesShown + 4 ? all.splice(0, all.length - linesShown) : [];
+  const cut = all.length > linesShown || all.some((line) => line.length > widthShown);
   return el('div', 'output',
-    earlier.length && folded(count(earlier.length, 'earlier line'), earlier.join('\n')),
-    el('pre', {}, all.join('\n')),
+    cut && folded(`The whole output, ${count(all.length, 'line')}`, all.join('\n')),
+    el('pre', {}, lastLines(all)),
     exit && el('span', exit === '[exit 0]' ? 'good' : 'bad', exit));
 }
+
+/** @param {string[]} lines */
+const lastLines = (lines) => lines.slice(-linesShown).map((line) => (line.length > widthShown ? `${line.slice(0, widthShown)}…` : line)).join('\n');

@@ -1,17 +1,22 @@
-// What the server sends. Only type checkers read this file.
+// What the server sends, and what the modules share. Only type checkers read this file.
 
 /**
  * @typedef {'ready' | 'draft' | 'issue_only' | 'skipped' | 'failed'} Outcome
  * @typedef {'running' | 'finished' | 'failed' | 'interrupted'} RunStatus
  * @typedef {{label: string, text: string}} Sample
- * @typedef {{notice: string, projects: string[] | null, samples: Sample[] | null, only_run: number}} Site
+ * @typedef {{notice: string, projects: string[] | null, samples: Sample[] | null, only_run: number, only_backtests: boolean, description_limit: number}} Site
  * @typedef {{project?: string, issue?: string, force?: boolean, words?: string}} Order
- * @typedef {{project: string, title: string, url: string, draft: boolean, reviewers: string[] | null, since: string}} Waiting
- * @typedef {{runs: Run[], waiting: Waiting[], next_run?: string}} Home
+ * @typedef {{runs: Run[], errors: Standing[], holds: {run: number, text: string}[], next_run?: string}} Home
+ * @typedef {{project?: string, task?: string}} Scope
+ * @typedef {Scope & {text: string}} LiveOutput
  * @typedef {{model: string, input_tokens: number, cached_tokens: number, output_tokens: number, cost_ticks: number}} Usage
  * @typedef {{number: number, time: string, project?: string, task?: string, kind: string, text: string, usage?: Usage}} RunEvent
- * @typedef {{passed: number, failed: number, skipped: number}} Tally
- * @typedef {{outcome: Outcome, proven: boolean, reasons: {text: string}[] | null, evidence: Evidence}} Verdict
+ * @typedef {{code: string, text: string, detail?: string}} Reason
+ * @typedef {{outcome: Outcome, stopped?: boolean, reasons: Reason[] | null}} Verdict
+ * @typedef {{label: string, code: string, before: string, after: string}} Row
+ * @typedef {{words?: string, names?: string[], reasons?: Reason[], rows?: Row[], lines?: string, command?: string, output?: string}} Part
+ * @typedef {{label: string, meaning: string, unchecked: boolean, verdict: Part[] | null, evidence: Part[] | null}} Ruling
+ * @typedef {{name: string, upstream: boolean, ended: string, totals: string, cases: BacktestCase[]}} Backtest
  */
 
 /**
@@ -36,7 +41,9 @@
  * @property {Bug} error
  * @property {string} triage
  * @property {Verdict | null} verdict
- * @property {{root_cause: string, change: string}} words
+ * @property {Ruling | null} ruling
+ * @property {Standing} [standing]
+ * @property {{root_cause: string, change: string, before_deploy?: string}} words
  * @property {string} account
  * @property {string} branch
  * @property {number} cost_usd
@@ -57,21 +64,46 @@
  * @property {string} permalink
  * @property {string} reported
  * @property {string[]} [frames]
- * @property {Outcome} [handled]
+ * @property {Standing} [standing]
  */
 
 /**
- * @typedef {object} Evidence
- * @property {{name: string, command: string, before: string, after: string}[] | null} checks
- * @property {{name: string, before: string, after: string}[] | null} new_tests
- * @property {Tally | null} suite_before
- * @property {Tally | null} suite_after
- * @property {string[] | null} already_red
- * @property {string} [refusal]
- * @property {string[] | null} flaky
- * @property {string} reproduce
- * @property {string} failure
- * @property {boolean} shows_error
+ * @typedef {object} Standing
+ * @property {string} project
+ * @property {string} name
+ * @property {string} title
+ * @property {string} state
+ * @property {string} label
+ * @property {boolean} draft
+ * @property {boolean} returned
+ * @property {string[]} [reviewers]
+ * @property {string} [why]
+ * @property {string} [before_deploy]
+ * @property {string} [since]
+ * @property {string} merge_request_url
+ * @property {string} issue_url
+ * @property {number} run
+ */
+
+/**
+ * @typedef {object} BacktestCase
+ * @property {string} commit
+ * @property {string} subject
+ * @property {string} skipped
+ * @property {Outcome} outcome
+ * @property {Reason[] | null} reasons
+ * @property {boolean} right
+ * @property {number} turns
+ * @property {number} cost_usd
+ * @property {string} given
+ * @property {string} note
+ */
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {(signal: AbortSignal) => void} show keeps it current until the signal ends
+ * @property {(part?: string) => void} [choose] is given the rest of the address
  */
 
 export {};

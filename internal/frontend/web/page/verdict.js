@@ -1,43 +1,36 @@
-// The end of an attempt: its outcome, the reasons, the cost and the links.
-/** @import { Attempt, Verdict } from './types.js' */
+// The end of an attempt: its verdict, what has become of it since, the cost and the links.
+/** @import { Attempt, Ruling, Run } from './types.js' */
 import { fixButton } from './actions.js';
-import { badge, outcomeNames } from './badges.js';
-import { el, folded, isWebAddress, outLink } from './dom.js';
+import { badge, dryBadge, markOf } from './badges.js';
+import { el, postLink } from './dom.js';
 import { dollars, dotted } from './format.js';
-import { proof } from './proof.js';
+import { rulingParts, stressed } from './ruling.js';
 
 /**
+ * @param {Run} run
  * @param {Attempt} attempt
- * @param {Verdict} verdict
+ * @param {Ruling} ruling
  * @param {boolean} mayRetry
  */
-export function verdictCard(attempt, verdict, mayRetry) {
-  const { outcome, proven, reasons, evidence } = verdict;
-  const places = [['Merge request', attempt.merge_request], ['Issue', attempt.issue]].filter(([, address]) => address);
-  const files = places.filter(([, address]) => !isWebAddress(address));
-  const story = [attempt.words.root_cause, attempt.words.change].join(' ').trim();
-  return el('section', { className: `card verdict ${outcome}`, ariaLabel: 'Verdict' },
+export function verdictCard(run, attempt, ruling, mayRetry) {
+  const [tone, now] = markOf(run, attempt) ?? ['skipped', ''];
+  const overtaken = attempt.standing && tone !== attempt.verdict?.outcome;
+  const story = [attempt.words.root_cause, attempt.words.change].join(' ').trim() || attempt.account;
+  const name = `${run.id} ${attempt.project} ${attempt.task}`;
+  return el('section', { className: `card verdict ${tone}`, ariaLabel: 'Verdict' },
     el('div', 'ruling',
-      el('div', 'cluster', badge(outcome, label(attempt, verdict)), el('h2', {}, attempt.title)),
-      reasons?.length && el('ul', 'reasons', reasons.map((reason) => el('li', 'prose', reason.text))),
-      outcome === 'ready' && !proven && el('p', {}, 'The project has no test command.'),
-      (story || attempt.account) && el('p', 'prose', el('span', 'quiet', 'In the model’s words: '), story || attempt.account),
-      el('p', 'quiet', dotted(`Cost ${dollars(attempt.cost_usd)}`, attempt.branch)),
+      el('div', 'cluster', dryBadge(run), badge(tone, overtaken ? now : ruling.label), el('h2', {}, attempt.title)),
+      el('p', {}, overtaken && `When it was opened, its verdict was “${ruling.label}”. `, stressed(ruling.meaning)),
+      run.dry_run && el('p', {}, 'Nothing was pushed or opened. To try the change, apply its patch and commit it.'),
+      attempt.words.before_deploy && el('p', 'prose to-do', el('b', {}, 'Before you deploy'), ', in the model’s words: ', attempt.words.before_deploy),
+      rulingParts(name, ruling.verdict),
+      story && el('p', 'prose', el('span', 'quiet', 'In the model’s words: '), story),
+      el('p', 'quiet', dotted(`Cost ${dollars(attempt.cost_usd)}`, !run.dry_run && attempt.branch)),
       el('div', 'cluster',
-        attempt.patch && el('a', { className: 'button primary', href: attempt.patch, download: '' }, 'Download the patch'),
-        places.map(([name, address]) => isWebAddress(address) && outLink(address, name, 'button')),
-        mayRetry && attempt.error.id && fixButton(attempt.error, true)),
-      files.length && folded('Saved as files', files.map(([name, path]) => `${name}: ${path}`).join('\n'))),
-    proof(evidence));
-}
-
-/**
- * @param {Attempt} attempt
- * @param {Verdict} verdict
- */
-function label(attempt, { outcome, proven }) {
-  if (outcome === 'ready') return `Ready: ${proven ? 'proven' : 'not proven'}`;
-  // A fix by hand opens no issue.
-  if (outcome === 'issue_only' && !attempt.issue) return attempt.patch ? 'Refused' : 'No fix';
-  return outcomeNames[outcome];
+        attempt.merge_request && postLink(attempt.merge_request, 'Merge request', 'button primary'),
+        attempt.issue && postLink(attempt.issue, 'Issue', 'button'),
+        attempt.patch && el('a', { className: ruling.unchecked ? 'button danger' : 'button', href: attempt.patch, download: '' },
+          ruling.unchecked ? 'Download the unchecked patch' : 'Download the patch'),
+        mayRetry && attempt.error.id && fixButton(attempt.error))),
+    ruling.evidence?.length && el('div', 'proof', rulingParts(name, ruling.evidence)));
 }
