@@ -93,6 +93,7 @@ func (a *app) demoPage(ctx context.Context, store *state.Store, notice string) e
 	ctx = a.withLog(ctx)
 	site := web.Site{
 		Store: store, Scrubber: a.scrubber, Token: token, Notice: notice, Requests: a.wiring().Requests(wired, nil),
+		ForgeDirs: a.forgeDirs(),
 	}
 	for _, bug := range shop.Bugs() {
 		site.Samples = append(site.Samples, web.Sample{Label: bug.Label, Text: bug.Description})

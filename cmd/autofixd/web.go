@@ -67,7 +67,7 @@ func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop f
 	}
 	server := web.Serve(ctx, listener, web.Site{
 		Store: counter.Night.Runner.Store, Scrubber: a.scrubber, Token: token, Hosts: a.config.Web.Hosts,
-		Requests: counter, Backtests: a.backtests(),
+		Requests: counter, ForgeDirs: a.forgeDirs(), Backtests: a.backtests(),
 	})
 	// A log is read by more people than should have the token.
 	where := fmt.Sprintf("%s and its token is in %s", server.Address(), source)
@@ -76,6 +76,13 @@ func (a *app) servePage(ctx context.Context, counter *frontend.Requests) (stop f
 	}
 	progress.Recordf(ctx, progress.Step, "The page is at %s", where)
 	return server.Close, nil
+}
+
+func (a *app) forgeDirs() (dirs []string) {
+	for _, project := range a.config.Projects {
+		dirs = append(dirs, project.ForgeDir)
+	}
+	return dirs
 }
 
 // backtests is empty for a user with no cache folder, who can have run none.

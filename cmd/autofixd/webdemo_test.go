@@ -35,5 +35,7 @@ func TestTheDemoWaitsOnItsPageUntilCtrlC(t *testing.T) {
 	expect.Text(t, ask(http.MethodPost, link[1]+"api/runs", `{"issue":"SHOP-3"}`), `"run":1`)
 	expect.Text(t, ask(http.MethodGet, link[1]+"api/runs/1/events", ""), `"outcome":"issue_only"`, "event: end")
 	expect.Text(t, ask(http.MethodGet, link[1]+"api/errors", ""), `"handled":"issue_only"`)
+	issue := regexp.MustCompile(`"issue_url":"([^"]+)"`).FindStringSubmatch(ask(http.MethodGet, link[1]+"api/home", ""))[1]
+	expect.Text(t, ask(http.MethodGet, link[1]+"post?file="+issue, ""), "<h1>The payment gateway")
 	demo.signal(os.Interrupt).wantCode(exitOK)
 }

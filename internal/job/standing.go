@@ -29,7 +29,7 @@ const (
 func (s State) Label() string {
 	return map[State]string{
 		StateWaiting: "Waiting for review", StateMerged: "Merged", StateGone: "Gone", StateCameBack: "Came back",
-		StateDeclined: "Declined", StateClosed: "Closed", StateFiled: "Diagnosed", StateInHand: "In a person's hands",
+		StateDeclined: "Declined", StateClosed: "Closed", StateFiled: "Issue", StateInHand: "In a person's hands",
 		StateRetrying: "To be tried again", StateGivenUp: "Given up",
 	}[s]
 }

@@ -158,11 +158,11 @@ func (s *Store) deleteRuns(ctx context.Context, ids []int64) error {
 }
 
 func (s *Store) pruneSetAside(before time.Time) error {
-	folders, _ := os.ReadDir(filepath.Join(s.dir, runsFolder)) // there is none before the first run
+	folders, _ := os.ReadDir(s.RunsDir()) // there is none before the first run
 	for _, folder := range folders {
 		_, stamp, _ := strings.Cut(folder.Name(), setAside)
 		if moved, err := strconv.ParseInt(stamp, 10, 64); err == nil && moved < before.UnixMilli() {
-			if err := os.RemoveAll(filepath.Join(s.dir, runsFolder, folder.Name())); err != nil {
+			if err := os.RemoveAll(filepath.Join(s.RunsDir(), folder.Name())); err != nil {
 				return s.trouble(err)
 			}
 		}
@@ -170,8 +170,11 @@ func (s *Store) pruneSetAside(before time.Time) error {
 	return nil
 }
 
+// RunsDir holds each run's folder.
+func (s *Store) RunsDir() string { return filepath.Join(s.dir, runsFolder) }
+
 func (s *Store) runDir(id int64) string {
-	return filepath.Join(s.dir, runsFolder, strconv.FormatInt(id, 10))
+	return filepath.Join(s.RunsDir(), strconv.FormatInt(id, 10))
 }
 
 // MarkIdle records that a run which has ended had nothing to do, and deletes the

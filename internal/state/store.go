@@ -63,9 +63,6 @@ func Open(ctx context.Context, dir string, now func() time.Time) (*Store, error)
 	return store, nil
 }
 
-// Dir is the data folder.
-func (s *Store) Dir() string { return s.dir }
-
 // Close ends the use of the store.
 func (s *Store) Close() error { return s.db.Close() }
 

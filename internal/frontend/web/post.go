@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -47,9 +48,13 @@ func (s Site) showPost(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s Site) renderPost(r *http.Request) (string, error) {
-	path, missing := filepath.Clean(r.FormValue("file")), refusal{http.StatusNotFound, "The data folder has no such page."}
-	name, inside := disk.Below(s.Store.Dir(), path)
-	if !inside {
+	path, missing := filepath.Clean(r.FormValue("file")), refusal{http.StatusNotFound, "The local forge has no such page."}
+	holds := func(folder string) bool {
+		_, inside := disk.Below(folder, path)
+		return inside
+	}
+	dry := holds(s.Store.RunsDir())
+	if !dry && !slices.ContainsFunc(s.ForgeDirs, holds) {
 		return "", missing
 	}
 	post, err := local.Read(path)
@@ -60,7 +65,7 @@ func (s Site) renderPost(r *http.Request) (string, error) {
 	if err := cmp.Or(err, unread); err != nil {
 		return "", err
 	}
-	view := postView{Post: post, DryRun: strings.HasPrefix(name, "runs/")}
+	view := postView{Post: post, DryRun: dry}
 	for _, standing := range outlook.Standings {
 		if standing.MergeRequestURL == path || standing.IssueURL == path {
 			view.Standing = standing

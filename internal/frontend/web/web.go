@@ -35,6 +35,8 @@ type Site struct {
 	Notice string
 
 	Requests *frontend.Requests
+	// ForgeDirs are the folders of the local forges, whose posts it serves.
+	ForgeDirs []string
 	// Samples are descriptions of bugs to offer.
 	Samples []Sample
 
