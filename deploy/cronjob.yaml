@@ -1,4 +1,4 @@
-# One project's night as a Kubernetes job that keeps no state. docs/scale.md says
+# One project's night as a Kubernetes job that keeps no state. docs/running.md says
 # what the sandbox needs from the nodes, and which limits hold for each job.
 #
 #   kubectl create configmap autofixd --from-file=autofixd.yaml

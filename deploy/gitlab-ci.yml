@@ -2,7 +2,7 @@
 # this in a repository of its own, as .gitlab-ci.yml beside autofixd.yaml, and add
 # a schedule under Build > Pipeline schedules. The secrets are masked CI variables
 # there: in a repository that autofixd fixes, a pushed branch could read them.
-# docs/scale.md says what the sandbox needs from the runner.
+# docs/running.md says what the sandbox needs from the runner.
 autofixd:
   image:
     # Built from the Dockerfile, with your toolchain.

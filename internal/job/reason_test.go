@@ -37,7 +37,7 @@ func TestTheManualListsEachReasonUnderItsOutcome(t *testing.T) {
 			inManual[job.ReasonRule{Code: job.ReasonCode(code[1]), Outcome: job.Outcome(strings.Trim(outcome, " `"))}] = true
 		}
 	}
-	_, tables, _ := strings.Cut(read(t, "../../docs/proof.md"), "\n## Reasons\n")
+	tables := read(t, "../../docs/reasons.md")
 	outcome := ""
 	for line := range strings.Lines(tables) {
 		switch cells := strings.Split(line, "|"); {
@@ -47,9 +47,6 @@ func TestTheManualListsEachReasonUnderItsOutcome(t *testing.T) {
 		default:
 			add(outcome, cells[1])
 		}
-	}
-	for _, row := range regexp.MustCompile("(?m)^\\| `(skipped|failed)` \\|[^|]*\\|([^|]*)\\|$").FindAllStringSubmatch(read(t, "../../docs/commands.md"), -1) {
-		add(row[1], row[2])
 	}
 	// The day's budget skips an error, where a fix's own makes a Draft.
 	delete(inManual, job.ReasonRule{Code: job.CostLimit, Outcome: job.Skipped})

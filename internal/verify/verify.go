@@ -1,5 +1,5 @@
 // Package verify decides whether a change is proven, from runs of the project's
-// own commands in clean copies of the repository. docs/proof.md describes the
+// own commands in clean copies of the repository. docs/review.md describes the
 // rules; check.go is the order in which they are applied.
 package verify
 
