@@ -70,7 +70,7 @@ func (a *app) status(ctx context.Context, store *state.Store) error {
 	if err != nil {
 		return err
 	}
-	outlook, err := frontend.ReadOutlook(ctx, store, config.Names(a.config.Projects))
+	outlook, err := frontend.ReadOutlook(ctx, store, config.Names(a.config.Projects), a.now())
 	if err != nil {
 		return err
 	}
@@ -115,11 +115,8 @@ func listStandings(status statusJSON) string {
 		if i >= runsListed && !one.NeedsAPerson() {
 			continue
 		}
-		if one.Draft {
-			one.Label += " (Draft)"
-		}
 		rows = append(rows, strings.Join([]string{
-			cmp.Or(one.Name, one.Project), one.Label, clip.Line(one.Title, titleWidth), cmp.Or(one.MergeRequestURL, one.IssueURL),
+			cmp.Or(one.Name, one.Project), one.Caption(), clip.Line(one.Title, titleWidth), cmp.Or(one.MergeRequestURL, one.IssueURL),
 		}, "\t"))
 		if one.BeforeDeploy != "" {
 			notes += fmt.Sprintf("Before you deploy %s, in the model's words: %s\n", one.Name, clip.Line(one.BeforeDeploy, 500))

@@ -80,6 +80,12 @@ func TestThePageSaysThatAFixCameBack(t *testing.T) {
 	expect.Text(t, w.exec("status").stdout, "SHOP-1  Came back")
 	b.click("Details")
 	b.await(".verdict .badge", "Came back")
+
+	t.Log("closing the issue settles it")
+	must.Do(w.gitlab.CloseIssue(shopPath, 1))
+	w.followUp()
+	b.click("Home")
+	b.await(`[aria-label="Other errors"]`, "Came back")
 }
 
 func TestFromANightOnARealGiteaToThePage(t *testing.T) {

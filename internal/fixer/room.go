@@ -29,8 +29,13 @@ func (c *Conversation) blameSize(ctx context.Context, err error) error {
 	if !errors.Is(err, llm.ErrContextFull) || !c.fixer.model.Plain() || c.request.Tokens() >= llm.LeastContext {
 		return err
 	}
-	if change, unstaged := c.diffs.Stage.Quietly(ctx); unstaged != nil || !change.Empty() {
+	if c.hasChanged(ctx) {
 		return err
 	}
 	return llm.TooSmall(llm.WhyFull(err))
+}
+
+func (c *Conversation) hasChanged(ctx context.Context) bool {
+	change, unstaged := c.diffs.Stage.Quietly(ctx)
+	return unstaged != nil || !change.Empty()
 }

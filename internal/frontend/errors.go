@@ -74,7 +74,7 @@ func (d *Requests) Errors(ctx context.Context, name string) (richtext.Message, e
 		return richtext.Say("No unresolved errors since the last run, or in the last day."), nil
 	}
 	message := richtext.Say(phrase.Count(len(all), "unresolved error") + ", the worst first:")
-	outlook, err := ReadOutlook(ctx, d.Night.Runner.Store, namesOf(projects))
+	outlook, err := d.Outlook(ctx)
 	if err != nil {
 		return richtext.Message{}, err
 	}

@@ -3,6 +3,7 @@ package frontend
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"autofixd/internal/job"
 	"autofixd/internal/night/ledger"
@@ -23,8 +24,8 @@ type Hold struct {
 }
 
 // ReadOutlook asks only the data folder.
-func ReadOutlook(ctx context.Context, store *state.Store, projects []string) (Outlook, error) {
-	standings, err := ledger.StandingsOf(ctx, store, projects)
+func ReadOutlook(ctx context.Context, store *state.Store, projects []string, now time.Time) (Outlook, error) {
+	standings, err := ledger.StandingsOf(ctx, store, projects, now)
 	if err != nil {
 		return Outlook{}, err
 	}
@@ -49,4 +50,9 @@ func ReadOutlook(ctx context.Context, store *state.Store, projects []string) (Ou
 		}
 	}
 	return outlook, err
+}
+
+// Outlook is that of all the daemon's projects.
+func (d *Requests) Outlook(ctx context.Context) (Outlook, error) {
+	return ReadOutlook(ctx, d.Night.Runner.Store, d.ProjectNames(), d.Night.Runner.Now())
 }

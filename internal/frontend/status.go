@@ -58,10 +58,10 @@ func (d *Requests) Status(ctx context.Context) (richtext.Message, error) {
 }
 
 func (d *Requests) addNeeds(ctx context.Context, message *richtext.Message) error {
-	outlook, err := ReadOutlook(ctx, d.Night.Runner.Store, d.ProjectNames())
+	outlook, err := d.Outlook(ctx)
 	for _, standing := range outlook.Standings.Current() {
 		if standing.NeedsAPerson() {
-			message.AddDetail(richtext.Span{Text: standing.Label, URL: cmp.Or(standing.MergeRequestURL, standing.IssueURL)},
+			message.AddDetail(richtext.Span{Text: standing.Caption(), URL: cmp.Or(standing.MergeRequestURL, standing.IssueURL)},
 				richtext.Span{Text: " " + standing.Name + ": "}, d.Post.Words.Quote(standing.Title, titleWidth))
 		}
 	}

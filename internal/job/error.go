@@ -24,6 +24,8 @@ type TrackedError struct {
 	// whole life when it was asked for by id.
 	Events int `json:"events"`
 	Users  int `json:"users"`
+	// CountsAllTime is set by a tracker that cannot count a window.
+	CountsAllTime bool `json:"counts_all_time,omitzero"`
 	// FirstSeen is over the error's whole life.
 	FirstSeen time.Time `json:"first_seen"`
 	LastSeen  time.Time `json:"last_seen"`
@@ -43,7 +45,14 @@ type TrackedError struct {
 
 // Impact says how much the error hurts, as "40 events, 1 user, new".
 func (e TrackedError) Impact() string {
-	impact := phrase.Count(e.Events, "event") + ", " + phrase.Count(e.Users, "user")
+	impact := phrase.Count(e.Events, "event")
+	if e.CountsAllTime {
+		impact += " in all"
+	}
+	// A tracker gives zero wherever it is not told of users.
+	if e.Users > 0 {
+		impact += ", " + phrase.Count(e.Users, "user")
+	}
 	if e.New {
 		impact += ", new"
 	}

@@ -21,6 +21,8 @@ type Resolution struct {
 	ToldIn int64 `json:"told_in,omitzero"`
 	// Back has an event for each error that came back from a release with the fix.
 	Back []Sighting `json:"back,omitzero"`
+	// Dismissed means that a person has closed its issue since.
+	Dismissed bool `json:"dismissed,omitzero"`
 	// Retried are errors whose next attempt is known from the issue alone.
 	Retried []marker.Key `json:"retried,omitzero"`
 	// Lessons are what its reviewers said and did, and Number and Title say where. An open one has these alone.

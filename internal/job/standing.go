@@ -18,11 +18,11 @@ const (
 	StateCameBack State = "came_back"
 	StateDeclined State = "declined"
 	// StateClosed is a merge request that ended with no person's word on it, as when the base passes its test.
-	StateClosed   State = "closed"
-	StateFiled    State = "filed"
-	StateInHand   State = "in_hand"
-	StateRetrying State = "retrying"
-	StateGivenUp  State = "given_up"
+	StateClosed     State = "closed"
+	StateFiled      State = "filed"
+	StateInHand     State = "in_hand"
+	StateUnfinished State = "unfinished"
+	StateGivenUp    State = "given_up"
 )
 
 // Label is the state as every front end writes it.
@@ -30,7 +30,7 @@ func (s State) Label() string {
 	return map[State]string{
 		StateWaiting: "Waiting for review", StateMerged: "Merged", StateGone: "Gone", StateCameBack: "Came back",
 		StateDeclined: "Declined", StateClosed: "Closed", StateFiled: "Issue", StateInHand: "In a person's hands",
-		StateRetrying: "To be tried again", StateGivenUp: "Given up",
+		StateUnfinished: "Unfinished", StateGivenUp: "Given up",
 	}[s]
 }
 
@@ -43,10 +43,11 @@ type Standing struct {
 	Keys  []marker.Key `json:"-"`
 	State State        `json:"state"`
 	Label string       `json:"label"`
-	// Draft and Reviewers are those of a merge request that waits.
+	// Draft, Proven and Reviewers are those of a merge request that waits.
+	Proven    bool     `json:"proven"`
 	Draft     bool     `json:"draft"`
 	Reviewers []string `json:"reviewers,omitzero"`
-	// Returned means that the error came back after an earlier fix.
+	// Returned means that the error came back after a fix, and that nobody has settled that since.
 	Returned bool `json:"returned"`
 	// Why says who has it in hand.
 	Why string `json:"why,omitzero"`
@@ -59,9 +60,20 @@ type Standing struct {
 	Run int64 `json:"run"`
 }
 
-// NeedsAPerson reports whether nothing more happens until someone acts.
+// NeedsAPerson reports whether someone should look at it.
 func (s Standing) NeedsAPerson() bool {
-	return s.State == StateWaiting || s.State == StateCameBack || s.State == StateGivenUp || s.BeforeDeploy != ""
+	return s.State == StateWaiting || s.Returned || s.BeforeDeploy != ""
+}
+
+// Caption is the label, with what a reviewer must know of a change that waits.
+func (s Standing) Caption() string {
+	switch {
+	case s.Draft:
+		return s.Label + " (Draft)"
+	case s.State == StateWaiting && !s.Proven:
+		return s.Label + " (not proven)"
+	}
+	return s.Label
 }
 
 // Standings have the oldest first.

@@ -22,7 +22,7 @@ func anthropicPrices(model string) (_ Prices, isAnthropics bool) {
 	case strings.Contains(model, "opus") && !strings.Contains(model, "opus-4-1") && !strings.Contains(model, "opus-4-2"):
 		input = 5
 	}
-	return Prices{Input: input, CachedInput: input / 10, Output: 5 * input}, strings.HasPrefix(model, "claude-")
+	return Prices{Input: input, CachedInput: input / 10, Output: 5 * input}, strings.Contains(model, "claude-")
 }
 
 // pricesOf returns those that need no list, if there are any.

@@ -95,13 +95,20 @@ func (c *Client) call(ctx context.Context, path string, body requestBody) (Reply
 // blame tells a key that may not use the model from one request's content that is forbidden, whatever the words.
 func (c *Client) blame(ctx context.Context, err error) error {
 	forbidden, ok := errors.AsType[failure](err)
-	if !ok || forbidden.status != http.StatusForbidden {
+	unexplained := ok && forbidden.status == http.StatusForbidden
+	if !unexplained && !errors.Is(err, ErrContent) {
 		return err
 	}
-	if _, harmless := c.callAsIs(ctx, responsesPath, c.newBody([]Item{User("Say OK.")})); harmless != nil {
-		return err
+	_, harmless := c.callAsIs(ctx, responsesPath, c.newBody([]Item{User("Say OK.")}))
+	refused, ok := errors.AsType[*job.Problem](harmless)
+	switch {
+	case ok && errors.Is(harmless, ErrContent):
+		return &job.Problem{Kind: job.Refused, Cause: "even a harmless request fails: " + refused.Cause,
+			Remedy: "Look in the provider's console whether the account is suspended."}
+	case unexplained && harmless == nil:
+		return c.contentRefused(forbidden)
 	}
-	return c.contentRefused(forbidden)
+	return err
 }
 
 // callAsIs makes one request, with its retries.

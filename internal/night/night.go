@@ -88,6 +88,11 @@ func (n *Night) keepVisits(ctx context.Context, request Request, report job.RunR
 	}
 	var visits []job.Visit
 	for _, project := range report.Projects {
+		// A night that was held up may not have looked who has what.
+		if len(project.InHand) == 0 && (project.Held != nil || project.Failure != nil) {
+			last, _ := n.Runner.Store.LastVisit(ctx, project.Name)
+			project.InHand = last.InHand
+		}
 		visits = append(visits, job.Visit{
 			Project: project.Name, Run: report.Run, InHand: project.InHand,
 			Holds: summarize.Holds(project, n.Runner.Scrubber),

@@ -36,6 +36,11 @@ type namespaces struct {
 
 // openNamespaces mounts nothing if plan is nil.
 func openNamespaces(ctx context.Context, hostNetwork bool, plan *mountPlan) (*namespaces, error) {
+	// Go leaks a pipe when a clone with an id mapping is refused, so one without goes first. It starts nothing.
+	_, err := syscall.ForkExec("", nil, &syscall.ProcAttr{Sys: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER}})
+	if refusesNamespaces(err) {
+		return nil, errNoNamespaces
+	}
 	conn, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -58,9 +63,7 @@ func openNamespaces(ctx context.Context, hostNetwork bool, plan *mountPlan) (*na
 	closeAll(theirs)
 	if err != nil {
 		_ = conn.Close()
-		// A shortage of memory or processes is no reason to settle for less.
-		errno, _ := errors.AsType[syscall.Errno](err)
-		if slices.Contains([]syscall.Errno{unix.EPERM, unix.EACCES, unix.EINVAL, unix.ENOSPC, unix.ENOSYS}, errno) {
+		if refusesNamespaces(err) {
 			return nil, errNoNamespaces
 		}
 		return nil, err
@@ -79,6 +82,12 @@ func openNamespaces(ctx context.Context, hostNetwork bool, plan *mountPlan) (*na
 		return nil, errors.Join(ctx.Err(), err)
 	}
 	return n, nil
+}
+
+// refusesNamespaces is false for a shortage of memory or processes, which is no reason to settle for less.
+func refusesNamespaces(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{unix.EPERM, unix.EACCES, unix.EINVAL, unix.ENOSPC, unix.ENOSYS}, errno)
 }
 
 // mount passes the plan in a file, since it can be longer than a message.

@@ -32,8 +32,9 @@ func downloadCaches() []string {
 func allCaches() []string { return slices.Concat(buildCaches(), downloadCaches()) }
 
 // lintCaches lie in the project's folder. Each tool compares its cache with the files before it trusts it.
+// ESLint's is not among them: it takes a file for clean although one that it imports has changed.
 func lintCaches() []string {
-	return []string{".mypy_cache", ".ruff_cache", ".eslintcache", ".stylelintcache", "tsconfig.tsbuildinfo"}
+	return []string{".mypy_cache", ".ruff_cache", ".stylelintcache", "tsconfig.tsbuildinfo"}
 }
 
 // keepBuildCaches is for a copy in which only the base's own code has run.

@@ -28,8 +28,9 @@ func (p *Prepared) sourceChangedSince(last record) (changed []string, onlySource
 	})
 }
 
-// inheritAll moves all that setup added to the last preparation into the coming one.
-func (p *Prepared) inheritAll(last record, changed []string) error {
+// inheritInstalled moves the last preparation's home and installed packages into the coming one. What
+// setup built from the source stays behind, since it could hold a file that the source no longer has.
+func (p *Prepared) inheritInstalled(last record, changed []string) error {
 	if err := p.trimCaches(last); err != nil {
 		return err
 	}
@@ -39,12 +40,20 @@ func (p *Prepared) inheritAll(last record, changed []string) error {
 			gone[p.path(preparedDir, repoDir, name)] = true
 		}
 	}
-	return errors.Join(moveMissing(p.path(preparedDir, repoDir), p.path(currentDir, repoDir), gone),
-		moveMissing(p.path(preparedDir, homeDir), p.path(currentDir, homeDir), nil))
+	wanted := func(path string) bool { return !gone[path] && outlivesSource(path) }
+	return errors.Join(moveMissing(p.path(preparedDir, repoDir), p.path(currentDir, repoDir), wanted),
+		moveMissing(p.path(preparedDir, homeDir), p.path(currentDir, homeDir), func(string) bool { return true }))
 }
 
-// moveMissing moves what one folder has and the other lacks, but for the paths that are gone.
-func moveMissing(from, to string, gone map[string]bool) error {
+func outlivesSource(path string) bool {
+	name := filepath.Base(path)
+	_, notVirtualEnvironment := os.Lstat(filepath.Join(path, "pyvenv.cfg"))
+	return name == "node_modules" || name == "vendor" || notVirtualEnvironment == nil ||
+		slices.Contains(lintCaches(), name) && standsAlone(path)
+}
+
+// moveMissing moves what is wanted of all that one folder has and the other lacks.
+func moveMissing(from, to string, wanted func(path string) bool) error {
 	entries, err := os.ReadDir(from)
 	for _, entry := range entries {
 		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
@@ -52,10 +61,10 @@ func moveMissing(from, to string, gone map[string]bool) error {
 		switch {
 		case err != nil:
 			return err
-		case absent != nil && !gone[source]:
+		case absent != nil && wanted(source):
 			err = os.Rename(source, target)
 		case absent == nil && info.IsDir() && entry.IsDir() && !strings.EqualFold(entry.Name(), ".git"):
-			err = moveMissing(source, target, gone)
+			err = moveMissing(source, target, wanted)
 		}
 	}
 	return err

@@ -114,13 +114,13 @@ func TestTheOldestCacheGoesFirstAndAFailedSetupDropsAll(t *testing.T) {
 }
 
 func TestSetupRunsOnWhatItLeftOnlyAfterAChangeToSource(t *testing.T) {
-	p := newProject(t, map[string]string{"src/a.py": "a\n", "old/b.py": "b\n", "needs.txt": "x\n", ".gitignore": "deps\n"})
-	p.settings.Commands.Setup = `! grep -qs once src/a.py || mkdir deps || exit; mkdir -p deps src/deps; echo x | tee -a deps/log src/deps/log ~/log`
+	p := newProject(t, map[string]string{"src/a.py": "a\n", "old/b.py": "b\n", "needs.txt": "x\n", ".gitignore": "vendor\ndist\n"})
+	p.settings.Commands.Setup = `! grep -qs once src/a.py || mkdir vendor || exit; mkdir -p vendor src/vendor; echo x | tee -a vendor/log src/vendor/log ~/log; mkdir -p dist; cp */*.py dist`
 	after := func(files map[string]string) string {
 		p.commit(files)
 		prepared := p.prepare()
-		p.runClean(prepared, nil, "echo poison | tee -a deps/log src/deps/log ~/log")
-		return p.runClean(prepared, nil, "echo $(cat src/a.py deps/log src/deps/log ~/log; ls -d old 2>/dev/null; git status -s)")
+		p.runClean(prepared, nil, "echo poison | tee -a vendor/log src/vendor/log ~/log")
+		return p.runClean(prepared, nil, "echo $(cat src/a.py vendor/log src/vendor/log ~/log; ls -d old dist/b.py 2>/dev/null; git status -s)")
 	}
 	p.prepare()
 	p.git("rm", "-q", "old/b.py")
@@ -134,7 +134,7 @@ func TestOnlyTheBasesLintCachesAreKept(t *testing.T) {
 	prepared := p.prepare()
 	p.runBase(prepared, `mkdir .mypy_cache; echo base | tee .mypy_cache/a .eslintcache .stylelintcache tsconfig.tsbuildinfo`)
 	p.runClean(prepared, nil, `echo poison | tee .mypy_cache/a .eslintcache`)
-	expect.Equal(t, "kept", p.runClean(prepared, nil, `echo $(cat .mypy_cache/a .*cache ts* 2>/dev/null)`), "base base tracked")
+	expect.Equal(t, "kept", p.runClean(prepared, nil, `echo $(cat .mypy_cache/a .*cache ts* 2>/dev/null)`), "base tracked")
 	p.stage(p.open(prepared), "")
 }
 

@@ -45,6 +45,11 @@ func (r route) prepare(body []byte, model string) ([]byte, error) {
 	}
 	var fields map[string]json.RawMessage
 	err := json.Unmarshal(body, &fields)
+	// Claude Code turns an alias such as "sonnet" into an id, and Anthropic knows only the id.
+	var asked string
+	if json.Unmarshal(fields["model"], &asked) == nil && model != "" && strings.HasPrefix(asked, "claude-"+model+"-") {
+		model = asked
+	}
 	if err == nil && model != "" {
 		// Some servers take a key in any case.
 		maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool {

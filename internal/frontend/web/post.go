@@ -21,7 +21,6 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"autofixd/internal/forge/local"
-	"autofixd/internal/frontend"
 	"autofixd/internal/job"
 	"autofixd/internal/system/disk"
 )
@@ -61,7 +60,7 @@ func (s Site) renderPost(r *http.Request) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", missing
 	}
-	outlook, unread := frontend.ReadOutlook(r.Context(), s.Store, s.Requests.ProjectNames())
+	outlook, unread := s.Requests.Outlook(r.Context())
 	if err := cmp.Or(err, unread); err != nil {
 		return "", err
 	}

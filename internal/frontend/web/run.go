@@ -95,7 +95,7 @@ func (s Site) newViewer(ctx context.Context) (v viewer, err error) {
 	if s.Requests == nil {
 		return v, nil
 	}
-	if v.Outlook, err = frontend.ReadOutlook(ctx, s.Store, s.Requests.ProjectNames()); err != nil {
+	if v.Outlook, err = s.Requests.Outlook(ctx); err != nil {
 		return v, err
 	}
 	v.latest, err = s.Store.LatestCases(ctx, latestCases)

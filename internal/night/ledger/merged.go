@@ -23,8 +23,24 @@ func (l *Ledger) RecordForge(ctx context.Context) error {
 		if err := l.recordEnd(ctx, request); err != nil {
 			return err
 		}
+		if err := l.recordDismissal(ctx, request); err != nil {
+			return err
+		}
 	}
 	return l.writer.SaveWaiting(ctx, l.settings.Project, l.Waiting())
+}
+
+func (l *Ledger) recordDismissal(ctx context.Context, request forge.MergeRequest) error {
+	known := l.resolutions[request.URL]
+	if len(known.Back) == 0 {
+		return nil
+	}
+	issue, filed := l.issues[known.Back[0].Key]
+	if known.Dismissed == (filed && !issue.Open) {
+		return nil
+	}
+	known.Dismissed = !known.Dismissed
+	return l.SaveResolution(ctx, known)
 }
 
 // recordEnd records that a merge request was merged or declined, or is open again.

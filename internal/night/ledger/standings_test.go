@@ -40,6 +40,7 @@ func TestAnErrorHasOneCurrentState(t *testing.T) {
 	}{
 		"open":                  {known{cases: []*job.Case{opened("1")}, waiting: []job.Waiting{{URL: "1"}}}, "waiting 1 Migrate."},
 		"merged":                {ended(merged()), "merged 1 Migrate."},
+		"merged long ago":       {ended(job.Resolution{Merged: now.Add(-deployedWithin)}), "merged 1 "},
 		"gone":                  {ended(merged(job.Gone)), "gone 1 "},
 		"seen again after gone": {ended(merged(job.Gone, job.UnknownReturn)), "merged 1 "},
 		"came back":             {ended(merged(job.Gone, job.CameBack)), "came_back 1 "},
@@ -48,13 +49,13 @@ func TestAnErrorHasOneCurrentState(t *testing.T) {
 		"a forced try failed":   {ended(job.Resolution{Declined: true}, failed(1)), "declined 1 "},
 		"withdrawn":             {ended(job.Resolution{}), "closed 1 "},
 		"only an issue":         {known{cases: []*job.Case{opened("")}}, "filed  "},
-		"failed":                {known{cases: []*job.Case{failed(1), failed(1)}}, "retrying  "},
+		"failed":                {known{cases: []*job.Case{failed(1), failed(1)}}, "unfinished  "},
 		"failed too often":      {known{cases: []*job.Case{failed(1), failed(retries)}}, "given_up  "},
 		"the data was lost":     {known{waiting: []job.Waiting{{URL: "1", Keys: []marker.Key{key}}}}, "waiting 1 "},
 		"a person has taken it": {known{cases: []*job.Case{failed(1)}, visit: job.Visit{InHand: []job.InHand{{Key: key, URL: "9"}}}}, "in_hand 9 "},
 	} {
 		var got []string
-		for _, one := range must.Get(StandingsOf(t.Context(), test.known, []string{"shop"})).Current() {
+		for _, one := range must.Get(StandingsOf(t.Context(), test.known, []string{"shop"}, now)).Current() {
 			got = append(got, fmt.Sprint(one.State, " ", one.MergeRequestURL, " ", one.BeforeDeploy))
 		}
 		expect.Equal(t, name, got, []string{test.want})

@@ -56,7 +56,7 @@ func (c *Client) asError(one issue) job.TrackedError {
 		Key: c.key(one.ID), ID: one.ID, ShortID: cmp.Or(friendlyID.FindString(one.FriendlyID), one.ID),
 		Title:   clip.Line(strings.TrimSuffix(one.Type+": "+one.Value, ": "), maxTitle),
 		Culprit: clip.Line(one.Transaction, maxTitle), Level: job.LevelError, Permalink: c.pageOf(one.ID),
-		Events: one.Events, FirstSeen: one.FirstSeen, LastSeen: one.LastSeen,
+		Events: one.Events, CountsAllTime: true, FirstSeen: one.FirstSeen, LastSeen: one.LastSeen,
 	}
 }
 
@@ -133,8 +133,27 @@ func (c *Client) Errors(ctx context.Context, window job.Window) (listing source.
 		}
 		return true
 	})
+	if err == nil && c.settings.Environment != "" {
+		listing.Errors, err = c.seenInEnvironment(ctx, listing.Errors, window.Start)
+	}
 	slices.SortStableFunc(listing.Errors, func(a, b job.TrackedError) int { return b.Events - a.Events })
 	return listing, err
+}
+
+// seenInEnvironment asks about each error, since a search finds all that were ever seen there.
+func (c *Client) seenInEnvironment(
+	ctx context.Context, all []job.TrackedError, since time.Time,
+) (seen []job.TrackedError, _ error) {
+	for _, one := range all {
+		events, err := c.events(ctx, one.ID, term("environment", c.settings.Environment))
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(events, func(event listedEvent) bool { return !event.Time.Before(since) }) {
+			seen = append(seen, one)
+		}
+	}
+	return seen, nil
 }
 
 // Error fetches one error, whatever its status, without its event.

@@ -7,6 +7,9 @@ import { el } from './dom.js';
 /** @type {Record<Outcome, string>} */
 export const outcomeNames = { ready: 'Ready', draft: 'Draft', issue_only: 'Issue', skipped: 'Skipped', failed: 'Failed' };
 
+/** @type {Mark} */
+const unproven = ['draft', 'Not proven'];
+
 const statusNames = { running: 'Running', finished: 'Finished', failed: 'Failed', interrupted: 'Stopped' };
 
 /**
@@ -20,9 +23,10 @@ export const badge = (tone, text) => el('span', `badge ${tone}`, text);
  * @param {Standing} standing
  * @returns {Mark}
  */
-function standingMark({ state, label, draft }) {
+function standingMark({ state, label, draft, proven }) {
   if (state !== 'waiting') return [state, label];
-  return draft ? ['draft', 'Draft'] : ['ready', 'Ready'];
+  if (draft) return ['draft', 'Draft'];
+  return proven ? ['ready', 'Ready'] : unproven;
 }
 
 /** @param {Standing} standing */
@@ -47,7 +51,8 @@ export function markOf(run, { verdict, standing }) {
   if (!verdict) return undefined;
   if (verdict.stopped) return ['interrupted', 'Stopped'];
   if (run.dry_run) return ['dry', `${outcomeNames[verdict.outcome]} (dry run)`];
-  return standing ? standingMark(standing) : [verdict.outcome, outcomeNames[verdict.outcome]];
+  if (standing) return standingMark(standing);
+  return verdict.outcome === 'ready' && !verdict.proven ? unproven : [verdict.outcome, outcomeNames[verdict.outcome]];
 }
 
 /**

@@ -8,22 +8,16 @@ import { partOf } from './summary.js';
 const settledShown = 5;
 
 /** @param {Standing} one */
-const cameBack = (one) => one.state === 'came_back' || (one.returned && ['retrying', 'filed'].includes(one.state));
-
-/** @param {Standing} one */
-const needsPerson = (one) => ['waiting', 'given_up'].includes(one.state) || cameBack(one);
+const needsPerson = (one) => one.state === 'waiting' || one.returned;
 
 /** @param {Home} home */
 export function needs({ errors, holds }) {
   /** @type {[string, HTMLElement[]][]} */
   const lists = [
     ['Waiting for review', errors.filter((one) => one.state === 'waiting').map(row)],
-    ['Came back', errors.filter(cameBack).map(row)],
+    ['Came back', errors.filter((one) => one.returned && one.state !== 'waiting').map(row)],
     ['Before you deploy', errors.filter((one) => one.before_deploy).map(toDo)],
-    ['Held up', [
-      ...holds.map((hold) => el('li', {}, el('p', 'grow prose long', hold.text), el('a', { href: `#/runs/${hold.run}` }, `Run ${hold.run}`))),
-      ...errors.filter((one) => one.state === 'given_up').map(row),
-    ]],
+    ['Held up', holds.map((hold) => el('li', {}, el('p', 'grow prose long', hold.text), el('a', { href: `#/runs/${hold.run}` }, `Run ${hold.run}`)))],
   ];
   const cards = lists.filter(([, rows]) => rows.length).map(([title, rows]) => ({ title, rows, element: card(title, null, el('ul', 'rows outcomes', rows)) }));
   if (!cards.length) return [card('Waiting for review', null, empty('No merge request waits, and nothing else needs you.'))];
@@ -50,7 +44,7 @@ function row(one) {
         el('span', {}, dotted(one.name || one.project, one.why, one.since && `since ${day(one.since)}`, reviewers)),
         one.merge_request_url && one.issue_url && postLink(one.issue_url, 'Issue'),
         one.run && el('a', { href: `#/runs/${one.run}/${partOf({ project: one.project, task: one.name })}` }, 'Details'))),
-    el('span', 'cluster end', one.returned && needsPerson(one) && one.state !== 'came_back' && badge('came_back', 'Came back'), standingBadge(one)));
+    el('span', 'cluster end', one.returned && one.state !== 'came_back' && badge('came_back', 'Came back'), standingBadge(one)));
 }
 
 /** @param {Standing} one */

@@ -12,7 +12,7 @@
  * @typedef {{model: string, input_tokens: number, cached_tokens: number, output_tokens: number, cost_ticks: number}} Usage
  * @typedef {{number: number, time: string, project?: string, task?: string, kind: string, text: string, usage?: Usage}} RunEvent
  * @typedef {{code: string, text: string, detail?: string}} Reason
- * @typedef {{outcome: Outcome, stopped?: boolean, reasons: Reason[] | null}} Verdict
+ * @typedef {{outcome: Outcome, proven: boolean, stopped?: boolean, reasons: Reason[] | null}} Verdict
  * @typedef {{label: string, code: string, before: string, after: string}} Row
  * @typedef {{words?: string, names?: string[], reasons?: Reason[], rows?: Row[], lines?: string, command?: string, output?: string}} Part
  * @typedef {{label: string, meaning: string, unchecked: boolean, verdict: Part[] | null, evidence: Part[] | null}} Ruling
@@ -75,6 +75,7 @@
  * @property {string} state
  * @property {string} label
  * @property {boolean} draft
+ * @property {boolean} proven
  * @property {boolean} returned
  * @property {string[]} [reviewers]
  * @property {string} [why]

@@ -14,7 +14,7 @@ import { rulingParts, stressed } from './ruling.js';
  */
 export function verdictCard(run, attempt, ruling, mayRetry) {
   const [tone, now] = markOf(run, attempt) ?? ['skipped', ''];
-  const overtaken = attempt.standing && tone !== attempt.verdict?.outcome;
+  const overtaken = attempt.standing && (attempt.standing.state !== 'waiting' || attempt.standing.draft !== (attempt.verdict?.outcome === 'draft'));
   const story = [attempt.words.root_cause, attempt.words.change].join(' ').trim() || attempt.account;
   const name = `${run.id} ${attempt.project} ${attempt.task}`;
   return el('section', { className: `card verdict ${tone}`, ariaLabel: 'Verdict' },
