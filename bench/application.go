@@ -85,9 +85,9 @@ func commentIn(file string) string {
 	return ""
 }
 
-// heading is all that a commit changes.
+// heading is all that a commit changes. It moves the lines, or a compiler would know last night's fix again.
 func (a *application) heading() string {
-	return fmt.Sprintf("%s Night %d.\n\n", commentIn(a.source), a.commits)
+	return strings.Repeat(commentIn(a.source)+" Another night.\n", a.commits) + "\n"
 }
 
 func (a *application) commit(ctx context.Context) error {

@@ -81,7 +81,7 @@ func (b bench) newNights(app *application) (*nights, error) {
 
 func (n *nights) reply(request model.Request) model.Reply {
 	switch {
-	case !isTurn(request) || request.SchemaName != "":
+	case !isTurn(request):
 		return builtin().reply(request)
 	case request.Round > 1:
 		return model.HTTPError(http.StatusBadRequest, `{"error":"the script cannot repair the fix"}`)
@@ -112,7 +112,10 @@ func (n *nights) run(ctx context.Context) (sample, error) {
 	}
 	last := slices.MaxFunc(cases, func(a, b *job.Case) int { return a.Opened.Compare(b.Opened) })
 	n.proof, n.profile = last.Verdict.Evidence, n.steps.String()
-	return got, nil
+	// Left open, the next night would try it on the new base first.
+	request, err := os.ReadFile(last.MergeRequestURL)
+	closed := strings.Replace(string(request), "state: opened", "state: closed", 1)
+	return got, errors.Join(err, os.WriteFile(last.MergeRequestURL, []byte(closed), 0o644))
 }
 
 // byHand is a developer's clone.

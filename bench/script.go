@@ -114,5 +114,5 @@ func (f fixer) reply(request model.Request) model.Reply {
 const titleTool = "session_title"
 
 func isTurn(request model.Request) bool {
-	return len(request.Tools) > 0 && !slices.Contains(request.Tools, titleTool)
+	return len(request.Tools) > 0 && request.SchemaName == "" && !slices.Contains(request.Tools, titleTool)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // stepLine is how a run announces a step on its stderr.
-var stepLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d (?:\[[^\]]*\] )?(\pL[^:\n]{0,40})`)
+var stepLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d [\w -]+: (\pL[^:\n]{0,40})`)
 
 // steps keeps a run's stderr, and notes when each step began.
 type steps struct {

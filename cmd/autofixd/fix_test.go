@@ -59,7 +59,7 @@ func TestFixsPatchAppliesWhateverItChanges(t *testing.T) {
 			w.setScript(script{fix: rounds(model.Shell(`rm gone; printf 'c\0d' >image; printf '\0' >blob; chmod +x tool; printf 'one\r\n2\r\n' >dos; ` +
 				`printf two >bare; printf two >lib/bare; echo new >'néw file'; ln -s dos link`))})
 			run := wantOutcomes(t, decode[runJSON](w.exec("fix", "--json", "--repo", "shop/sub", "all", "is", "amiss").wantCode(exitOK)), "FIX-1 ready")
-			expect.Text(t, run.Summary, "not proven: there is no test command")
+			expect.Text(t, run.Summary, "Ready, but untested")
 			expect.Equal(t, "the branch", run.Attempts[0].Branch, "")
 
 			gitOutput(w.path("shop"), "apply", run.Attempts[0].Patch)

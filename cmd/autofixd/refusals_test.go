@@ -49,6 +49,18 @@ func TestARefusalInUnknownWordsLosesNoWork(t *testing.T) {
 	expect.Text(t, wantOutcomes(t, w.run(), "SHOP-1 draft model_incomplete").Summary, "Too much of it")
 }
 
+func TestARefusalThatIsNotTheErrorsOwnDoesNotSettleIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addBug("total", sentry.Issue{})
+	w.setScript(script{triage: always(model.ContentRefused()), fix: always(model.ContentRefused())})
+	expect.Text(t, w.exec("run").wantCode(exitFailed).stdout, "whether the account is suspended")
+
+	w.setScript(script{fix: model.Sequence(model.Shell("ls"), model.HTTPError(http.StatusBadRequest, `{"error":"No tools."}`))})
+	wantOutcomes(t, w.runExiting(exitFailed), "SHOP-1 failed error")
+	w.wantOpened(opened{})
+}
+
 func TestANightInChatCompletions(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -146,7 +146,8 @@ func (c *Conversation) turn(ctx context.Context) ([]llm.Call, error) {
 	if err != nil {
 		c.unanswered = time.Since(asked)
 		// Whatever the server's reason, a change so far is still worth its checks.
-		if problem, ok := errors.AsType[*job.Problem](err); ok && errors.Is(err, llm.ErrRefused) && c.hasChanged(ctx) {
+		problem, ok := errors.AsType[*job.Problem](err)
+		if ok && c.turns > 0 && errors.Is(err, llm.ErrRefused) && c.hasChanged(ctx) {
 			return nil, limit(job.ModelIncomplete, "The fixer could not go on: %s.", problem.Cause)
 		}
 		return nil, err

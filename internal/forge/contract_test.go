@@ -217,7 +217,7 @@ func TestSurveyFindsWhatWasOpened(t *testing.T) {
 		if !reflect.DeepEqual(draft, wantDraft) || ready.Draft || ready.Title != "Mend" || ready.Number != first+1 || ready.URL == draft.URL {
 			t.Errorf("got %+v and %+v", draft, ready)
 		}
-		all := forge.Record{Author: empty.Author, Email: empty.Email, Issues: []forge.Issue{issue}, MergeRequests: []forge.MergeRequest{draft, ready}}
+		all := forge.Record{Author: empty.Author, Email: empty.Email, InDataFolder: empty.InDataFolder, Issues: []forge.Issue{issue}, MergeRequests: []forge.MergeRequest{draft, ready}}
 		if got := listOwn(t, b.connect()); !reflect.DeepEqual(got, all) {
 			t.Errorf("got %+v, want %+v", got, all)
 		}

@@ -26,7 +26,9 @@ import (
 // server is what the suite does to a source, beside reading it.
 type server struct {
 	token string
-	open  func(project, environment, token string) night.Tracker
+	// listsByEnvironment is false for a stand-in, which keeps one time for each error.
+	listsByEnvironment bool
+	open               func(project, environment, token string) night.Tracker
 	// send gives a project an event of the error with that number.
 	send            func(project string, number int, event string)
 	resolve, remove func(id string)
@@ -58,7 +60,7 @@ func standIn(t *testing.T, glitchTip bool) server {
 func realBugsink(t *testing.T) server {
 	s := realbugsink.Start(t)
 	return server{
-		token: realbugsink.Token,
+		token: realbugsink.Token, listsByEnvironment: true,
 		open: func(project, environment, token string) night.Tracker {
 			return bugsink.New(bugsink.Settings{
 				URL: s.URL + "/", Project: project, Environment: environment, Token: redact.NewSecret("TOKEN", token),
@@ -157,6 +159,10 @@ func (s *suite) seesItComeBack() {
 	merged := time.Now()
 	time.Sleep(time.Second)
 	expect.Equal(s, "sightings of a quiet error", len(must.Get(s.client.Sightings(s.Context(), s.first.Key, merged))), 0)
+	s.happen("shop", 3, "staging", "shop@1.0.0")
+	if s.listsByEnvironment {
+		expect.Equal(s, "seen since, in production", len(s.list(s.client, time.Until(merged))), 0)
+	}
 	s.happen("shop", 1, "production", `shop "two"@1.1.0+0123abc`)
 	sightings := must.Get(s.client.Sightings(s.Context(), s.first.Key, merged))
 	expect.Equal(s, "sightings", len(sightings), 1)

@@ -129,6 +129,11 @@ func TestACallNamesOnlyTheConfiguredModel(t *testing.T) {
 			t.Errorf("for %s the server got %s", body, b.got[i])
 		}
 	}
+	for asked, want := range map[string]string{"claude-sonnet-5": "claude-sonnet-5", "claude-opus-5": "sonnet"} {
+		if sent, _ := (route{}).prepare([]byte(`{"model":"`+asked+`"}`), "sonnet"); string(sent) != `{"model":"`+want+`"}` {
+			t.Errorf("under an alias, %s became %s", asked, sent)
+		}
+	}
 }
 
 func TestCallsAtOnceKeepToTheLimits(t *testing.T) {
