@@ -129,8 +129,10 @@ func TestACallNamesOnlyTheConfiguredModel(t *testing.T) {
 			t.Errorf("for %s the server got %s", body, b.got[i])
 		}
 	}
+	b.Only = "sonnet"
 	for asked, want := range map[string]string{"claude-sonnet-5": "claude-sonnet-5", "claude-opus-5": "sonnet"} {
-		if sent, _ := (route{}).prepare([]byte(`{"model":"`+asked+`"}`), "sonnet"); string(sent) != `{"model":"`+want+`"}` {
+		b.post("/responses", `{"model":"`+asked+`"}`)
+		if sent := b.got[len(b.got)-1]; !strings.HasSuffix(sent, `{"model":"`+want+`"}`) {
 			t.Errorf("under an alias, %s became %s", asked, sent)
 		}
 	}
