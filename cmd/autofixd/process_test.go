@@ -53,7 +53,7 @@ func (w *world) start(args ...string) *process {
 
 // wait has a process that hangs print its goroutines, so that the failure shows where.
 func (p *process) wait() ending {
-	const longest = 2 * patience
+	const longest = 5 * patience // a real model on a busy core needs minutes
 	hung := time.AfterFunc(longest, func() { _ = p.command.Process.Signal(syscall.SIGQUIT) })
 	_ = p.command.Wait()
 	if !hung.Stop() {
