@@ -215,3 +215,14 @@ func FuzzParseEvent(f *testing.F) {
 		}
 	})
 }
+
+func TestATimeIsReadInEachSpelling(t *testing.T) {
+	for _, spelling := range []string{
+		"2026-08-02T00:00:00.5Z", "2026-08-02 00:00:00.5", "2026-08-02T02:00:00.5+02:00", "2026-08-02 02:00:00.5+0200",
+	} {
+		event, err := ParseEvent([]byte(`{"message":"x","timestamp":"` + spelling + `"}`))
+		if err != nil || event.Time.UnixMilli() != 1785628800500 {
+			t.Errorf("%s was read as %+v (%v)", spelling, event, err)
+		}
+	}
+}

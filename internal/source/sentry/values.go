@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"autofixd/internal/source/crash"
@@ -51,8 +52,8 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 && seconds < lastSecond {
 		m.Time = time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
 	}
-	for _, zone := range []string{"", "Z"} {
-		parsed, err := time.Parse(time.RFC3339, value+zone)
+	for _, zone := range []string{"Z07:00", "Z0700", ""} {
+		parsed, err := time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(value, " ", "T", 1))
 		if err == nil && parsed.Unix() > 0 && parsed.Unix() < lastSecond {
 			m.Time = parsed.UTC()
 		}
