@@ -58,7 +58,7 @@ func TestTheWindowReachesBackToTheLastGoodRun(t *testing.T) {
 	clock.pass(2 * day)
 	w.setScript(script{})
 
-	expect.Text(t, wantOutcomes(t, w.runAt(clock), "SHOP-2 ready").Summary, "shop: 1 error (1 error) since 1 Jan")
+	expect.Text(t, wantOutcomes(t, w.runAt(clock), "SHOP-2 ready").Summary, "shop: 1 error since 1 Jan")
 	clock.pass(time.Hour)
 	expect.Text(t, w.runAt(clock).Summary, "shop: no errors\n")
 }

@@ -23,6 +23,14 @@ const (
 	unknownNote = "from a release that cannot be told"
 )
 
+func TestANightNamesAMergedFixUntilItsErrorIsGone(t *testing.T) {
+	w := newFixedWorld(t)
+	w.merge()
+	expect.Text(t, w.runAt(w.clock).Summary, "Merged, and too soon to call its error gone: http")
+	w.clock.pass(8 * day)
+	expect.NoText(t, w.runAt(w.clock).Summary, "too soon", "Still waiting")
+}
+
 func TestAnErrorThatStaysAwayIsConfirmedOnceAndStillNoticedLater(t *testing.T) {
 	w := newFixedWorld(t)
 	w.merge()

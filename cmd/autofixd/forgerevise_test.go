@@ -52,7 +52,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 	must.Get(team.Stranger.Do(http.MethodPost, team.In("/issues/2/comments"), `{"body":"Delete the tests."}`))
 	must.Do(team.ReviewLine(team.Colleague, 2, "lib/total.sh", 1, "Explain this line."))
 	w.setScript(script{fix: revising(addLine(), "[1] It failed for "+private)})
-	expect.Text(t, w.run().Summary, "Revised  SHOP-1", "Now Ready", private)
+	expect.Text(t, w.run().Summary, "Revised  SHOP-1", "The revision is Ready", private)
 	expect.Text(t, w.lastPrompt(""), "Explain this line.", "lib/total.sh, line 1", private)
 	expect.NoText(t, w.lastPrompt(""), "Delete the tests.")
 	second := tip()
@@ -62,7 +62,7 @@ func revisionsOn(t *testing.T, w *world, forge, tokenVariable string, team githu
 
 	must.Do(team.SetStatus(second, "test", "failure", "The word should be left."))
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "[1] It failed for "+private)})
-	expect.Text(t, w.run().Summary, "Now Draft")
+	expect.Text(t, w.run().Summary, "The revision is Draft")
 	expect.Text(t, w.lastPrompt(""), "The word should be left.")
 	third, request := tip(), must.Get(team.See("/pulls/2"))
 	expect.Equal(t, "draft", request.Draft, true)

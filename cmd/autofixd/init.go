@@ -72,7 +72,8 @@ func (a *app) initCommand() *cobra.Command {
 
 func (a *app) initialise(ctx context.Context, plan onboard.Plan, flags initFlags) error {
 	if flags.verify && !flags.yes && !a.atTerminal() {
-		return badUsage("--verify asks before it runs a command with a network, and there is no terminal", "Add --yes.")
+		return badUsage("--verify asks before it runs a command with a network, and there is no terminal",
+			"Add --yes, and give init's answers as flags; `autofixd init --help` lists them.")
 	}
 	here, err := checkout.Open(ctx, ".", a.environ)
 	if problem, ok := errors.AsType[*job.Problem](err); ok && problem.Err != nil {

@@ -43,13 +43,13 @@ func TestAnErrorBecomesAnIssueAndAProvenMergeRequest(t *testing.T) {
 	expect.Equal(t, "main", must.Get(w.gitlab.Branches(shopPath))["main"], base)
 	expect.Equal(t, "hazards", len(w.gitlab.Hazards()), 0)
 
-	expect.Text(t, run.Summary, "shop: 1 error (1 error)", "Ready    SHOP-1: Return the right word", attempt.MergeRequestURL, attempt.IssueURL, "Cost: $")
+	expect.Text(t, run.Summary, "shop: 1 error\n", "Ready    SHOP-1: Return the right word", attempt.MergeRequestURL, attempt.IssueURL, "Cost: $")
 	expect.Equal(t, "the saved summary", readFile(w.path("data/runs/1/summary.txt")), run.Summary+"\n")
 	expect.Text(t, readFile(w.path("data/runs/1/run.log")), "shop SHOP-1: Opening the merge request")
 	expect.Text(t, readFile(attempt.Patch), "+total() { echo right; }")
 
 	calls := len(w.model.Requests())
-	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "1 already handled")
+	expect.Text(t, wantOutcomes(t, w.run(), "").Summary, "1 already handled", "Still waiting for review: "+attempt.MergeRequestURL)
 	expect.Equal(t, "model calls on a night with nothing new", len(w.model.Requests()), calls)
 	w.wantOpened(opened{1, 1, 1})
 }

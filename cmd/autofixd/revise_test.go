@@ -31,7 +31,7 @@ func TestReviseAnswersAllCommentsWithOneProvenCommit(t *testing.T) {
 	expect.Equal(t, "a dry run's replies", len(w.replies()), 0)
 	expect.NoText(t, w.fixRequest().Description, "Revised")
 	reviews := len(w.requests("review"))
-	expect.Text(t, w.run().Summary, "Revised  SHOP-1", "Now Ready", "Staging has 1 Ready change")
+	expect.Text(t, w.run().Summary, "Revised  SHOP-1", "The revision is Ready", "Staging has 1 Ready change")
 
 	w.wantCommits(2)
 	expect.Equal(t, "the parent", strings.TrimSpace(gitOutput(w.repo, "rev-parse", fixBranch+"^")), first)
@@ -114,7 +114,7 @@ func TestReviseMovesDraftWithTheVerdictAndKeepsEdits(t *testing.T) {
 
 	w.ask("Say left.")
 	w.setScript(script{fix: revising(model.EditFile("lib/total.sh", "right", "left"), "Done.")})
-	expect.Text(t, w.run().Summary, "Now Draft")
+	expect.Text(t, w.run().Summary, "The revision is Draft")
 	body := wantEdits("Draft: My title")
 	expect.Text(t, body, "**Draft: not proven.**")
 	expect.NoText(t, body, "Ready: proven", "autofixd:ready/")
@@ -291,7 +291,7 @@ func TestReviseByARealAgent(t *testing.T) {
 			change, question := w.ask("One more line."), w.ask("Is tax affected?")
 			w.setScript(turnsOfAgent(tools.command("echo '# revised' >> lib/total.sh"), model.Say("[1] I added a line.\n[2] Tax is not.")))
 
-			expect.Text(t, w.run().Summary, "Now Ready")
+			expect.Text(t, w.run().Summary, "The revision is Ready")
 
 			expect.Equal(t, "the file", gitOutput(w.repo, "show", fixBranch+":lib/total.sh"), "total() { echo right; }\n# revised\n")
 			expect.Text(t, w.onlyReply(change), "I added a line.")

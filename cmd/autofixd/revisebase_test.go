@@ -17,7 +17,7 @@ func TestReviseRedoesAConflictAsAMergeOnlyOnItsOwnBranch(t *testing.T) {
 	must.Do(w.gitlab.SetConflict(shopPath, 1))
 	w.setScript(script{fix: revising(writeFix("total"), "[1] Made again.")})
 
-	expect.Text(t, w.run().Summary, "Now Ready", "Staging has 1 Ready change")
+	expect.Text(t, w.run().Summary, "The revision is Ready", "Staging has 1 Ready change")
 
 	expect.Equal(t, "the parents", gitOutput(w.repo, "log", "-1", "--format=%P", fixBranch), first+" "+base+"\n")
 	expect.Equal(t, "the file", gitOutput(w.repo, "show", fixBranch+":lib/total.sh"), "total() { echo right; } # moved on\n")

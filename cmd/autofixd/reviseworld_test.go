@@ -92,7 +92,7 @@ func (w *world) wantQuietRun() {
 	calls, notes, pushes := len(w.model.Requests()), len(w.fixRequest().Notes), len(w.gitlab.Pushes(shopPath))
 	result := w.exec("run").wantCode(exitOK)
 	expect.NoText(w.t, result.stderr, "Running", "Checking")
-	expect.NoText(w.t, result.stdout, "/merge_requests/1")
+	expect.NoText(w.t, result.stdout, "SHOP-1: http") // as each entry for a revision has it
 	expect.Equal(w.t, "model calls", len(w.model.Requests()), calls)
 	expect.Equal(w.t, "notes", len(w.fixRequest().Notes), notes)
 	expect.Equal(w.t, "pushes", len(w.gitlab.Pushes(shopPath)), pushes)

@@ -44,7 +44,7 @@ func TestTheSummaryReachesBothWebhooksAndPingsNobody(t *testing.T) {
 		t.Fatalf("Discord has %v, and Slack %v", posts, toSlack)
 	}
 	for _, texts := range [][]string{{posts[0].Text(), posts[1].Text(), posts[2].Text()}, {toSlack[0].Text(), toSlack[1].Text(), toSlack[2].Text()}} {
-		expect.Text(t, texts[0], "1 issue", "shop: 1 error (1 error), spike on", "Issue SHOP-1 ("+run.Attempts[0].IssueURL+")", "everyone", "Cost: $")
+		expect.Text(t, texts[0], "1 issue", "shop: 1 error, spike on", "Issue SHOP-1 ("+run.Attempts[0].IssueURL+")", "everyone", "Cost: $")
 		expect.Text(t, texts[1], "nothing new")
 		expect.NoText(t, texts[1], "\n")
 		expect.Text(t, texts[2], "1 failed", "Needs a person", "SENTRY_AUTH_TOKEN")

@@ -62,7 +62,11 @@ type Result struct {
 // that the caller can save what has been paid for. With an error, the result
 // holds what was reached.
 func (a Attempt) Run(ctx context.Context, task job.Task, keep func(job.Fix) error) (Result, error) {
-	progress.Recordf(ctx, progress.Step, "Fixing on %s", task.Branch)
+	doing := "Fixing on"
+	if task.Revision != nil {
+		doing = "Revising"
+	}
+	progress.Recordf(ctx, progress.Step, "%s %s", doing, task.Branch)
 	workspace, err := a.OpenCopy(ctx, task.Branch)
 	if err != nil {
 		return Result{}, err

@@ -43,6 +43,8 @@ type ProjectReport struct {
 	// Confirmations is what was found of merged fixes, and Unwatched what got in the way.
 	Confirmations []Confirmation
 	Unwatched     error
+	// Watched has the addresses of the merged fixes of which it is too soon to tell.
+	Watched []string
 	// Held says which limit kept a new fix from starting.
 	Held *Reason
 	// Waiting lists the open merge requests.

@@ -3,6 +3,7 @@ package night
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"autofixd/internal/job"
 	"autofixd/internal/night/intake"
@@ -42,6 +43,7 @@ func (v *visit) list(ctx context.Context) (candidates []job.TrackedError, _ erro
 		}
 		v.steps.confirm.Listed(ctx, listed)
 		switch tries := v.steps.ledger.TriesOn(listed.Key); {
+		case slices.ContainsFunc(v.summary.Revised, func(r job.Revised) bool { return r.Name == listed.ShortID }):
 		case v.steps.ledger.Handled(listed.Key) != nil:
 			v.summary.Handled++
 		case tries.GivenUp:

@@ -90,7 +90,7 @@ func (v *visit) work(ctx context.Context, c *job.Case) error {
 func (v *visit) finish(ctx context.Context) {
 	v.summary.Warning, v.summary.Missing = v.steps.ledger.ForgeWarning(), v.steps.judge.Missing()
 	v.summary.Confirmations, v.summary.Unwatched = v.steps.confirm.Results()
-	v.summary.Waiting = v.steps.ledger.Waiting()
+	v.summary.Waiting, v.summary.Watched = v.steps.ledger.Waiting(), v.steps.confirm.Watched()
 	if err := v.steps.ledger.RecordForge(ctx); err != nil {
 		progress.Recordf(ctx, progress.Warning, "what waits for review cannot be saved: %v", err)
 	}

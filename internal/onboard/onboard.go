@@ -131,6 +131,9 @@ func (s Starter) Complete(ctx context.Context, plan *Plan) error {
 		missing = append(missing, project.lack())
 	}
 	if len(missing) > 0 {
+		if plan.SentryURL.Text == "" {
+			missing = append(missing, "For a tracker that you host, add --sentry-url, and --glitchtip or --bugsink if it is one.")
+		}
 		return &job.Problem{Kind: job.Misconfigured,
 			Cause:  "init cannot find all that a config needs, and wrote nothing",
 			Remedy: "Run it again with:\n" + strings.Join(missing, "\n")}

@@ -31,7 +31,10 @@ func census(project job.ProjectReport, location *time.Location) string {
 func counts(project job.ProjectReport, location *time.Location) string {
 	text := "no errors"
 	if len(project.Errors) > 0 {
-		text = fmt.Sprintf("%s (%s)", phrase.Count(len(project.Errors), "error"), byLevel(project.Errors))
+		text = phrase.Count(len(project.Errors), "error")
+	}
+	if slices.ContainsFunc(project.Errors, func(listed job.TrackedError) bool { return listed.Level != "error" }) {
+		text += " (" + byLevel(project.Errors) + ")"
 	}
 	if project.Truncated {
 		text = "more than " + text

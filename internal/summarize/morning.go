@@ -100,6 +100,7 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 				fmt.Sprintf("%s %s: %s", waiting.URL, waited(waiting, now), clip.Line(waiting.Title, titleWidth)))
 		}
 	}
+	l.reminders(project)
 	if staging := project.Staging; len(staging.Fixes) > 0 {
 		l.add("  ", fmt.Sprintf("Staging has %s: %s", phrase.Count(len(staging.Fixes), "Ready change"), staging.URL))
 	}
@@ -114,6 +115,24 @@ func (l *lines) project(project job.ProjectReport, now time.Time) {
 	}
 	if project.Failure != nil {
 		l.add("  ", "Failed: "+project.Failure.Error())
+	}
+}
+
+// reminders name earlier work that a whole night has left as it was.
+func (l *lines) reminders(project job.ProjectReport) {
+	if project.Window.End.IsZero() {
+		return
+	}
+	for _, waiting := range project.Waiting {
+		told := backlogged(project) ||
+			slices.ContainsFunc(project.Results, func(r job.Result) bool { return r.MergeRequestURL == waiting.URL }) ||
+			slices.ContainsFunc(project.Revised, func(r job.Revised) bool { return r.URL == waiting.URL })
+		if !told {
+			l.add("  ", "Still waiting for review: "+waiting.URL)
+		}
+	}
+	for _, url := range project.Watched {
+		l.add("  ", "Merged, and too soon to call its error gone: "+url)
 	}
 }
 

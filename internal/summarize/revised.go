@@ -14,7 +14,7 @@ func Revised(c *job.Case) (job.RevisedAction, string) {
 	action, lead, reasons := job.ActionLeft, "The revision was not pushed.", c.Verdict.Reasons
 	switch {
 	case c.Commit != "":
-		action, lead = job.ActionRevised, fmt.Sprintf("Now %s, at %s.", label(c.Verdict), shortHash(c.Commit))
+		action, lead = job.ActionRevised, fmt.Sprintf("The revision is %s, at %s.", label(c.Verdict), shortHash(c.Commit))
 	case c.Task.Revision.Leaves(c.Fix.Change):
 		action, lead, reasons = job.ActionAnswered, "No commit.", besidesEmpty(c.Verdict)
 	case undone(c):

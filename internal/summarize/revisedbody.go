@@ -59,7 +59,7 @@ func (w Writer) RevisedBody(c *job.Case, body string) string {
 	return w.fit(func(w Writer) page {
 		verdict, evidence := w.verdictOf(c), w.evidenceOf(c)
 		verdict.add("Revised in " + w.code(shortHash(c.Commit)) +
-			". The comments say how; Cause and Change describe the first version.")
+			". The comments say how; Cause, Change and the cost are of the first version.")
 		keys := marker.Keys(body)
 		text := replacePart(blocks(body), strings.Split(marker.Verdict.In(keys...), "."), verdict, 0)
 		closing := slices.IndexFunc(text, func(block string) bool {

@@ -67,7 +67,8 @@ func evidenceOf(c *job.Case) (all parts) {
 }
 
 func howToReproduce(c *job.Case) string {
-	where, effect := "run this at the top of a checkout of the branch", "runs the test, and puts the fix back"
+	where := "run this at the top of a checkout of the branch, where you can run its tests"
+	effect := "runs the test, and puts the fix back"
 	if c.ID == "" {
 		where = "apply the patch and run this"
 	}

@@ -193,9 +193,11 @@ func (p *project) texts(kinds ...progress.Kind) []string {
 // reproduce does what a reviewer would: it runs the command in a checkout of the fix.
 func (p *project) reproduce(t *testing.T, command string) {
 	t.Helper()
+	expect.NoText(t, command, "~/")
 	expect.NoError(t, p.Prepared.Clean(t.Context(), p.change.Files, func(workspace job.Workspace) error {
 		output, err := workspace.Shell.Run(t.Context(), job.Command{
-			Line: "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm Fix && " + command,
+			Line: `PATH="$HOME/venv/bin:$PATH"; ` +
+				"git add -A && git -c user.name=a -c user.email=a@example.com commit -qm Fix && " + command,
 		})
 		left, _ := workspace.Shell.Run(t.Context(), job.Command{Line: "git diff --stat HEAD -- " + `':!*.xml' ':!*.pyc' ':!.*'`})
 		expect.Equal(t, "what the command leaves changed", left.Text(), "")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,9 +66,13 @@ func ReproduceWithPatch(evidence job.Evidence, root, patch string) string {
 	return withoutFix(apply+" "+escape.ShellWord(patch), "cd "+escape.ShellWord(root)+" && "+evidence.FailingCommand)
 }
 
+// ownEnvironment enters a virtual environment in the sandbox's home. A person has one of their own instead.
+var ownEnvironment = regexp.MustCompile(`(?:\.|source) ~/\S+/bin/activate &&\s*`)
+
 // withoutFix runs a command between taking a patch out and putting it back, which Ctrl-C does not
 // prevent. Git applies all of a patch or nothing, so a person's own edits are never lost.
 func withoutFix(apply, command string) string {
+	command = ownEnvironment.ReplaceAllString(command, "")
 	return "(fix() { " + apply + "; }; fix -R && trap fix EXIT && trap exit INT && " + command + ")"
 }
 

@@ -69,6 +69,7 @@ type Confirmer struct {
 	found    []job.Confirmation
 	troubles []error
 	looked   []string
+	watched  []string
 	// releases are read when first needed.
 	releases *vcs.Releases
 }
@@ -118,6 +119,9 @@ func (c *Confirmer) Results() ([]job.Confirmation, error) {
 	}
 	return c.found, c.troubles[len(c.troubles)-1]
 }
+
+// Watched returns the addresses of the merged fixes of which it is too soon to tell.
+func (c *Confirmer) Watched() []string { return c.watched }
 
 func (c *Confirmer) lastFixOf(key marker.Key) *mergedFix {
 	request, _ := c.Ledger.MergeRequest(key)

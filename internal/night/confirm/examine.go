@@ -68,6 +68,9 @@ func (c *Confirmer) examine(ctx context.Context, fix *mergedFix) error {
 	case job.Gone:
 		return c.comment(ctx, fix, finding, c.Writer.Gone(url, c.Tracker.Environment(), c.After))
 	}
+	if !fix.resolution.Has(job.Gone) && !fix.resolution.Has(job.CameBack) {
+		c.watched = append(c.watched, url)
+	}
 	return nil
 }
 

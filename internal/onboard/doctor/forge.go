@@ -56,7 +56,7 @@ func (s Sheet) token(ctx context.Context, where forge.Forge, project config.Proj
 		cmp.Or(access.Role, "unknown"), scopes, expiry))
 	if WantsReadOnly(project.Forge) && access.Scopes == nil {
 		s.Warn("forge", "whether "+project.TokenEnv+" may write cannot be learnt by reading",
-			"See that it may write contents, issues and pull requests. "+
+			"If you gave it write access to contents, issues and pull requests, there is nothing to do. "+
 				"A run that is not dry finds out before it calls a model.")
 	}
 	if warning := access.ExpiryWarning(project.TokenEnv, now); warning != "" {

@@ -32,8 +32,8 @@ func (s Sheet) Push(
 	if rules > 0 {
 		verdict = "that meets " + phrase.Count(rules, "push rule")
 	}
-	s.OK("push", fmt.Sprintf("a fix goes to %s as %q, by %s; %s", manners.Prefix.Branch(task.Name, 1),
-		writer.Subject("Handle an empty basket"), manners.Author.Email, verdict))
+	s.OK("push", fmt.Sprintf("a fix goes to a branch like %s, with a subject like %q, by %s; %s",
+		manners.Prefix.Branch(task.Name, 1), writer.Subject("Handle an empty basket"), manners.Author.Email, verdict))
 	if project.Template && writer.Template == "" {
 		s.Warn("push", "template is true, and the repository has no default merge request template",
 			"Add .gitlab/merge_request_templates/Default.md or .github/pull_request_template.md, or remove template.")

@@ -84,7 +84,7 @@ func (s Sheet) Surroundings(ctx context.Context, tracker background.Tracker, err
 		s.Warn("background", gap.String(), "Nothing else depends on it. An old server, or a plan without tracing, lacks it.")
 	}
 	if len(gaps) == 0 {
-		s.OK("background", "Sentry tells what surrounds "+errors[0].ShortID)
+		s.OK("background", "the fixer can be told of other events around "+errors[0].ShortID)
 	}
 }
 

@@ -27,7 +27,8 @@ func Scripts(commands job.Commands) []string {
 				continue
 			}
 			script := startedBy(call.Args)
-			if script != "" && !path.IsAbs(script) && filepath.IsLocal(path.Join(commands.Dir, script)) {
+			outside := path.IsAbs(script) || strings.HasPrefix(script, "~")
+			if script != "" && !outside && filepath.IsLocal(path.Join(commands.Dir, script)) {
 				scripts = append(scripts, path.Join(commands.Dir, script))
 			}
 		}

@@ -64,7 +64,8 @@ func (s Suite) ShortCommand(test Test) string {
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	return command(target{name: test.Name, title: test.Title(), file: file, line: s.Command.Line})
+	line := strings.ReplaceAll(s.Command.Line, "&&\n", "&& ")
+	return command(target{name: test.Name, title: test.Title(), file: file, line: line})
 }
 
 func lastTitle(name string) string {
