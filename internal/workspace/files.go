@@ -145,11 +145,13 @@ func (c *copying) files(ctx context.Context, here *folder, entries []fs.DirEntry
 		if c.keep(file) {
 			continue
 		}
-		if err := here.makeRoom(file.to, c.was != nil); err != nil {
-			return err
-		}
-		if err := file.copy(); err != nil {
-			return err
+		if !c.was.holdsAlready(file) {
+			if err := here.makeRoom(file.to, c.was != nil); err != nil {
+				return err
+			}
+			if err := file.copy(); err != nil {
+				return err
+			}
 		}
 		if err := c.finish(file); err != nil {
 			return err

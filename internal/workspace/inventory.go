@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -48,6 +49,41 @@ func (was inventory) isSameFolder(path string) bool {
 		return errors.Is(err, unix.ENOTSUP)
 	}
 	return size == 0 || bytes.Equal(names[:size], []byte("security.selinux\x00"))
+}
+
+// holdsAlready reports whether an untouched copy has the bytes of an original that was made anew,
+// as each is by `npm ci`. Reading both is several times quicker than replacing one.
+func (was inventory) holdsAlready(file item) bool {
+	known, listed := was[file.to]
+	if !listed || !file.info.Mode().IsRegular() {
+		return false
+	}
+	info, err := os.Lstat(file.to)
+	return err == nil && stampOf(info) == known.Copy && info.Mode() == file.info.Mode() &&
+		info.Size() == file.info.Size() && sameBytes(file.from, file.to, info.Size())
+}
+
+func sameBytes(one, other string, size int64) bool {
+	const chunk = 64 << 10
+	var files [2]*os.File
+	for i, path := range []string{one, other} {
+		file, err := os.Open(path)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		files[i] = file
+	}
+	first, second := make([]byte, min(size, chunk)), make([]byte, min(size, chunk))
+	for left := size; left > 0; left -= chunk {
+		first, second = first[:min(left, chunk)], second[:min(left, chunk)]
+		_, err := io.ReadFull(files[0], first)
+		_, otherErr := io.ReadFull(files[1], second)
+		if err != nil || otherErr != nil || !bytes.Equal(first, second) {
+			return false
+		}
+	}
+	return true
 }
 
 // longestTick is the coarsest clock of a file system that is waited for.
