@@ -57,7 +57,14 @@ func TestAFoldedFileStaysFoldedAndNoClickAnswersTwice(t *testing.T) {
 	b.await(".asking", "$((1))")
 	b.click("lib/total.sh")
 
-	b.value(`(() => { const approve = () => document.querySelector('.asking button').click(); approve(); setTimeout(approve, 900) })()`)
+	// On a busy machine the next question may come too late for the second click.
+	b.value(`(() => {
+		const [asking, end] = [document.querySelector('.asking'), performance.now() + 900]
+		const approve = () => asking.querySelector('button').click()
+		new MutationObserver(() => performance.now() < end && asking.innerText.includes('$((2))') && approve())
+			.observe(asking, { childList: true })
+		approve()
+	})()`)
 	b.await("#change", "tests/total_test.sh")
 	time.Sleep(2 * time.Second)
 	b.await(".asking", "$((2))")
