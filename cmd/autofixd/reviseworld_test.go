@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -92,7 +93,8 @@ func (w *world) wantQuietRun() {
 	calls, notes, pushes := len(w.model.Requests()), len(w.fixRequest().Notes), len(w.gitlab.Pushes(shopPath))
 	result := w.exec("run").wantCode(exitOK)
 	expect.NoText(w.t, result.stderr, "Running", "Checking")
-	expect.NoText(w.t, result.stdout, "SHOP-1: http") // as each entry for a revision has it
+	reminder := regexp.MustCompile(`(?m)^  Still waiting for review: \S+$`)
+	expect.NoText(w.t, reminder.ReplaceAllString(result.stdout, ""), "/merge_requests/1")
 	expect.Equal(w.t, "model calls", len(w.model.Requests()), calls)
 	expect.Equal(w.t, "notes", len(w.fixRequest().Notes), notes)
 	expect.Equal(w.t, "pushes", len(w.gitlab.Pushes(shopPath)), pushes)
