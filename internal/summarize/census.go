@@ -33,7 +33,7 @@ func counts(project job.ProjectReport, location *time.Location) string {
 	if len(project.Errors) > 0 {
 		text = phrase.Count(len(project.Errors), "error")
 	}
-	if slices.ContainsFunc(project.Errors, func(listed job.TrackedError) bool { return listed.Level != "error" }) {
+	if slices.ContainsFunc(project.Errors, func(e job.TrackedError) bool { return e.Level != job.LevelError }) {
 		text += " (" + byLevel(project.Errors) + ")"
 	}
 	if project.Truncated {

@@ -123,8 +123,9 @@ func (l *lines) reminders(project job.ProjectReport) {
 	if project.Window.End.IsZero() {
 		return
 	}
+	allListed := backlogged(project)
 	for _, waiting := range project.Waiting {
-		told := backlogged(project) ||
+		told := allListed ||
 			slices.ContainsFunc(project.Results, func(r job.Result) bool { return r.MergeRequestURL == waiting.URL }) ||
 			slices.ContainsFunc(project.Revised, func(r job.Revised) bool { return r.URL == waiting.URL })
 		if !told {

@@ -52,7 +52,7 @@ func (was inventory) isSameFolder(path string) bool {
 }
 
 // holdsAlready reports whether an untouched copy has the bytes of an original that was made anew,
-// as each is by `npm ci`. Reading both is several times quicker than replacing one.
+// as each is by `npm ci`. Reading both saves deleting and writing one.
 func (was inventory) holdsAlready(file item) bool {
 	known, listed := was[file.to]
 	if !listed || !file.info.Mode().IsRegular() {
@@ -65,20 +65,21 @@ func (was inventory) holdsAlready(file item) bool {
 
 func sameBytes(one, other string, size int64) bool {
 	const chunk = 64 << 10
-	var files [2]*os.File
-	for i, path := range []string{one, other} {
-		file, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		files[i] = file
+	oneFile, err := os.Open(one)
+	if err != nil {
+		return false
 	}
+	defer oneFile.Close()
+	otherFile, err := os.Open(other)
+	if err != nil {
+		return false
+	}
+	defer otherFile.Close()
 	first, second := make([]byte, min(size, chunk)), make([]byte, min(size, chunk))
 	for left := size; left > 0; left -= chunk {
 		first, second = first[:min(left, chunk)], second[:min(left, chunk)]
-		_, err := io.ReadFull(files[0], first)
-		_, otherErr := io.ReadFull(files[1], second)
+		_, err := io.ReadFull(oneFile, first)
+		_, otherErr := io.ReadFull(otherFile, second)
 		if err != nil || otherErr != nil || !bytes.Equal(first, second) {
 			return false
 		}
