@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -39,6 +40,7 @@ func lintCaches() []string {
 
 // keepBuildCaches is for a copy in which only the base's own code has run.
 func (p *Prepared) keepBuildCaches() error {
+	p.originals = nil
 	err := moveCaches(buildCaches(), p.path(currentDir, homeDir), p.path(preparedDir, homeDir))
 	dir := path.Clean(p.settings.Commands.Dir)
 	if !isOwnFolder(p.path(currentDir, repoDir), dir) || !isOwnFolder(p.path(preparedDir, repoDir), dir) {
@@ -65,7 +67,7 @@ func standsAlone(cache string) bool {
 }
 
 // trimCaches deletes the oldest of the last preparation's caches, until the rest keep to the limit.
-func (p *Prepared) trimCaches(last record) error {
+func (p *Prepared) trimCaches(ctx context.Context, last record) error {
 	home := p.path(preparedDir, homeDir)
 	names := cachesIn(home, allCaches())
 	p.record.Filled = map[string]time.Time{}
@@ -75,7 +77,7 @@ func (p *Prepared) trimCaches(last record) error {
 	slices.SortStableFunc(names, func(a, b string) int { return p.record.Filled[b].Compare(p.record.Filled[a]) })
 	room := p.settings.CacheBytes
 	for _, name := range names {
-		if size := sizeOf(filepath.Join(home, name)); size <= room {
+		if size := sizeOf(ctx, filepath.Join(home, name)); size <= room {
 			room -= size
 			continue
 		}
@@ -93,16 +95,26 @@ func cachesIn(home string, names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !isOwnFolder(home, name) })
 }
 
+// swap moves a folder, and puts in its place whatever was at the target.
+func swap(from, to string) error {
+	aside := from + ".swapped"
+	if err := removeAll(aside); err != nil {
+		return err
+	}
+	if os.Rename(to, aside) != nil {
+		return errors.Join(removeAll(to), os.Rename(from, to))
+	}
+	return errors.Join(os.Rename(from, to), os.Rename(aside, from))
+}
+
+// moveCaches leaves those that it replaces in the other home, where most of their files can stay for the next copy.
 func moveCaches(names []string, from, to string) error {
 	for _, name := range names {
 		if !isOwnFolder(from, name) || !makeOwnFolder(to, path.Dir(name)) {
 			continue
 		}
-		if err := removeAll(filepath.Join(to, name)); err != nil {
-			return err
-		}
 		// One that setup has locked cannot be moved, and is filled again.
-		err := os.Rename(filepath.Join(from, name), filepath.Join(to, name))
+		err := swap(filepath.Join(from, name), filepath.Join(to, name))
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
@@ -128,17 +140,4 @@ func makeOwnFolder(home, name string) bool {
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
-}
-
-// sizeOf leaves out what cannot be read.
-func sizeOf(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, _ error) error {
-		if entry != nil {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Size()
-			}
-		}
-		return nil
-	})
-	return bytes
 }

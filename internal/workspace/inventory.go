@@ -1,90 +1,70 @@
 package workspace
 
 import (
-	"bytes"
-	"errors"
+	"crypto/sha256"
+	"encoding/binary"
 	"io"
-	"io/fs"
 	"os"
-	"syscall"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// stamp changes with anything that is done to a file. No command can set a time of change.
-type stamp struct {
-	Inode   uint64
-	Changed int64
-}
+// digest stands for a file's bytes, a link's target or the names in a folder.
+// Only what no model has written is given one, so half a hash is plenty.
+type digest [sha256.Size / 2]byte
 
-type stamps struct{ Original, Copy stamp }
-
-// inventory has each path of a copy as it was before any command ran there.
-type inventory map[string]stamps
-
-func stampOf(info fs.FileInfo) stamp {
-	stat := info.Sys().(*syscall.Stat_t)
-	return stamp{stat.Ino, changeTime(stat)}
-}
-
-// stampAt is zero where there is nothing.
-func stampAt(path string) stamp {
-	var stat syscall.Stat_t
-	if syscall.Lstat(path, &stat) != nil {
-		return stamp{}
-	}
-	return stamp{stat.Ino, changeTime(&stat)}
-}
-
-// isSameFolder reports whether a folder can stay though its entries have changed: it is the one
-// that was made there, and no command has given it an attribute, such as an ACL.
-func (was inventory) isSameFolder(path string) bool {
-	if known, listed := was[path]; !listed || known.Copy.Inode != stampAt(path).Inode || !isFolder(path) {
-		return false
-	}
-	names := make([]byte, 256)
-	size, err := unix.Llistxattr(path, names)
-	if err != nil {
-		return errors.Is(err, unix.ENOTSUP)
-	}
-	return size == 0 || bytes.Equal(names[:size], []byte("security.selinux\x00"))
-}
-
-// holdsAlready reports whether an untouched copy has the bytes of an original that was made anew,
-// as each is by `npm ci`. Reading both saves deleting and writing one.
-func (was inventory) holdsAlready(file item) bool {
-	known, listed := was[file.to]
-	if !listed || !file.info.Mode().IsRegular() {
-		return false
-	}
-	info, err := os.Lstat(file.to)
-	return err == nil && stampOf(info) == known.Copy && info.Mode() == file.info.Mode() &&
-		info.Size() == file.info.Size() && sameBytes(file.from, file.to, info.Size())
-}
-
-func sameBytes(one, other string, size int64) bool {
-	const chunk = 64 << 10
-	oneFile, err := os.Open(one)
-	if err != nil {
-		return false
-	}
-	defer oneFile.Close()
-	otherFile, err := os.Open(other)
-	if err != nil {
-		return false
-	}
-	defer otherFile.Close()
-	first, second := make([]byte, min(size, chunk)), make([]byte, min(size, chunk))
-	for left := size; left > 0; left -= chunk {
-		first, second = first[:min(left, chunk)], second[:min(left, chunk)]
-		_, err := io.ReadFull(oneFile, first)
-		_, otherErr := io.ReadFull(otherFile, second)
-		if err != nil || otherErr != nil || !bytes.Equal(first, second) {
-			return false
+// digestOf reads an original in a folder.
+func digestOf(dir folder, o *original) (digest, error) {
+	hash := sha256.New()
+	switch {
+	case o.isFolder():
+		for i := range o.entries {
+			_, _ = io.WriteString(hash, o.entries[i].name+"/")
+		}
+	case o.isLink():
+		target, err := os.Readlink(dir.pathOf(o.name))
+		if err != nil {
+			return digest{}, err
+		}
+		_, _ = io.WriteString(hash, target)
+	case o.size > 0:
+		file, err := o.open(dir)
+		if err != nil {
+			return digest{}, err
+		}
+		defer file.Close()
+		if _, err := io.CopyN(hash, file, o.size); err != nil {
+			return digest{}, err
 		}
 	}
-	return true
+	return digest(hash.Sum(nil)), nil
+}
+
+// inventory says what a copy's files, and their originals, held while they had a certain
+// stamp. So neither is read again until it has changed, wherever its folder is moved.
+type inventory map[stamp]digest
+
+// inventoryLine is the size of a stamp and its digest on disk.
+const inventoryLine = 16 + len(digest{})
+
+func appendToInventory(saved []byte, of stamp, holds digest) []byte {
+	saved = binary.LittleEndian.AppendUint64(saved, of.inode)
+	saved = binary.LittleEndian.AppendUint64(saved, uint64(of.changed))
+	return append(saved, holds[:]...)
+}
+
+// parseInventory can do with a part, since what is not listed is copied again.
+func parseInventory(saved []byte) inventory {
+	known := make(inventory, len(saved)/inventoryLine)
+	for line := range slices.Chunk(saved, inventoryLine) {
+		if len(line) == inventoryLine {
+			of := stamp{binary.LittleEndian.Uint64(line), int64(binary.LittleEndian.Uint64(line[8:]))}
+			known[of] = digest(line[16:])
+		}
+	}
+	return known
 }
 
 // longestTick is the coarsest clock of a file system that is waited for.
@@ -108,15 +88,15 @@ func stampsHold(dir string) bool {
 	}
 	defer func() { _ = unix.Munmap(mapped) }()
 	// A page that is read first may be mapped so that a write to it causes no fault.
-	read, before := mapped[0], stampAt(file.Name())
+	read, before := mapped[0], statusAt(file.Name()).stamp
 	for deadline := time.Now().Add(longestTick); ; time.Sleep(time.Millisecond) {
 		if os.Chtimes(dir, time.Now(), time.Now()) != nil || time.Now().After(deadline) {
 			return false
 		}
-		if stampAt(dir).Changed > before.Changed {
+		if statusAt(dir).changed > before.changed {
 			break
 		}
 	}
 	mapped[0] = read + 1
-	return stampAt(file.Name()) != before
+	return statusAt(file.Name()).stamp != before
 }

@@ -78,6 +78,8 @@ type Prepared struct {
 	settings Settings
 	record   record
 	cache    sandbox.Cache
+	// originals are the preparation's folders. They are nil until a copy needs them, and after any change there.
+	originals []*original
 	// scrubber knows setup's secrets.
 	scrubber *redact.Scrubber
 

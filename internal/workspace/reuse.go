@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"os"
 
@@ -22,16 +20,16 @@ func usedSlots() []string { return []string{"1", "2"} }
 // and then copies only what differs from the preparation.
 func (p *Prepared) restore(ctx context.Context) error {
 	defer progress.Begin(ctx, "copying files")()
-	if err := removeAll(p.path(currentDir)); err != nil {
+	if err := errors.Join(removeAll(p.path(currentDir)), p.listOriginals(ctx)); err != nil {
 		return err
 	}
-	was, err := p.takeUsed()
+	known, err := p.takeUsed()
 	if err != nil {
 		return err
 	}
-	copies := &copying{was: was, now: make(inventory, len(was))}
-	for _, name := range []string{repoDir, homeDir, gitDir} {
-		if err := copies.tree(ctx, p.path(preparedDir, name), p.path(currentDir, name)); err != nil {
+	copies := &copying{known: known, noted: make([]byte, 0, len(known)*inventoryLine)}
+	for _, top := range p.originals {
+		if err := copies.tree(ctx, top, p.path(preparedDir, top.name), p.path(currentDir, top.name)); err != nil {
 			return err
 		}
 	}
@@ -39,31 +37,34 @@ func (p *Prepared) restore(ctx context.Context) error {
 		return nil
 	}
 	// Commands can write the three folders, and nothing beside them.
-	file, err := os.Create(p.path(currentDir, inventoryFile))
-	if err != nil {
-		return err
+	return os.WriteFile(p.path(currentDir, inventoryFile), copies.noted, 0o600)
+}
+
+func (p *Prepared) listOriginals(ctx context.Context) error {
+	if p.originals != nil {
+		return nil
 	}
-	buffer := bufio.NewWriter(file)
-	return errors.Join(gob.NewEncoder(buffer).Encode(copies.now), buffer.Flush(), file.Close())
+	var tops []*original
+	for _, name := range []string{repoDir, homeDir, gitDir} {
+		top, err := lister{}.list(ctx, p.path(preparedDir, name))
+		if err != nil {
+			return err
+		}
+		tops = append(tops, top)
+	}
+	p.originals = tops
+	return nil
 }
 
 // takeUsed moves a used copy to the fixed path and returns its inventory, or else makes an empty folder there.
-func (p *Prepared) takeUsed() (was inventory, _ error) {
+func (p *Prepared) takeUsed() (inventory, error) {
 	for _, slot := range usedSlots() {
-		if os.Rename(p.path(usedDir, slot), p.path(currentDir)) != nil {
-			continue
-		}
-		if file, err := os.Open(p.path(currentDir, inventoryFile)); err == nil {
-			err = gob.NewDecoder(bufio.NewReader(file)).Decode(&was)
-			if errors.Join(err, file.Close(), os.Remove(file.Name())) == nil {
-				return was, nil
-			}
-		}
-		if err := removeAll(p.path(currentDir)); err != nil {
-			return nil, err
+		if os.Rename(p.path(usedDir, slot), p.path(currentDir)) == nil {
+			saved, _ := os.ReadFile(p.path(currentDir, inventoryFile)) // without it, all is copied again
+			return parseInventory(saved), removeAll(p.path(currentDir, inventoryFile))
 		}
 	}
-	return nil, os.Mkdir(p.path(currentDir), 0o755)
+	return inventory{}, os.Mkdir(p.path(currentDir), 0o755)
 }
 
 // setUsedAside frees the fixed path. No command may be running in the copy.

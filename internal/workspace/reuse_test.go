@@ -47,10 +47,7 @@ func TestAWriteThroughAMappingOrAnAttributeDoesNotOutlastItsCopy(t *testing.T) {
 			continue
 		}
 		defer os.RemoveAll(root)
-		p := &Prepared{settings: Settings{Root: root}}
-		for _, name := range []string{repoDir, homeDir, gitDir} {
-			must.Do(os.MkdirAll(p.path(preparedDir, name), 0o755))
-		}
+		p := newBareCopies(t, root)
 		must.Do(os.WriteFile(p.path(preparedDir, repoDir, "a"), []byte("a"), 0o644))
 		must.Do(p.restore(t.Context()))
 
@@ -146,7 +143,7 @@ func TestAShelfLendsItsCachesButNotToAnEarlierCommit(t *testing.T) {
 	stale, shelf := Shelf{filepath.Join(shelves, "stale"), 1 << 30}, Shelf{filepath.Join(shelves, "own"), 1 << 20}
 	must.Do(errors.Join(os.Mkdir(stale.Dir, 0o700), os.WriteFile(filepath.Join(stale.Dir, "a"), make([]byte, 1<<20), 0o600)))
 	stampsHold(shelves)
-	must.Do(shelf.Take(p.settings.Root))
+	must.Do(shelf.Take(t.Context(), p.settings.Root))
 	expect.Equal(t, "shelves", len(must.Get(os.ReadDir(shelves))), 1)
 
 	p.settings.Shelves, p.settings.OnlyEarlier = []string{shelf.Dir}, true

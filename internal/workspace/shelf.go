@@ -26,7 +26,7 @@ func (s Shelf) Commit() string {
 }
 
 // Take replaces the shelf's caches with those of the preparation in root, if there is one.
-func (s Shelf) Take(root string) error {
+func (s Shelf) Take(ctx context.Context, root string) error {
 	last, _ := readRecord(root)
 	if !last.exists() {
 		return nil
@@ -43,20 +43,20 @@ func (s Shelf) Take(root string) error {
 		err = record{Base: last.Base}.write(s.Dir)
 	}
 	if err == nil {
-		err = s.dropOldest()
+		err = s.dropOldest(ctx)
 	}
 	return vcs.DiskProblem(err)
 }
 
-func (s Shelf) dropOldest() error {
+func (s Shelf) dropOldest(ctx context.Context) error {
 	parent := filepath.Dir(s.Dir)
 	entries, err := os.ReadDir(parent)
-	filled := func(entry os.DirEntry) int64 { return stampAt(filepath.Join(parent, entry.Name())).Changed }
+	filled := func(entry os.DirEntry) int64 { return statusAt(filepath.Join(parent, entry.Name())).changed }
 	slices.SortFunc(entries, func(a, b os.DirEntry) int { return cmp.Compare(filled(b), filled(a)) })
 	room := s.Bytes
 	for _, entry := range entries {
 		dir := filepath.Join(parent, entry.Name())
-		room -= sizeOf(dir)
+		room -= sizeOf(ctx, dir)
 		if room < 0 && err == nil {
 			err = removeAll(filepath.Join(dir, preparedDir, recordFile), dir)
 		}
@@ -92,7 +92,7 @@ func copyCaches(ctx context.Context, names []string, from, to string) error {
 	defer progress.Begin(ctx, "copying caches")()
 	for _, name := range names {
 		target := filepath.Join(to, name)
-		if stampAt(target) != (stamp{}) || !makeOwnFolder(to, path.Dir(name)) {
+		if statusAt(target).exists() || !makeOwnFolder(to, path.Dir(name)) {
 			continue
 		}
 		// A run that is going may take its cache away meanwhile.

@@ -85,9 +85,7 @@ func Find(
 func (d *Dependencies) Install(ctx context.Context) error {
 	for _, name := range d.copied {
 		to := filepath.Join(d.place.Repo, name)
-		err := workspace.Borrow(ctx, disk.RealPath(d.inSource(name)), to, func(entry fs.DirEntry) bool {
-			return checkout.IsEnvFile(entry.Name())
-		})
+		err := workspace.Borrow(ctx, disk.RealPath(d.inSource(name)), to, checkout.IsEnvFile)
 		if err == nil {
 			err = d.repoint(name)
 		}
