@@ -56,14 +56,15 @@ var probeSandbox = sync.OnceValues(func() (sandbox.Confinement, error) {
 // project is a scenario in a real repository and workspace, with its change staged.
 type project struct {
 	*workspace.Prepared
-	ctx     context.Context
-	mirror  *vcs.Mirror
-	tree    *vcs.Tree
-	task    job.Task
-	change  job.Change
-	dir     string
-	unlucky []string
-	events  []progress.Event
+	ctx      context.Context
+	mirror   *vcs.Mirror
+	tree     *vcs.Tree
+	task     job.Task
+	change   job.Change
+	dir      string
+	unlucky  []string
+	events   []progress.Event
+	commands int
 }
 
 func newProject(t *testing.T, s scenario) *project {
@@ -176,8 +177,19 @@ func (p *project) withLuck(use func(job.Workspace) error) func(job.Workspace) er
 				return err
 			}
 		}
+		workspace.Shell = countingShell{workspace.Shell, &p.commands}
 		return use(workspace)
 	}
+}
+
+type countingShell struct {
+	job.Shell
+	count *int
+}
+
+func (s countingShell) Run(ctx context.Context, command job.Command) (job.Output, error) {
+	*s.count++
+	return s.Shell.Run(ctx, command)
 }
 
 func (p *project) texts(kinds ...progress.Kind) []string {

@@ -22,7 +22,7 @@ func (t *trial) findReproduction(ctx context.Context, workspace job.Workspace, t
 		return nil
 	}
 	short.Command.Dir = test.Dir
-	report, err := short.Run(ctx, workspace, runner.Selection{})
+	report, err := short.Run(ctx, workspace, runner.Expecting(test))
 	if result := report.ByKey()[test.Key]; result.Status == job.StatusFailed && gist(result) == gist(test) {
 		t.setReproduction(test.Dir, short.Command.Line)
 	}

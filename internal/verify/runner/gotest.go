@@ -237,6 +237,10 @@ func (s Suite) resumeGo(
 				rest.goSkip = append(rest.goSkip, test.Title())
 			}
 		}
+		if rest.leavesNoGoTest() {
+			crashed = crashed[1:]
+			continue
+		}
 		resumed, again, err := s.runHooked(ctx, workspace, rest)
 		if err != nil {
 			return err

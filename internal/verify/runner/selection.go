@@ -59,6 +59,14 @@ func Alone(tests []Test) Selection {
 	return selection
 }
 
+// Expecting is for a command that selects one test by itself. If that panics, no other is left to run.
+func Expecting(test Test) Selection { return Selection{goTests: Alone([]Test{test}).goTests} }
+
+func (s Selection) leavesNoGoTest() bool {
+	isLeft := func(name string) bool { return !slices.Contains(s.goSkip, name) }
+	return len(s.goTests) > 0 && !slices.ContainsFunc(s.goTests, isLeft)
+}
+
 // goFlags are words for the go shim. The names in them are identifiers.
 func (s Selection) goFlags() string {
 	flags := ""
