@@ -24,28 +24,38 @@ type caller struct {
 	// keeper is known only where there are no namespaces.
 	keeper    int
 	fileBytes uint64
-	memory    *os.File
 	// result is what the call returns if it succeeds.
 	result int64
 }
 
 func (c *caller) number(argument int) int { return int(int32(c.args[argument])) }
 
-// peek reads up to size bytes from where an argument points.
-func (c *caller) peek(argument, size int) ([]byte, error) {
-	if c.memory == nil {
-		var err error
-		if c.memory, err = os.Open(fmt.Sprintf("/proc/%d/mem", c.thread)); err != nil {
-			return nil, unix.EPERM
-		}
+// peek reads from where an argument points, and returns the part of data that it could fill.
+func (c *caller) peek(argument int, data []byte) ([]byte, error) {
+	if len(data) == 0 {
+		return data, nil
 	}
-	data := make([]byte, size)
-	length, _ := c.memory.ReadAt(data, int64(c.args[argument]))
+	length, err := unix.ProcessVMReadv(c.thread, []unix.Iovec{{Base: &data[0], Len: uint64(len(data))}},
+		[]unix.RemoteIovec{{Base: uintptr(c.args[argument]), Len: len(data)}}, 0)
+	if err != nil {
+		// The seccomp profiles of older container engines refuse that call.
+		return c.peekThroughProc(argument, data)
+	}
+	return data[:length], nil
+}
+
+func (c *caller) peekThroughProc(argument int, data []byte) ([]byte, error) {
+	memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", c.thread))
+	if err != nil {
+		return nil, unix.EPERM
+	}
+	defer memory.Close()
+	length, _ := memory.ReadAt(data, int64(c.args[argument]))
 	return data[:length], nil
 }
 
 func (c *caller) bytes(argument, size int) ([]byte, error) {
-	data, err := c.peek(argument, size)
+	data, err := c.peek(argument, make([]byte, size))
 	if err == nil && len(data) < size {
 		err = unix.EFAULT
 	}
@@ -53,7 +63,8 @@ func (c *caller) bytes(argument, size int) ([]byte, error) {
 }
 
 func (c *caller) text(argument int) (string, error) {
-	data, err := c.peek(argument, unix.PathMax)
+	var room [unix.PathMax]byte
+	data, err := c.peek(argument, room[:])
 	text, _, ended := bytes.Cut(data, []byte{0})
 	switch {
 	case err != nil || ended:
@@ -173,14 +184,19 @@ func (c *caller) lookUpFromRoot(start *os.File, path string, flags uint64) (*os.
 // openPath takes hold of a file without opening it for any use, so a pipe or a
 // device does not notice. dir may be nil for an absolute path.
 func openPath(dir *os.File, path string, flags, resolve uint64) (*os.File, error) {
+	fd, err := openDescriptor(dir, path, flags, resolve)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+func openDescriptor(dir *os.File, path string, flags, resolve uint64) (int, error) {
 	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC | flags, Resolve: resolve}
 	fd, err := unix.Openat2(int(dir.Fd()), path, &how)
 	// The kernel gives up on ".." when anything on the host is renamed meanwhile.
 	for tries := 0; errors.Is(err, unix.EAGAIN) && tries < 100; tries++ {
 		fd, err = unix.Openat2(int(dir.Fd()), path, &how)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), path), nil
+	return fd, err
 }

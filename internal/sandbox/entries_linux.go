@@ -275,7 +275,7 @@ func (j *jail) moveOut(c *caller, from, to pathArgument, flags uint) error {
 	parentPath, name := filepath.Split(strings.TrimRight(path, "/"))
 	parent, err := c.lookUp(dir, parentPath+".", 0)
 	defer closeAll(parent)
-	if err != nil || !j.inOwnFolder(parent) {
+	if err != nil || !j.inOwnFolder(sight(parent)) {
 		return errGoAhead
 	}
 	return source.change(func() error {

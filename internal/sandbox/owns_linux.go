@@ -1,63 +1,82 @@
 package sandbox
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// owns reports whether a file lies in a writable folder, or in none at all.
-func (j *jail) owns(file *os.File) bool {
-	var stat unix.Stat_t
-	name, err := os.Readlink(procPath(file))
-	if err != nil || unix.Fstat(int(file.Fd()), &stat) != nil {
-		return false
-	}
-	kind := stat.Mode & unix.S_IFMT
-	deleted := stat.Nlink == 0 && strings.HasSuffix(name, " (deleted)")
-	nameless := !filepath.IsAbs(name) && (kind == unix.S_IFIFO || kind == unix.S_IFSOCK)
-	return deleted || nameless || j.inOwnFolder(file)
+// sighting is where an open file seems to lie. Its name only says where to look, since anything may be renamed.
+type sighting struct {
+	name string
+	stat unix.Stat_t
 }
 
-func (j *jail) inOwnFolder(file *os.File) bool {
-	inWritable := slices.ContainsFunc(j.writable, func(folder *os.File) bool { return liesIn(file, folder, 0) })
-	return inWritable || j.inScratch(file)
+// sight has no name for a file that cannot be seen, which then lies in no folder.
+func sight(file *os.File) (seen sighting) {
+	if unix.Fstat(int(file.Fd()), &seen.stat) == nil {
+		seen.name = nameOf(file)
+	}
+	return seen
+}
+
+func nameOf(file *os.File) string {
+	var name [unix.PathMax]byte
+	length, _ := unix.Readlink(procPath(file), name[:])
+	return string(name[:max(length, 0)])
+}
+
+// owns reports whether a file lies in a writable folder, or in none at all.
+func (j *jail) owns(file *os.File) bool {
+	seen := sight(file)
+	kind := seen.stat.Mode & unix.S_IFMT
+	deleted := seen.stat.Nlink == 0 && strings.HasSuffix(seen.name, " (deleted)")
+	nameless := !filepath.IsAbs(seen.name) && (kind == unix.S_IFIFO || kind == unix.S_IFSOCK)
+	return seen.name != "" && (deleted || nameless || j.inOwnFolder(seen))
+}
+
+func (j *jail) inOwnFolder(seen sighting) bool {
+	inWritable := slices.ContainsFunc(j.writable, func(folder *os.File) bool { return seen.liesIn(folder, 0) })
+	return inWritable || j.inScratch(seen)
 }
 
 // inScratch reports whether a file is one of the box's own in /tmp or /dev/shm.
-func (j *jail) inScratch(file *os.File) bool {
+func (j *jail) inScratch(seen sighting) bool {
 	// Other mounts in a scratch folder are the host's.
-	inMounted := func(folder *os.File) bool { return liesIn(file, folder, unix.RESOLVE_NO_XDEV) }
-	inShared := func(shared *sharedFolder) bool { return shared.holds(file) }
+	inMounted := func(folder *os.File) bool { return seen.liesIn(folder, unix.RESOLVE_NO_XDEV) }
+	inShared := func(shared *sharedFolder) bool { return shared.holds(seen) }
 	return slices.ContainsFunc(j.scratch, inMounted) || slices.ContainsFunc(j.shared, inShared)
 }
 
-// liesIn uses names only to know where to look: the folders may have been renamed.
-func liesIn(file, folder *os.File, resolve uint64) bool {
-	path, ok := pathFrom(folder, file)
+// liesIn finds the same file again from the folder. The file must still be open, or another could have its inode.
+func (s sighting) liesIn(folder *os.File, resolve uint64) bool {
+	path, ok := s.pathFrom(folder)
 	if !ok {
 		return false
 	}
-	again, err := openPath(folder, path, unix.O_NOFOLLOW, resolve|unix.RESOLVE_BENEATH|unix.RESOLVE_NO_SYMLINKS)
+	again, err := openDescriptor(folder, path, unix.O_NOFOLLOW, resolve|unix.RESOLVE_BENEATH|unix.RESOLVE_NO_SYMLINKS)
 	if err != nil {
 		return false
 	}
-	defer again.Close()
-	return sameFile(file, again)
+	defer unix.Close(again)
+	var stat unix.Stat_t
+	return unix.Fstat(again, &stat) == nil && stat.Dev == s.stat.Dev && stat.Ino == s.stat.Ino
 }
 
-// pathFrom returns the name that a file seems to have under a folder.
-func pathFrom(folder, file *os.File) (string, bool) {
-	name, nameErr := os.Readlink(procPath(file))
-	root, rootErr := os.Readlink(procPath(folder))
-	if nameErr != nil || rootErr != nil || !within(name, root) {
+// pathFrom returns the name that the file seems to have under a folder.
+func (s sighting) pathFrom(folder *os.File) (string, bool) {
+	root := folder.Name()
+	if !within(s.name, root) {
+		root = nameOf(folder) // it has been renamed, or was opened through a link
+	}
+	if root == "" || !within(s.name, root) {
 		return "", false
 	}
-	return filepath.Join(".", name[len(root):]), true
+	return filepath.Join(".", s.name[len(root):]), true
 }
 
 func sameFile(a, b *os.File) bool {
@@ -67,4 +86,4 @@ func sameFile(a, b *os.File) bool {
 }
 
 // procPath names an open file, whatever has become of its path.
-func procPath(file *os.File) string { return fmt.Sprintf("/proc/self/fd/%d", file.Fd()) }
+func procPath(file *os.File) string { return "/proc/self/fd/" + strconv.Itoa(int(file.Fd())) }

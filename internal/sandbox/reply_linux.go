@@ -30,7 +30,6 @@ func (c *caller) stillWaits() error {
 
 // finish ends the call with a handler's result.
 func (c *caller) finish(result error) {
-	defer closeAll(c.memory)
 	reply := response{id: c.id}
 	switch errno, _ := errors.AsType[unix.Errno](result); {
 	case result == nil:

@@ -130,10 +130,10 @@ func (s *sharedFolder) bringBack() {
 }
 
 // holds reports whether a file is or lies in one of the box's entries, removed ones included.
-func (s *sharedFolder) holds(file *os.File) bool {
+func (s *sharedFolder) holds(seen sighting) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path, ok := pathFrom(s.dir, file)
+	path, ok := seen.pathFrom(s.dir)
 	if !ok {
 		return false
 	}
@@ -143,7 +143,7 @@ func (s *sharedFolder) holds(file *os.File) bool {
 		top = filepath.Join(top, parts[1])
 	}
 	_, owned := s.stock.owned(s.path(top))
-	return owned && liesIn(file, s.dir, unix.RESOLVE_NO_XDEV)
+	return owned && seen.liesIn(s.dir, unix.RESOLVE_NO_XDEV)
 }
 
 // move renames an entry to a free name in another folder, for which a folder must be writable.

@@ -166,11 +166,11 @@ func (j *jail) connectSocket(c *caller) error {
 		file, err := c.lookUp(unix.AT_FDCWD, string(u.Address), 0)
 		defer closeAll(file)
 		switch {
-		case !u.standby && (err != nil || !j.inScratch(file)):
+		case !u.standby && (err != nil || !j.inScratch(sight(file))):
 			return errGoAhead
 		case err != nil:
 			return err
-		case !j.inOwnFolder(file):
+		case !j.inOwnFolder(sight(file)):
 			return unix.EACCES
 		}
 		target = append(target, file)
