@@ -69,7 +69,7 @@ const noTarget = 0
 
 // compare prints ours against theirs, and whether the ratio is at most target.
 func compare(what, unit string, ours, theirs, target float64) {
-	fmt.Printf("  %-46s %9.1f against %9.1f %-2s %7.2f times", what, ours, theirs, unit, ours/theirs)
+	fmt.Printf("  %-48s %9.1f against %9.1f %-2s %7.2f times", what, ours, theirs, unit, ours/theirs)
 	if target != noTarget {
 		fmt.Printf("  target %.2f: %s", target, verdict(ours/theirs <= target))
 	}

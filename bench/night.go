@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"autofixd/internal/standin/model"
 	"autofixd/internal/standin/sentry"
 	"autofixd/internal/state"
-	"autofixd/internal/text/escape"
 )
 
 // night is the headline: a past fix of a real application, made again by autofixd and by hand.
@@ -46,12 +44,16 @@ func (b bench) night(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	got, err := b.inTurn(ours, theirs)
+	// autofixd also tries the command that it gives the reviewer, which a person would not.
+	onceMore := func() (sample, error) { return timed(func() error { return hand.seeItFail(ctx, nights.proof) }) }
+	got, err := b.inTurn(ours, theirs, onceMore)
 	if err != nil {
 		return err
 	}
 	compare("a first night, against a new clone", "s", first.wall.Seconds(), cold.wall.Seconds(), noTarget)
 	compare("a later night, against a warm clone", "s", got[0].wall.Seconds(), got[1].wall.Seconds(), 1.25)
+	compare("  if the clone also tries the reviewer's command", "s", got[0].wall.Seconds(),
+		(got[1].wall + got[2].wall).Seconds(), noTarget)
 	fmt.Printf("  the last night's steps: %s\n  by hand: %s\n", nights.profile, strings.Join(hand.profile, ", "))
 	return nil
 }
@@ -116,67 +118,4 @@ func (n *nights) run(ctx context.Context) (sample, error) {
 	request, err := os.ReadFile(last.MergeRequestURL)
 	closed := strings.Replace(string(request), "state: opened", "state: closed", 1)
 	return got, errors.Join(err, os.WriteFile(last.MergeRequestURL, []byte(closed), 0o644))
-}
-
-// byHand is a developer's clone.
-type byHand struct {
-	app       *application
-	dir, home string
-	profile   []string
-}
-
-// fix makes the calls that prove a fix: the checks before and with it, and its test once with it and twice without.
-func (h *byHand) fix(ctx context.Context, proof job.Evidence) (sample, error) {
-	if _, err := os.Stat(h.dir); err != nil {
-		_, err := git(ctx, h.app.dir, nil, "clone", h.app.repo, h.dir)
-		if err := errors.Join(err, os.Mkdir(h.home, 0o755)); err != nil {
-			return sample{}, err
-		}
-	}
-	h.profile = nil
-	commands := h.app.project.Commands()
-	takeOut, oneTest := "git restore --source="+proof.Base+" --", proof.FailingCommand
-	for _, name := range proof.FixFiles {
-		takeOut += " " + escape.ShellWord(":(literal)"+name)
-	}
-	return timed(func() error {
-		err := errors.Join(h.run(ctx, "pull", "", "git fetch -q && git clean -fdq && git reset -q --hard origin/main"),
-			h.run(ctx, "setup", commands.Dir, commands.Setup), h.check(ctx), h.app.writeFix(h.dir), h.check(ctx),
-			h.run(ctx, "one test", "", oneTest), h.run(ctx, "", "", takeOut))
-		for range 2 {
-			if h.run(ctx, "one test", "", oneTest) == nil {
-				err = errors.Join(err, errors.New("by hand, the test passes without the fix"))
-			}
-		}
-		return err
-	})
-}
-
-func (h *byHand) check(ctx context.Context) error {
-	commands := h.app.project.Commands()
-	err := errors.Join(h.run(ctx, "build", commands.Dir, commands.Build), h.run(ctx, "lint", commands.Dir, commands.Lint))
-	if failed := h.run(ctx, "test", commands.Dir, commands.Test); len(h.app.project.KnownFailures) == 0 {
-		return errors.Join(err, failed)
-	}
-	return err
-}
-
-func (h *byHand) run(ctx context.Context, name, dir, line string) error {
-	if line == "" {
-		return nil
-	}
-	cmd := exec.CommandContext(ctx, "bash", "-c", line)
-	// Go would answer for a test from its cache, and autofixd never lets it.
-	own := []string{"HOME=" + h.home, "CI=true", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"),
-		"PATH=" + os.Getenv("PATH") + ":" + filepath.Join(h.home, ".local/bin")}
-	cmd.Dir, cmd.Env = filepath.Join(h.dir, dir), slices.Concat(os.Environ(), own, h.app.project.Env)
-	began := time.Now()
-	output, err := cmd.CombinedOutput()
-	if name != "" {
-		h.profile = append(h.profile, fmt.Sprintf("%s %.1f s", name, time.Since(began).Seconds()))
-	}
-	if err != nil {
-		return fmt.Errorf("by hand, `%s`: %w\n%s", line, err, output[max(len(output)-1000, 0):])
-	}
-	return nil
 }
