@@ -3,14 +3,17 @@ package vcs
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"golang.org/x/sync/errgroup"
 
 	"autofixd/internal/job"
 	"autofixd/internal/vcs/lfs"
@@ -32,18 +35,13 @@ func (t *Worktree) CheckOut(ctx context.Context) (map[string]lfs.Pointer, error)
 	if err != nil {
 		return nil, err
 	}
+	onDisk, err := t.backdate()
+	if err != nil {
+		return nil, DiskProblem(err)
+	}
 	err = inFolder(t.Dir, func(root *os.Root) error {
-		then := time.Now().Add(-backdating).Truncate(time.Second)
-		for name, file := range t.tracked {
-			// No command has run here yet, and git leaves no link in a tracked file's path.
-			if file.isFile() {
-				if err := os.Chtimes(filepath.Join(t.Dir, name), then, then); err != nil {
-					return err
-				}
-			}
-		}
 		for _, each := range t.repositories {
-			if err := t.writeDotGit(root, each); err != nil {
+			if err := t.writeDotGit(root, each, onDisk); err != nil {
 				return err
 			}
 		}
@@ -52,7 +50,38 @@ func (t *Worktree) CheckOut(ctx context.Context) (map[string]lfs.Pointer, error)
 	if err != nil {
 		return nil, err
 	}
-	return pointers, t.startWatching(ctx, writes)
+	return pointers, t.startWatching(ctx, writes, onDisk)
+}
+
+// checkedOut is how each tracked path stands on the disk, by its name from the root.
+type checkedOut map[string]fs.FileInfo
+
+// backdate goes by path, since no command has run here yet, and git leaves no link on the way to a tracked file.
+func (t *Worktree) backdate() (checkedOut, error) {
+	then := time.Now().Add(-backdating).Truncate(time.Second)
+	names := slices.Collect(maps.Keys(t.tracked))
+	infos, workers := make([]fs.FileInfo, len(names)), runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for first := range workers {
+		group.Go(func() (err error) {
+			for i := first; i < len(names) && err == nil; i += workers {
+				file := filepath.Join(t.Dir, names[i])
+				if t.tracked[names[i]].isFile() {
+					err = os.Chtimes(file, then, then)
+				}
+				if err == nil {
+					infos[i], err = os.Lstat(file)
+				}
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	onDisk := make(checkedOut, len(names))
+	for i, name := range names {
+		onDisk[name] = infos[i]
+	}
+	return onDisk, err
 }
 
 // Apply makes the files what a checkout of a change would, whatever is in their way.

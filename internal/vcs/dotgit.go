@@ -24,8 +24,8 @@ import (
 type contents map[string]string
 
 // writeDotGit is for a repository whose files have just been checked out.
-func (c *Clone) writeDotGit(root *os.Root, r *repository) error {
-	tracked, err := indexOf(filepath.Join(root.Name(), r.path), r.files)
+func (c *Clone) writeDotGit(root *os.Root, r *repository, onDisk checkedOut) error {
+	tracked, err := onDisk.indexOf(r.path, r.files)
 	if err != nil {
 		return err
 	}
@@ -48,13 +48,10 @@ func (c *Clone) writeDotGit(root *os.Root, r *repository) error {
 }
 
 // indexOf tells git that the files in dir, as they are now, are unchanged.
-func indexOf(dir string, files map[string]entry) (string, error) {
+func (onDisk checkedOut) indexOf(dir string, files map[string]entry) (string, error) {
 	tracked := &index.Index{Version: 2}
 	for name, file := range files {
-		info, err := os.Lstat(filepath.Join(dir, name))
-		if err != nil {
-			return "", err
-		}
+		info := onDisk[path.Join(dir, name)]
 		tracked.Entries = append(tracked.Entries, &index.Entry{
 			Name: name, Hash: file.hash, Mode: file.mode, ModifiedAt: info.ModTime(), Size: uint32(info.Size())})
 	}

@@ -27,12 +27,12 @@ const (
 
 // startWatching records the files that have just been checked out. Those of the
 // submodules are in the same index, so git has no cause to read their .git.
-func (t *Worktree) startWatching(ctx context.Context, writes []*writing) error {
+func (t *Worktree) startWatching(ctx context.Context, writes []*writing, onDisk checkedOut) error {
 	files := maps.Clone(t.tracked)
 	maps.DeleteFunc(files, func(_ string, file entry) bool { return file.mode == filemode.Submodule })
-	index, err := indexOf(t.Dir, files)
+	index, err := onDisk.indexOf("", files)
 	if err != nil {
-		return DiskProblem(err)
+		return err
 	}
 	ignored, err := t.ignoreList()
 	if err != nil {
