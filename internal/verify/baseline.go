@@ -3,9 +3,12 @@ package verify
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +20,9 @@ import (
 
 // ErrBroken means that the project's build or its suite cannot run on the base.
 var ErrBroken = errors.New("the project is broken on its base branch")
+
+// baselineFormat changes when cached results would be misread.
+const baselineFormat = 4
 
 // manyRed tests, with no green one beside them, lack something that they all need.
 const manyRed = 3
@@ -30,19 +36,26 @@ type baseline struct {
 	// LintFailure is empty if lint passes.
 	LintFailure string
 	Suite       runner.Results
-	// green is set if nothing failed at the first try.
-	green bool
-	// Of the red tests of Suite, passesAlone passed when run again, and stayRed failed, in this run or an earlier one.
+	// passesAlone holds the red tests of Suite that passed when run again, and
+	// retried how each of the others ended the last time.
 	passesAlone []runner.Key
-	stayRed     []runner.Test
-	// retried is how each ended when this run tried it again.
-	retried map[runner.Key]runner.Test
+	retried     map[runner.Key]runner.Test
+}
+
+// clean reports whether nothing failed. No other result outlives its run: a full
+// disk or an outage would be kept as the truth about the base.
+func (b baseline) clean() bool {
+	return b.LintFailure == "" && b.Suite.Fault == "" && len(red(b.Suite.Tests)) == 0
 }
 
 func (v *Verifier) loadBaseline(ctx context.Context) error {
-	before := v.readKept()
-	if before.GreenAt == v.commit {
-		v.base = baseline{Suite: before.Suite, green: true}
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %q %q", baselineFormat, v.commit, v.settings.Commands,
+		v.settings.JUnit))
+	file := filepath.Join(v.copies.CacheDir(), fmt.Sprintf("baseline-%x.json", key[:8]))
+	// A file that a crash cut short does not parse, and is made again.
+	var cached baseline
+	if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &cached) == nil {
+		v.base = cached
 		return nil
 	}
 	if commands := v.settings.Commands; commands.Build+commands.Lint+commands.Test == "" {
@@ -51,12 +64,13 @@ func (v *Verifier) loadBaseline(ctx context.Context) error {
 
 	progress.Recordf(ctx, progress.Step, "Checking the base commit")
 	err := v.copies.Base(ctx, func(workspace job.Workspace) error { return v.measureBase(ctx, workspace) })
-	if err != nil {
+	if err != nil || !v.base.clean() {
 		return err
 	}
-	v.base.green = v.base.LintFailure == "" && v.base.Suite.Fault == "" && len(red(v.base.Suite.Tests)) == 0
-	v.base.stayRed = before.stillRed(v.base.Suite)
-	v.keep(ctx)
+	content, err := json.Marshal(v.base)
+	if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
+		progress.Recordf(ctx, progress.Warning, "The base's results are not kept for the next run: %v", err)
+	}
 	return nil
 }
 
@@ -127,23 +141,16 @@ func (v *Verifier) retryBase(ctx context.Context) error {
 			v.base.Suite, v.units = again, unitsOf(again.Tests)
 		}
 	}
-	failures := except(v.base.alreadyRed(), v.base.stayRed)
+	failures := v.base.alreadyRed()
 	if len(failures) == 0 {
 		return nil
 	}
 	again, err := v.run(ctx, "Running the base's red tests again", nil, v.narrow(runner.Alone(failures)))
-	if err != nil {
-		return err
-	}
 	for _, test := range passedIn(again, failures) {
 		v.base.passesAlone = append(v.base.passesAlone, test.Key)
 	}
-	v.base.stayRed = append(v.base.stayRed, where(failures, among(red(again.Tests)))...)
-	results := again.ByKey()
-	maps.Insert(results, maps.All(v.base.retried))
-	v.base.retried = results
-	v.keep(ctx)
-	return nil
+	v.base.retried = again.ByKey()
+	return err
 }
 
 func (v *Verifier) refusalsOnBase() string {

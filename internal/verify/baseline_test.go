@@ -1,15 +1,12 @@
 package verify_test
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
-	"autofixd/internal/job"
 	"autofixd/internal/run/progress"
 	"autofixd/internal/testenv/expect"
 	"autofixd/internal/testenv/must"
-	"autofixd/internal/verify"
 )
 
 func TestOnlyAGreenBaseIsKept(t *testing.T) {
@@ -28,30 +25,6 @@ func TestOnlyAGreenBaseIsKept(t *testing.T) {
 		if measured := slices.Contains(p.texts(progress.Step), measuring); measured != run.measures {
 			t.Errorf("run %d measured the base: %t", i+1, measured)
 		}
-	}
-}
-
-func TestARedTestIsTriedAgainUnlessItHasStayedRed(t *testing.T) {
-	t.Parallel()
-	const measuring, retrying = "Checking the base commit", "Running the base's red tests again"
-	s := loadScenario(t, "node/flake-on-the-base-excuses-nothing")
-	p := newProject(t, s)
-	for i, night := range []struct {
-		what               string
-		redIn              []string
-		retries, regresses bool
-	}{
-		{"red twice", []string{measuring, retrying}, true, false},
-		{"red once more", []string{measuring}, false, false},
-		{"green", nil, false, true},
-		{"red by chance", []string{measuring}, true, true},
-		{"red by chance again", []string{measuring}, true, true},
-	} {
-		p.events, p.unlucky = nil, night.redIn
-		base := job.Base{Commit: fmt.Sprintf("%040d", i)}
-		verdict := must.Get(must.Get(verify.New(p.ctx, p, p.tree, p.mirror, base, s.settings())).Check(p.ctx, p.task, p.change))
-		expect.Equal(t, night.what+": tried again", slices.Contains(p.texts(progress.Step), retrying), night.retries)
-		expect.Equal(t, night.what+": a regression", verdict.Has(job.TestRegressed), night.regresses)
 	}
 }
 

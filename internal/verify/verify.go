@@ -22,7 +22,7 @@ type Copies interface {
 	Base(ctx context.Context, use func(job.Workspace) error) error
 	// Clean lends the base with files applied.
 	Clean(ctx context.Context, files []job.FileChange, use func(job.Workspace) error) error
-	// CacheDir is private to this setup, and outlives a commit that changes only source.
+	// CacheDir is private to this base commit and setup.
 	CacheDir() string
 }
 

@@ -53,7 +53,7 @@ func (w *folderWork) do(ctx context.Context) error {
 		}
 	}
 	if w.unlocked {
-		w.copied = statusAt(w.to)
+		w.copied = status{}
 	}
 	return w.finish(byPath(), w.to, w.original, w.copied)
 }
@@ -138,11 +138,11 @@ func (w *folderWork) copy(o *original) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, io.LimitReader(in, o.size))
+	_, err = io.Copy(out, in)
 	return errors.Join(err, out.Close())
 }
 
-// finish gives a copy that holds the right bytes its time and mode. Its status may be zero.
+// finish gives a copy that holds the right bytes its times and mode. With a zero status, the times are set in any case.
 func (w *folderWork) finish(dir folder, name string, o *original, there status) (err error) {
 	if !there.exists() || there.modified != o.modified {
 		there, err = dir.setModified(name, o.modified)

@@ -41,11 +41,8 @@ func (p *Prepared) inheritInstalled(ctx context.Context, last record, changed []
 		}
 	}
 	wanted := func(path string) bool { return !gone[path] && outlivesSource(path) }
-	move := func(name string, wanted func(string) bool) error {
-		return moveMissing(p.path(preparedDir, name), p.path(currentDir, name), wanted)
-	}
-	all := func(string) bool { return true }
-	return errors.Join(move(repoDir, wanted), move(homeDir, all), move(cacheDir, all))
+	return errors.Join(moveMissing(p.path(preparedDir, repoDir), p.path(currentDir, repoDir), wanted),
+		moveMissing(p.path(preparedDir, homeDir), p.path(currentDir, homeDir), func(string) bool { return true }))
 }
 
 func outlivesSource(path string) bool {

@@ -1,12 +1,15 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"autofixd/internal/testenv/expect"
 	"autofixd/internal/testenv/must"
@@ -116,4 +119,23 @@ func TestAnInventoryThatIsCutShortOrOfAnotherFormatCostsOnlyTime(t *testing.T) {
 		c.next()
 		expect.Equal(t, "the file", c.read("current/repo/a/file"), "one")
 	}
+}
+
+func TestAFoldersAccessTimeDoesNotOutlastItsCopy(t *testing.T) {
+	c, future := reusedCopies(t), time.Now().AddDate(50, 0, 0)
+	c.write("prepared/repo/a/file", "one", time.Unix(1000, 0))
+	c.next()
+	must.Do(os.Chtimes(c.path("current/repo/a"), future, time.Time{}))
+	c.next()
+	var stat unix.Stat_t
+	must.Do(unix.Stat(c.path("current/repo/a"), &stat))
+	expect.Equal(t, "whether it is the command's", stat.Atim.Sec == future.Unix(), false)
+}
+
+func TestACacheIsMeasuredInARunThatIsBeingStopped(t *testing.T) {
+	c := newBareCopies(t, t.TempDir())
+	c.write("prepared/home/deep/file", strings.Repeat("x", 1<<20), time.Now())
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	expect.Equal(t, "megabytes", sizeOf(stopped, c.path(preparedDir))>>20, 1)
 }

@@ -38,17 +38,24 @@ type original struct {
 	// entries are a folder's, by name, without its pipes and sockets.
 	entries []original
 	// digest is zero until a copy has needed it.
-	digest digest
-	// locked is set for a file of our own that setup left unreadable.
-	locked bool
+	digest   digest
+	borrowed bool
 }
 
 // open is for a file in dir.
 func (o *original) open(dir folder) (*os.File, error) {
-	if o.locked {
-		if _, err := dir.setRights(o.name, o.rights|readRight); err != nil {
-			return nil, err
-		}
+	switch {
+	case o.borrowed:
+		// Its owner may have moved the open folder to where a command writes.
+		return byPath().open(dir.pathOf(o.name), unix.O_RDONLY, 0)
+	case o.rights&readRight != 0:
+		return dir.open(o.name, unix.O_RDONLY, 0)
+	}
+	// What setup left unreadable stays so, unless it has another name, by which it may be read just now.
+	if _, err := dir.setRights(o.name, o.rights|readRight); err != nil {
+		return nil, err
+	}
+	if !o.shared {
 		defer func() { _, _ = dir.setRights(o.name, o.rights) }()
 	}
 	return dir.open(o.name, unix.O_RDONLY, 0)
@@ -67,6 +74,8 @@ type lister struct {
 	// borrowed leaves the tree's rights as they are.
 	borrowed bool
 	skip     func(name string) bool
+	// lenient takes a folder that cannot be read for empty.
+	lenient bool
 }
 
 func (l lister) list(ctx context.Context, path string) (*original, error) {
@@ -83,7 +92,7 @@ func (l lister) fill(ctx context.Context, w walk, parent *original, path string)
 		return err
 	}
 	var err error
-	if parent.entries, err = l.entries(path); err != nil {
+	if parent.entries, err = l.entries(path); err != nil && !l.lenient {
 		return err
 	}
 	for i := range parent.entries {
@@ -116,8 +125,7 @@ func (l lister) entries(path string) ([]original, error) {
 			return nil, err
 		}
 		if status.kind == unix.S_IFREG || status.isFolder() || status.isLink() {
-			locked := !l.borrowed && status.rights&readRight == 0
-			entries = append(entries, original{name: name, status: status, locked: locked})
+			entries = append(entries, original{name: name, status: status, borrowed: l.borrowed})
 		}
 	}
 	return entries, nil
@@ -132,8 +140,8 @@ func (l lister) status(dir folder, name string) (status, error) {
 	return dir.setRights(name, found.rights|listRights)
 }
 
-// sizeOf leaves out what cannot be read.
+// sizeOf leaves out what cannot be read. A limit holds in a run that is being stopped too.
 func sizeOf(ctx context.Context, dir string) int64 {
-	listed, _ := lister{}.list(ctx, dir)
+	listed, _ := lister{borrowed: true, lenient: true}.list(context.WithoutCancel(ctx), dir)
 	return listed.bytes()
 }

@@ -132,7 +132,7 @@ func (s Settings) recipe() [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%#v", s))
 }
 
-// CacheDir is a folder that no command can reach. It goes when setup next starts from a fresh clone.
+// CacheDir is a folder that no command can reach, and that goes when this preparation does.
 func (p *Prepared) CacheDir() string { return p.path(preparedDir, cacheDir) }
 
 func (p *Prepared) path(elem ...string) string {

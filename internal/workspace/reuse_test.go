@@ -119,11 +119,9 @@ func TestSetupRunsOnWhatItLeftOnlyAfterAChangeToSource(t *testing.T) {
 		p.runClean(prepared, nil, "echo poison | tee -a vendor/log src/vendor/log ~/log")
 		return p.runClean(prepared, nil, "echo $(cat src/a.py vendor/log src/vendor/log ~/log; ls -d old dist/b.py 2>/dev/null; git status -s)")
 	}
-	results := filepath.Join(p.prepare().CacheDir(), "results")
-	must.Do(os.WriteFile(results, nil, 0o644))
+	p.prepare()
 	p.git("rm", "-q", "old/b.py")
 	expect.Equal(t, "after source", after(map[string]string{"src/a.py": "new\n"}), "new x x x x x x")
-	expect.Equal(t, "whether the checks' results stay", statusAt(results).exists(), true)
 	expect.Equal(t, "after a manifest", after(map[string]string{"needs.txt": "y\n"}), "new x x x")
 	expect.Equal(t, "a setup that cannot run twice", after(map[string]string{"src/a.py": "once\n"}), "once x x x")
 }

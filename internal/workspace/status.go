@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -70,8 +71,21 @@ func (f folder) failed(doing, name string, err error) error {
 	return &fs.PathError{Op: doing, Path: f.pathOf(name), Err: err}
 }
 
+// uninterrupted is for network file systems, on which the runtime's own signals can end a call.
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
 func (f folder) open(name string, flags int, rights uint32) (*os.File, error) {
-	fd, err := unix.Openat(f.fd, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, rights)
+	var fd int
+	err := uninterrupted(func() (err error) {
+		fd, err = unix.Openat(f.fd, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, rights)
+		return err
+	})
 	if err != nil {
 		return nil, f.failed("open", name, err)
 	}
@@ -86,7 +100,8 @@ func (f folder) names() ([]string, error) {
 
 func (f folder) status(name string) (status, error) {
 	var stat unix.Stat_t
-	if err := unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+	err := uninterrupted(func() error { return unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
+	if err != nil {
 		return status{}, f.failed("stat", name, err)
 	}
 	const allRights = 0o7777

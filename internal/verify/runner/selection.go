@@ -69,17 +69,17 @@ func (s Selection) leavesNoGoTest() bool {
 
 // goFlags are words for the go shim. The names in them are identifiers.
 func (s Selection) goFlags() string {
-	flags := ""
-	if len(s.goTests) > 0 {
-		flags += " -run=" + anyOf(s.goTests)
+	if len(s.goTests) == 0 {
+		return ""
 	}
-	if len(s.goSkip) > 0 {
-		flags += " -skip=" + anyOf(s.goSkip)
-	}
-	return flags
+	return "-run=" + anyOf(s.goTests)
 }
 
+// anyOf is empty for no names.
 func anyOf(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
 	quoted := make([]string, len(names))
 	for i, name := range names {
 		quoted[i] = regexp.QuoteMeta(name)

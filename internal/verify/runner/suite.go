@@ -96,7 +96,7 @@ func (s Suite) runHooked(ctx context.Context, workspace job.Workspace, only Sele
 	defer temp.Close()
 
 	folder := "hooks-" + rand.Text()[:8]
-	extra := map[string]string{"root": root, "go-flags": only.goFlags()}
+	extra := map[string]string{"root": root, "go-flags": only.goFlags(), "go-skip": anyOf(only.goSkip)}
 	for _, unit := range only.units {
 		extra["only"] += filepath.Join(root, unit) + "\n"
 	}
