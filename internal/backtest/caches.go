@@ -37,5 +37,5 @@ func (t *trial) fillShelf(ctx context.Context) error {
 	if filling.prepare(ctx) != nil {
 		return errors.Join(context.Cause(ctx), vcs.DiskProblem(workspace.Remove(t.WorkDir)))
 	}
-	return errors.Join(t.Shelf.Take(ctx, t.WorkDir), vcs.DiskProblem(workspace.Remove(t.WorkDir)))
+	return errors.Join(t.Shelf.Take(t.WorkDir), vcs.DiskProblem(workspace.Remove(t.WorkDir)))
 }

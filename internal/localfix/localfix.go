@@ -120,7 +120,7 @@ func (t *try) work(ctx context.Context) {
 	if err := t.attempt(ctx); err != nil {
 		t.fail(ctx, err)
 	}
-	if err := t.fix.Shelf.Take(ctx, t.root); err != nil {
+	if err := t.fix.Shelf.Take(t.root); err != nil {
 		progress.Recordf(ctx, progress.Warning, "cannot keep the build caches: %v", err)
 	}
 	var err error

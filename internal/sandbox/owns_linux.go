@@ -24,10 +24,10 @@ func sight(file *os.File) (seen sighting) {
 	return seen
 }
 
+// nameOf is empty if the name cannot be read.
 func nameOf(file *os.File) string {
-	var name [unix.PathMax]byte
-	length, _ := unix.Readlink(procPath(file), name[:])
-	return string(name[:max(length, 0)])
+	name, _ := os.Readlink(procPath(file))
+	return name
 }
 
 // owns reports whether a file lies in a writable folder, or in none at all.

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -67,7 +66,7 @@ func standsAlone(cache string) bool {
 }
 
 // trimCaches deletes the oldest of the last preparation's caches, until the rest keep to the limit.
-func (p *Prepared) trimCaches(ctx context.Context, last record) error {
+func (p *Prepared) trimCaches(last record) error {
 	home := p.path(preparedDir, homeDir)
 	names := cachesIn(home, allCaches())
 	p.record.Filled = map[string]time.Time{}
@@ -77,7 +76,7 @@ func (p *Prepared) trimCaches(ctx context.Context, last record) error {
 	slices.SortStableFunc(names, func(a, b string) int { return p.record.Filled[b].Compare(p.record.Filled[a]) })
 	room := p.settings.CacheBytes
 	for _, name := range names {
-		if size := sizeOf(ctx, filepath.Join(home, name)); size <= room {
+		if size := sizeOf(filepath.Join(home, name)); size <= room {
 			room -= size
 			continue
 		}
@@ -137,7 +136,17 @@ func makeOwnFolder(home, name string) bool {
 }
 
 // isFolder is false for a link to one.
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
+func isFolder(path string) bool { return statusAt(path).isFolder() }
+
+// sizeOf leaves out what cannot be read.
+func sizeOf(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		return nil
+	})
+	return bytes
 }

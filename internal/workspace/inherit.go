@@ -30,8 +30,8 @@ func (p *Prepared) sourceChangedSince(last record) (changed []string, onlySource
 
 // inheritInstalled moves the last preparation's home and installed packages into the coming one. What
 // setup built from the source stays behind, since it could hold a file that the source no longer has.
-func (p *Prepared) inheritInstalled(ctx context.Context, last record, changed []string) error {
-	if err := p.trimCaches(ctx, last); err != nil {
+func (p *Prepared) inheritInstalled(last record, changed []string) error {
+	if err := p.trimCaches(last); err != nil {
 		return err
 	}
 	gone := map[string]bool{}
@@ -75,7 +75,7 @@ func (p *Prepared) inheritCaches(ctx context.Context, last record) error {
 	if !last.exists() {
 		return p.borrowCaches(ctx)
 	}
-	if err := p.trimCaches(ctx, last); err != nil {
+	if err := p.trimCaches(last); err != nil {
 		return err
 	}
 	return moveCaches(allCaches(), p.path(preparedDir, homeDir), p.path(currentDir, homeDir))

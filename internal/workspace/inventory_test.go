@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -132,10 +131,8 @@ func TestAFoldersAccessTimeDoesNotOutlastItsCopy(t *testing.T) {
 	expect.Equal(t, "whether it is the command's", stat.Atim.Sec == future.Unix(), false)
 }
 
-func TestACacheIsMeasuredInARunThatIsBeingStopped(t *testing.T) {
+func TestACacheIsMeasuredToItsDepth(t *testing.T) {
 	c := newBareCopies(t, t.TempDir())
 	c.write("prepared/home/deep/file", strings.Repeat("x", 1<<20), time.Now())
-	stopped, stop := context.WithCancel(t.Context())
-	stop()
-	expect.Equal(t, "megabytes", sizeOf(stopped, c.path(preparedDir))>>20, 1)
+	expect.Equal(t, "megabytes", sizeOf(c.path(preparedDir))>>20, 1)
 }

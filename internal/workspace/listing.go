@@ -61,21 +61,11 @@ func (o *original) open(dir folder) (*os.File, error) {
 	return dir.open(o.name, unix.O_RDONLY, 0)
 }
 
-func (o *original) bytes() int64 {
-	sum := o.size
-	for i := range o.entries {
-		sum += o.entries[i].bytes()
-	}
-	return sum
-}
-
 // lister reads a tree that no command can write meanwhile.
 type lister struct {
 	// borrowed leaves the tree's rights as they are.
 	borrowed bool
 	skip     func(name string) bool
-	// lenient takes a folder that cannot be read for empty.
-	lenient bool
 }
 
 func (l lister) list(ctx context.Context, path string) (*original, error) {
@@ -92,7 +82,7 @@ func (l lister) fill(ctx context.Context, w walk, parent *original, path string)
 		return err
 	}
 	var err error
-	if parent.entries, err = l.entries(path); err != nil && !l.lenient {
+	if parent.entries, err = l.entries(path); err != nil {
 		return err
 	}
 	for i := range parent.entries {
@@ -138,10 +128,4 @@ func (l lister) status(dir folder, name string) (status, error) {
 		return found, err
 	}
 	return dir.setRights(name, found.rights|listRights)
-}
-
-// sizeOf leaves out what cannot be read. A limit holds in a run that is being stopped too.
-func sizeOf(ctx context.Context, dir string) int64 {
-	listed, _ := lister{borrowed: true, lenient: true}.list(context.WithoutCancel(ctx), dir)
-	return listed.bytes()
 }

@@ -143,7 +143,7 @@ func TestAShelfLendsItsCachesButNotToAnEarlierCommit(t *testing.T) {
 	stale, shelf := Shelf{filepath.Join(shelves, "stale"), 1 << 30}, Shelf{filepath.Join(shelves, "own"), 1 << 20}
 	must.Do(errors.Join(os.Mkdir(stale.Dir, 0o700), os.WriteFile(filepath.Join(stale.Dir, "a"), make([]byte, 1<<20), 0o600)))
 	stampsHold(shelves)
-	must.Do(shelf.Take(t.Context(), p.settings.Root))
+	must.Do(shelf.Take(p.settings.Root))
 	expect.Equal(t, "shelves", len(must.Get(os.ReadDir(shelves))), 1)
 
 	p.settings.Shelves, p.settings.OnlyEarlier = []string{shelf.Dir}, true

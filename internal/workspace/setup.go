@@ -21,7 +21,7 @@ func (p *Prepared) setUpAfter(ctx context.Context, last record, current bool) er
 		return p.setUp(ctx, func() error { return p.inheritCaches(ctx, last) })
 	}
 	p.record.Made = last.Made
-	err := p.setUp(ctx, func() error { return p.inheritInstalled(ctx, last, changed) })
+	err := p.setUp(ctx, func() error { return p.inheritInstalled(last, changed) })
 	if err == nil || ctx.Err() != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (s Shelf) Commit() string {
 }
 
 // Take replaces the shelf's caches with those of the preparation in root, if there is one.
-func (s Shelf) Take(ctx context.Context, root string) error {
+func (s Shelf) Take(root string) error {
 	last, _ := readRecord(root)
 	if !last.exists() {
 		return nil
@@ -43,12 +43,12 @@ func (s Shelf) Take(ctx context.Context, root string) error {
 		err = record{Base: last.Base}.write(s.Dir)
 	}
 	if err == nil {
-		err = s.dropOldest(ctx)
+		err = s.dropOldest()
 	}
 	return vcs.DiskProblem(err)
 }
 
-func (s Shelf) dropOldest(ctx context.Context) error {
+func (s Shelf) dropOldest() error {
 	parent := filepath.Dir(s.Dir)
 	entries, err := os.ReadDir(parent)
 	filled := func(entry os.DirEntry) int64 { return statusAt(filepath.Join(parent, entry.Name())).changed }
@@ -56,7 +56,7 @@ func (s Shelf) dropOldest(ctx context.Context) error {
 	room := s.Bytes
 	for _, entry := range entries {
 		dir := filepath.Join(parent, entry.Name())
-		room -= sizeOf(ctx, dir)
+		room -= sizeOf(dir)
 		if room < 0 && err == nil {
 			err = removeAll(filepath.Join(dir, preparedDir, recordFile), dir)
 		}

@@ -43,7 +43,7 @@ func statusAt(path string) status {
 	return found
 }
 
-// folder is an open one. Asking in it by name is several times quicker than by a long path.
+// folder is an open one. Asking in it by name spares the kernel a walk along the whole path.
 type folder struct {
 	*os.File
 	fd   int
