@@ -26,8 +26,9 @@ func newAdapterWorld(t *testing.T, agent, modelName, top string) *world {
 
 func claudeTools() agentTools { return agentTools{"Write", "file_path", "Bash"} }
 
+// codexCommand waits first, since Codex starts a command before it listens, and reports only what comes later.
 func codexCommand(line string) model.Reply {
-	return call("exec_command", map[string]string{"cmd": line})
+	return call("exec_command", map[string]string{"cmd": "sleep 2; " + line})
 }
 
 func TestRealClaudeCodeAndCodexFixAndRepair(t *testing.T) {
