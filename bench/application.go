@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -85,14 +84,17 @@ func commentIn(file string) string {
 	return ""
 }
 
-// heading is all that a commit changes. It moves the lines, or a compiler would know last night's fix again.
-func (a *application) heading() string {
-	return strings.Repeat(commentIn(a.source)+" Another night.\n", a.commits) + "\n"
+// heading moves a file's lines each night, or a compiler would know last night's fix again.
+func (a *application) heading(file string) string {
+	if commentIn(file) == "" {
+		return ""
+	}
+	return strings.Repeat(commentIn(file)+" Another night.\n", a.commits) + "\n"
 }
 
 func (a *application) commit(ctx context.Context) error {
 	a.commits++
-	if err := os.WriteFile(filepath.Join(a.repo, a.source), []byte(a.heading()+a.before), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(a.repo, a.source), []byte(a.heading(a.source)+a.before), 0o644); err != nil {
 		return err
 	}
 	_, err := git(ctx, a.repo, nil, "-c", "user.name=bench", "-c", "user.email=bench@example.invalid",
@@ -101,8 +103,10 @@ func (a *application) commit(ctx context.Context) error {
 }
 
 func (a *application) fixedFiles() map[string]string {
-	files := maps.Clone(a.fixed)
-	files[a.source] = a.heading() + files[a.source]
+	files := map[string]string{}
+	for name, content := range a.fixed {
+		files[name] = a.heading(name) + content
+	}
 	return files
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autofixd/internal/job"
+	"autofixd/internal/text/clip"
 	"autofixd/internal/text/escape"
 )
 
@@ -21,14 +22,18 @@ type byHand struct {
 	profile   []string
 }
 
+// warm makes the clone and checks the base in it. It must not see the fix, which its caches would keep.
+func (h *byHand) warm(ctx context.Context) error {
+	_, err := git(ctx, h.app.dir, nil, "clone", h.app.repo, h.dir)
+	if err := errors.Join(err, os.Mkdir(h.home, 0o755)); err != nil {
+		return err
+	}
+	commands := h.app.project.Commands()
+	return errors.Join(h.run(ctx, "", commands.Dir, commands.Setup), h.check(ctx))
+}
+
 // fix makes the calls that prove a fix: the checks before and with it, and its test once with it and twice without.
 func (h *byHand) fix(ctx context.Context, proof job.Evidence) (sample, error) {
-	if _, err := os.Stat(h.dir); err != nil {
-		_, err := git(ctx, h.app.dir, nil, "clone", h.app.repo, h.dir)
-		if err := errors.Join(err, os.Mkdir(h.home, 0o755)); err != nil {
-			return sample{}, err
-		}
-	}
 	h.profile = nil
 	commands := h.app.project.Commands()
 	takeOut := "git restore --source=" + proof.Base + " --"
@@ -74,7 +79,7 @@ func (h *byHand) run(ctx context.Context, name, dir, line string) error {
 		h.profile = append(h.profile, fmt.Sprintf("%s %.1f s", name, time.Since(began).Seconds()))
 	}
 	if err != nil {
-		return fmt.Errorf("by hand, `%s`: %w\n%s", line, err, output[max(len(output)-1000, 0):])
+		return fmt.Errorf("by hand, `%s`: %w\n%s", line, err, clip.Middle(string(output), 4000))
 	}
 	return nil
 }

@@ -15,9 +15,14 @@ type sample struct {
 
 type side func() (sample, error)
 
-// inTurn alternates the sides, so that a change of load meets them all, and
-// returns the medians of each.
+// inTurn returns the medians of each side.
 func (b bench) inTurn(sides ...side) ([]sample, error) {
+	rounds, err := b.alternate(sides...)
+	return mediansOf(rounds), err
+}
+
+// alternate lets a change of load meet all sides, and returns the rounds of each.
+func (b bench) alternate(sides ...side) ([][]sample, error) {
 	rounds := make([][]sample, len(sides))
 	for range b.rounds {
 		for i, run := range sides {
@@ -28,7 +33,11 @@ func (b bench) inTurn(sides ...side) ([]sample, error) {
 			rounds[i] = append(rounds[i], got)
 		}
 	}
-	medians := make([]sample, len(sides))
+	return rounds, nil
+}
+
+func mediansOf(rounds [][]sample) []sample {
+	medians := make([]sample, len(rounds))
 	for i, all := range rounds {
 		medians[i] = sample{
 			wall: median(all, func(s sample) time.Duration { return s.wall }),
@@ -36,7 +45,7 @@ func (b bench) inTurn(sides ...side) ([]sample, error) {
 			peak: median(all, func(s sample) int { return s.peak }),
 		}
 	}
-	return medians, nil
+	return medians
 }
 
 func median[T time.Duration | int](samples []sample, of func(sample) T) T {

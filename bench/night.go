@@ -17,6 +17,9 @@ import (
 	"autofixd/internal/state"
 )
 
+// headline is the target for a whole fix.
+const headline = 1.25
+
 // night is the headline: a past fix of a real application, made again by autofixd and by hand.
 func (b bench) night(ctx context.Context) error {
 	app, err := b.openApplication(ctx)
@@ -40,18 +43,19 @@ func (b bench) night(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cold, err := theirs()
-	if err != nil {
+	if err := hand.warm(ctx); err != nil {
 		return err
 	}
 	// autofixd also tries the command that it gives the reviewer, which a person would not.
 	onceMore := func() (sample, error) { return timed(func() error { return hand.seeItFail(ctx, nights.proof) }) }
-	got, err := b.inTurn(ours, theirs, onceMore)
+	rounds, err := b.alternate(ours, theirs, onceMore)
 	if err != nil {
 		return err
 	}
-	compare("a first night, against a new clone", "s", first.wall.Seconds(), cold.wall.Seconds(), noTarget)
-	compare("a later night, against a warm clone", "s", got[0].wall.Seconds(), got[1].wall.Seconds(), 1.25)
+	got := mediansOf(rounds)
+	compare("the first night, against a warm clone", "s", first.wall.Seconds(), got[1].wall.Seconds(), noTarget)
+	compare("the second night", "s", rounds[0][0].wall.Seconds(), rounds[1][0].wall.Seconds(), headline)
+	compare("the median of all but the first", "s", got[0].wall.Seconds(), got[1].wall.Seconds(), headline)
 	compare("  if the clone also tries the reviewer's command", "s", got[0].wall.Seconds(),
 		(got[1].wall + got[2].wall).Seconds(), noTarget)
 	fmt.Printf("  the last night's steps: %s\n  by hand: %s\n", nights.profile, strings.Join(hand.profile, ", "))
