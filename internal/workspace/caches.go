@@ -15,7 +15,10 @@ import (
 // buildCaches are keyed by content. The rest of a home may hold a service's data
 // or a test's state, which each copy needs fresh.
 func buildCaches() []string {
-	return []string{".cache/go-build", ".cache/golangci-lint", ".cache/staticcheck", ".cache/ccache", ".cache/sccache"}
+	return []string{
+		".cache/go-build", ".cache/golangci-lint", ".cache/staticcheck", ".cache/ccache", ".cache/sccache",
+		".cache/python-bytecode",
+	}
 }
 
 // downloadCaches are where package managers keep what they have fetched. None holds what is installed.

@@ -1,9 +1,11 @@
-"""Loaded by every Python process of the test command. It does nothing until unittest's runner is imported."""
+"""Loaded by every Python process of the test command. It reports nothing until unittest's runner is imported."""
 
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
+
+import autofixd_bytecode
 
 HERE = os.path.dirname(__file__)
 
@@ -38,6 +40,8 @@ def patch(runner_class: type) -> None:
 
 
 sys.meta_path.insert(0, RunnerFinder())
+if "AUTOFIXD_BYTECODE" in os.environ and sys.version_info >= (3, 7):
+    autofixd_bytecode.keep_in(os.environ["AUTOFIXD_BYTECODE"])
 
 # This file hides the installation's own, which must still run.
 hidden = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != HERE])
