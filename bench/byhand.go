@@ -69,9 +69,9 @@ func (h *byHand) run(ctx context.Context, name, dir, line string) error {
 		return nil
 	}
 	cmd := exec.CommandContext(ctx, "bash", "-c", line)
-	// Go would answer for a test from its cache, and autofixd never lets it.
+	// Go would answer for a test from its cache, and autofixd never lets it. A warm clone has Python's bytecode.
 	own := []string{"HOME=" + h.home, "CI=true", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"),
-		"PATH=" + os.Getenv("PATH") + ":" + filepath.Join(h.home, ".local/bin")}
+		"PYTHONDONTWRITEBYTECODE=", "PATH=" + os.Getenv("PATH") + ":" + filepath.Join(h.home, ".local/bin")}
 	cmd.Dir, cmd.Env = filepath.Join(h.dir, dir), slices.Concat(os.Environ(), own, h.app.project.Env)
 	began := time.Now()
 	output, err := cmd.CombinedOutput()
