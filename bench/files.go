@@ -69,7 +69,7 @@ func (b bench) unpack(ctx context.Context) error {
 	}
 	got, err := b.inTurn(in(sandbox.ModeAuto), in(sandbox.ModeNone))
 	if err == nil {
-		compareTimes("unpack", got[0], got[1], 1.3)
+		compare("unpack, time", "ms", got[0].wall.Seconds()*1e3, got[1].wall.Seconds()*1e3, 1.3)
 	}
 	return err
 }
