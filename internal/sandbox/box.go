@@ -37,8 +37,8 @@ type policy struct {
 	// Landlock is the version of the kernel's Landlock ABI; 0 confines nothing.
 	Landlock   int
 	Namespaces bool
-	// Mounts gives the box its own /tmp, /dev/shm, terminals and list of users, and
-	// Proc each command its own /proc.
+	// Mounts gives the box its own /tmp, /dev/shm, terminals and list of users, and makes
+	// what it may not write read-only. Proc gives each command its own /proc.
 	Mounts, Proc bool
 	// HostFolders means that folders of the host show through in the box's own /tmp.
 	HostFolders bool

@@ -57,7 +57,6 @@ func fileCalls(p policy) map[uint32]fileCall {
 		unix.SYS_FCHMODAT2:    {byPathAt(3), setMode(2)},
 		unix.SYS_FCHOWN:       {byFile, setOwner(1)},
 		unix.SYS_FCHOWNAT:     {byPathAt(4), setOwner(2)},
-		unix.SYS_UTIMENSAT:    {byFileOrPathAt(3), setTimes(2, nanoseconds)},
 		unix.SYS_SETXATTR:     {byPath(0), setAttribute},
 		unix.SYS_LSETXATTR:    {byPath(unix.AT_SYMLINK_NOFOLLOW), setAttribute},
 		unix.SYS_FSETXATTR:    {byFile, setAttribute},
@@ -66,6 +65,10 @@ func fileCalls(p policy) map[uint32]fileCall {
 		unix.SYS_FREMOVEXATTR: {byFile, removeAttribute},
 	}
 	maps.Copy(calls, olderFileCalls())
+	// Whatever unpacks files makes this call for each. Read-only mounts refuse it at no cost.
+	if !p.Mounts {
+		calls[unix.SYS_UTIMENSAT] = fileCall{byFileOrPathAt(3), setTimes(2, nanoseconds)}
+	}
 	if p.Landlock < landlockTruncate {
 		calls[unix.SYS_TRUNCATE] = fileCall{byPath(0), setSize}
 	}

@@ -104,6 +104,32 @@ func TestChangesAttributesOnlyOfItsOwnFiles(t *testing.T) {
 	})
 }
 
+func TestSetsTimesOnlyOfItsOwnFiles(t *testing.T) {
+	eachPolicy(t, func(f *fixture) {
+		outside := f.file("outside/file", "", 0o644)
+		others := []string{outside, f.outside, f.file("work/project/git/index", "", 0o644),
+			f.root + "/work/project/git", f.file("work/project/inventory", "", 0o644), f.root + "/work"}
+		f.allows("ln -s " + outside + " link")
+		others = append(others, f.file("work/later/file", "", 0o644))
+		for _, path := range append([]string{"link", "../git/index", "/proc/self/root" + outside}, others...) {
+			// Under /tmp, "no such file" is what a box is told of what it was not given.
+			f.fails("$ACT utimes "+path, "read-only file system", "not permitted", "no such file", "too many levels")
+		}
+		for _, path := range others {
+			if must(os.Stat(path)).ModTime().Equal(time.Unix(3, 4)) {
+				f.Errorf("%s got the box's time", path)
+			}
+		}
+		f.prints(`set -- own "$HOME/own" "$TMPDIR/own"; touch -d @1000 "$@"; stat -c %Y "$@" | uniq`, "1000")
+	})
+}
+
+func TestLinksFilesBetweenItsHomeAndItsWorkspace(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, hostPolicy(t))
+	f.prints(`echo cached >"$HOME/package"; ln "$HOME/package" installed; stat -c %h installed`, "2")
+}
+
 func TestTheDaemonLendsNoRightWhenItChangesAFile(t *testing.T) {
 	eachPolicy(t, func(f *fixture) {
 		f.prints("touch own; chmod 6755 own; stat -c %a own", "755")

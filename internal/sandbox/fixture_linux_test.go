@@ -56,7 +56,7 @@ func newFixtureIn(t *testing.T, parent string, most policy) *fixture {
 	f := &fixture{T: t, root: root, outside: root + "/outside", most: most, limits: testLimits()}
 	f.spec = Spec{
 		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/temp",
-		Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
+		Parent: root + "/work/project", Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
 		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag, "PATH=/usr/bin:/bin"}, Cache: &testCache,
 	}
 	if most.Landlock == 0 {
@@ -204,8 +204,11 @@ func (f *fixture) fails(line string, reasons ...string) {
 func (f *fixture) refuses(line string) {
 	f.Helper()
 	reasons := []string{"permission denied", "operation not permitted"}
+	if f.open().policy().Mounts {
+		reasons = append(reasons, "read-only file system")
+	}
 	if f.covered() {
-		reasons = append(reasons, "no such file", "read-only file system")
+		reasons = append(reasons, "no such file")
 	}
 	f.fails(line, reasons...)
 }

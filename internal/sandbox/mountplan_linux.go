@@ -23,6 +23,8 @@ type mountPlan struct {
 	// Kept and Links are what the box was given inside those, outermost first.
 	Kept  []keptPath
 	Links []keptLink
+	// Elsewhere is mounted over the read-only rest of the host, outermost first.
+	Elsewhere []keptPath
 }
 
 type keptPath struct {
@@ -54,7 +56,33 @@ func planMounts(spec Spec, env []string, read readable) mountPlan {
 		}
 	}
 	p.keepLinks(given, slices.Concat(spec.writable(), spec.Read, namedPaths(env)))
+	p.keepWritable(writable, spec.Parent)
 	return p
+}
+
+// keepWritable plans the folders that lie in no scratch folder. No link or rename
+// crosses from one mount to another, so those in parent share a mount of it.
+func (p *mountPlan) keepWritable(writable []string, parent string) {
+	mounts := slices.Clone(writable)
+	var others []keptPath
+	if parent != "" && !withinAny(disk.RealPath(parent), p.Scratch) {
+		parent = disk.RealPath(parent)
+		mounts = append(mounts, parent)
+		for _, entry := range children(parent, fs.ModeDir, 0) {
+			if !withinAny(entry, writable) {
+				others = append(others, keptPath{Path: entry})
+			}
+		}
+	}
+	slices.Sort(mounts)
+	var mounted []string
+	for _, folder := range mounts {
+		if !withinAny(folder, p.Scratch) && !withinAny(folder, mounted) {
+			mounted = append(mounted, folder)
+			p.Elsewhere = append(p.Elsewhere, keptPath{folder, true})
+		}
+	}
+	p.Elsewhere = append(p.Elsewhere, others...)
 }
 
 // keepLinks finds the links by which the given paths, which are real, are also known.

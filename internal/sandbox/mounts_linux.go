@@ -14,8 +14,8 @@ import (
 
 const terminalsFolder = "/dev/pts"
 
-// mountOwn runs in the init. It covers the host's scratch folders, terminals and
-// list of users with the box's own, and enters the workspace.
+// mountOwn runs in the init. It makes the host read-only, covers its scratch folders,
+// terminals and list of users with the box's own, and enters the workspace.
 func mountOwn(plan mountPlan) error {
 	// What is to show through must be taken hold of before it is covered.
 	held := make([]*os.File, len(plan.Kept))
@@ -27,6 +27,9 @@ func mountOwn(plan mountPlan) error {
 		if err != nil && kept.Writable {
 			return err
 		}
+	}
+	if err := sealHost(plan.Elsewhere); err != nil {
+		return err
 	}
 	for _, folder := range plan.Scratch {
 		if err := mountEmpty(folder, "mode=1777"); err != nil {
@@ -46,12 +49,37 @@ func mountOwn(plan mountPlan) error {
 	return os.Chdir(plan.Dir)
 }
 
+// sealHost makes every mount read-only, and then attaches the given paths again.
+// The kernel itself then guards the times of files, in which Landlock has no say.
+func sealHost(kept []keptPath) (err error) {
+	held := make([]*os.File, len(kept))
+	defer closeAll(held...)
+	for i, each := range kept {
+		if held[i], err = each.hold(); err != nil {
+			return err
+		}
+	}
+	// What the host mounts later would otherwise appear here, and be writable.
+	sealed := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY, Propagation: unix.MS_PRIVATE}
+	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &sealed); err != nil {
+		return os.NewSyscallError("mount_setattr", err)
+	}
+	// Where a box cannot mount its own, the starter writes its OOM score to this one.
+	_ = unix.MountSetattr(unix.AT_FDCWD, "/proc", 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
+	for i, each := range kept {
+		if err := attach(held[i], each.Path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func mountEmpty(folder, options string) error {
 	return os.NewSyscallError("mount", unix.Mount("tmpfs", folder, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options))
 }
 
-// hold returns a mount of the path that is attached nowhere. Landlock gives it
-// the rights of the scratch folder around it, so the mount has to refuse writes.
+// hold returns a mount of the path that is attached nowhere. In a scratch folder Landlock
+// gives it that folder's rights, so the mount has to refuse writes.
 func (k keptPath) hold() (*os.File, error) {
 	fd, err := unix.OpenTree(unix.AT_FDCWD, k.Path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	if err != nil {

@@ -97,3 +97,7 @@ print(multiprocessing.get_context("fork").Manager().list([42])[0])'`,
 		})
 	}
 }
+
+func TestACommandIsEndedFirstWhenMemoryRunsOut(t *testing.T) {
+	eachPolicy(t, func(f *fixture) { f.prints("cat /proc/self/oom_score_adj", "1000") })
+}

@@ -51,7 +51,7 @@ func (p *Prepared) openBox(ctx context.Context, network bool, read ...string) (*
 	}
 	b.Box, err = sandbox.Open(ctx, sandbox.Spec{
 		Mode: p.settings.Mode, Env: slices.Concat(p.settings.Env, given.variables()), Network: network, Cache: &p.cache,
-		Dir: b.dir, Home: p.path(currentDir, homeDir), Temp: temp,
+		Dir: b.dir, Home: p.path(currentDir, homeDir), Parent: p.path(currentDir), Temp: temp,
 		Read: slices.Concat(p.clone.Readable(), p.settings.Read, given.Read, read),
 		Deny: p.denied(),
 	})

@@ -98,3 +98,15 @@ func TestCommandsRunInTheirFolderWithTheirVariables(t *testing.T) {
 	_, err := p.tryPrepare()
 	expect.Problem(t, err, job.Misconfigured, `no folder "apps/api"`)
 }
+
+func TestSetupCanLinkFromItsCacheButNotTouchThePrivateIndex(t *testing.T) {
+	p := newProject(t, map[string]string{".gitignore": "installed\n"})
+	// Under /tmp a box has a mount for each of its folders.
+	root, err := os.MkdirTemp("/var/tmp", "shop")
+	expect.NoError(t, err)
+	p.settings.Root = root
+	p.settings.Commands.Setup = `echo package >~/cached && ln ~/cached installed && ! touch -c -d @1000 ../git`
+	if got := p.runClean(p.prepare(), nil, "cat installed"); strings.TrimSpace(got) != "package" {
+		t.Errorf("got %q", got)
+	}
+}
