@@ -136,3 +136,30 @@ func TestACacheIsMeasuredToItsDepth(t *testing.T) {
 	c.write("prepared/home/deep/file", strings.Repeat("x", 1<<20), time.Now())
 	expect.Equal(t, "megabytes", sizeOf(c.path(preparedDir))>>20, 1)
 }
+
+func TestAnUnreadableFileStaysSoUnlessItHasAnotherName(t *testing.T) {
+	c := reusedCopies(t)
+	for _, name := range []string{"alone", "linked"} {
+		c.write("prepared/repo/"+name, name, time.Unix(1000, 0))
+		must.Do(os.Chmod(c.path("prepared/repo", name), 0o200))
+	}
+	// Two walkers could otherwise lock it again in each other's way.
+	must.Do(os.Link(c.path("prepared/repo/linked"), c.path("prepared/home/linked")))
+	c.next()
+	expect.Equal(t, "the lone file's rights", statusAt(c.path("prepared/repo/alone")).rights, 0o200)
+	expect.Equal(t, "the linked one's", statusAt(c.path("prepared/repo/linked")).rights, 0o600)
+	expect.Equal(t, "its copy's size", statusAt(c.path("current/home/linked")).size, int64(len("linked")))
+}
+
+func TestABorrowedFileIsNotReadFromAFolderThatWasMovedAway(t *testing.T) {
+	c := newBareCopies(t, t.TempDir())
+	c.write("prepared/home/cache/file", "the base's", time.Unix(1000, 0))
+	cache := c.path("prepared/home/cache")
+	listed := must.Get(lister{borrowed: true}.list(t.Context(), cache))
+	dir := must.Get(openFolder(cache))
+	defer dir.Close()
+	must.Do(os.Rename(cache, c.path("in use")))
+
+	_, err := listed.entries[0].open(dir)
+	expect.Equal(t, "whether the file is gone", errors.Is(err, os.ErrNotExist), true)
+}
