@@ -37,9 +37,11 @@ type policy struct {
 	// Landlock is the version of the kernel's Landlock ABI; 0 confines nothing.
 	Landlock   int
 	Namespaces bool
-	// Mounts gives the box its own /tmp, /dev/shm, terminals and list of users, and makes
-	// what it may not write read-only. Proc gives each command its own /proc.
+	// Mounts gives the box its own /tmp, /dev/shm, terminals and list of users, and
+	// Proc each command its own /proc.
 	Mounts, Proc bool
+	// Sealed means that the host is mounted read-only, but for the Spec's Parent.
+	Sealed bool
 	// HostFolders means that folders of the host show through in the box's own /tmp.
 	HostFolders bool
 	// Container means that the user's other programs do not use this /tmp, and
@@ -69,12 +71,18 @@ func (p policy) brokersSockets() bool {
 
 // Open returns a box that stays open until Close. The context bounds only the opening.
 func Open(ctx context.Context, spec Spec) (*Box, error) {
-	most := policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
 	limits := defaultLimits()
 	if spec.LittleScratch {
 		limits.Spares = fewSpares
 	}
-	return open(ctx, spec, most, limits)
+	return open(ctx, spec, fullPolicy(), limits)
+}
+
+// fullPolicy is lowered to what the host and the Spec allow.
+func fullPolicy() policy {
+	return policy{
+		Landlock: landlockVersion(), Namespaces: true, Mounts: true, Proc: true, Sealed: true, Container: inContainer(),
+	}
 }
 
 // open uses no more of the kernel than most allows.

@@ -66,7 +66,7 @@ func fileCalls(p policy) map[uint32]fileCall {
 	}
 	maps.Copy(calls, olderFileCalls())
 	// Whatever unpacks files makes this call for each. Read-only mounts refuse it at no cost.
-	if !p.Mounts {
+	if !p.Sealed {
 		calls[unix.SYS_UTIMENSAT] = fileCall{byFileOrPathAt(3), setTimes(2, nanoseconds)}
 	}
 	if p.Landlock < landlockTruncate {

@@ -124,10 +124,25 @@ func TestSetsTimesOnlyOfItsOwnFiles(t *testing.T) {
 	})
 }
 
-func TestLinksFilesBetweenItsHomeAndItsWorkspace(t *testing.T) {
+func TestLinksFilesBetweenItsFoldersAndSealsTheHostWhereThatAllows(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, hostPolicy(t))
-	f.prints(`echo cached >"$HOME/package"; ln "$HOME/package" installed; stat -c %h installed`, "2")
+	for _, test := range []struct {
+		name   string
+		change func(*fixture)
+		sealed bool
+	}{
+		{"all in the parent", func(*fixture) {}, true},
+		{"a temp folder beside it", func(f *fixture) { f.spec.Temp = f.outside }, false},
+		{"no parent", func(f *fixture) { f.spec.Parent = "" }, false},
+		{"a grandparent", func(f *fixture) { f.spec.Parent = f.root + "/work" }, false},
+	} {
+		f := newFixture(t, hostPolicy(t))
+		test.change(f)
+		f.prints(`touch -d @1000 "$HOME/a"; ln "$HOME/a" "$TMPDIR/b"; ln "$TMPDIR/b" c; stat -c '%h %Y' c`, "3 1000")
+		if got := f.open().policy(); got.Sealed != (test.sealed && got.Mounts) {
+			t.Errorf("%s: got %+v", test.name, got)
+		}
+	}
 }
 
 func TestTheDaemonLendsNoRightWhenItChangesAFile(t *testing.T) {

@@ -55,7 +55,7 @@ func newFixtureIn(t *testing.T, parent string, most policy) *fixture {
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	f := &fixture{T: t, root: root, outside: root + "/outside", most: most, limits: testLimits()}
 	f.spec = Spec{
-		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/temp",
+		Dir: root + "/work/project/tree", Home: root + "/work/project/home", Temp: root + "/work/project/temp",
 		Parent: root + "/work/project", Read: []string{must(os.Executable())}, Deny: []string{root + "/work"},
 		Env: []string{"ACT=" + must(os.Executable()) + " " + actFlag, "PATH=/usr/bin:/bin"}, Cache: &testCache,
 	}
@@ -73,7 +73,7 @@ func hostPolicy(t *testing.T) policy {
 	if landlockVersion() < landlockOldest {
 		testenv.Missing(t, "this kernel has no Landlock")
 	}
-	return policy{Landlock: landlockVersion(), Namespaces: true, Mounts: true, Container: inContainer()}
+	return fullPolicy()
 }
 
 // underDocker is what Docker with AppArmor allows on Debian 12.
@@ -89,15 +89,16 @@ func eachPolicy(t *testing.T, test func(*fixture)) {
 	}
 	newest := hostPolicy(t).Landlock
 	hosts := map[string]host{
-		"newest":                {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+		"newest":                {elsewhere, fullPolicy()},
 		"oldest without mounts": {tmpFolder, underDocker()},
 	}
 	if testenv.All() {
 		maps.Copy(hosts, map[string]host{
-			"newest under tmp":          {tmpFolder, policy{Landlock: newest, Namespaces: true, Mounts: true}},
+			"newest under tmp":          {tmpFolder, fullPolicy()},
+			"newest without proc":       {elsewhere, policy{Landlock: newest, Namespaces: true, Mounts: true, Sealed: true}},
 			"newest without mounts":     {tmpFolder, policy{Landlock: newest, Namespaces: true, Container: true}},
 			"newest without namespaces": {elsewhere, policy{Landlock: newest}},
-			"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true}},
+			"oldest":                    {elsewhere, policy{Landlock: landlockOldest, Namespaces: true, Mounts: true, Proc: true}},
 			"oldest without namespaces": {tmpFolder, policy{Landlock: landlockOldest, Container: true}},
 		})
 	}
@@ -204,7 +205,7 @@ func (f *fixture) fails(line string, reasons ...string) {
 func (f *fixture) refuses(line string) {
 	f.Helper()
 	reasons := []string{"permission denied", "operation not permitted"}
-	if f.open().policy().Mounts {
+	if f.open().policy().Sealed || f.covered() {
 		reasons = append(reasons, "read-only file system")
 	}
 	if f.covered() {
@@ -271,7 +272,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	syscall.ForkLock.RUnlock()
 	cmd := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.timeout=9m",
 		// What differs for a user is the same under every policy, so these two stand for a host and a container.
-		"-test.skip=TestReal(Toolchains|Programs)|TestTheJVM|/^(none|newest|oldest|.*_namespaces|newest_without_mounts)$")
+		"-test.skip=TestReal(Toolchains|Programs)|TestTheJVM|/^(none|newest|oldest|.*_namespaces|.*_proc|newest_without_mounts)$")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "TMPDIR="+dir, "GOCOVERDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
 	output, err := cmd.CombinedOutput()

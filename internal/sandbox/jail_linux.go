@@ -109,6 +109,7 @@ func (j *jail) bringBack() {
 // startInit lowers the policy to what the host allows.
 func (j *jail) startInit(ctx context.Context, plan mountPlan) (err error) {
 	p := &j.policy
+	plan.Sealed = plan.Sealed && p.Sealed
 	if p.Namespaces && p.Mounts {
 		j.namespaces, err = openNamespaces(ctx, p.Network, &plan)
 	}
@@ -117,9 +118,11 @@ func (j *jail) startInit(ctx context.Context, plan mountPlan) (err error) {
 		j.namespaces, err = openNamespaces(ctx, p.Network, nil)
 	}
 	p.Namespaces = j.namespaces != nil
-	if p.Mounts {
+	p.Sealed, p.HostFolders = p.Mounts && plan.Sealed, p.Mounts && plan.showsHostFolders()
+	p.Proc = p.Mounts && p.Proc
+	if p.Proc {
 		_, refused := j.namespaces.ask(request{Task: taskProc})
-		p.Proc, p.HostFolders = refused == nil, plan.showsHostFolders()
+		p.Proc = refused == nil
 	}
 	if errors.Is(err, errNoNamespaces) {
 		return nil

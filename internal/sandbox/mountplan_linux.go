@@ -23,8 +23,9 @@ type mountPlan struct {
 	// Kept and Links are what the box was given inside those, outermost first.
 	Kept  []keptPath
 	Links []keptLink
-	// Elsewhere is mounted over the read-only rest of the host, outermost first.
-	Elsewhere []keptPath
+	// Sealed makes the rest of the host read-only, and then mounts Reopened over it, outermost first.
+	Sealed   bool
+	Reopened []keptPath
 }
 
 type keptPath struct {
@@ -56,33 +57,27 @@ func planMounts(spec Spec, env []string, read readable) mountPlan {
 		}
 	}
 	p.keepLinks(given, slices.Concat(spec.writable(), spec.Read, namedPaths(env)))
-	p.keepWritable(writable, spec.Parent)
+	p.seal(writable, spec.Parent)
 	return p
 }
 
-// keepWritable plans the folders that lie in no scratch folder. No link or rename
-// crosses from one mount to another, so those in parent share a mount of it.
-func (p *mountPlan) keepWritable(writable []string, parent string) {
-	mounts := slices.Clone(writable)
-	var others []keptPath
-	if parent != "" && !withinAny(disk.RealPath(parent), p.Scratch) {
+// seal needs one mount to serve all the folders outside the scratch ones. No link or
+// rename crosses from one mount to another, and uv and pnpm link from their caches.
+func (p *mountPlan) seal(writable []string, parent string) {
+	outside := slices.DeleteFunc(slices.Clone(writable), func(folder string) bool { return withinAny(folder, p.Scratch) })
+	if parent != "" {
 		parent = disk.RealPath(parent)
-		mounts = append(mounts, parent)
-		for _, entry := range children(parent, fs.ModeDir, 0) {
-			if !withinAny(entry, writable) {
-				others = append(others, keptPath{Path: entry})
-			}
+	}
+	p.Sealed = !slices.ContainsFunc(outside, func(folder string) bool { return filepath.Dir(folder) != parent })
+	if !p.Sealed || len(outside) == 0 {
+		return
+	}
+	p.Reopened = []keptPath{{Path: parent, Writable: true}}
+	for _, entry := range children(parent, fs.ModeDir, 0) {
+		if !slices.Contains(outside, entry) {
+			p.Reopened = append(p.Reopened, keptPath{Path: entry})
 		}
 	}
-	slices.Sort(mounts)
-	var mounted []string
-	for _, folder := range mounts {
-		if !withinAny(folder, p.Scratch) && !withinAny(folder, mounted) {
-			mounted = append(mounted, folder)
-			p.Elsewhere = append(p.Elsewhere, keptPath{folder, true})
-		}
-	}
-	p.Elsewhere = append(p.Elsewhere, others...)
 }
 
 // keepLinks finds the links by which the given paths, which are real, are also known.

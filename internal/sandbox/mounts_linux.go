@@ -14,8 +14,8 @@ import (
 
 const terminalsFolder = "/dev/pts"
 
-// mountOwn runs in the init. It makes the host read-only, covers its scratch folders,
-// terminals and list of users with the box's own, and enters the workspace.
+// mountOwn runs in the init. It covers the host's scratch folders, terminals and
+// list of users with the box's own, and enters the workspace.
 func mountOwn(plan mountPlan) error {
 	// What is to show through must be taken hold of before it is covered.
 	held := make([]*os.File, len(plan.Kept))
@@ -28,8 +28,10 @@ func mountOwn(plan mountPlan) error {
 			return err
 		}
 	}
-	if err := sealHost(plan.Elsewhere); err != nil {
-		return err
+	if plan.Sealed {
+		if err := sealHost(plan.Reopened); err != nil {
+			return err
+		}
 	}
 	for _, folder := range plan.Scratch {
 		if err := mountEmpty(folder, "mode=1777"); err != nil {

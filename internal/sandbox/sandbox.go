@@ -40,9 +40,8 @@ type Spec struct {
 	// Dir, Home and Temp are the folders that commands can write: absolute and
 	// existing. The box holds on to the folders, not to their names.
 	Dir, Home, Temp string
-	// Parent may name the folder that holds Dir and Home, so that files can be linked
-	// between the two, as uv and pnpm do. Commands can set its times, and those of
-	// any entry that it gains while the box is open.
+	// Parent may name the folder that holds Dir and Home, which makes unpacking files quicker.
+	// Commands can then set its times, and those of any entry that it gains while the box is open.
 	Parent string
 	// Read holds further paths that commands can read.
 	Read []string
