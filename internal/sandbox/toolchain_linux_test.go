@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,11 +106,12 @@ func TestRealServices(t *testing.T) {
 	testenv.Slow(t, "it starts real servers")
 	t.Parallel()
 	debian := must(filepath.Glob("/usr/lib/postgresql/*/bin"))
+	// The port names the socket in a shared /tmp, where this test may also be running as an ordinary user.
+	port := fmt.Sprint("PGPORT=", 20000+os.Getpid()%10000)
 	for program, service := range map[string]struct{ start, ask string }{
 		"postgres": {
-			// The port names the socket, and the usual name may be taken in a shared /tmp.
-			`initdb --no-sync -A trust -U postgres db >/dev/null && exec postgres -D db -k /tmp -p 54329`,
-			`export PGPORT=54329; pg_isready -qh localhost && psql -h /tmp -U postgres -qAtc 'create table t as select 42; table t'`,
+			`initdb --no-sync -A trust -U postgres db >/dev/null && exec postgres -D db -k /tmp`,
+			`pg_isready -qh localhost && psql -h /tmp -U postgres -qAtc 'create table t as select 42; table t'`,
 		},
 		"redis-server": {`redis-server --dir "$TMPDIR"`, `redis-cli incrby n 42`},
 	} {
@@ -120,7 +122,7 @@ func TestRealServices(t *testing.T) {
 			}
 			for _, most := range []policy{hostPolicy(t), underDocker()} {
 				f := newFixture(t, most)
-				f.spec.Env = append(f.spec.Env, "PATH="+strings.Join(append(slices.Clone(debian), os.Getenv("PATH")), ":"))
+				f.spec.Env = append(f.spec.Env, port, "PATH="+strings.Join(append(slices.Clone(debian), os.Getenv("PATH")), ":"))
 				f.needNamespaces()
 				process := f.start("(" + service.start + ") >log 2>&1")
 				f.eventually("the service answers", func() bool {
